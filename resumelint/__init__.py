@@ -1,0 +1,1 @@
+"""A linter for training scripts that resume from a checkpoint."""
