@@ -1,0 +1,78 @@
+code: RSM404
+name: best-metric-reset
+severity: error
+strict: false
+fix: safe
+summary: The best score starts over, so a worse model replaces the best one.
+finds: >-
+  A best-so-far value that decides whether a model is saved, and that is not restored.
+consequence: >-
+  The first evaluation after the resume beats the initial value whatever its score, and the best model's file is
+  overwritten. The training loss shows nothing.
+silent:
+  - The value is restored, or computed again from a restored history.
+  - It does not decide any save.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset, val_x, val_y
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  best = float("inf")
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      val_loss = mse_loss(model(val_x), val_y).item()
+      if val_loss < best:
+          best = val_loss
+          torch.save(model.state_dict(), "best.pt")
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset, val_x, val_y
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  best = float("inf")
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      best = saved["best"]
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      val_loss = mse_loss(model(val_x), val_y).item()
+      if val_loss < best:
+          best = val_loss
+          torch.save(model.state_dict(), "best.pt")
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      state["best"] = best
+      torch.save(state, "last.pt")

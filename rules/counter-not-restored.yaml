@@ -1,0 +1,66 @@
+code: RSM401
+name: counter-not-restored
+severity: error
+strict: false
+fix: safe
+summary: The epoch or step counter starts over.
+finds: >-
+  An epoch or step counter that steers training and is not restored. Also a counter in the state given to
+  `Fabric.load` that is not read back, or not refreshed before the save.
+consequence: >-
+  The run does its whole count of epochs or steps again on top of the restored weights. Rates and seeds that come from
+  the counter start over, and numbered checkpoints overwrite earlier ones.
+silent:
+  - The counter is derived from a restored one, or from the checkpoint's name.
+  - It only measures this process, like a count for throughput.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict()}
+      torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      torch.save(state, "last.pt")

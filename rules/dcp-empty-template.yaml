@@ -1,0 +1,75 @@
+code: RSM504
+name: dcp-empty-template
+severity: error
+strict: false
+fix: none
+summary: A distributed checkpoint is loaded into an empty template, or never applied.
+finds: >-
+  `torch.distributed.checkpoint.load` into an empty dict or into the `state_dict()` of an optimizer that has not
+  stepped yet. Also a loaded dict that is never given back to its object.
+consequence: >-
+  The load fills in only the entries that the template already has, and a new optimizer has none for its parameters.
+  Its saved state is left behind, and nothing is raised.
+silent:
+  - The template comes from `get_state_dict` or `get_optimizer_state_dict`, and is applied with the matching `set_` function.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  import torch.distributed.checkpoint as dcp
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.isdir("checkpoint"):
+      saved = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": 0}
+      dcp.load(saved, checkpoint_id="checkpoint")
+      model.load_state_dict(saved["model"])
+      optimizer.load_state_dict(saved["optimizer"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      state["optimizer"] = optimizer.state_dict()
+      dcp.save(state, checkpoint_id="checkpoint")
+correct: |
+  import os
+
+  import torch
+  import torch.distributed.checkpoint as dcp
+  from torch.distributed.checkpoint.state_dict import get_optimizer_state_dict, set_optimizer_state_dict
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.isdir("checkpoint"):
+      saved = {"model": model.state_dict(), "optimizer": get_optimizer_state_dict(model, optimizer), "epoch": 0}
+      dcp.load(saved, checkpoint_id="checkpoint")
+      model.load_state_dict(saved["model"])
+      set_optimizer_state_dict(model, optimizer, saved["optimizer"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      state["optimizer"] = get_optimizer_state_dict(model, optimizer)
+      dcp.save(state, checkpoint_id="checkpoint")

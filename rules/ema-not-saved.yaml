@@ -1,0 +1,76 @@
+code: RSM304
+name: ema-not-saved
+severity: error
+strict: false
+fix: safe
+summary: Averaged weights are missing from the checkpoint.
+finds: >-
+  An exponential or running average of the model's weights that training updates and no checkpoint holds.
+consequence: >-
+  The average starts again and forgets everything before the resume. The training loss shows nothing unless it uses
+  the average, but the model that is evaluated or exported is another one.
+silent:
+  - The copy is frozen, and is rebuilt the same way at each start.
+  - It is registered with `register_for_checkpointing`.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  ema = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.999))
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+          ema.update_parameters(model)
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      torch.save(state, "last.pt")
+  torch.save(ema.module.state_dict(), "averaged.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  ema = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.999))
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      ema.load_state_dict(saved["ema"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+          ema.update_parameters(model)
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      state["ema"] = ema.state_dict()
+      torch.save(state, "last.pt")
+  torch.save(ema.module.state_dict(), "averaged.pt")

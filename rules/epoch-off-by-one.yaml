@@ -1,0 +1,67 @@
+code: RSM402
+name: epoch-off-by-one
+severity: error
+strict: false
+fix: safe
+summary: The resume repeats a finished epoch or drops an unfinished one.
+finds: >-
+  An epoch number that gains the wrong amount between the save, the load and the loop's range. A checkpoint at the end
+  of an epoch needs exactly one `+ 1`; one inside an epoch needs none.
+consequence: >-
+  With one too few, each resume trains the finished epoch again. With one too many, an epoch or the rest of one is
+  left out.
+silent:
+  - There is exactly one `+ 1`, whether at the save, at the load or in the range.
+  - A checkpoint inside an epoch resumes in that same epoch.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch}
+      torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      torch.save(state, "last.pt")

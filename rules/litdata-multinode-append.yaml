@@ -1,0 +1,59 @@
+code: RSM604
+name: litdata-multinode-append
+severity: error
+strict: false
+fix: none
+summary: litdata's `optimize` lists old chunks once per node when it appends.
+finds: >-
+  `optimize(mode="append")` on more than one node, on litdata 0.2.13 to 0.2.72. If the version is not known, the
+  finding is a warning.
+consequence: >-
+  Each node adds the existing chunks to its own index, and the merged index lists them once per node. Training then
+  reads the old samples that many times in each epoch. Require `litdata>=0.2.73`.
+silent:
+  - The job runs on one node.
+  - The project uses a release outside that range.
+evidence: source
+sources: []
+requirements:
+  - litdata==0.2.72
+correct_requirements:
+  - litdata==0.2.73
+faulty: |
+  from pathlib import Path
+
+  from litdata import optimize
+
+
+  def read(path):
+      return {"text": Path(path).read_text()}
+
+
+  if __name__ == "__main__":
+      optimize(
+          fn=read,
+          inputs=sorted(str(path) for path in Path("texts").glob("*.txt")),
+          output_dir="s3://my-bucket/texts",
+          chunk_bytes="64MB",
+          mode="append",
+          num_nodes=4,
+      )
+correct: |
+  from pathlib import Path
+
+  from litdata import optimize
+
+
+  def read(path):
+      return {"text": Path(path).read_text()}
+
+
+  if __name__ == "__main__":
+      optimize(
+          fn=read,
+          inputs=sorted(str(path) for path in Path("texts").glob("*.txt")),
+          output_dir="s3://my-bucket/texts",
+          chunk_bytes="64MB",
+          mode="append",
+          num_nodes=4,
+      )

@@ -1,0 +1,74 @@
+code: RSM104
+name: load-after-iter
+severity: error
+strict: false
+fix: safe
+summary: Loader state is loaded after the iterator in use was made.
+finds: >-
+  State that is loaded after `iter`, `enumerate` or `itertools.cycle` was applied to the loader, or into an iterator
+  that was already used. Also a peek such as `next(iter(loader))` between the load and the loop.
+consequence: >-
+  A load affects only the next iterator made. The older one starts at batch 0, and the restored position cuts the
+  following pass short instead. A peek after the load uses up the position, so the real loop starts at batch 0.
+silent:
+  - "`iter()` is called again after the load."
+  - The wrapper is lazy, like `tqdm(loader)` or a generator that has not started.
+  - The peek comes before the load.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = StatefulDataLoader(dataset, batch_size=4)
+  batches = iter(loader)
+  step = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      loader.load_state_dict(saved["loader"])
+      step = saved["step"]
+
+  for x, y in batches:
+      optimizer.zero_grad()
+      mse_loss(model(x), y).backward()
+      optimizer.step()
+      step += 1
+      if step % 10 == 0:
+          state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step}
+          torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = StatefulDataLoader(dataset, batch_size=4)
+  step = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      loader.load_state_dict(saved["loader"])
+      step = saved["step"]
+  batches = iter(loader)
+
+  for x, y in batches:
+      optimizer.zero_grad()
+      mse_loss(model(x), y).backward()
+      optimizer.step()
+      step += 1
+      if step % 10 == 0:
+          state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step}
+          torch.save(state, "last.pt")

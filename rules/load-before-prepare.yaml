@@ -1,0 +1,70 @@
+code: RSM605
+name: load-before-prepare
+severity: error
+strict: false
+fix: safe
+summary: "`load_state` runs before the objects are prepared or registered."
+finds: >-
+  accelerate's `load_state` ahead of the `prepare` or `register_for_checkpointing` call for an object that the
+  checkpoint holds.
+consequence: >-
+  `load_state` restores only what the `Accelerator` knows at that moment. A model, optimizer or stateful loader that
+  is prepared later keeps its fresh state, and nothing is raised. An object that is registered later makes the load
+  raise.
+silent:
+  - Everything is prepared and registered before the load.
+  - What is prepared later has no state in the checkpoint, like an evaluation loader.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from accelerate import Accelerator
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  accelerator = Accelerator()
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.isdir("checkpoints"):
+      start = max(int(name) for name in os.listdir("checkpoints"))
+      accelerator.load_state(f"checkpoints/{start}")
+  model, optimizer, loader = accelerator.prepare(model, optimizer, loader)
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          accelerator.backward(mse_loss(model(x), y))
+          optimizer.step()
+      accelerator.save_state(f"checkpoints/{epoch + 1}")
+correct: |
+  import os
+
+  import torch
+  from accelerate import Accelerator
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  accelerator = Accelerator()
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  model, optimizer, loader = accelerator.prepare(model, optimizer, loader)
+  start = 0
+  if os.path.isdir("checkpoints"):
+      start = max(int(name) for name in os.listdir("checkpoints"))
+      accelerator.load_state(f"checkpoints/{start}")
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          accelerator.backward(mse_loss(model(x), y))
+          optimizer.step()
+      accelerator.save_state(f"checkpoints/{epoch + 1}")

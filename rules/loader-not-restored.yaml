@@ -1,0 +1,72 @@
+code: RSM103
+name: loader-not-restored
+severity: error
+strict: false
+fix: safe
+summary: The loader's state is saved and never loaded.
+finds: >-
+  Loader state that goes into the checkpoint and that the resume path does not load. Also a transformers `Trainer`
+  with `ignore_data_skip=True` that saves inside an epoch.
+consequence: >-
+  The loader starts again at its first batch while the weights and counters go on, so data is repeated. Nothing is
+  raised.
+silent:
+  - The position is rebuilt by skipping batches.
+  - Checkpoints are taken only between epochs, as with `save_strategy="epoch"`.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = StatefulDataLoader(dataset, batch_size=4, shuffle=True)
+  start = step = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start, step = saved["epoch"], saved["step"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+          step += 1
+          if step % 10 == 0:
+              state = {"model": model.state_dict(), "loader": loader.state_dict(), "epoch": epoch, "step": step}
+              torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = StatefulDataLoader(dataset, batch_size=4, shuffle=True)
+  start = step = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      loader.load_state_dict(saved["loader"])
+      start, step = saved["epoch"], saved["step"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+          step += 1
+          if step % 10 == 0:
+              state = {"model": model.state_dict(), "loader": loader.state_dict(), "epoch": epoch, "step": step}
+              torch.save(state, "last.pt")

@@ -1,0 +1,74 @@
+code: RSM102
+name: loader-not-saved
+severity: error
+strict: false
+fix: safe
+summary: A checkpoint taken in the middle of an epoch lacks the loader's position.
+finds: >-
+  A checkpoint written inside the batch loop that holds no position for the training loader.
+consequence: >-
+  The loader starts again at its first batch. Data from before the checkpoint is trained on twice, and a run that is
+  interrupted often may never reach the end of its data.
+silent:
+  - Checkpoints are taken only between epochs.
+  - The position is rebuilt by skipping batches or from an offset.
+  - The seed is mixed with the step at which the run resumes.
+  - The loader is used only for evaluation.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = StatefulDataLoader(dataset, batch_size=4, shuffle=True)
+  start = step = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start, step = saved["epoch"], saved["step"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+          step += 1
+          if step % 10 == 0:
+              state = {"model": model.state_dict(), "epoch": epoch, "step": step}
+              torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = StatefulDataLoader(dataset, batch_size=4, shuffle=True)
+  start = step = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      loader.load_state_dict(saved["loader"])
+      start, step = saved["epoch"], saved["step"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+          step += 1
+          if step % 10 == 0:
+              state = {"model": model.state_dict(), "epoch": epoch, "step": step}
+              state["loader"] = loader.state_dict()
+              torch.save(state, "last.pt")

@@ -1,0 +1,69 @@
+code: RSM301
+name: optimizer-not-saved
+severity: error
+strict: false
+fix: safe
+summary: An optimizer that has state is missing from the checkpoint.
+finds: >-
+  An optimizer such as Adam, AdamW, RMSprop, Adagrad or SGD with momentum, which training steps and no checkpoint
+  holds.
+consequence: >-
+  Its momentum, running averages and step count start again from nothing. The updates after the resume differ from
+  those of an unbroken run, and nothing is raised.
+silent:
+  - It is SGD without momentum, which holds no state.
+  - It is handed to code that is not in sight and could save it.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      optimizer.load_state_dict(saved["optimizer"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      state["optimizer"] = optimizer.state_dict()
+      torch.save(state, "last.pt")

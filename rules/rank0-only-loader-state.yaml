@@ -1,0 +1,76 @@
+code: RSM109
+name: rank0-only-loader-state
+severity: error
+strict: false
+fix: none
+summary: One rank's position in per-rank data is given to every rank.
+finds: >-
+  Loader state that only one rank saves and all ranks load, where each rank has its own stream or its own shuffling
+  generator.
+consequence: >-
+  The other ranks go on from rank 0's position or with its random order, so they repeat or miss their own data.
+silent:
+  - The position is the same on all ranks, as with `DistributedSampler` or `StatefulDistributedSampler`.
+  - The states are gathered, or saved to a file per rank, and each rank loads its own.
+evidence: run
+sources: []
+requirements:
+  - datasets==5.2.0
+faulty: |
+  import os
+
+  import torch
+  import torch.distributed as dist
+  from datasets import load_dataset
+  from datasets.distributed import split_dataset_by_node
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  dist.init_process_group("gloo")
+  rank, world_size = dist.get_rank(), dist.get_world_size()
+  model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(8, 1))
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  stream = load_dataset("json", data_files="train.jsonl", split="train", streaming=True)
+  stream = split_dataset_by_node(stream.with_format("torch"), rank, world_size)
+  loader = StatefulDataLoader(stream, batch_size=4)
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      loader.load_state_dict(saved["loader"])
+
+  for batch in loader:
+      optimizer.zero_grad()
+      mse_loss(model(batch["x"]), batch["y"]).backward()
+      optimizer.step()
+      if rank == 0:
+          torch.save({"model": model.state_dict(), "loader": loader.state_dict()}, "last.pt")
+correct: |
+  import os
+
+  import torch
+  import torch.distributed as dist
+  from datasets import load_dataset
+  from datasets.distributed import split_dataset_by_node
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  dist.init_process_group("gloo")
+  rank, world_size = dist.get_rank(), dist.get_world_size()
+  model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(8, 1))
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  stream = load_dataset("json", data_files="train.jsonl", split="train", streaming=True)
+  stream = split_dataset_by_node(stream.with_format("torch"), rank, world_size)
+  loader = StatefulDataLoader(stream, batch_size=4)
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      loader.load_state_dict(saved["loader"][rank])
+
+  for batch in loader:
+      optimizer.zero_grad()
+      mse_loss(model(batch["x"]), batch["y"]).backward()
+      optimizer.step()
+      positions = [None] * world_size
+      dist.all_gather_object(positions, loader.state_dict())
+      if rank == 0:
+          torch.save({"model": model.state_dict(), "loader": positions}, "last.pt")

@@ -1,0 +1,69 @@
+code: RSM307
+name: restored-then-overwritten
+severity: error
+strict: false
+fix: none
+summary: Restored state is rebuilt or reset before it is used.
+finds: >-
+  An object or value that is restored and then built again, initialised or assigned before training uses it.
+consequence: >-
+  The restore has no effect: training goes on with a new optimizer, fresh weights or a counter at its start. Nothing
+  is raised.
+silent:
+  - A flag asks for the reset.
+  - The new value is computed from the restored progress.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      optimizer.load_state_dict(saved["optimizer"])
+      start = saved["epoch"]
+  optimizer = torch.optim.AdamW(model.parameters())
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
+      torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      optimizer.load_state_dict(saved["optimizer"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
+      torch.save(state, "last.pt")

@@ -1,0 +1,76 @@
+code: RSM309
+name: saved-before-scheduler-step
+severity: warning
+strict: false
+fix: safe
+summary: The checkpoint is written before that iteration's `scheduler.step()`.
+finds: >-
+  A save that counts the step or epoch as finished, followed in the same iteration by `scheduler.step()`.
+consequence: >-
+  The resumed run starts at the next iteration and never makes that call. The schedule falls one step further behind
+  with each resume.
+silent:
+  - The resume path steps the scheduler once to make it up.
+  - The scheduler is stepped at the start of each iteration.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  scheduler = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, T_max=20)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      optimizer.load_state_dict(saved["optimizer"])
+      scheduler.load_state_dict(saved["scheduler"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
+      state["scheduler"] = scheduler.state_dict()
+      torch.save(state, "last.pt")
+      scheduler.step()
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4)
+  scheduler = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, T_max=20)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      optimizer.load_state_dict(saved["optimizer"])
+      scheduler.load_state_dict(saved["scheduler"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      scheduler.step()
+      state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
+      state["scheduler"] = scheduler.state_dict()
+      torch.save(state, "last.pt")

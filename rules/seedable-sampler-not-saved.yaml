@@ -1,0 +1,74 @@
+code: RSM201
+name: seedable-sampler-not-saved
+severity: error
+strict: false
+fix: safe
+summary: "`save_state` drops the epoch of accelerate's seedable sampler."
+finds: >-
+  A shuffled loader prepared with `use_seedable_sampler=True` and resumed through `load_state`, with no `set_epoch` on
+  the prepared loader. Calling it on the sampler does not count, because the loader overwrites that.
+consequence: >-
+  The sampler shuffles by seed plus epoch, and the loader's count of epochs is 0 in a new process. The resumed run
+  replays the order of epoch 0, then of epoch 1, and so on. `use_stateful_dataloader=True` does not save the count
+  either.
+silent:
+  - The epoch is set on the prepared loader and, on accelerate 1.7 to 1.14, on the result of `skip_first_batches` too.
+  - The loader does not shuffle, or is never prepared.
+  - The run uses the transformers `Trainer`, which sets the epoch itself.
+evidence: run
+sources: []
+requirements:
+  - accelerate==1.16.0
+faulty: |
+  import os
+
+  import torch
+  from accelerate import Accelerator, DataLoaderConfiguration
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  accelerator = Accelerator(dataloader_config=DataLoaderConfiguration(use_seedable_sampler=True))
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4, shuffle=True)
+  model, optimizer, loader = accelerator.prepare(model, optimizer, loader)
+  start = 0
+  if os.path.isdir("checkpoints"):
+      start = max(int(name) for name in os.listdir("checkpoints"))
+      accelerator.load_state(f"checkpoints/{start}")
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          accelerator.backward(mse_loss(model(x), y))
+          optimizer.step()
+      accelerator.save_state(f"checkpoints/{epoch + 1}")
+correct: |
+  import os
+
+  import torch
+  from accelerate import Accelerator, DataLoaderConfiguration
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  accelerator = Accelerator(dataloader_config=DataLoaderConfiguration(use_seedable_sampler=True))
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.AdamW(model.parameters())
+  loader = DataLoader(dataset, batch_size=4, shuffle=True)
+  model, optimizer, loader = accelerator.prepare(model, optimizer, loader)
+  start = 0
+  if os.path.isdir("checkpoints"):
+      start = max(int(name) for name in os.listdir("checkpoints"))
+      accelerator.load_state(f"checkpoints/{start}")
+
+  for epoch in range(start, 20):
+      loader.set_epoch(epoch)
+      for x, y in loader:
+          optimizer.zero_grad()
+          accelerator.backward(mse_loss(model(x), y))
+          optimizer.step()
+      accelerator.save_state(f"checkpoints/{epoch + 1}")

@@ -1,0 +1,79 @@
+code: RSM204
+name: set-epoch-missing
+severity: error
+strict: false
+fix: safe
+summary: A sampler that shuffles by epoch does not get the right epoch.
+finds: >-
+  A shuffling `DistributedSampler`, or your own sampler with `set_epoch`, that never gets the epoch, gets it only
+  after a pass, gets a number that restarts, or has it overwritten by accelerate or Lightning Fabric. It is an error
+  if the resumed pass gets the wrong epoch, and a warning if the epoch is never set.
+consequence: >-
+  The resumed pass uses the order of another epoch, most often epoch 0. Where `set_epoch` is never called the resume
+  is exact, but every epoch has the same order.
+silent:
+  - The restored epoch is set before each pass; with accelerate, on the prepared loader.
+  - The sampler has `shuffle=False`.
+  - Lightning's `Trainer` runs the loop and sets the epoch itself.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  import torch.distributed as dist
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader, DistributedSampler
+
+  from data import dataset
+
+  dist.init_process_group("gloo")
+  model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(8, 1))
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  sampler = DistributedSampler(dataset)
+  loader = DataLoader(dataset, batch_size=4, sampler=sampler)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      sampler.set_epoch(epoch + 1)
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      if dist.get_rank() == 0:
+          torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  import torch.distributed as dist
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader, DistributedSampler
+
+  from data import dataset
+
+  dist.init_process_group("gloo")
+  model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(8, 1))
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  sampler = DistributedSampler(dataset)
+  loader = DataLoader(dataset, batch_size=4, sampler=sampler)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      sampler.set_epoch(epoch)
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1}
+      if dist.get_rank() == 0:
+          torch.save(state, "last.pt")

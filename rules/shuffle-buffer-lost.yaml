@@ -1,0 +1,75 @@
+code: RSM602
+name: shuffle-buffer-lost
+severity: warning
+strict: false
+fix: none
+summary: A restored stream drops the rows in its shuffle buffer.
+finds: >-
+  A Hugging Face `IterableDataset` with `.shuffle()` whose position is restored from its state, directly or through a
+  `StatefulDataLoader`.
+consequence: >-
+  The state records how far the source was read, but not the rows waiting in the buffer. Each resume leaves up to
+  `buffer_size` rows out of that epoch, and changes the order of the rest.
+silent:
+  - The `Dataset` is shuffled before `to_iterable_dataset`.
+  - The position is replayed with `itertools.islice`, or with `.skip` after the shuffle.
+evidence: run
+sources: []
+requirements:
+  - datasets==5.2.0
+faulty: |
+  import os
+
+  import torch
+  from datasets import load_dataset
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  stream = load_dataset("json", data_files="train.jsonl", split="train", streaming=True)
+  stream = stream.shuffle(seed=0, buffer_size=1000)
+  loader = StatefulDataLoader(stream.with_format("torch"), batch_size=4)
+  step = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      loader.load_state_dict(saved["loader"])
+      step = saved["step"]
+
+  for batch in loader:
+      optimizer.zero_grad()
+      mse_loss(model(batch["x"]), batch["y"]).backward()
+      optimizer.step()
+      step += 1
+      if step % 10 == 0:
+          state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step}
+          torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from datasets import load_dataset
+  from torch.nn.functional import mse_loss
+  from torchdata.stateful_dataloader import StatefulDataLoader
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  rows = load_dataset("json", data_files="train.jsonl", split="train")
+  stream = rows.shuffle(seed=0).to_iterable_dataset()
+  loader = StatefulDataLoader(stream.with_format("torch"), batch_size=4)
+  step = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      loader.load_state_dict(saved["loader"])
+      step = saved["step"]
+
+  for batch in loader:
+      optimizer.zero_grad()
+      mse_loss(model(batch["x"]), batch["y"]).backward()
+      optimizer.step()
+      step += 1
+      if step % 10 == 0:
+          state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step}
+          torch.save(state, "last.pt")

@@ -1,0 +1,76 @@
+code: RSM106
+name: skip-every-epoch
+severity: error
+strict: false
+fix: safe
+summary: The resume position is applied to later epochs too.
+finds: >-
+  A skip count that is never cleared, or a loader that is replaced for good by the result of `skip_first_batches`.
+  Also a loaded position that outlives its epoch: that of a Hugging Face stream without `set_epoch`, or one under
+  `itertools.cycle`.
+consequence: >-
+  Every later epoch starts where the interrupted one stopped. The batches before that point are left out of all of
+  them.
+silent:
+  - The count is set to 0 after the first pass, or counts down.
+  - The skip is guarded by a test for the resumed epoch.
+  - The stream gets `set_epoch(epoch)` each epoch.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  start = done = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start, done = saved["epoch"], saved["done"]
+
+  for epoch in range(start, 20):
+      for i, (x, y) in enumerate(loader):
+          if i < done:
+              continue
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+          if (i + 1) % 10 == 0:
+              state = {"model": model.state_dict(), "epoch": epoch, "done": i + 1}
+              torch.save(state, "last.pt")
+correct: |
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+  loader = DataLoader(dataset, batch_size=4)
+  start = done = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start, done = saved["epoch"], saved["done"]
+
+  for epoch in range(start, 20):
+      for i, (x, y) in enumerate(loader):
+          if i < done:
+              continue
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+          if (i + 1) % 10 == 0:
+              state = {"model": model.state_dict(), "epoch": epoch, "done": i + 1}
+              torch.save(state, "last.pt")
+      done = 0

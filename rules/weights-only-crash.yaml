@@ -1,0 +1,79 @@
+code: RSM501
+name: weights-only-crash
+severity: error
+strict: false
+fix: unsafe
+summary: The checkpoint holds objects that `torch.load` refuses by default.
+finds: >-
+  A checkpoint that is read with `weights_only=True`, the default since torch 2.6, and that holds an object outside
+  its allow-list: for instance an `argparse.Namespace`, a `Path`, a dataclass, a NumPy array or scalar,
+  `np.random.get_state()` or `torch.__version__`.
+consequence: >-
+  Saving works, and the first resume raises `UnpicklingError`. Storing plain values cures it. So does
+  `weights_only=False`, but that can run code from the file, so it is only for checkpoints you trust.
+silent:
+  - The classes are allowed with `add_safe_globals` or `safe_globals`.
+  - The load passes `weights_only=False`.
+  - The project uses a torch older than 2.6.
+evidence: run
+sources: []
+requirements:
+  - torch==2.13.0
+faulty: |
+  import argparse
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  parser = argparse.ArgumentParser()
+  parser.add_argument("--lr", type=float, default=0.01)
+  args = parser.parse_args()
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=args.lr)
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1, "args": args}
+      torch.save(state, "last.pt")
+correct: |
+  import argparse
+  import os
+
+  import torch
+  from torch.nn.functional import mse_loss
+  from torch.utils.data import DataLoader
+
+  from data import dataset
+
+  parser = argparse.ArgumentParser()
+  parser.add_argument("--lr", type=float, default=0.01)
+  args = parser.parse_args()
+  model = torch.nn.Linear(8, 1)
+  optimizer = torch.optim.SGD(model.parameters(), lr=args.lr)
+  loader = DataLoader(dataset, batch_size=4)
+  start = 0
+  if os.path.exists("last.pt"):
+      saved = torch.load("last.pt")
+      model.load_state_dict(saved["model"])
+      start = saved["epoch"]
+
+  for epoch in range(start, 20):
+      for x, y in loader:
+          optimizer.zero_grad()
+          mse_loss(model(x), y).backward()
+          optimizer.step()
+      state = {"model": model.state_dict(), "epoch": epoch + 1, "args": vars(args)}
+      torch.save(state, "last.pt")

@@ -1,0 +1,53 @@
+code: RSM606
+name: weights-only-resume
+severity: error
+strict: false
+fix: none
+summary: A trainer resumes from weights alone.
+finds: >-
+  A Lightning or transformers trainer that resumes from checkpoints written with `save_weights_only=True` or
+  `save_only_model=True`. Also one that loads the weights of its own checkpoint and trains without `ckpt_path` or
+  `resume_from_checkpoint`.
+consequence: >-
+  The optimizer and the schedule start over; where only the weights are loaded, the step count does too. transformers
+  raises nothing. Lightning raises `KeyError` when `ckpt_path` names a weights-only checkpoint.
+silent:
+  - The weights come from another run, as in fine-tuning.
+  - The checkpoint is loaded only for evaluation.
+evidence: run
+sources: []
+faulty: |
+  import os
+
+  from transformers import GPT2Config, GPT2LMHeadModel, Trainer, TrainingArguments
+  from transformers.trainer_utils import get_last_checkpoint
+
+  from data import tokenized
+
+  os.makedirs("checkpoints", exist_ok=True)
+  model = GPT2LMHeadModel(GPT2Config(vocab_size=256, n_embd=32, n_layer=2, n_head=2))
+  arguments = TrainingArguments(
+      output_dir="checkpoints",
+      max_steps=100,
+      save_steps=10,
+      save_only_model=True,
+  )
+  trainer = Trainer(model=model, args=arguments, train_dataset=tokenized)
+  trainer.train(resume_from_checkpoint=get_last_checkpoint("checkpoints"))
+correct: |
+  import os
+
+  from transformers import GPT2Config, GPT2LMHeadModel, Trainer, TrainingArguments
+  from transformers.trainer_utils import get_last_checkpoint
+
+  from data import tokenized
+
+  os.makedirs("checkpoints", exist_ok=True)
+  model = GPT2LMHeadModel(GPT2Config(vocab_size=256, n_embd=32, n_layer=2, n_head=2))
+  arguments = TrainingArguments(
+      output_dir="checkpoints",
+      max_steps=100,
+      save_steps=10,
+  )
+  trainer = Trainer(model=model, args=arguments, train_dataset=tokenized)
+  trainer.train(resume_from_checkpoint=get_last_checkpoint("checkpoints"))
