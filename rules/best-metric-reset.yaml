@@ -13,7 +13,11 @@ silent:
   - The value is restored, or computed again from a restored history.
   - It does not decide any save.
 evidence: run
-sources: []
+sources:
+  - title: A relaunch writes the wrong weights as the best (facebookresearch/fairchem)
+    url: https://github.com/facebookresearch/fairchem/pull/349
+  - title: A worse evaluation replaces the best checkpoint (OpenRLHF/OpenRLHF)
+    url: https://github.com/OpenRLHF/OpenRLHF/pull/1333
 faulty: |
   import os
 

@@ -14,7 +14,11 @@ silent:
   - The counter is derived from a restored one, or from the checkpoint's name.
   - It only measures this process, like a count for throughput.
 evidence: run
-sources: []
+sources:
+  - title: Resume from the last epoch instead of 0 (pytorch/vision)
+    url: https://github.com/pytorch/vision/pull/1628
+  - title: PyTorch's recipe for a general checkpoint
+    url: https://pytorch.org/tutorials/recipes/recipes/saving_and_loading_a_general_checkpoint.html
 faulty: |
   import os
 

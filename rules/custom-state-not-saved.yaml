@@ -14,7 +14,11 @@ silent:
   - Training does not change it.
   - It is handed to code that is not in sight and could save it.
 evidence: run
-sources: []
+sources:
+  - title: accelerate's guide to checkpointing
+    url: https://github.com/huggingface/accelerate/blob/4789879577f910adeec5f060d5b0029111cf3558/docs/source/usage_guides/checkpoint.md
+  - title: Early stopping forgets its patience on resume (huggingface/transformers)
+    url: https://github.com/huggingface/transformers/issues/28544
 faulty: |
   import os
 

@@ -13,7 +13,11 @@ consequence: >-
 silent:
   - The template comes from `get_state_dict` or `get_optimizer_state_dict`, and is applied with the matching `set_` function.
 evidence: run
-sources: []
+sources:
+  - title: A new optimizer's empty template drops the saved moments (KempnerInstitute/KempnerForge)
+    url: https://github.com/KempnerInstitute/KempnerForge/pull/115
+  - title: Loaded state is never given back to the optimizer (NVIDIA-NeMo/Automodel)
+    url: https://github.com/NVIDIA-NeMo/Automodel/issues/763
 faulty: |
   import os
 

@@ -13,7 +13,11 @@ silent:
   - Only one of the two is done.
   - The load and the skip stand on opposite sides of one flag.
 evidence: run
-sources: []
+sources:
+  - title: accelerate's guide to checkpointing
+    url: https://github.com/huggingface/accelerate/blob/4789879577f910adeec5f060d5b0029111cf3558/docs/source/usage_guides/checkpoint.md
+  - title: A stateful loader resumes without skip_first_batches (huggingface/accelerate)
+    url: https://github.com/huggingface/accelerate/pull/3068
 faulty: |
   import os
   from itertools import islice

@@ -13,7 +13,11 @@ silent:
   - The copy is frozen, and is rebuilt the same way at each start.
   - It is registered with `register_for_checkpointing`.
 evidence: run
-sources: []
+sources:
+  - title: The average is reset when training resumes (ai2cm/ace)
+    url: https://github.com/ai2cm/ace/issues/349
+  - title: Restarts without the averaged weights (Benzoin96485/Enerzyme)
+    url: https://github.com/Benzoin96485/Enerzyme/issues/36
 faulty: |
   import os
 

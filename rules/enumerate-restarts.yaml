@@ -17,7 +17,9 @@ silent:
   - The index is unused, or only paces logging.
   - Checkpoints are taken only between epochs.
 evidence: run
-sources: []
+sources:
+  - title: The enumerate index ignores a restored loader's position (meta-pytorch/data)
+    url: https://github.com/meta-pytorch/data/issues/1503
 faulty: |
   import os
 

@@ -14,7 +14,11 @@ silent:
   - There is exactly one `+ 1`, whether at the save, at the load or in the range.
   - A checkpoint inside an epoch resumes in that same epoch.
 evidence: run
-sources: []
+sources:
+  - title: A resume repeats the last epoch (catalyst-team/catalyst)
+    url: https://github.com/catalyst-team/catalyst/issues/764
+  - title: Review of where the + 1 belongs (kuanghuei/SCAN)
+    url: https://github.com/kuanghuei/SCAN/pull/19
 faulty: |
   import os
 

@@ -15,7 +15,11 @@ silent:
   - A saved loader holds its state, as with torchdata's `RandomSampler` in a `StatefulDataLoader`.
   - It is used only for evaluation.
 evidence: run
-sources: []
+sources:
+  - title: A sampler's private generator is never saved (huggingface/accelerate)
+    url: https://github.com/huggingface/accelerate/pull/4232
+  - title: A loader's fixed seed replays its shuffle at each restart (kyutai-labs/pocket-tts)
+    url: https://github.com/kyutai-labs/pocket-tts/pull/287
 faulty: |
   import os
 

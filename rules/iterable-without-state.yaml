@@ -13,7 +13,13 @@ silent:
   - The dataset or its iterator has both methods.
   - The dataset's class is not in sight.
 evidence: run
-sources: []
+sources:
+  - title: torchdata's guide to StatefulDataLoader
+    url: https://github.com/pytorch/data/blob/29faa948a03eb2670ea6e8079b2380b8b6fd8093/torchdata/stateful_dataloader/README.md
+  - title: Source of StatefulDataLoader
+    url: https://github.com/meta-pytorch/data/blob/0b0a871a399e916b9a81150193008985e955fd55/torchdata/stateful_dataloader/stateful_dataloader.py
+  - title: Give an iterable dataset state methods (EvolvingLMMs-Lab/lmms-engine)
+    url: https://github.com/EvolvingLMMs-Lab/lmms-engine/pull/172
 faulty: |
   import os
 

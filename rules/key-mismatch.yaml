@@ -14,7 +14,11 @@ silent:
   - The key is a guarded fallback for older checkpoints.
   - Not all of the checkpoint's keys are known.
 evidence: run
-sources: []
+sources:
+  - title: Optimizer and scheduler are saved under each other's keys (bl0/moco)
+    url: https://github.com/bl0/moco/issues/8
+  - title: The resume needs a scheduler entry that no save writes (Lornatang/SRGAN-PyTorch)
+    url: https://github.com/Lornatang/SRGAN-PyTorch/issues/92
 faulty: |
   import os
 

@@ -14,7 +14,11 @@ silent:
   - The numbers are padded with zeros.
   - The names are sorted by number or by modification time.
 evidence: run
-sources: []
+sources:
+  - title: The last name in text order is not the newest checkpoint (Lightning-AI/litgpt)
+    url: https://github.com/Lightning-AI/litgpt/pull/661
+  - title: step_9000 is chosen over step_10000 (allenai/open-instruct)
+    url: https://github.com/allenai/open-instruct/pull/541
 faulty: |
   from glob import glob
 

@@ -14,7 +14,11 @@ silent:
   - The job runs on one node.
   - The project uses a release outside that range.
 evidence: source
-sources: []
+sources:
+  - title: Appending on several nodes duplicates existing chunks (Lightning-AI/litData)
+    url: https://github.com/Lightning-AI/litData/issues/865
+  - title: The repair (Lightning-AI/litData)
+    url: https://github.com/Lightning-AI/litData/pull/866
 requirements:
   - litdata==0.2.72
 correct_requirements:

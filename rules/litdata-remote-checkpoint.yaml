@@ -14,7 +14,11 @@ silent:
   - The project uses a release outside that range.
   - The output is local, on any release but 0.2.68.
 evidence: source
-sources: []
+sources:
+  - title: Uploads cut the path of the progress file (Lightning-AI/litData)
+    url: https://github.com/Lightning-AI/litData/issues/888
+  - title: A repair that keeps the path whole (Lightning-AI/litData)
+    url: https://github.com/Lightning-AI/litData/pull/889
 requirements:
   - litdata==0.2.75
 correct_requirements:

@@ -15,7 +15,13 @@ silent:
   - The wrapper is lazy, like `tqdm(loader)` or a generator that has not started.
   - The peek comes before the load.
 evidence: run
-sources: []
+sources:
+  - title: torchdata's guide to StatefulDataLoader
+    url: https://github.com/pytorch/data/blob/29faa948a03eb2670ea6e8079b2380b8b6fd8093/torchdata/stateful_dataloader/README.md
+  - title: Source of StatefulDataLoader
+    url: https://github.com/meta-pytorch/data/blob/0b0a871a399e916b9a81150193008985e955fd55/torchdata/stateful_dataloader/stateful_dataloader.py
+  - title: An iterator made before the restore keeps its old position (Lightning-AI/pytorch-lightning)
+    url: https://github.com/Lightning-AI/pytorch-lightning/pull/21765
 faulty: |
   import os
 

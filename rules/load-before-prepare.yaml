@@ -15,7 +15,11 @@ silent:
   - Everything is prepared and registered before the load.
   - What is prepared later has no state in the checkpoint, like an evaluation loader.
 evidence: run
-sources: []
+sources:
+  - title: load_state before prepare restores nothing but the RNG (X-GenGroup/Flow-Factory)
+    url: https://github.com/X-GenGroup/Flow-Factory/pull/174
+  - title: accelerate's guide to checkpointing
+    url: https://github.com/huggingface/accelerate/blob/4789879577f910adeec5f060d5b0029111cf3558/docs/source/usage_guides/checkpoint.md
 faulty: |
   import os
 

@@ -14,7 +14,11 @@ silent:
   - The position is rebuilt by skipping batches.
   - Checkpoints are taken only between epochs, as with `save_strategy="epoch"`.
 evidence: run
-sources: []
+sources:
+  - title: torchdata's guide to StatefulDataLoader
+    url: https://github.com/pytorch/data/blob/29faa948a03eb2670ea6e8079b2380b8b6fd8093/torchdata/stateful_dataloader/README.md
+  - title: Saved loader state is dropped on resume (Lightning-AI/pytorch-lightning)
+    url: https://github.com/Lightning-AI/pytorch-lightning/pull/21765
 faulty: |
   import os
 

@@ -15,7 +15,13 @@ silent:
   - The seed is mixed with the step at which the run resumes.
   - The loader is used only for evaluation.
 evidence: run
-sources: []
+sources:
+  - title: torchdata's guide to StatefulDataLoader
+    url: https://github.com/pytorch/data/blob/29faa948a03eb2670ea6e8079b2380b8b6fd8093/torchdata/stateful_dataloader/README.md
+  - title: A DataLoader has no state to resume from (pytorch/pytorch)
+    url: https://github.com/pytorch/pytorch/issues/36650
+  - title: A resumed loader starts from the beginning (pytorch/torchtitan)
+    url: https://github.com/pytorch/torchtitan/issues/291
 faulty: |
   import os
 

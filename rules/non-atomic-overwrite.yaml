@@ -13,7 +13,11 @@ silent:
   - The checkpoint is written to another file and then renamed.
   - Each checkpoint has its own name.
 evidence: run
-sources: []
+sources:
+  - title: A kill during the save leaves a file that cannot be loaded (Lightning-AI/pytorch-lightning)
+    url: https://github.com/Lightning-AI/pytorch-lightning/issues/688
+  - title: Write the checkpoint aside and rename it (PrimeIntellect-ai/prime-rl)
+    url: https://github.com/PrimeIntellect-ai/prime-rl/pull/2992
 faulty: |
   import os
 

@@ -14,7 +14,11 @@ silent:
   - It is SGD without momentum, which holds no state.
   - It is handed to code that is not in sight and could save it.
 evidence: run
-sources: []
+sources:
+  - title: PyTorch's recipe for a general checkpoint
+    url: https://pytorch.org/tutorials/recipes/recipes/saving_and_loading_a_general_checkpoint.html
+  - title: Adam's state is not restored on resume (NVlabs/stylegan2-ada-pytorch)
+    url: https://github.com/NVlabs/stylegan2-ada-pytorch/issues/108
 faulty: |
   import os
 

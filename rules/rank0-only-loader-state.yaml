@@ -13,7 +13,13 @@ silent:
   - The position is the same on all ranks, as with `DistributedSampler` or `StatefulDistributedSampler`.
   - The states are gathered, or saved to a file per rank, and each rank loads its own.
 evidence: run
-sources: []
+sources:
+  - title: torchdata's guide to StatefulDataLoader
+    url: https://github.com/pytorch/data/blob/29faa948a03eb2670ea6e8079b2380b8b6fd8093/torchdata/stateful_dataloader/README.md
+  - title: All ranks receive rank 0's loader state (pytorch/torchtitan)
+    url: https://github.com/pytorch/torchtitan/issues/291
+  - title: Store loader state under a key per rank (pytorch/torchtitan)
+    url: https://github.com/pytorch/torchtitan/pull/279
 requirements:
   - datasets==5.2.0
 faulty: |

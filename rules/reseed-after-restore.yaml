@@ -13,7 +13,11 @@ silent:
   - The seed is set before the restore, or only on a fresh start.
   - The seed and the restore concern different generators.
 evidence: run
-sources: []
+sources:
+  - title: Seeding replaces the restored RNG state (modelscope/ms-swift)
+    url: https://github.com/modelscope/ms-swift/pull/9935
+  - title: Review of a seed call that follows the restore (mosaicml/composer)
+    url: https://github.com/mosaicml/composer/pull/1200
 faulty: |
   import os
 

@@ -13,7 +13,11 @@ silent:
   - The seed depends on the epoch or the step.
   - The RNG state is saved and restored.
 evidence: run
-sources: []
+sources:
+  - title: A fixed seed draws the same batches after each resume (karpathy/nanoGPT)
+    url: https://github.com/karpathy/nanoGPT/issues/467
+  - title: The RNG returns to its seed after preemption (ai2cm/ace)
+    url: https://github.com/ai2cm/ace/issues/690
 faulty: |
   import os
 

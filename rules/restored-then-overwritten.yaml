@@ -13,7 +13,11 @@ silent:
   - A flag asks for the reset.
   - The new value is computed from the restored progress.
 evidence: run
-sources: []
+sources:
+  - title: A restored patience counter is reset when training starts (Lightning-AI/pytorch-lightning)
+    url: https://github.com/Lightning-AI/pytorch-lightning/issues/1463
+  - title: Averaged weights are overwritten after the resume (m2lines/Samudra)
+    url: https://github.com/m2lines/Samudra/pull/313
 faulty: |
   import os
 

@@ -14,7 +14,11 @@ silent:
   - The resume enters the saved epoch again.
   - The loader's state is dropped when the checkpoint lies on an epoch boundary.
 evidence: run
-sources: []
+sources:
+  - title: A resume at an epoch boundary trains no steps (verl-project/verl)
+    url: https://github.com/verl-project/verl/pull/5725
+  - title: A resume at an epoch boundary skips the next epoch (verl-project/verl)
+    url: https://github.com/verl-project/verl/issues/7401
 faulty: |
   import os
 

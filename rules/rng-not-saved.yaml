@@ -15,7 +15,11 @@ silent:
   - A library saves it, as accelerate's `save_state` and the transformers `Trainer` do.
   - Nothing draws but the shuffle of a restored `StatefulDataLoader`.
 evidence: run
-sources: []
+sources:
+  - title: Noise and dropout diverge after a resume (vllm-project/speculators)
+    url: https://github.com/vllm-project/speculators/issues/1027
+  - title: accelerate's guide to checkpointing
+    url: https://github.com/huggingface/accelerate/blob/4789879577f910adeec5f060d5b0029111cf3558/docs/source/usage_guides/checkpoint.md
 faulty: |
   import os
 

@@ -15,7 +15,11 @@ silent:
   - The iterator is built before the RNG is restored.
   - Training draws nothing else from the global RNG.
 evidence: run
-sources: []
+sources:
+  - title: Making the data iterator moves the restored RNG by one draw (NVIDIA-NeMo/Megatron-Bridge)
+    url: https://github.com/NVIDIA-NeMo/Megatron-Bridge/issues/5257
+  - title: Iterating an unshuffled loader changes the RNG state (pytorch/pytorch)
+    url: https://github.com/pytorch/pytorch/issues/122697
 faulty: |
   import os
 

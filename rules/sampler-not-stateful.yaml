@@ -15,7 +15,11 @@ silent:
   - The loader is given `shuffle=True` or torchdata's `RandomSampler`.
   - The sampler's generator is seeded each epoch, and checkpoints are taken inside the epoch.
 evidence: run
-sources: []
+sources:
+  - title: Use torchdata's RandomSampler so that a resume keeps its order (verl-project/verl)
+    url: https://github.com/verl-project/verl/pull/4156
+  - title: Source of torchdata's samplers, after 0.11
+    url: https://github.com/meta-pytorch/data/blob/030c6a32f9c420bcdb32018cc28a725c261446ca/torchdata/stateful_dataloader/sampler.py
 faulty: |
   import os
 

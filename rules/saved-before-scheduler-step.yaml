@@ -13,7 +13,11 @@ silent:
   - The resume path steps the scheduler once to make it up.
   - The scheduler is stepped at the start of each iteration.
 evidence: run
-sources: []
+sources:
+  - title: The scheduler steps after the checkpoint is saved (Lightning-AI/pytorch-lightning)
+    url: https://github.com/Lightning-AI/pytorch-lightning/issues/7637
+  - title: The scheduler is one epoch behind after a resume (Lightning-AI/pytorch-lightning)
+    url: https://github.com/Lightning-AI/pytorch-lightning/issues/1772
 faulty: |
   import os
 

@@ -15,7 +15,11 @@ silent:
   - The state is rebuilt from the restored progress.
   - The script never resumes.
 evidence: run
-sources: []
+sources:
+  - title: PyTorch's recipe for a general checkpoint
+    url: https://pytorch.org/tutorials/recipes/recipes/saving_and_loading_a_general_checkpoint.html
+  - title: The resume path never loads the optimizer (IntelLabs/distiller)
+    url: https://github.com/IntelLabs/distiller/issues/145
 faulty: |
   import os
 

@@ -13,7 +13,11 @@ silent:
   - The scaler has `enabled=False`.
   - It is the `Accelerator`'s own, which `save_state` covers.
 evidence: run
-sources: []
+sources:
+  - title: PyTorch's mixed precision recipe, on saving and resuming
+    url: https://github.com/pytorch/tutorials/blob/00b83bfab7d1cd0cd7c53fbba59db65c2e021bb6/recipes_source/recipes/amp_recipe.py
+  - title: Save the scaler in the classification reference (pytorch/vision)
+    url: https://github.com/pytorch/vision/pull/4923.patch
 faulty: |
   import os
 

@@ -15,7 +15,11 @@ silent:
   - The scheduler is given `last_epoch`.
   - The optimizer is loaded after the scheduler is built.
 evidence: run
-sources: []
+sources:
+  - title: PyTorch's reference for LRScheduler
+    url: https://docs.pytorch.org/docs/stable/generated/torch.optim.lr_scheduler.LRScheduler.html
+  - title: PyTorch's reference for Optimizer.load_state_dict
+    url: https://docs.pytorch.org/docs/stable/generated/torch.optim.Optimizer.load_state_dict.html
 faulty: |
   import os
 

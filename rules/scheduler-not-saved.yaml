@@ -13,7 +13,11 @@ silent:
   - It is rebuilt with `last_epoch`, stepped forward, or stepped with the epoch.
   - It is an `ExponentialLR`, or a `StepLR` with `step_size=1`, and the optimizer is restored.
 evidence: run
-sources: []
+sources:
+  - title: The learning rate returns to its first stage on resume (lightly-ai/lightly-train)
+    url: https://github.com/lightly-ai/lightly-train/pull/301
+  - title: The scheduler starts from scratch on resume (victoresque/pytorch-template)
+    url: https://github.com/victoresque/pytorch-template/issues/68
 faulty: |
   import os
 

@@ -16,7 +16,13 @@ silent:
   - The loader does not shuffle, or is never prepared.
   - The run uses the transformers `Trainer`, which sets the epoch itself.
 evidence: run
-sources: []
+sources:
+  - title: save_state leaves out the loader's epoch counter (huggingface/accelerate)
+    url: https://github.com/huggingface/accelerate/pull/4012
+  - title: Why saving the sampler is not enough (huggingface/accelerate)
+    url: https://github.com/huggingface/accelerate/pull/4232
+  - title: skip_first_batches resets the sampler's epoch (huggingface/accelerate)
+    url: https://github.com/huggingface/accelerate/pull/4071
 requirements:
   - accelerate==1.16.0
 faulty: |

@@ -16,7 +16,11 @@ silent:
   - The sampler has `shuffle=False`.
   - Lightning's `Trainer` runs the loop and sets the epoch itself.
 evidence: run
-sources: []
+sources:
+  - title: Without set_epoch every epoch has the same order (pytorch/pytorch)
+    url: https://github.com/pytorch/pytorch/issues/11324
+  - title: A resumed pass gets epoch 0's order (Lightning-AI/pytorch-lightning)
+    url: https://github.com/Lightning-AI/pytorch-lightning/pull/21941
 faulty: |
   import os
 

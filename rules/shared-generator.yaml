@@ -16,7 +16,11 @@ silent:
   - The loader always has workers.
   - The loader does not shuffle, and nothing else draws from its generator.
 evidence: run
-sources: []
+sources:
+  - title: Source of StatefulDataLoader
+    url: https://github.com/meta-pytorch/data/blob/0b0a871a399e916b9a81150193008985e955fd55/torchdata/stateful_dataloader/stateful_dataloader.py
+  - title: Source of torchdata's samplers, after 0.11
+    url: https://github.com/meta-pytorch/data/blob/030c6a32f9c420bcdb32018cc28a725c261446ca/torchdata/stateful_dataloader/sampler.py
 faulty: |
   import os
 

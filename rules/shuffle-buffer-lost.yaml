@@ -14,7 +14,9 @@ silent:
   - The `Dataset` is shuffled before `to_iterable_dataset`.
   - The position is replayed with `itertools.islice`, or with `.skip` after the shuffle.
 evidence: run
-sources: []
+sources:
+  - title: The datasets guide to streaming, on checkpoints
+    url: https://github.com/huggingface/datasets/blob/025593f2f0722f31fc136e0ae45da4ff44d4416a/docs/source/stream.mdx
 requirements:
   - datasets==5.2.0
 faulty: |

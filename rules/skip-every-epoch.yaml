@@ -16,7 +16,13 @@ silent:
   - The skip is guarded by a test for the resumed epoch.
   - The stream gets `set_epoch(epoch)` each epoch.
 evidence: run
-sources: []
+sources:
+  - title: Batches are skipped for good after a resume (huggingface/accelerate)
+    url: https://github.com/huggingface/accelerate/issues/1451
+  - title: Skip batches only once on resume (allenai/open-instruct)
+    url: https://github.com/allenai/open-instruct/pull/681
+  - title: Every epoch of a resumed stream is cut short (huggingface/datasets)
+    url: https://github.com/huggingface/datasets/issues/7447
 faulty: |
   import os
 

@@ -14,7 +14,11 @@ silent:
   - The loader does not shuffle.
   - The order is a function of the epoch, through `set_epoch` or a generator seeded each epoch.
 evidence: run
-sources: []
+sources:
+  - title: A skipped loader yields another sequence (huggingface/accelerate)
+    url: https://github.com/huggingface/accelerate/issues/2016
+  - title: A resume reshuffles the epoch and skips the wrong samples (wyim-pgl/transgenic)
+    url: https://github.com/wyim-pgl/transgenic/issues/59
 faulty: |
   import os
 

@@ -14,7 +14,11 @@ silent:
   - The count is multiplied or divided by the accumulation factor.
   - Every batch makes an optimizer step.
 evidence: run
-sources: []
+sources:
+  - title: Optimizer steps are used as the number of batches to skip (huggingface/transformers)
+    url: https://github.com/huggingface/transformers/issues/5605
+  - title: The loader's fast-forward ignores accumulation (EleutherAI/gpt-neox)
+    url: https://github.com/EleutherAI/gpt-neox/pull/308
 faulty: |
   import os
   from itertools import islice

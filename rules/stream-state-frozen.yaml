@@ -14,7 +14,13 @@ silent:
   - The project uses another release; 5.0.1 has the repair.
   - The position is replayed with `itertools.islice` instead of being loaded.
 evidence: run
-sources: []
+sources:
+  - title: A stream's state stops advancing after the first resume (huggingface/datasets)
+    url: https://github.com/huggingface/datasets/issues/8308
+  - title: The repair (huggingface/datasets)
+    url: https://github.com/huggingface/datasets/pull/8295
+  - title: The loader restarts at the second resume (pytorch/torchtitan)
+    url: https://github.com/pytorch/torchtitan/issues/3907
 requirements:
   - datasets==5.0.0
 correct_requirements:

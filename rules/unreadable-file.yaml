@@ -13,7 +13,9 @@ consequence: >-
 silent:
   - The file opens, does not mention training state, and no run imports it. Its syntax is left to other linters.
 evidence: run
-sources: []
+sources:
+  - title: ruff's counterpart for unreadable files and syntax errors
+    url: https://github.com/astral-sh/ruff/blob/11935535f3da2b7d441e2ecfbf77cbf75f66aadd/crates/ruff_linter/src/rules/pycodestyle/rules/errors.rs
 faulty: |
   import os
 

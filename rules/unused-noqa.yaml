@@ -13,7 +13,9 @@ silent:
   - The comment suppresses a finding.
   - The comment names only codes of other tools.
 evidence: run
-sources: []
+sources:
+  - title: ruff's counterpart, RUF100
+    url: https://github.com/astral-sh/ruff/blob/03f5fa2f94b1303e1906b523963f9c878d4d6a76/crates/ruff_linter/src/rules/ruff/rules/unused_noqa.rs
 faulty: |
   import os
 

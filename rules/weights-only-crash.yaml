@@ -16,7 +16,11 @@ silent:
   - The load passes `weights_only=False`.
   - The project uses a torch older than 2.6.
 evidence: run
-sources: []
+sources:
+  - title: Notice of the new weights_only default in torch 2.6 (pytorch/torchchat)
+    url: https://github.com/pytorch/torchchat/issues/1356
+  - title: Resuming fails since torch 2.6 (Rikorose/DeepFilterNet)
+    url: https://github.com/Rikorose/DeepFilterNet/pull/653
 requirements:
   - torch==2.13.0
 faulty: |

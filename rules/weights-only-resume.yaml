@@ -15,7 +15,9 @@ silent:
   - The weights come from another run, as in fine-tuning.
   - The checkpoint is loaded only for evaluation.
 evidence: run
-sources: []
+sources:
+  - title: Lightning refuses to resume from a weights-only checkpoint (Megvii-BaseDetection/BEVDepth)
+    url: https://github.com/Megvii-BaseDetection/BEVDepth/issues/60
 faulty: |
   import os
 

@@ -13,7 +13,11 @@ silent:
   - The loader has no workers.
   - The state comes from a `StatefulDataLoader`, which collects it from its workers.
 evidence: run
-sources: []
+sources:
+  - title: torchdata's guide to StatefulDataLoader
+    url: https://github.com/pytorch/data/blob/29faa948a03eb2670ea6e8079b2380b8b6fd8093/torchdata/stateful_dataloader/README.md
+  - title: The datasets guide to streaming, on checkpoints
+    url: https://github.com/huggingface/datasets/blob/025593f2f0722f31fc136e0ae45da4ff44d4416a/docs/source/stream.mdx
 requirements:
   - datasets==5.2.0
 faulty: |
