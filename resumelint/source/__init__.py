@@ -1,0 +1,1 @@
+"""Finding, decoding and parsing Python files and notebooks."""

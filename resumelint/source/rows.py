@@ -1,0 +1,43 @@
+"""Rows and columns of a text, counted as Python counts them: a form feed or U+2028 does not end a row."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import AnyStr
+
+from resumelint.findings import Position
+
+LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class Rows:
+    """Converts between offsets and positions. A position past the end of its row or text means that end."""
+
+    def __init__(self, text: str) -> None:
+        self.lines: list[str] = LINE_END.split(text)
+        """Without endings. The last is empty if the text ends in a line break."""
+        self._starts = [0, *(match.end() for match in LINE_END.finditer(text))]
+        self._length = len(text)
+
+    def offset(self, position: Position) -> int:
+        if position.row > len(self.lines):
+            return self._length
+        return self._starts[position.row - 1] + min(position.column - 1, len(self.lines[position.row - 1]))
+
+    def position(self, offset: int) -> Position:
+        row = bisect_right(self._starts, offset)
+        return Position(row, offset - self._starts[row - 1] + 1)
+
+
+def splice(original: AnyStr, changes: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
+    """Replace each stretch `start:end` by its content. Insertions at one place keep their order."""
+    parts = []
+    done = 0
+    for start, end, content in sorted(changes, key=lambda change: change[:2]):
+        if start < done or end < start:
+            raise ValueError("edits overlap")
+        parts += [original[done:start], content]
+        done = end
+    return original[:0].join([*parts, original[done:]])

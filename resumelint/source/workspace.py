@@ -1,0 +1,177 @@
+"""The only door to the disk during analysis. It notes each question and answer, so the cache can ask again."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from resumelint.source.limits import MAX_FILE_BYTES, UnreadableError, too_large
+from resumelint.source.text import SourceText
+
+if TYPE_CHECKING:
+    from resumelint.source.syntax import ParsedFile
+
+Question = Literal["content", "kind", "names", "real"]
+Observations = dict[tuple[Question, str], str]
+"""What was asked about which path, and a short form of the answer."""
+
+_T = TypeVar("_T")
+_KEPT_BYTES = 3 << 20
+"""How much source stays parsed from one entry point to the next. Trees take many times the room of their text."""
+
+
+class Workspace:
+    """A view of the files that does not change once seen. `overlay` stands in for what is on disk."""
+
+    def __init__(self, overlay: Mapping[Path, bytes] | None = None) -> None:
+        self.overlay: Mapping[Path, bytes] = {Path(os.path.abspath(p)): data for p, data in (overlay or {}).items()}
+        self._overlay_by_target = {os.path.realpath(path): data for path, data in self.overlay.items()}
+        self._data: dict[Path, bytes | UnreadableError] = {}
+        self._texts: dict[Path, SourceText | UnreadableError] = {}
+        self._parsed: dict[Path, ParsedFile | UnreadableError] = {}
+        self._names: dict[str, tuple[str, ...]] = {}
+        self._answers: Observations = {}
+        self._logs: list[Observations] = []
+
+    def with_overlay(self, changes: Mapping[Path, bytes]) -> Workspace:
+        """A workspace in which these files have this content. Other files need not be parsed again."""
+        other = Workspace({**self.overlay, **changes})
+        targets = {os.path.realpath(path) for path in changes}
+        kept = {path for path in self._data if os.path.realpath(path) not in targets}
+        other._data = {path: data for path, data in self._data.items() if path in kept}
+        other._texts = {path: text for path, text in self._texts.items() if path in kept}
+        other._parsed = {path: parsed for path, parsed in self._parsed.items() if path in kept}
+        return other
+
+    def read_bytes(self, path: Path) -> bytes:
+        """Raises UnreadableError, as do `read` and `parse`."""
+        self._note("content", str(path))
+        return _memoised(self._data, path, self._load)
+
+    def read(self, path: Path) -> SourceText:
+        data = self.read_bytes(path)
+        return _memoised(self._texts, path, lambda _: SourceText(path, data))
+
+    def parse(self, path: Path) -> ParsedFile:
+        from resumelint.source.syntax import ParsedFile  # most runs parse nothing
+
+        source = self.read(path)
+        return _memoised(self._parsed, path, lambda _: ParsedFile(source))
+
+    def is_file(self, path: Path) -> bool:
+        return self._note("kind", str(path)) == "file"
+
+    def is_dir(self, path: Path) -> bool:
+        return self._note("kind", str(path)) == "folder"
+
+    def names(self, folder: Path) -> tuple[str, ...]:
+        """The sorted names in a folder; none if it cannot be listed."""
+        self._note("names", str(folder))
+        return self._list(str(folder))
+
+    def real_path(self, path: Path) -> Path:
+        return Path(self._note("real", str(path)))
+
+    @contextmanager
+    def recording(self) -> Iterator[Observations]:
+        """Collect what is asked inside the block, whether or not it was asked before."""
+        self._logs.append({})
+        try:
+            yield self._logs[-1]
+        finally:
+            self._logs.pop()
+
+    def answer(self, question: Question, path: str) -> str:
+        """The short form of an answer, to compare with a recorded one."""
+        key = (question, path)
+        if key not in self._answers:
+            self._answers[key] = self._find_answer(question, path)
+        return self._answers[key]
+
+    def release(self) -> None:
+        """Drop the syntax trees if they have grown many. Call it between analyses: nodes lose their identity."""
+        if (
+            sum(len(file.source.text) for file in self._parsed.values() if not isinstance(file, Exception))
+            > _KEPT_BYTES
+        ):
+            self._parsed.clear()
+            self._texts.clear()
+
+    def _note(self, question: Question, path: str) -> str:
+        answer = self.answer(question, path)
+        for log in self._logs:
+            log[question, path] = answer
+        return answer
+
+    def _find_answer(self, question: Question, path: str) -> str:
+        if question == "kind":
+            return self._kind(path)
+        if question == "real":
+            return os.path.realpath(path)
+        if question == "names":
+            return digest(os.fsencode("/".join(self._list(path))))
+        try:
+            return digest(_memoised(self._data, Path(path), self._load))
+        except UnreadableError as error:
+            return error.reason
+
+    def _load(self, path: Path) -> bytes:
+        data = self._overlay_by_target.get(os.path.realpath(path)) if self.overlay else None
+        return read_file(path) if data is None else data
+
+    def _kind(self, path: str) -> str:
+        try:
+            mode = os.stat(path).st_mode
+        except (OSError, ValueError):
+            mode = 0
+        if stat.S_ISDIR(mode):
+            return "folder"
+        if stat.S_ISREG(mode) or any(path == str(known) for known in self.overlay):
+            return "file"
+        return "folder" if any(str(known).startswith(path + os.sep) for known in self.overlay) else ""
+
+    def _list(self, folder: str) -> tuple[str, ...]:
+        if folder not in self._names:
+            try:
+                names = set(os.listdir(folder))
+            except (OSError, ValueError):
+                names = set()
+            names.update(path.name for path in self.overlay if str(path.parent) == folder)
+            # These come and go by themselves, and would spoil every cached result that saw the folder.
+            self._names[folder] = tuple(sorted(n for n in names if n != "__pycache__" and not n.startswith(".")))
+        return self._names[folder]
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
+
+
+def read_file(path: Path) -> bytes:
+    """The bytes of a regular file. A pipe or a device is refused at once, without waiting for it."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError(path, "it is not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise UnreadableError(path, too_large(MAX_FILE_BYTES))
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except OSError as error:
+        raise UnreadableError(path, f"it cannot be opened ({error.strerror})") from None
+
+
+def _memoised(memo: dict[Path, _T | UnreadableError], path: Path, make: Callable[[Path], _T]) -> _T:
+    if path not in memo:
+        try:
+            memo[path] = make(path)
+        except UnreadableError as error:
+            memo[path] = error
+    result = memo[path]
+    if isinstance(result, UnreadableError):
+        raise result.with_traceback(None)
+    return result
