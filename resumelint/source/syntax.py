@@ -1,0 +1,150 @@
+"""A parsed file, handed out in pieces.
+
+libcst costs seven times what `ast` does. So `ast` guards and outlines the file, and libcst, which is imported only
+then, parses a top-level statement or a function's body when it is first asked for. Until then a body is a `pass`:
+always reach it through `Piece.body`.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from resumelint.findings import Location, Position
+from resumelint.source.limits import TOO_DEEP
+from resumelint.source.outline import BODY_MARK, Cut, TooDeepError, TopStatement, outline, parse_quietly
+from resumelint.source.text import SourceText
+
+if TYPE_CHECKING:
+    import libcst as cst
+
+    from resumelint.source.fragment import Fragment
+
+
+class ParsedFile:
+    """Raises UnreadableError if the source does not parse or is nested too deeply. Its pieces never do."""
+
+    def __init__(self, source: SourceText) -> None:
+        self.source = source
+        self.path = source.path
+        self._lines = source.rows.lines
+        self._pieces: dict[int, Piece] = {}
+        try:
+            self._outline = self._read_outline()
+        except TooDeepError as error:
+            raise source.error(TOO_DEEP, Position(error.row, 1)) from None
+        self._binders: dict[str, list[int]] = {}
+        for index, statement in enumerate(self._outline):
+            for name in statement.binds:
+                self._binders.setdefault(_normal(name), []).append(index)
+
+    def _read_outline(self) -> list[TopStatement]:
+        if "\0" in self.source.text:
+            raise self.source.error("it holds a null byte", self.source.rows.position(self.source.text.index("\0")))
+        try:
+            return outline(parse_quietly("\n".join(self._lines)), self._lines)
+        except (RecursionError, MemoryError):
+            raise TooDeepError(1) from None
+        except UnicodeEncodeError as error:
+            raise self.source.error("it holds half of a surrogate pair", Position(1, 1)) from error
+        except SyntaxError as error:
+            if "too many" in error.msg:
+                raise TooDeepError(error.lineno or 1) from None
+            return self._read_newer_syntax(error)
+
+    def _read_newer_syntax(self, error: SyntaxError) -> list[TopStatement]:
+        from resumelint.source import newer
+        from resumelint.source.fragment import PARSE_ERRORS
+
+        try:
+            whole = newer.parse_whole(self._lines)
+        except PARSE_ERRORS:
+            place = Position(max(1, error.lineno or 1), max(1, error.offset or 1))
+            raise self.source.error(f"it has a syntax error ({error.msg})", place) from None
+        self._pieces = {index: Piece(self, whole, [node], ()) for index, node in enumerate(whole.statements)}
+        return newer.outline(whole)
+
+    def top_level(self) -> list[Piece]:
+        """All top-level statements, in order."""
+        return [self._piece(index) for index in range(len(self._outline))]
+
+    def bindings(self, name: str) -> list[Piece]:
+        """The top-level statements that bind `name` when the file is imported. "*" gives the star imports."""
+        return [self._piece(index) for index in self._binders.get(_normal(name), ())]
+
+    @cached_property
+    def loose_text(self) -> str:
+        """The top-level text outside functions, classes, imports, docstrings and the `__main__` block."""
+        return "".join(f"{self._lines[row - 1]}\n" for statement in self._outline for row in statement.loose_rows)
+
+    def definitions(self) -> list[tuple[str, str]]:
+        """The name and the source, with decorators, of each top-level function and class."""
+        return [(each.defines, self.rows(each.first_row, each.last_row)) for each in self._outline if each.defines]
+
+    def rows(self, first: int, last: int) -> str:
+        return "\n".join(self._lines[first - 1 : last]) + "\n"
+
+    def _piece(self, index: int) -> Piece:
+        if index not in self._pieces:
+            statement = self._outline[index]
+            self._pieces[index] = _parse_piece(self, statement.first_row, statement.last_row, statement.cuts, False)
+        return self._pieces[index]
+
+
+class Piece:
+    """Statements that were parsed together. Ask a piece only about its own nodes."""
+
+    def __init__(
+        self, file: ParsedFile, fragment: Fragment, statements: Sequence[cst.BaseStatement], cuts: Sequence[Cut]
+    ) -> None:
+        self.file = file
+        self.statements = statements
+        self._fragment = fragment
+        self._unparsed = {f"{BODY_MARK}{cut.start.row}": cut for cut in cuts if cut.function_row is not None}
+        self._bodies: dict[int, Piece] = {}
+
+    def body(self, fn: cst.FunctionDef) -> tuple[Piece, Sequence[cst.BaseStatement | cst.BaseSmallStatement]]:
+        """The statements of a function, and the piece that they belong to."""
+        cut = self._cut(fn)
+        if cut is None:
+            return self, fn.body.body
+        if cut.start.row not in self._bodies:
+            self._bodies[cut.start.row] = _parse_piece(self.file, cut.start.row, cut.end.row, cut.inner, True)
+        piece = self._bodies[cut.start.row]
+        return piece, piece.statements
+
+    def text(self, fn: cst.FunctionDef) -> str:
+        """The source of a function, with its decorators, without parsing its body."""
+        cut = self._cut(fn)
+        if cut is None or cut.function_row is None:
+            return self.code(fn)
+        return self.file.rows(cut.function_row, cut.end.row)
+
+    def location(self, node: cst.CSTNode) -> Location:
+        return self.file.source.location(*self._fragment.span(node))
+
+    def code(self, node: cst.CSTNode) -> str:
+        """The source of a node, with its parentheses. Rows after the first lose the indentation round the node."""
+        code = self._fragment.module.code_for_node(node)
+        if BODY_MARK not in code:
+            return code
+        start, end = self._fragment.span(node)
+        return self.file.rows(start.row, end.row)
+
+    def _cut(self, fn: cst.FunctionDef) -> Cut | None:
+        comment = getattr(getattr(fn.body.body[0], "trailing_whitespace", None), "comment", None)
+        return self._unparsed.get(comment.value) if comment else None
+
+
+def _parse_piece(file: ParsedFile, first: int, last: int, cuts: Sequence[Cut], indented: bool) -> Piece:
+    from resumelint.source.fragment import parse_valid
+
+    fragment = parse_valid(file.source.rows.lines, first, last, cuts, indented)
+    return Piece(file, fragment, fragment.statements, cuts)
+
+
+def _normal(name: str) -> str:
+    """Python treats identifiers that look alike as one. `ast` applies that rule and libcst does not."""
+    return name if name.isascii() else unicodedata.normalize("NFKC", name)
