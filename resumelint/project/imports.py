@@ -1,0 +1,143 @@
+"""Finding the file that an import names, by looking at the disk. Nothing is imported or run."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from resumelint.project.root import find_project, is_install_folder, is_package, is_project
+from resumelint.settings import AnalysisSettings
+from resumelint.source.text import UnreadableError
+from resumelint.source.workspace import Workspace
+
+_RELATIVE_IMPORT = re.compile(r"^from[ \t]*\.", re.MULTILINE)
+_NAMESPACE_LEVELS = 3
+_NAMESPACE_WIDTH = 50
+
+
+@dataclass(frozen=True)
+class ModuleLocation:
+    file: Path | None
+    """None for a namespace package."""
+    folders: tuple[Path, ...]
+    """Where its submodules are. Empty for a plain module."""
+
+
+class Importer:
+    """Resolves imports as they would be if `entry` were run."""
+
+    def __init__(self, workspace: Workspace, entry: Path, settings: AnalysisSettings) -> None:
+        self._workspace = workspace
+        self._settings = settings
+        self._entry = entry
+        self._project = find_project(workspace, entry, settings)
+        self.root = self._project.root
+        self._found: dict[tuple[str, Path], ModuleLocation | None] = {}
+        self.search_path = self._search_path()
+        """The folders that hold the project's top-level modules, in order."""
+
+    def top(self, name: str, importing: Path) -> ModuleLocation | None:
+        """A top-level module of the project; None for the standard library and third parties."""
+        if (name, importing) not in self._found:
+            self._found[name, importing] = self._find_top(name, importing)
+        return self._found[name, importing]
+
+    def relative(self, level: int, importing: Path) -> ModuleLocation | None:
+        """The package that `from .` (level 1) or `from ..` (level 2) names."""
+        if not 0 < level < len(importing.parents):
+            return None
+        folder = importing.parents[level - 1]
+        return ModuleLocation(folder / "__init__.py" if is_package(self._workspace, folder) else None, (folder,))
+
+    def child(self, package: ModuleLocation, name: str) -> ModuleLocation | None:
+        return self._regular(name, package.folders) or self._namespace(name, package.folders)
+
+    def _search_path(self) -> tuple[Path, ...]:
+        project = self._project
+        folders = [project.base, *self._settings.source_roots]
+        target = self._workspace.real_path(self._entry)
+        if target.parent != self._workspace.real_path(self._entry.parent):
+            folders.insert(0, target.parent)  # Python starts from where a linked script really is
+        # Folders between the script and the root count too: scripts put them on `sys.path` themselves.
+        for folder in (project.base, *project.above):
+            folders.append(folder)
+            if self._workspace.is_dir(folder / "src"):
+                folders.append(folder / "src")
+        return tuple(dict.fromkeys(folders))
+
+    def _find_top(self, name: str, importing: Path) -> ModuleLocation | None:
+        if name in sys.stdlib_module_names:
+            return self._shadowing(name, importing)
+        folders = [
+            folder
+            for folder in self.search_path
+            if not is_install_folder(folder) or self._entry.is_relative_to(folder / name)
+        ]
+        beside = self._script_folders(importing)
+        found = self._regular(name, folders) or self._regular(name, beside)
+        if found is not None:
+            # A `datasets.py` that says `import datasets` means the library.
+            return None if found.file == importing and not found.folders else found
+        found = self._namespace(name, [f for f in (*folders, *beside) if not is_project(self._workspace, f / name)])
+        return found if found and self._is_meant(name, found, importing) else None
+
+    def _shadowing(self, name: str, importing: Path) -> ModuleLocation | None:
+        """A module beside a script hides one of the standard library, as `trace.py` or `profile.py` often does."""
+        if self._project.base != self._entry.parent or name in sys.builtin_module_names:
+            return None
+        found = self._regular(name, [self._entry.parent])
+        return found if found and found.file != importing else None
+
+    def _script_folders(self, importing: Path) -> list[Path]:
+        """Folders outside the search path in which a file may look for its neighbours.
+
+        A file in a package can be run as a script. One with a relative import cannot, so there a bare name is a
+        library, whatever lies beside it.
+        """
+        folders = []
+        for file in dict.fromkeys((self._entry, importing)):
+            if file.parent in self.search_path or (file != self._entry and is_package(self._workspace, file.parent)):
+                continue
+            if file.name != "__init__.py" and not _RELATIVE_IMPORT.search(self._text(file)):
+                folders.append(file.parent)
+        folders += [folder for folder in self._entry.parents[1:] if folder == self.root != self._project.base]
+        return list(dict.fromkeys(folders))
+
+    def _regular(self, name: str, folders: Iterable[Path]) -> ModuleLocation | None:
+        for folder in folders:
+            if is_package(self._workspace, folder / name):
+                return ModuleLocation(folder / name / "__init__.py", (folder / name,))
+            if self._workspace.is_file(folder / f"{name}.py"):
+                return ModuleLocation(folder / f"{name}.py", ())
+        return None
+
+    def _namespace(self, name: str, folders: Iterable[Path]) -> ModuleLocation | None:
+        parts = tuple(folder / name for folder in folders if self._holds_python(folder / name, _NAMESPACE_LEVELS))
+        return ModuleLocation(None, parts) if parts else None
+
+    def _holds_python(self, folder: Path, levels: int) -> bool:
+        if not self._workspace.is_dir(folder):
+            return False
+        names = self._workspace.names(folder)
+        if any(name.endswith(".py") for name in names):
+            return True
+        inner = [name for name in names if name.isidentifier()][:_NAMESPACE_WIDTH]
+        return levels > 1 and any(self._holds_python(folder / name, levels - 1) for name in inner)
+
+    def _is_meant(self, name: str, namespace: ModuleLocation, importing: Path) -> bool:
+        """An installed library wins over a folder without `__init__.py`, so the file has to ask for what is in it."""
+        uses = re.findall(
+            rf"(?<![\w.]){re.escape(name)}(?:\.(\w+)|[ \t]+import\b[ \t]*(\([^)]*|(?:.*\\\r?\n)*.*))",
+            self._text(importing),
+        )
+        wanted = {word for use in uses for word in re.findall(r"\w+", " ".join(use))}
+        return not wanted or any(self.child(namespace, word) for word in sorted(wanted))
+
+    def _text(self, path: Path) -> str:
+        try:
+            return self._workspace.read(path).text
+        except UnreadableError:
+            return ""
