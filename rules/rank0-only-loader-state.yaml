@@ -20,33 +20,31 @@ sources:
     url: https://github.com/pytorch/torchtitan/issues/291
   - title: Store loader state under a key per rank (pytorch/torchtitan)
     url: https://github.com/pytorch/torchtitan/pull/279
-requirements:
-  - datasets==5.2.0
 faulty: |
   import os
 
   import torch
   import torch.distributed as dist
-  from datasets import load_dataset
-  from datasets.distributed import split_dataset_by_node
   from torch.nn.functional import mse_loss
   from torchdata.stateful_dataloader import StatefulDataLoader
+  from torchdata.stateful_dataloader.sampler import RandomSampler
+
+  from data import dataset
 
   dist.init_process_group("gloo")
-  rank, world_size = dist.get_rank(), dist.get_world_size()
+  rank = dist.get_rank()
   model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(8, 1))
   optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
-  stream = load_dataset("json", data_files="train.jsonl", split="train", streaming=True)
-  stream = split_dataset_by_node(stream.with_format("torch"), rank, world_size)
-  loader = StatefulDataLoader(stream, batch_size=4)
+  sampler = RandomSampler(dataset, generator=torch.Generator().manual_seed(rank))
+  loader = StatefulDataLoader(dataset, batch_size=4, sampler=sampler)
   if os.path.exists("last.pt"):
       saved = torch.load("last.pt")
       model.load_state_dict(saved["model"])
       loader.load_state_dict(saved["loader"])
 
-  for batch in loader:
+  for x, y in loader:
       optimizer.zero_grad()
-      mse_loss(model(batch["x"]), batch["y"]).backward()
+      mse_loss(model(x), y).backward()
       optimizer.step()
       if rank == 0:
           torch.save({"model": model.state_dict(), "loader": loader.state_dict()}, "last.pt")
@@ -55,28 +53,28 @@ correct: |
 
   import torch
   import torch.distributed as dist
-  from datasets import load_dataset
-  from datasets.distributed import split_dataset_by_node
   from torch.nn.functional import mse_loss
   from torchdata.stateful_dataloader import StatefulDataLoader
+  from torchdata.stateful_dataloader.sampler import RandomSampler
+
+  from data import dataset
 
   dist.init_process_group("gloo")
-  rank, world_size = dist.get_rank(), dist.get_world_size()
+  rank = dist.get_rank()
   model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(8, 1))
   optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
-  stream = load_dataset("json", data_files="train.jsonl", split="train", streaming=True)
-  stream = split_dataset_by_node(stream.with_format("torch"), rank, world_size)
-  loader = StatefulDataLoader(stream, batch_size=4)
+  sampler = RandomSampler(dataset, generator=torch.Generator().manual_seed(rank))
+  loader = StatefulDataLoader(dataset, batch_size=4, sampler=sampler)
   if os.path.exists("last.pt"):
       saved = torch.load("last.pt")
       model.load_state_dict(saved["model"])
       loader.load_state_dict(saved["loader"][rank])
 
-  for batch in loader:
+  for x, y in loader:
       optimizer.zero_grad()
-      mse_loss(model(batch["x"]), batch["y"]).backward()
+      mse_loss(model(x), y).backward()
       optimizer.step()
-      positions = [None] * world_size
+      positions = [None] * dist.get_world_size()
       dist.all_gather_object(positions, loader.state_dict())
       if rank == 0:
           torch.save({"model": model.state_dict(), "loader": positions}, "last.pt")

@@ -9,7 +9,7 @@ finds: >-
   as `step // len(loader)`. Also a `StatefulDistributedSampler` without workers whose state is taken after its epoch.
 consequence: >-
   The first pass after the load yields what was left of the saved pass: nothing. That pass is counted as the next
-  epoch, so the run trains one epoch less.
+  epoch, whose training is lost. Nothing is raised.
 silent:
   - The resume enters the saved epoch again.
   - The loader's state is dropped when the checkpoint lies on an epoch boundary.

@@ -8,8 +8,8 @@ finds: >-
   A Hugging Face `IterableDataset` with `.shuffle()` whose position is restored from its state, directly or through a
   `StatefulDataLoader`.
 consequence: >-
-  The state records how far the source was read, but not the rows waiting in the buffer. Each resume leaves up to
-  `buffer_size` rows out of that epoch, and changes the order of the rest.
+  The state records how far the source was read, but not the rows waiting in the buffer. The buffer is filled anew, so
+  rows are left out of that epoch, some can come twice, and the order changes. The loss grows with `buffer_size`.
 silent:
   - The `Dataset` is shuffled before `to_iterable_dataset`.
   - The position is replayed with `itertools.islice`, or with `.skip` after the shuffle.
@@ -30,7 +30,7 @@ faulty: |
   model = torch.nn.Linear(8, 1)
   optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
   stream = load_dataset("json", data_files="train.jsonl", split="train", streaming=True)
-  stream = stream.shuffle(seed=0, buffer_size=1000)
+  stream = stream.shuffle(seed=0, buffer_size=100)
   loader = StatefulDataLoader(stream.with_format("torch"), batch_size=4)
   step = 0
   if os.path.exists("last.pt"):
