@@ -1,11 +1,11 @@
 code: RSM902
 name: unused-noqa
 severity: warning
-strict: true
+strict: false
 fix: none
 summary: A suppression comment suppresses nothing.
 finds: >-
-  A comment that suppresses an RSM code which is not reported at that place. The rule is off by default.
+  A comment that suppresses an RSM code which is not reported at that place. The rule runs only when selected.
 consequence: >-
   The resume is not affected. The stale comment misleads readers, and would hide a real finding that appears on that
   line later.
