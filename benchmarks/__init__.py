@@ -1,0 +1,1 @@
+"""Measurements of resumelint on real projects. docs/benchmarks.md has the methods and the commands."""

@@ -1,0 +1,63 @@
+"""Check that neither the cache nor the byte filter changes a finding."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+
+from benchmarks.commands import BenchmarkError, exit_with, table
+from benchmarks.corpus import Project, chosen_projects, project_parser
+from benchmarks.linter import lint
+from benchmarks.scratch import scratch_copy
+from resumelint.catalogue import all_rules
+from resumelint.findings import Finding
+from resumelint.project import runner
+from resumelint.settings import AnalysisSettings
+from resumelint.source.discovery import discover
+
+
+def differences(expected: Iterable[Hashable], actual: Iterable[Hashable]) -> list[str]:
+    wanted, got = Counter(expected), Counter(actual)
+    return [f"lost {item}" for item in wanted - got] + [f"gained {item}" for item in got - wanted]
+
+
+def analyse(folder: Path, byte_filter: bool) -> tuple[Finding, ...]:
+    """The command line has no switch for the byte filter, so this goes to the runner."""
+    settings = AnalysisSettings(codes=frozenset(all_rules()))
+    files = discover([folder], lambda _: settings, force_exclude=False).files
+    outcome = runner.run(files, lambda _: settings, cache=False, byte_filter=byte_filter)
+    if outcome.errors:
+        raise BenchmarkError("\n".join(outcome.errors))
+    return outcome.findings
+
+
+def compare(project: Project) -> tuple[int, dict[str, list[str]]]:
+    """The number of findings, and what each other way of running changes."""
+    with scratch_copy(project.folder) as scratch:
+        folder = scratch.folder
+        expected = lint(folder, "--strict", "--no-cache", ".")
+        return len(expected), {
+            "empty cache": differences(expected, lint(folder, "--strict", ".")),
+            "warm cache": differences(expected, lint(folder, "--strict", ".")),
+            "byte filter off": differences(analyse(folder, byte_filter=True), analyse(folder, byte_filter=False)),
+        }
+
+
+def main() -> bool:
+    results = {project.name: compare(project) for project in chosen_projects(project_parser(__doc__).parse_args())}
+    changes = [
+        f"{name}, {way}: {line}" for name, (_, ways) in results.items() for way, lines in ways.items() for line in lines
+    ]
+    for change in changes:
+        print(change)
+    rows = [
+        (name, count, *("differs" if lines else "same" for lines in ways.values()))
+        for name, (count, ways) in results.items()
+    ]
+    print(table(["project", "findings", "empty cache", "warm cache", "byte filter off"], rows))
+    return not changes
+
+
+if __name__ == "__main__":
+    exit_with(main)

@@ -1,0 +1,2 @@
+# A model-labelled verdict on each finding, from reading the source: true, false, or null until it is judged.
+[]
