@@ -12,6 +12,7 @@ import yaml
 from benchmarks.commands import BenchmarkError, exit_with, share, table
 from benchmarks.corpus import Project, chosen_projects, project_parser
 from benchmarks.linter import lint
+from benchmarks.scratch import scratch_copy
 
 TARGET = 0.95
 VERDICTS_FILE = Path(__file__).with_name("verdicts.yaml")
@@ -74,7 +75,9 @@ def find(projects: Iterable[Project]) -> dict[Key, str]:
     """The messages by key. Findings of one rule on one line share a verdict."""
     found: dict[Key, str] = {}
     for project in projects:
-        for finding in lint(project.folder, "--no-cache", "."):
+        with scratch_copy(project.folder) as scratch:
+            findings = lint(scratch.folder, "--no-cache", ".")
+        for finding in findings:
             key = Key(project.name, finding.file, finding.code, finding.line)
             found[key] = f"{found[key]} / {finding.message}" if key in found else finding.message
     return found

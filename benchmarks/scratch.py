@@ -18,6 +18,8 @@ class Scratch:
         self.original = original
         self.folder = folder
         shutil.copytree(original, folder, ignore=_not_copied)
+        # Marks the root of the project, so that no finding depends on what lies round the copy.
+        (folder / ".git").mkdir()
         files = (path for path in folder.rglob("*") if path.is_file())
         self._stamps = {path.relative_to(folder).as_posix(): _stamp(path) for path in sorted(files)}
 

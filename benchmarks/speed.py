@@ -22,7 +22,7 @@ from benchmarks.timing import Cost, hardware, measure, measure_once
 
 TORCHFIX = "0.7.0"
 REAL_TRAINER = "torchtune", "recipes/full_finetune_distributed.py"
-UNRELATED_FILE = "litgpt", "litgpt/prompts.py"
+UNRELATED_FILE = "torchtune", "torchtune/data/_prompt_templates.py"
 MEGABYTES = 500
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 LINT = (SCRIPTS / "resumelint", "--output-format", "concise")
@@ -99,7 +99,9 @@ def cold(bench: Bench) -> Row:
 
 def warm(bench: Bench) -> Row:
     measure_once([*LINT, "."], bench.folder)
-    ours, other = bench.time([*LINT, "."]), bench.time([SCRIPTS / "ruff", "check", "--no-cache", "."])
+    # ruff's source excerpts would add to its time, so it prints as little as resumelint does.
+    ruff: Command = [SCRIPTS / "ruff", "check", "--no-cache", "--output-format", "concise", "."]
+    ours, other = bench.time([*LINT, "."]), bench.time(ruff)
     imported = imports_libcst(run([sys.executable, "-X", "importtime", *LINT, "."], bench.folder, (0, 1)).stderr)
     result = f"{ours.cpu / other.cpu:.2f} times; libcst {'imported' if imported else 'not imported'}"
     target, met = "at most 1; libcst not imported", ours.cpu <= other.cpu and not imported

@@ -56,7 +56,8 @@ def test_a_copy_is_put_back_and_the_original_is_never_touched(project):
                 (scratch.folder / CACHE).mkdir()
                 assert scratch.changed() == ["other.py", "train.py"]
                 assert (project.folder / "train.py").read_text() == SOURCE
-            assert {path.name: path.read_text() for path in scratch.folder.iterdir()} == {
+            assert not (scratch.folder / CACHE).exists()
+            assert {path.name: path.read_text() for path in scratch.folder.glob("*.py")} == {
                 "train.py": SOURCE,
                 "other.py": "x = 1\n",
             }
