@@ -33,11 +33,12 @@ class Rows:
 
 def splice(original: AnyStr, changes: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
     """Replace each stretch `start:end` by its content. Insertions at one place keep their order."""
-    parts = []
+    parts: list[AnyStr] = []
     done = 0
     for start, end, content in sorted(changes, key=lambda change: change[:2]):
         if start < done or end < start:
             raise ValueError("edits overlap")
         parts += [original[done:start], content]
         done = end
-    return original[:0].join([*parts, original[done:]])
+    parts.append(original[done:])
+    return original[:0].join(parts)

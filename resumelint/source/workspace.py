@@ -14,15 +14,20 @@ from resumelint.source.limits import MAX_FILE_BYTES, UnreadableError, too_large
 from resumelint.source.text import SourceText
 
 if TYPE_CHECKING:
+    from resumelint.results import FileResult
     from resumelint.source.syntax import ParsedFile
 
-Question = Literal["content", "kind", "names", "real"]
+Question = Literal["content", "entries", "kind", "names", "real"]
 Observations = dict[tuple[Question, str], str]
 """What was asked about which path, and a short form of the answer."""
 
 _T = TypeVar("_T")
 _KEPT_BYTES = 3 << 20
 """How much source stays parsed from one entry point to the next. Trees take many times the room of their text."""
+_recent: dict[Path, ParsedFile] = {}
+"""Shared by all workspaces, as flake8 makes one for each file and `--fix` one for each round."""
+_CODE_SUFFIXES = (".py", ".ipynb")
+_FOLDER_MARKS = frozenset({".git", ".gitignore", "pyvenv.cfg", "conda-meta"})
 
 
 class Workspace:
@@ -35,7 +40,10 @@ class Workspace:
         self._texts: dict[Path, SourceText | UnreadableError] = {}
         self._parsed: dict[Path, ParsedFile | UnreadableError] = {}
         self._names: dict[str, tuple[str, ...]] = {}
+        self._entries: dict[Path, tuple[str, ...] | UnreadableError] = {}
         self._answers: Observations = {}
+        self.results: dict[str, tuple[Observations, FileResult]] = {}
+        """Analyses with what they rested on, shared with the workspaces that `with_overlay` makes."""
         self._logs: list[Observations] = []
 
     def with_overlay(self, changes: Mapping[Path, bytes]) -> Workspace:
@@ -44,8 +52,7 @@ class Workspace:
         targets = {os.path.realpath(path) for path in changes}
         kept = {path for path in self._data if os.path.realpath(path) not in targets}
         other._data = {path: data for path, data in self._data.items() if path in kept}
-        other._texts = {path: text for path, text in self._texts.items() if path in kept}
-        other._parsed = {path: parsed for path, parsed in self._parsed.items() if path in kept}
+        other.results = self.results
         return other
 
     def read_bytes(self, path: Path) -> bytes:
@@ -58,10 +65,8 @@ class Workspace:
         return _memoised(self._texts, path, lambda _: SourceText(path, data))
 
     def parse(self, path: Path) -> ParsedFile:
-        from resumelint.source.syntax import ParsedFile  # most runs parse nothing
-
         source = self.read(path)
-        return _memoised(self._parsed, path, lambda _: ParsedFile(source))
+        return _memoised(self._parsed, path, lambda _: _parse(source))
 
     def is_file(self, path: Path) -> bool:
         return self._note("kind", str(path)) == "file"
@@ -73,6 +78,14 @@ class Workspace:
         """The sorted names in a folder; none if it cannot be listed."""
         self._note("names", str(folder))
         return self._list(str(folder))
+
+    def entries(self, folder: Path) -> tuple[str, ...]:
+        """What a search for code needs of a folder: code files, marks such as `.gitignore`, and `subfolder/`.
+
+        Links to folders are left out, so no search can loop. Raises UnreadableError.
+        """
+        self._note("entries", str(folder))
+        return _memoised(self._entries, folder, _scan)
 
     def real_path(self, path: Path) -> Path:
         return Path(self._note("real", str(path)))
@@ -93,12 +106,18 @@ class Workspace:
             self._answers[key] = self._find_answer(question, path)
         return self._answers[key]
 
+    @property
+    def observations(self) -> Observations:
+        """Every answer given so far, oldest first."""
+        return self._answers
+
+    def agrees_with(self, observations: Observations) -> bool:
+        return all(self.answer(*key) == answer for key, answer in observations.items())
+
     def release(self) -> None:
         """Drop the syntax trees if they have grown many. Call it between analyses: nodes lose their identity."""
-        if (
-            sum(len(file.source.text) for file in self._parsed.values() if not isinstance(file, Exception))
-            > _KEPT_BYTES
-        ):
+        if sum(len(file.source.text) for file in _recent.values()) > _KEPT_BYTES:
+            _recent.clear()
             self._parsed.clear()
             self._texts.clear()
 
@@ -116,6 +135,8 @@ class Workspace:
         if question == "names":
             return digest(os.fsencode("/".join(self._list(path))))
         try:
+            if question == "entries":
+                return digest(os.fsencode("\0".join(_memoised(self._entries, Path(path), _scan))))
             return digest(_memoised(self._data, Path(path), self._load))
         except UnreadableError as error:
             return error.reason
@@ -163,6 +184,37 @@ def read_file(path: Path) -> bytes:
             return file.readall()
     except OSError as error:
         raise UnreadableError(path, f"it cannot be opened ({error.strerror})") from None
+
+
+def _parse(source: SourceText) -> ParsedFile:
+    from resumelint.source.syntax import ParsedFile  # most runs parse nothing
+
+    if source.path not in _recent or _recent[source.path].source.data != source.data:
+        _recent[source.path] = ParsedFile(source)
+    return _recent[source.path]
+
+
+def _scan(folder: Path) -> tuple[str, ...]:
+    try:
+        with os.scandir(folder) as found:
+            return tuple(sorted(filter(None, map(_entry_name, found))))
+    except OSError as error:
+        raise UnreadableError(folder, f"it is a folder that cannot be listed ({error.strerror})") from None
+
+
+def _entry_name(entry: os.DirEntry[str]) -> str | None:
+    if entry.name in _FOLDER_MARKS:
+        return entry.name
+    if entry.is_dir(follow_symlinks=False):
+        return None if entry.name == "__pycache__" or _is_tool_cache(entry.name) else f"{entry.name}/"
+    if not entry.name.endswith(_CODE_SUFFIXES):
+        return None
+    is_file = os.path.isfile(entry.path) if entry.is_symlink() else entry.is_file()
+    return entry.name if is_file else None
+
+
+def _is_tool_cache(name: str) -> bool:
+    return name.startswith(".") and name.endswith("cache")
 
 
 def _memoised(memo: dict[Path, _T | UnreadableError], path: Path, make: Callable[[Path], _T]) -> _T:

@@ -1,0 +1,93 @@
+"""Checking a set of files: plan the work, take what the cache holds, and do the rest here or in workers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache as memoised
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from resumelint.findings import Finding
+from resumelint.project.cache import Slot, cache_folder
+from resumelint.project.fingerprint import settings_key
+from resumelint.results import RunSummary
+from resumelint.settings import AnalysisSettings
+from resumelint.source.workspace import Workspace
+
+if TYPE_CHECKING:
+    from resumelint.project.memory import FiltersFor
+    from resumelint.project.survey import ByteFilters
+    from resumelint.project.tasks import Analyser
+
+_WORTH_STORING = 20
+"""With fewer files than this and nothing to analyse, a run is as quick as reading the cache."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Sorted and without duplicates; before suppression and baseline."""
+
+    findings: tuple[Finding, ...]
+    runs: tuple[RunSummary, ...]
+    errors: tuple[str, ...]
+
+
+def run(
+    files: Sequence[Path],
+    settings_for: Callable[[Path], AnalysisSettings],
+    *,
+    workspace: Workspace | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    byte_filter: bool = True,
+    progress: Callable[[int, int], None] | None = None,
+    analyser: Analyser | None = None,
+    filters_for: FiltersFor | None = None,
+) -> Outcome:
+    """The findings that have a place in one of `files`, wherever in the project their run starts.
+
+    `analyser` and `filters_for` stand in for the engine and its vocabulary.
+    """
+    named = sorted({Path(os.path.abspath(file)) for file in files}, key=str)
+    if not named:
+        return Outcome((), (), ())
+    workspace = workspace or Workspace()
+    key_of = memoised(settings_key)
+    folder = cache_folder(workspace, named[0], settings_for(named[0])) if cache else None
+    slot = None
+    if folder is not None:
+        slot = Slot(folder, "run", "\0".join([str(byte_filter), *(f"{p}\0{key_of(settings_for(p))}" for p in named)]))
+        if stored := slot.load(workspace):
+            findings, runs, consulted = stored[1]
+            if all(key_of(settings_for(path)) == key for path, key in consulted):
+                return Outcome(findings, runs, ())
+
+    # Imported here so that a run which the cache answers does not pay for them.
+    from resumelint.project import memory, tasks
+    from resumelint.project.plan import Plan
+    from resumelint.project.schedule import Schedule
+
+    if jobs == 1 and len(named) == 1:
+        surveys, reused = memory.remembered(workspace, filters_for or _vocabulary)
+    else:
+        surveys, reused = memory.Surveys(workspace, filters_for or _vocabulary), False
+    plan = Plan(named, settings_for, workspace, surveys, byte_filter)
+    schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of)
+    outcome = Outcome(*plan.gather(schedule.perform(plan.tasks, jobs, progress)))
+
+    worth_storing = (plan.tasks or len(named) >= _WORTH_STORING) and not reused
+    if slot and worth_storing and not outcome.errors and not workspace.overlay:
+        consulted = [(path, key_of(settings)) for path, settings in plan.consulted.items()]
+        planned_on = surveys.workspace.observations
+        if workspace.agrees_with(planned_on):
+            slot.store({**workspace.observations, **schedule.observations}, (outcome.findings, outcome.runs, consulted))
+            slot.prune()
+    return outcome
+
+
+def _vocabulary(settings: AnalysisSettings) -> ByteFilters:
+    from resumelint.analysis.vocabulary import Vocabulary
+
+    return Vocabulary(settings)

@@ -1,0 +1,62 @@
+"""One unit of work: analysing a file, or only making sure that it parses."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from resumelint.errors import ConfigError
+from resumelint.project.stack import on_deep_stack
+from resumelint.results import FileResult
+from resumelint.settings import AnalysisSettings
+from resumelint.source.text import UnreadableError
+from resumelint.source.workspace import Observations, Workspace
+
+Analyser = Callable[[Path, Workspace, AnalysisSettings], FileResult]
+Done = tuple[Observations, FileResult]
+
+
+@dataclass(frozen=True)
+class Task:
+    path: Path
+    settings: AnalysisSettings
+    analyse: bool
+    """False for a file that is no entry point, but mentions state and so has to be readable."""
+
+
+def analyse_file(path: Path, workspace: Workspace, settings: AnalysisSettings) -> FileResult:
+    from resumelint.engine import analyse_file as analyse  # imports libcst
+
+    return analyse(path, workspace, settings)
+
+
+def perform(task: Task, workspace: Workspace, analyser: Analyser) -> Done:
+    """An internal error becomes part of the result. Only a ConfigError, which holds for every file, is raised."""
+
+    def work() -> Done:
+        with workspace.recording() as observations:
+            result = _guarded(task, workspace, analyser)
+        workspace.release()
+        return observations, result
+
+    return on_deep_stack(work)
+
+
+def _guarded(task: Task, workspace: Workspace, analyser: Analyser) -> FileResult:
+    try:
+        workspace.parse(task.path)
+        return analyser(task.path, workspace, task.settings) if task.analyse else FileResult()
+    except UnreadableError as error:
+        return FileResult(unreadable=(error.finding(),))
+    except (ConfigError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in libcst's Rust code is no Exception, nor is a plugin's `sys.exit`
+        return FileResult(errors=(internal_error(task.path, error),))
+
+
+def internal_error(path: Path, error: BaseException) -> str:
+    *_, (frame, row) = traceback.walk_tb(error.__traceback__)
+    place = f"{Path(frame.f_code.co_filename).name}:{row}"
+    return f"{path}: internal error: {type(error).__name__}: {error} (at {place})"
