@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -28,6 +29,8 @@ def failure(command: Command, status: int, output: str) -> BenchmarkError:
 
 def exit_with(main: Callable[[], bool]) -> NoReturn:
     """Exit with 0 if the benchmark holds, 1 if it does not, and 2 if it could not be run."""
+    # The benchmarks empty the cache by deleting it from their copies, so it must not be kept elsewhere.
+    os.environ.pop("RESUMELINT_CACHE_DIR", None)
     try:
         sys.exit(0 if main() else 1)
     except BenchmarkError as error:

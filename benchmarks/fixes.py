@@ -180,7 +180,7 @@ def report(cases: list[Case], fixable: Collection[str]) -> bool:
     print("\n" + table(["rule", "fixes offered, as published", "fixes offered, on mutations"], rows))
     print(f"\nFindings of fixable rules that get a fix: {offered(findings)}; the target is {TARGET:.0%}.")
     print(f"Faults: {len(faults)}, in {sum(bool(case.diff) for case in cases)} repaired cases.")
-    return not faults and sum(finding.has_fix for finding in findings) >= TARGET * len(findings)
+    return bool(findings) and not faults and sum(finding.has_fix for finding in findings) >= TARGET * len(findings)
 
 
 def main() -> bool:

@@ -87,6 +87,11 @@ def test_a_bad_fix_is_a_fault(trainer, capsys):
     assert "that get a fix: 1 of 2" in capsys.readouterr().out
 
 
+def test_fixes_do_not_pass_where_there_was_nothing_to_fix():
+    assert not fixes.report([fixes.Case("demo", False)], {"RSM301"})
+    assert fixes.report([fixes.Case("demo", False, [Reported("RSM301", "a.py", 1, has_fix=True)])], {"RSM301"})
+
+
 def test_findings_after_a_fix():
     fixable, other = Reported("RSM301", "a.py", 5, has_fix=True), Reported("RSM205", "a.py", 2)
     before = [fixable, other]
