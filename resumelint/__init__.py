@@ -1,3 +1,47 @@
-"""A linter for training scripts that resume from a checkpoint."""
+"""A linter for training scripts that resume from a checkpoint.
+
+The names in `__all__` and the module `resumelint.plugin` are the public API. All else is private.
+"""
+
+from __future__ import annotations
 
 __version__ = "0.1.0"
+
+# The flake8 plugin and every worker import this package, so it loads nothing until a name is used.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resumelint.api import FixReport, check, fix
+    from resumelint.errors import ConfigError
+    from resumelint.findings import Finding, Fix, Location, Position, Related, TextEdit
+    from resumelint.linter import Report
+    from resumelint.options import Options
+    from resumelint.results import Gap, RunSummary, StateRow
+
+__all__ = [
+    "ConfigError",
+    "Finding",
+    "Fix",
+    "FixReport",
+    "Gap",
+    "Location",
+    "Options",
+    "Position",
+    "Related",
+    "Report",
+    "RunSummary",
+    "StateRow",
+    "TextEdit",
+    "check",
+    "fix",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name in __all__:
+            from importlib import import_module
+
+            for home in ("errors", "findings", "options", "results", "linter", "api"):
+                if name in (names := vars(import_module(f"{__name__}.{home}"))):
+                    return names[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

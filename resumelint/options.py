@@ -1,0 +1,29 @@
+"""The options of one call of `check` or `fix`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+
+StrPath = str | PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each field is the command-line option of the same name, and is laid over the configuration file."""
+
+    select: Sequence[str] | None = None
+    extend_select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    strict: bool = False
+    exclude: Sequence[str] = ()
+    """Patterns in gitignore form, relative to the working directory."""
+    force_exclude: bool = False
+    config: StrPath | None = None
+    isolated: bool = False
+    baseline: StrPath | None = None
+    no_baseline: bool = False
+    ignore_noqa: bool = False
+    jobs: int | None = None
+    no_cache: bool = False

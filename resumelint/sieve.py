@@ -1,0 +1,68 @@
+"""Takes out the findings that a comment silences or a baseline accepts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from resumelint import baseline
+from resumelint.config import Configs
+from resumelint.findings import Finding
+from resumelint.source.layout import Layouts
+from resumelint.source.suppressions import Suppressions, may_suppress
+from resumelint.source.workspace import Workspace
+
+
+class Baselines:
+    """Reads each baseline file once."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Path | None, list[baseline.Entry]] = {None: []}
+
+    def entries(self, path: Path | None) -> list[baseline.Entry]:
+        if path is not None and path not in self._entries:
+            self._entries[path] = baseline.load(path)
+        return self._entries[path]
+
+
+class Sieve:
+    """Serves one state of the files."""
+
+    def __init__(self, workspace: Workspace, configs: Configs) -> None:
+        self._configs = configs
+        self._layouts = Layouts(workspace)
+        self._suppressions: dict[Path, Suppressions | None] = {}
+
+    def unsuppressed(self, findings: Iterable[Finding]) -> list[Finding]:
+        return [
+            finding
+            for finding in findings
+            if not ((comments := self._comments(finding.location.path)) and comments.silences(finding))
+        ]
+
+    def unused_suppressions(self, files: Iterable[Path]) -> list[Finding]:
+        return [
+            finding
+            for path in files
+            if (comments := self._comments(path))
+            for finding in comments.unused(self._configs.for_file(path).rules)
+        ]
+
+    def not_in_baseline(self, findings: Sequence[Finding], baselines: Baselines) -> list[Finding]:
+        by_file: dict[Path, list[Finding]] = {}
+        for finding in findings:
+            by_file.setdefault(finding.location.path, []).append(finding)
+        new = []
+        for path, found in by_file.items():
+            known = [entry for entry in baselines.entries(self._configs.for_file(path).baseline) if entry.file == path]
+            current = [baseline.entry_for(finding, self._layouts.of(path)) for finding in found] if known else []
+            accepted = baseline.accepted(known, current)
+            new += [finding for index, finding in enumerate(found) if index not in accepted]
+        return new
+
+    def _comments(self, path: Path) -> Suppressions | None:
+        if path not in self._suppressions:
+            source = self._layouts.source(path)
+            layout = self._layouts.of(path) if source and may_suppress(source) else None
+            self._suppressions[path] = Suppressions(layout) if layout else None
+        return self._suppressions[path]
