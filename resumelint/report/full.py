@@ -1,0 +1,103 @@
+"""Each finding with its source, its related places, its help and its fix."""
+
+from __future__ import annotations
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from resumelint.findings import Finding, Fix, Location
+from resumelint.report.console import Paint, place, printable
+from resumelint.report.summary import DRAWS_NOTE
+from resumelint.source.layout import Layouts
+from resumelint.source.workspace import Workspace
+
+_WIDTH = 100
+_LONGEST_EXCERPT = 160
+
+
+def as_text(findings: Iterable[Finding], workspace: Workspace, paint: Paint) -> Iterator[str]:
+    layouts = Layouts(workspace)
+    for finding in findings:
+        yield from _Block(finding, layouts, paint).lines()
+        yield ""
+
+
+class _Block:
+    """The lines of one finding."""
+
+    def __init__(self, finding: Finding, layouts: Layouts, paint: Paint) -> None:
+        self._finding, self._layouts, self._paint = finding, layouts, paint
+        rows = [finding.location.start.row, *(related.location.start.row for related in finding.related)]
+        self._margin = " " * len(str(max(rows)))
+
+    def lines(self) -> Iterator[str]:
+        finding = self._finding
+        yield from self._paragraph(f"{finding.severity}[{finding.code}]:", finding.severity, finding.message, "  ")
+        yield from self._excerpt(finding.location, "^", finding.severity, "")
+        for related in finding.related:
+            yield from self._excerpt(related.location, "-", "frame", printable(related.message))
+        if finding.help:
+            yield from self._paragraph(f"{self._margin} = help:", "note", finding.help, f"{self._margin}   ")
+        if finding.fix:
+            yield from self._fix(finding.fix)
+
+    def _fix(self, fix: Fix) -> Iterator[str]:
+        label = "fix" if fix.applicability == "safe" else "unsafe fix"
+        yield from self._paragraph(f"{self._margin} = {label}:", "note", fix.message, f"{self._margin}   ")
+        if fix.changes_draws:
+            yield from self._paragraph(f"{self._margin} = note:", "note", DRAWS_NOTE, f"{self._margin}   ")
+
+    def _paragraph(self, label: str, style: str, text: str, indent: str) -> Iterator[str]:
+        first, *rest = textwrap.wrap(
+            printable(text) or " ",
+            _WIDTH,
+            initial_indent=f"{label} ",
+            subsequent_indent=indent,
+            break_long_words=False,
+            break_on_hyphens=False,
+        ) or [label]
+        yield self._paint(label, style) + first[len(label) :]
+        yield from rest
+
+    def _excerpt(self, location: Location, mark: str, style: str, label: str) -> Iterator[str]:
+        paint, margin = self._paint, self._margin
+        heading = f"{margin}{paint('-->', 'frame')} {place(location)}"
+        line = self._source_line(location)
+        if not line.strip():
+            yield f"{heading}: {label}" if label else heading
+            return
+        before, marked, after = _split(line, location)
+        underline = f"{mark * max(_columns(marked), 1)} {label}".rstrip()
+        yield heading
+        yield f"{paint(f'{location.start.row:>{len(margin)}} |', 'frame')} {before}{marked}{after}".rstrip()
+        yield f"{margin} {paint('|', 'frame')} {' ' * _columns(before)}{paint(underline, style)}"
+
+    def _source_line(self, location: Location) -> str:
+        source = self._layouts.source(location.path)
+        lines = source.lines(location.cell) if source else []
+        return lines[location.start.row - 1] if 0 < location.start.row <= len(lines) else ""
+
+
+def _split(line: str, location: Location) -> tuple[str, str, str]:
+    """The text before, in and after the location on its first line, cut short if the line is very long."""
+    start = location.start.column - 1
+    end = location.end.column - 1 if location.end.row == location.start.row else len(line.rstrip())
+    before, marked, after = line[:start], line[start:end], line[max(start, end) :]
+    if len(line) > _LONGEST_EXCERPT:
+        part = _LONGEST_EXCERPT // 3
+        before = before if len(before) <= part else f"...{before[-part:]}"
+        marked, after = (text if len(text) <= part else f"{text[:part]}..." for text in (marked, after))
+    # Escaping the parts one by one would miss a command that straddles two of them.
+    one, two, whole = (
+        printable(text).replace("\t", "    ") for text in (before, before + marked, before + marked + after)
+    )
+    return whole[: len(one)], whole[len(one) : len(two)], whole[len(two) :]
+
+
+def _columns(text: str) -> int:
+    """How wide `text` is on a terminal."""
+    return sum(
+        0 if unicodedata.combining(character) else 2 if unicodedata.east_asian_width(character) in "WF" else 1
+        for character in text
+    )

@@ -1,0 +1,49 @@
+"""Findings as JSON, with the fields of ruff's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from resumelint.findings import Finding, Fix, Location, Position
+
+Json = dict[str, object]
+
+
+def as_json(findings: Iterable[Finding]) -> list[Json]:
+    return [
+        {
+            "code": finding.code,
+            "name": finding.name,
+            "severity": finding.severity,
+            "message": finding.message,
+            "help": finding.help,
+            **_span(finding.location),
+            "noqa_row": finding.location.start.row,
+            "url": None,
+            "related": [{"message": related.message, **_span(related.location)} for related in finding.related],
+            "fix": _fix(finding.fix) if finding.fix else None,
+        }
+        for finding in findings
+    ]
+
+
+def position(position: Position) -> Json:
+    return {"row": position.row, "column": position.column}
+
+
+def _span(location: Location) -> Json:
+    return {
+        "filename": str(location.path),
+        "cell": location.cell,
+        "location": position(location.start),
+        "end_location": position(location.end),
+    }
+
+
+def _fix(fix: Fix) -> Json:
+    return {
+        "applicability": fix.applicability,
+        "message": fix.message,
+        "changes_draws": fix.changes_draws,
+        "edits": [{"content": edit.content, **_span(edit.location)} for edit in fix.edits],
+    }

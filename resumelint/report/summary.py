@@ -1,0 +1,66 @@
+"""The closing lines of a run: what was checked, what was found, and what can be fixed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from resumelint.api import FixReport
+from resumelint.findings import Finding
+from resumelint.linter import Report
+from resumelint.report.console import relative
+
+DRAWS_NOTE = "a given seed may give other random draws after this fix"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def is_fixable(finding: Finding, unsafe: bool) -> bool:
+    return finding.fix is not None and (unsafe or finding.fix.applicability == "safe")
+
+
+def of_runs(report: Report) -> str:
+    """So that silence about a trainer that was never seen is not taken for a clean bill."""
+    files = f"Checked {count(len(report.files), 'file')}"
+    if not report.runs:
+        return f"{files}: no training run."
+    resuming = sum(run.resumes for run in report.runs)
+    verb = "resumes" if resuming == 1 else "resume"
+    return f"{files}: {count(len(report.runs), 'training run')}, of which {resuming} {verb}."
+
+
+def of_check(report: Report, unsafe: bool) -> list[str]:
+    lines = [of_runs(report)]
+    if isinstance(report, FixReport) and report.fixed:
+        lines.append(f"Fixed {count(len(report.fixed), 'finding')} in {count(len(report.changes), 'file')}.")
+    errors = sum(finding.severity == "error" for finding in report.findings)
+    tally = [count(n, noun) for n, noun in ((errors, "error"), (len(report.findings) - errors, "warning")) if n]
+    found = f"Found {' and '.join(tally)}" if tally else "No findings"
+    if isinstance(report, FixReport) and report.fixed:
+        found = f"{' and '.join(tally)} left" if tally else "No findings left"
+    lines.append(f"{found} ({report.baselined} more in the baseline)." if report.baselined else f"{found}.")
+    # After --fix, a fix that is still on offer is one that a note has explained.
+    fixable = 0 if isinstance(report, FixReport) else sum(is_fixable(finding, unsafe) for finding in report.findings)
+    if fixable:
+        lines.append(f"[*] {fixable} fixable with --fix{' --unsafe-fixes' if unsafe else ''}.")
+    return lines + _unsafe_offer(report.findings, unsafe)
+
+
+def of_diff(report: FixReport, unsafe: bool) -> list[str]:
+    fixed = f"Would fix {count(len(report.fixed), 'finding')} in {count(len(report.changes), 'file')}"
+    return [f"{fixed}, and leave {len(report.findings)}.", *_unsafe_offer(report.findings, unsafe)]
+
+
+def fix_notes(report: FixReport) -> list[str]:
+    draws = [
+        f"{relative(finding.location.path)}: {finding.code}: {DRAWS_NOTE}"
+        for finding in report.fixed
+        if finding.fix and finding.fix.changes_draws
+    ]
+    return list(dict.fromkeys([*report.notes, *draws]))
+
+
+def _unsafe_offer(findings: Iterable[Finding], unsafe: bool) -> list[str]:
+    hidden = sum(is_fixable(finding, True) and not is_fixable(finding, unsafe) for finding in findings)
+    return [f"{hidden} fixable only with --fix --unsafe-fixes."] if hidden else []
