@@ -1,0 +1,103 @@
+"""Edits that carry a value into a function or out of it."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.codemods.draft import Draft
+from resumelint.codemods.errors import NoFixError
+from resumelint.codemods.expressions import embed, item_code, require_identifier
+from resumelint.codemods.items import item_span, items_of
+from resumelint.codemods.splices import insertion
+
+
+def add_parameter(
+    draft: Draft, function: cst.FunctionDef, name: str, default: str | None, annotation: str | None
+) -> None:
+    require_identifier(name)
+    view, params = draft.view, function.params
+    inside = view.extent(function)
+    if any(inside.covers(view.span(use.node)) for use in view.names.uses_of(name) if use.node is not function.name):
+        raise NoFixError(f"`{function.name.value}` already uses the name `{name}`")
+    if any(
+        view.code(decorator.decorator).endswith(("property", "overload", ".setter"))
+        for decorator in function.decorators
+    ):
+        raise NoFixError(f"the signature of `{function.name.value}` is not free to change")
+    keyword_only = isinstance(params.star_arg, cst.CSTNode)
+    if default is None and not keyword_only and any(p.default for p in (*params.posonly_params, *params.params)):
+        raise NoFixError(f"`{name}` needs a default, as the parameters before it have one")
+    items = items_of(function)
+    text = name
+    if annotation and any(isinstance(item, cst.Param) and item.annotation for item in items):
+        text += f": {draft.style.requote(annotation)}"
+    if default is not None:
+        text += ("=" if text == name else " = ") + item_code(draft, default)
+    draft.bracket(function).add(len(items) - bool(params.star_kwarg), text, name, rank=default is not None)
+    draft.reserved.add(name)
+
+
+def append_to_return(draft: Draft, function: cst.FunctionDef, value: str, annotation: str | None) -> int | None:
+    """Gives the length of the returned tuple, or None where a single value was returned."""
+    view = draft.view
+    own = [n for n in view.walk(function, (cst.Return, cst.Yield)) if view.names.scope(n) is function]
+    values = [node.value for node in own if isinstance(node, cst.Return) and node.value]
+    lengths = {_length(result) for result in values}
+    if len(values) != len(own) or len(lengths) != 1 or not _ends_in_return(function.body):
+        raise NoFixError(f"`{function.name.value}` does not always return the same shape")
+    for result in values:
+        if isinstance(result, cst.Tuple):
+            draft.bracket(result).add(len(result.elements), item_code(draft, value))
+        else:
+            _pair(draft, result, item_code(draft, value))
+    length = lengths.pop()
+    if function.returns:
+        _extend_annotation(draft, function.returns.annotation, length, annotation)
+    return length
+
+
+def append_to_unpacking(draft: Draft, call: cst.Call, target: str, length: int | None) -> None:
+    statement = draft.view.parent(call)
+    if not isinstance(statement, cst.Assign) or len(statement.targets) != 1:
+        raise NoFixError("the call's result is not plainly assigned")
+    old = statement.targets[0].target
+    if _length(old) != length:
+        raise NoFixError("the call's result is not unpacked item by item")
+    if isinstance(old, cst.Tuple):
+        draft.bracket(old).add(len(old.elements), target)
+    else:
+        _pair(draft, old, target)
+
+
+def _pair(draft: Draft, node: cst.BaseExpression, second: str) -> None:
+    draft.splice(node, insertion(draft.view.outer(node).end, f", {second}"))
+
+
+def _length(node: cst.BaseExpression) -> int | None:
+    if not isinstance(node, cst.Tuple):
+        return None
+    if any(isinstance(element, cst.StarredElement) for element in node.elements):
+        raise NoFixError("`*` hides the length of the tuple")
+    return len(node.elements)
+
+
+def _ends_in_return(node: cst.CSTNode | None) -> bool:
+    if isinstance(node, (cst.IndentedBlock, cst.SimpleStatementLine, cst.SimpleStatementSuite)):
+        return _ends_in_return(node.body[-1])
+    if isinstance(node, cst.If):
+        return _ends_in_return(node.body) and _ends_in_return(node.orelse)
+    if isinstance(node, (cst.Else, cst.With)):
+        return _ends_in_return(node.body)
+    return isinstance(node, (cst.Return, cst.Raise))
+
+
+def _extend_annotation(draft: Draft, old: cst.BaseExpression, length: int | None, annotation: str | None) -> None:
+    code = draft.view.code(old)
+    if code in ("tuple", "Tuple", "Any") and length is not None:
+        return
+    if annotation is not None and length is None:
+        embed(draft, old, f"tuple[$, {annotation}]")
+    elif annotation and isinstance(old, cst.Subscript) and len(old.slice) == length and "..." not in code:
+        draft.splice(old, insertion(item_span(draft.view, old.slice[-1]).end, f", {draft.style.requote(annotation)}"))
+    else:
+        raise NoFixError("the return annotation would no longer be true")

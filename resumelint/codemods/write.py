@@ -1,0 +1,158 @@
+"""Writes repaired files so that a failure at any point leaves the originals whole."""
+
+from __future__ import annotations
+
+import os
+import signal
+import stat
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+
+class _NotWrittenError(Exception):
+    def __init__(self, path: Path, reason: str, whole: bool = True) -> None:
+        self.path, self.reason, self.whole = path, reason, whole
+
+
+def write(changes: Mapping[Path, tuple[bytes, bytes]], groups: Iterable[frozenset[Path]]) -> list[str]:
+    """Give each file its second content, if it still has the first. A group is written whole or not at all.
+
+    Returns one message for each group that was not written. An interrupt stops the writing and is reported so too.
+    """
+    grouped = [sorted(group & changes.keys()) for group in groups]
+    in_groups = {path for group in grouped for path in group}
+    waiting = sorted([*filter(None, grouped), *([path] for path in changes if path not in in_groups)])
+    messages: list[str] = []
+    settled: list[list[Path]] = []
+    try:
+        for paths in waiting:
+            try:
+                with ExitStack() as cleanup:
+                    files = [_File(path, *changes[path], cleanup) for path in paths]
+                    with _signals_held():
+                        _commit(files)
+                        settled.append(paths)
+            except _NotWrittenError as error:
+                messages.append(_message(error.path, error.reason, paths) if error.whole else error.reason)
+                settled.append(paths)
+    except KeyboardInterrupt:
+        messages += [_message(paths[0], "the run was interrupted", paths) for paths in waiting[len(settled) :]]
+    return messages
+
+
+def _message(path: Path, reason: str, group: list[Path]) -> str:
+    others = ", ".join(str(other) for other in group if other != path)
+    return f"{path} was not changed: {reason}" + (f". Nor was what the same fix needs: {others}" if others else "")
+
+
+def _commit(files: list[_File]) -> None:
+    for file in files:
+        file.require_unchanged()
+    begun: list[_File] = []
+    try:
+        for file in files:
+            begun.append(file)
+            file.commit()
+    except BaseException:
+        with ExitStack() as undoing:
+            for file in begun:
+                undoing.callback(file.undo)
+        raise
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Put off Ctrl-C and the like until a group is whole again."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, ())
+    try:
+        signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+
+
+class _File:
+    """A file whose new and old content both lie ready beside it, so that neither step needs more room on the disk."""
+
+    def __init__(self, path: Path, before: bytes, after: bytes, cleanup: ExitStack) -> None:
+        self._path, self._before, self._after = path, before, after
+        self._target = Path(os.path.realpath(path))
+        self._aside: list[str] = []
+        cleanup.callback(self._discard)
+        with self._explained():
+            self._status = self._target.stat()
+            if not stat.S_ISREG(self._status.st_mode):
+                raise _NotWrittenError(path, "it is not a regular file")
+            # Root may write anything, so the permission bits are asked too.
+            if not self._status.st_mode & 0o222 or not os.access(self._target, os.W_OK):
+                raise _NotWrittenError(path, "it is read-only")
+            self.require_unchanged()
+            self._new, self._old = self._write_aside(after), self._write_aside(before)
+            staged = os.stat(self._new)
+        # A rename would cut the file off from its other names, or give it another owner.
+        same_owner = (staged.st_uid, staged.st_gid) == (self._status.st_uid, self._status.st_gid)
+        self._in_place = self._status.st_nlink > 1 or not same_owner
+
+    def require_unchanged(self) -> None:
+        with self._explained():
+            if self._target.read_bytes() not in (self._before, self._after):
+                raise _NotWrittenError(self._path, "it has changed since it was read")
+
+    def commit(self) -> None:
+        with self._explained():
+            if self._in_place:
+                self._overwrite(self._after)
+            else:
+                os.replace(self._new, self._target)
+
+    def undo(self) -> None:
+        try:
+            if self._in_place:
+                self._overwrite(self._before)
+            elif not os.path.exists(self._new):
+                os.replace(self._old, self._target)
+        except OSError as error:
+            self._aside.remove(self._old)
+            reason = (
+                f"{self._path} could not be put back after a failed fix ({error.strerror}); its original is {self._old}"
+            )
+            raise _NotWrittenError(self._path, reason, whole=False) from error
+
+    def _overwrite(self, data: bytes) -> None:
+        with open(self._target, "r+b") as file:
+            file.write(data)
+            file.truncate()
+            file.flush()
+            os.fsync(file.fileno())
+
+    def _write_aside(self, data: bytes) -> str:
+        descriptor, name = tempfile.mkstemp(".tmp", f".{self._target.name[:40]}.", self._target.parent)
+        self._aside.append(name)
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        with suppress(OSError, AttributeError):
+            os.chown(name, self._status.st_uid, self._status.st_gid)
+        with suppress(OSError, AttributeError):
+            for attribute in os.listxattr(self._target):
+                os.setxattr(name, attribute, os.getxattr(self._target, attribute))
+        os.chmod(name, stat.S_IMODE(self._status.st_mode))
+        return name
+
+    def _discard(self) -> None:
+        for name in self._aside:
+            with suppress(OSError):
+                os.unlink(name)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise _NotWrittenError(self._path, (error.strerror or str(error)).lower()) from error
