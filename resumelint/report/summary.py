@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable
 
 from resumelint.api import FixReport
@@ -58,7 +60,8 @@ def fix_notes(report: FixReport) -> list[str]:
         for finding in report.fixed
         if finding.fix and finding.fix.changes_draws
     ]
-    return list(dict.fromkeys([*report.notes, *draws]))
+    here = re.compile(rf"(?<!\S){re.escape(os.path.join(os.getcwd(), ''))}")
+    return list(dict.fromkeys([*(here.sub("", note) for note in report.notes), *draws]))
 
 
 def _unsafe_offer(findings: Iterable[Finding], unsafe: bool) -> list[str]:

@@ -54,7 +54,7 @@ def dist(repository, tmp_path_factory):
 @pytest.fixture(scope="module")
 def environment(tmp_path_factory):
     folder = tmp_path_factory.mktemp("environment")
-    run(sys.executable, "-m", "venv", folder, cwd=folder)
+    run(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder)
     return folder / "bin"
 
 
@@ -79,8 +79,9 @@ def test_an_install_works_outside_the_checkout(project, repository, dist, enviro
         "sdist": next(dist.glob("*.tar.gz")),
         "git": f"git+{repository.as_uri()}",
     }
-    run(environment / "pip", "uninstall", "--yes", "resumelint", cwd=project.folder)
-    run(environment / "pip", "install", target[kind], cwd=project.folder)
+    pip = [sys.executable, "-m", "pip", "--python", environment / "python"]
+    run(*pip, "uninstall", "--yes", "resumelint", cwd=project.folder)
+    run(*pip, "install", "--no-compile", target[kind], cwd=project.folder)
     project.write("train.py", RESTARTS)
     command = [environment / "resumelint", "--output-format", "json", "--exit-zero"]
     assert [found["code"] for found in json.loads(run(*command, cwd=project.folder))] == ["RSM101"]
