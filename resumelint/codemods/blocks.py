@@ -69,7 +69,7 @@ class Geometry:
 
     def cell(self, line: cst.CSTNode) -> int | None:
         start = self.view.extent(line).start
-        return self.view.location(Span(start, start)).cell
+        return self.view.location(Span(start, start)).cell if self.view.source.is_notebook else None
 
     def first_row(self, line: cst.CSTNode) -> int:
         return self.view.rows.at(self.view.extent(line).start)
@@ -88,15 +88,16 @@ class Geometry:
 
     def comment_row(self, line: cst.CSTNode) -> int:
         """The first row of the comments directly above. Those that open a file or a cell belong to no statement."""
-        row, index = self.first_row(line), self.lines.index(line)
+        first, index = self.first_row(line), self.lines.index(line)
         previous = self.lines[index - 1] if index else None
-        opens = previous is None or self.cell(previous) != self.cell(line)
-        if isinstance(self.block, cst.SimpleStatementSuite) or (opens and isinstance(self.block, cst.Module)):
-            return row
-        floor = -1 if previous is None else self.last_row(previous)
+        if isinstance(self.block, cst.SimpleStatementSuite):
+            return first
+        row, floor = first, -1 if previous is None else self.last_row(previous)
         while row - 1 > floor and is_comment(self.view.rows.lines[row - 1]):
             row -= 1
-        return row
+        opens = isinstance(self.block, cst.Module) and (previous is None or self.cell(previous) != self.cell(line))
+        # A coding line counts on either of the first two rows.
+        return first if opens and (row < 2 or self.view.source.is_notebook) else row
 
 
 class BlockEdit:
@@ -199,7 +200,12 @@ class BlockEdit:
             else:
                 gap += piece[min(_blanks(piece), _blanks(gap[::-1])) :]
         if following is not None:
-            return rows + self._spaced(above, gap, self._kind(statements_on(following)[0]))
+            below = self._kind(statements_on(following)[0])
+            commented = any(gap) or self._geometry.comment_row(following) < self._geometry.first_row(following)
+            if above == below == "import" and commented and not _blanks(gap):
+                # The import sorter starts a paragraph at each comment.
+                gap = ["", *gap]
+            return rows + self._spaced(above, gap, below)
         rows += gap[: len(gap) - _blanks(gap[::-1])]
         if above is None and not isinstance(self._block, cst.Module):
             rows.append(self._geometry.margin + "pass")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from functools import partial
-from itertools import groupby
+from itertools import chain, count, groupby
 from typing import NamedTuple
 
 import libcst as cst
@@ -79,14 +80,14 @@ class Imports:
         block = self._block_before(at)
         merges = any(isinstance(line, cst.ImportFrom) and _module(line) == module for line in block)
         new = Import(module, name) if module and (merges or "." in module) else Import(module or name)
-        taken = self._draft.reserved
+        if module and not self._is_free(new.binds, at):
+            new = Import(module, name)
         if (alias and not module) or not self._is_free(new.binds, at):
             top = dotted.partition(".")[0]
             wanted = alias or (top.title() + name if name[0].isupper() else f"{top}_{name}" if module else name)
-            new = Import(module, name) if module else new
-            free = self._view.names.fresh(wanted, self._view.module, taken)
+            free = next(n for n in chain([wanted], (f"{wanted}_{i}" for i in count(2))) if self._is_free(n, at))
             new = new._replace(alias=free)
-        taken.add(new.binds)
+        self._draft.reserved.add(new.binds)
         self._added[new] = block
         return new.spell(dotted) or dotted
 
@@ -121,7 +122,7 @@ class Imports:
         """Whether a module-level `name` would be seen at `at`, and change the meaning of nothing."""
         names = self._view.names
         in_module = any(names.owner(use) is self._view.module for use in names.uses_of(name))
-        return not (in_module or names.is_visible(name, at) or name in self._draft.reserved)
+        return not (in_module or names.is_visible(name, at) or name in self._draft.reserved or hasattr(builtins, name))
 
     def _visible(self, at: cst.CSTNode) -> list[Import]:
         """The imports that have surely run before `at` and still hold there."""
@@ -191,16 +192,13 @@ class Imports:
                 raise NoFixError("the file is empty")
             return statements[0], is_docstring(statements[0])
         order = self._order(new)
-        sections = self._sections(block)
+        sections = {statement: self._draft.project.section(_module(statement)) for statement in block}
         peers = [statement for statement in block if sections[statement] == order[0]]
         if not peers:
             earlier = [statement for statement in block if sections[statement] < order[0]]
             return (earlier[-1], True) if earlier else (block[0], False)
         earlier = [peer for peer in peers if self._order(self._first(peer))[1:] < order[1:]]
         return (earlier[-1], True) if earlier else (peers[0], False)
-
-    def _sections(self, block: list[Statement]) -> dict[Statement, int]:
-        return {statement: self._draft.project.section(_module(statement)) for statement in block}
 
     def _pieces(self, imports: list[Import], anchor: Statement, after: bool) -> list[Piece]:
         section = self._draft.project.section

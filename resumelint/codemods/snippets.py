@@ -58,8 +58,7 @@ def fit_new(code: str, margin: str, style: Style) -> list[str]:
         return margin + style.indent * levels + " " * rest
 
     def lay_out(old: str, new: str, old_margin: str) -> str:
-        plain = "\n" not in new and not too_long(new, remargin(old_margin), style)
-        return new if plain else format_line(new, remargin(old_margin), style) or new
+        return format_line(new, remargin(old_margin), style) or new
 
     return _shift(style.requote(dedent(unix(code)).strip("\n").rstrip()), remargin, lay_out)
 

@@ -51,12 +51,18 @@ class Tracker:
         free: dict[tuple[str, Path], dict[int, Finding]] = {}
         for key, finding in old.items():
             free.setdefault((finding.code, finding.location.path), {})[key] = finding
-        for same_words, near in ((True, self._stands_at), (True, self._may_have_moved), (False, self._stands_at)):
+        tests: tuple[Callable[[Finding, Finding, bool], bool], ...] = (
+            lambda a, b, _: _words(a) == _words(b) and self._stands_at(a.location, b.location),
+            lambda a, b, _: _words(a) == _words(b) and self._may_have_moved(a.location, b.location),
+            lambda a, b, tried: not tried and self._stands_at(a.location, b.location),
+            # A finding placed at, say, the last restore goes elsewhere when another fix adds one.
+            lambda a, b, tried: not tried and _words(a) == _words(b),
+        )
+        for is_same in tests:
             for index, finding in enumerate(new):
                 candidates = free.get((finding.code, finding.location.path), {})
                 for key, earlier in candidates.items() if index not in matched else ():
-                    alike = _words(earlier) == _words(finding) if same_words else key not in repaired
-                    if alike and near(earlier.location, finding.location):
+                    if is_same(earlier, finding, key in repaired):
                         matched[index] = key
                         del candidates[key]
                         break

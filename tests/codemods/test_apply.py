@@ -120,3 +120,15 @@ def test_a_file_reached_through_a_symlink_too_is_edited_once(tmp_path):
     paths[1].symlink_to(paths[0])
     repaired = repair(Workspace(), lambda w: lint(w, paths), lambda _: True, False)
     assert [new for _, new in repaired.changes.values()] == [b"A\nB\n"]
+
+
+def test_a_finding_that_another_fix_displaces_is_not_new(tmp_path):
+    path = tmp_path / "a.py"
+
+    def lint_with_one_at_the_end(workspace):
+        end = Position(len(workspace.read(path).lines()), 1)
+        return [*lint(workspace, [path]), Finding("RSM302", "last", "error", "last", "", Location(path, end, end))]
+
+    workspace = Workspace({path: b"x\ny = todo('a', '1\\nz')\n"})
+    repaired = repair(workspace, lint_with_one_at_the_end, lambda _: True, False)
+    assert (names(repaired.fixed), names(repaired.remaining), repaired.notes) == (["a"], ["last"], [])

@@ -34,6 +34,7 @@ def test_an_import_is_reused(tmp_path, imports, dotted, expected):
         ("import sys\nfrom glob import glob\n\n", ["os"], "import os\nimport sys\nfrom glob import glob\n\n"),
         ("import torch\n\n", ["torch.x.y.Z"], "import torch\nfrom torch.x.y import Z\n\n"),
         ("from a.b import K_K, seed\n\n", ["a.b.Config", "a.b.zed"], "from a.b import K_K, Config, seed, zed\n\n"),
+        ("import os\n\n# why\nimport torch\n\n", ["a"], "import os\n\nimport a\n\n# why\nimport torch\n\n"),
         ("import a\n\n", ["a.b.g", "a.b.F"], "import a\nfrom a.b import F, g\n\n"),
         ("from a.b import S\n\n", ["c.d.S"], "from a.b import S\nfrom c.d import S as CS\n\n"),
         (f"from a.b import {'X' * 70}\n\n", ["a.b.Yy"], f"from a.b import (\n    {'X' * 70},\n    Yy,\n)\n\n"),
@@ -61,8 +62,8 @@ def test_an_import_is_added_in_order(tmp_path, before, wanted, after):
 def test_an_import_that_may_not_hold_is_not_relied_on(tmp_path, code):
     script = Script(tmp_path, code)
     script.editor.add_argument(script.call("f"), script.editor.name_for("os.replace", script.call("f")))
-    assert "from os import replace as os_replace\n" in script.result()
-    assert "f(os_replace)" in script.result()
+    assert "from os import replace\n" in script.result()
+    assert "f(replace)" in script.result()
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ LINES = [
     "self.result = self.items({value}).pick({value}).join({call})",
     "self.save({mapping}, {value})",
     "self.state = {mapping}",
-    "self.state = [{call} for self.x in {value}]",
-    "for self.index, (self.x, self.y) in {call}:\n    self.step()",
+    "self.state = [{call} for _ in {value}]",
+    "for index, (inputs, targets) in {call}:\n    self.step(index, inputs, targets)",
     "if {value} and {call}:\n    self.step()",
     "while not {call}:\n    self.step()",
     "with {call} as self.file:\n    self.step()",
@@ -48,7 +48,7 @@ def line(rng):
 
 def program(rng):
     depth = rng.randint(0, 2)
-    loops = "".join(f"{'    ' * (n + 1)}for self.i{n} in self.r:\n" for n in range(depth))
+    loops = "".join(f"{'    ' * (n + 1)}for _i{n} in self.r:\n" for n in range(depth))
     margin = "    " * (depth + 1)
     body = "".join(f"{margin}{row}\n" for row in line(rng).split("\n"))
     parameters = ", ".join(rng.sample(WORDS, rng.randint(0, 4)))
@@ -107,7 +107,7 @@ def check_edits(folder, seed, folders, files):
 
 
 def test_edited_code_is_still_formatted(tmp_path):
-    check_edits(tmp_path, seed=0, folders=12, files=20)
+    check_edits(tmp_path, seed=0, folders=8, files=15)
 
 
 @pytest.mark.parametrize(

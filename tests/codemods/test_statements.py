@@ -14,6 +14,7 @@ from tests.codemods.helpers import Script
     [
         ("insert_before", "a\n\n# why\nx()\n", "a\n\nnew()\n# why\nx()\n"),
         ("insert_before", "#!/bin/python\nx()\n", "#!/bin/python\nnew()\nx()\n"),
+        ("insert_before", "# Licence\n\n# why\nx()\n", "# Licence\n\nnew()\n# why\nx()\n"),
         ("insert_before", "if a: x()  # why\n", "if a:\n    new()\n    x()  # why\n"),
         ("insert_after", "x()  # why\n# next\nb\n", "x()  # why\nnew()\n# next\nb\n"),
         ("insert_after", "if a:\n\tx()", "if a:\n\tx()\n\tnew()"),

@@ -19,6 +19,7 @@ from resumelint.codemods.layout.expressions import (
 from resumelint.codemods.layout.printer import (
     FORCE,
     SOFT,
+    SPACE,
     Doc,
     FirstThatFits,
     Group,
@@ -74,9 +75,13 @@ class _Statements(Expressions):
             annotation = self._assignment(node.annotation.annotation, "=", node.value)
             return [self.expression(node.target, "bare"), ": ", annotation]
         if isinstance(node, cst.Return) and node.value:
-            return ["return ", self._value(node.value)]
-        if isinstance(node, cst.Raise) and node.exc and not node.cause:
-            return ["raise ", self.expression(node.exc, "bare")]
+            value = node.value
+            if isinstance(value, cst.Tuple) and not value.lpar and len(value.elements) == 2:
+                return ["return ", self._pair(value)]
+            return ["return ", self._value(value)]
+        if isinstance(node, cst.Raise) and node.exc:
+            cause = [" from ", self.expression(node.cause.item, "bare")] if node.cause else []
+            return ["raise ", self.expression(node.exc, "bare"), cause]
         if isinstance(node, cst.ImportFrom) and items_of(node):
             names, remark = self.sequence(items_of(node), inside(self.tree, node), lone_comma=True)
             module = "." * len(node.relative) + (self.verbatim(node.module) if node.module else "")
@@ -126,6 +131,20 @@ class _Statements(Expressions):
         if need == "last resort" or shapes.breaks_at_own_bracket(node):
             return self.optional(node, last_resort=need == "last resort")
         return parenthesize_if_broken(self.bare(node, "bracketed"))
+
+    def _pair(self, node: cst.Tuple) -> Doc:
+        """Two returned values get parentheses only if breaking their own brackets is not enough."""
+        group = Group()
+        first, second = (self.expression(element.value, group) for element in node.elements)
+        if not all(isinstance(element, cst.Element) for element in node.elements):
+            raise UnknownLayoutError
+        group.content = [
+            IfBroken("("),
+            Indent([SOFT, first, ",", SPACE, second, IfBroken(",")], group),
+            SOFT,
+            IfBroken(")"),
+        ]
+        return group
 
     def _assignment(self, target: cst.BaseExpression, operator: str, value: cst.BaseExpression) -> Doc:
         left: Doc = [self.expression(target, "bare"), f" {operator} "]
