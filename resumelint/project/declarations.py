@@ -28,6 +28,8 @@ _INCLUDE = re.compile(r"(-r|--requirement|-c|--constraint)[\s=]*(\S.*)")
 _EGG = re.compile(r"[#&]egg=([\w.-]+)")
 _SCRIPT_BLOCK = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$", re.MULTILINE)
 _CONDA = re.compile(r"(?:\S+::)?([\w.-]+)\s*(==|=(?!=))?\s*([^=\s]*(?:(?<=[<>!~])=[^=\s]*)*)")
+_MAX_YAML_BRACKETS = 200
+"""PyYAML takes seconds over a few thousand open brackets."""
 _CONDA_NAMES = {"pytorch": "torch"}
 _LOCKED = re.compile(r"""^\[\[packages?\]\]\s*\nname = ["']([^"']+)["']\s*\nversion = ["']([^"']+)["']""", re.MULTILINE)
 
@@ -163,6 +165,8 @@ def setup_py(text: str) -> Declarations:
 def conda_environment(text: str) -> Declarations:
     import yaml  # slow to import, and few projects need it here
 
+    if text.count("[") + text.count("{") > _MAX_YAML_BRACKETS:
+        return ()
     try:
         entries = _items(_table(yaml.safe_load(text)).get("dependencies"))
     except (yaml.YAMLError, ValueError, RecursionError):

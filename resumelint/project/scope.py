@@ -42,7 +42,7 @@ class Scopes:
         project = find_project(self._workspace, file, self._settings)
         top = project.root if project.marked else self._widened(project)
         trees = [self._tree(top, project.marked)]
-        if not project.marked and is_shared(top.parent) and top.name.isidentifier():
+        if not project.marked and is_shared(top.parent) and not is_shared(top) and top.name.isidentifier():
             trees.append(self._tree(top.parent, False))  # ~/train.py beside ~/utils/
         # The search may have passed the file's folder by: git ignores it, say, or the root is a shared folder.
         for folder in reversed([folder for folder in file.parents if top in folder.parents]):

@@ -51,17 +51,19 @@ class _Patterns:
         prefix, name = os.path.join(self.folder, ""), str(path)
         if not self.lines or not name.startswith(prefix):
             return None
-        return _compiled(self.lines).check_file(name[len(prefix) :] + "/" * is_folder).include
+        return _compiled(self.lines, is_folder).check_file(name[len(prefix) :]).include
 
 
 @lru_cache(maxsize=256)
-def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
+def _compiled(lines: tuple[str, ...], for_folders: bool) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
+    if for_folders:  # pathspec knows only files, and would not let `!*/` bring back a folder
+        return _compiled(tuple(line.rstrip().removesuffix("/") for line in lines), False)
     try:
         return GitIgnoreSpec.from_lines(lines)
     except (ValueError, re.error):  # git passes over a line that it cannot read
-        valid = [line for line in lines if len(lines) > 1 and len(_compiled((line,)))]
+        valid = [line for line in lines if len(lines) > 1 and len(_compiled((line,), False))]
         return GitIgnoreSpec.from_lines(valid)
 
 

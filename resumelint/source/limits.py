@@ -11,14 +11,29 @@ MAX_FILE_BYTES = 64 << 20
 """For files that are mostly something other than code: notebooks with their outputs, and lock files."""
 MAX_DEPTH = 1000
 """Levels of a syntax tree. Each link of `a + b + c`, `a.b.c` or an `elif` chain is one."""
+MAX_TOKENS = 300_000
+"""Names, numbers, brackets and rows in a file. `ast` takes up to a kilobyte for each."""
+MAX_BLOCK_CHARS = 300_000
+"""What libcst parses at once: a function's body, or a top-level statement without the bodies in it."""
 MAX_STATEMENT_CHARS = 50_000
 """A longer simple statement is a table of data. Its value counts as unknown, and libcst never sees it."""
 
 TOO_DEEP = f"its code is nested too deeply (the limit is {MAX_DEPTH} levels, or 200 brackets)"
+TOO_MANY_TOKENS = f"it has more than the limit of {MAX_TOKENS:,} tokens"
+BLOCK_TOO_LONG = f"one function or block in it is longer than the limit of {MAX_BLOCK_CHARS:,} characters"
 
 
 def too_large(limit: int) -> str:
     return f"it is larger than the limit of {limit >> 20} MiB"
+
+
+class LimitError(Exception):
+    """The code at `row` is past a limit."""
+
+    def __init__(self, reason: str, row: int = 1) -> None:
+        super().__init__(reason, row)
+        self.reason = reason
+        self.row = row
 
 
 class UnreadableError(Exception):

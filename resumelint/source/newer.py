@@ -7,6 +7,7 @@ tokens to nest past the limit is first parsed in a process of its own.
 from __future__ import annotations
 
 import dataclasses
+import os
 import re
 import subprocess
 import sys
@@ -15,14 +16,15 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 
 from resumelint.source.fragment import Fragment
-from resumelint.source.limits import MAX_DEPTH
-from resumelint.source.outline import TooDeepError, TopStatement
+from resumelint.source.limits import MAX_DEPTH, TOO_DEEP, LimitError
+from resumelint.source.outline import TopStatement
 
 # Each level of nesting takes one of these. Strings and comments are counted too, which errs on the safe side.
 _NESTING = re.compile(r"[-+*/%@&|^~<>.(\[{:]|and|await|for|if|lambda|not|or|yield")
 _BRACKETS = re.compile(r"[(\[{]")
 _TRIAL_SECONDS = 30
 _REJECTED = 3
+_TOO_MUCH = "this Python rejects its syntax, and it is too large or nested too deeply to be parsed another way"
 _TRIAL = f"""
 import gc, sys
 sys.path[:] = sys.argv[1:]
@@ -45,7 +47,7 @@ _MAIN_GUARD = re.compile(r"""\(?\s*(__name__\s*==\s*(['"])__main__\2|(['"])__mai
 
 
 def parse_whole(lines: Sequence[str]) -> Fragment:
-    """Raises one of PARSE_ERRORS, or TooDeepError."""
+    """Raises one of PARSE_ERRORS, or LimitError."""
     text = "\n".join(lines) + "\n"
     if len(_NESTING.findall(text)) > MAX_DEPTH or len(_BRACKETS.findall(text)) > 200:
         _try_elsewhere(text)
@@ -54,22 +56,23 @@ def parse_whole(lines: Sequence[str]) -> Fragment:
     while pending:
         node, depth = pending.pop()
         if depth > MAX_DEPTH:
-            raise TooDeepError(1)
+            raise LimitError(TOO_DEEP)
         pending += [(child, depth + 1) for child in _children(node)]
     return fragment
 
 
 def _try_elsewhere(text: str) -> None:
-    # -I and a path without the working directory keep the user's modules from being imported.
-    command = [sys.executable, "-I", "-c", _TRIAL, *filter(None, sys.path)]
+    # -I, and a path without the working directory, keep the user's modules from being imported.
+    here = os.path.realpath(os.curdir)
+    command = [sys.executable, "-I", "-c", _TRIAL, *(each for each in sys.path if os.path.realpath(each) != here)]
     try:
         done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=_TRIAL_SECONDS, check=False)
     except subprocess.TimeoutExpired:
-        raise TooDeepError(1) from None
+        raise LimitError(_TOO_MUCH) from None
     if done.returncode == _REJECTED:
         raise SyntaxError
     if done.returncode:
-        raise TooDeepError(1)
+        raise LimitError(_TOO_MUCH)
 
 
 def _children(node: cst.CSTNode) -> Iterator[cst.CSTNode]:

@@ -10,20 +10,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from resumelint.findings import Position
-from resumelint.source.limits import MAX_DEPTH, MAX_STATEMENT_CHARS
+from resumelint.source.limits import MAX_STATEMENT_CHARS
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 BODY_MARK = "# resumelint body "
 UNKNOWN_CALL = "__unread__"
-
-
-class TooDeepError(Exception):
-    """The code at `row` is nested past the limit."""
-
-    def __init__(self, row: int) -> None:
-        super().__init__(row)
-        self.row = row
 
 
 @dataclass(frozen=True)
@@ -70,8 +62,6 @@ def parse_quietly(text: str) -> ast.Module:
 
 
 def outline(tree: ast.Module, lines: Sequence[str]) -> list[TopStatement]:
-    """Raises TooDeepError."""
-    _check_depth(tree, lines)
     statements = []
     for group in row_groups(tree.body, lines):
         first, last = first_row(group[0], lines), last_row(group[-1])
@@ -160,11 +150,11 @@ def _cuts(groups: list[list[ast.stmt]], lines: Sequence[str], in_function: bool)
             yield Cut(start, end, stand_in, first_row(node, lines), tuple(_cuts(inner, lines, in_function=True)))
         elif inner:
             pending += [(each, nested or isinstance(node, FUNCTIONS)) for each in reversed(inner)]
-        elif _size(node.lineno, last_row(group[-1]), lines) > MAX_STATEMENT_CHARS and starts_row(node, lines):
+        elif size(node.lineno, last_row(group[-1]), lines) > MAX_STATEMENT_CHARS and starts_row(node, lines):
             yield unknown_cut(group, lines)
 
 
-def _size(first: int, last: int, lines: Sequence[str]) -> int:
+def size(first: int, last: int, lines: Sequence[str]) -> int:
     return len(lines[first - 1]) if first == last else sum(map(len, lines[first - 1 : last])) + last - first
 
 
@@ -228,30 +218,3 @@ def _loose_rows(group: Sequence[ast.stmt], lines: Sequence[str]) -> list[int]:
         elif not blocks(node):
             kept |= {node.lineno, last_row(node)}  # as in `import os; os.chdir(x)`
     return sorted(rows | kept)
-
-
-def _check_depth(tree: ast.Module, lines: Sequence[str]) -> None:
-    """`ast` sets its own limit by the recursion limit and the Python release, so we measure.
-
-    Every level takes at least a character, which spares us a look inside short statements.
-    """
-    pending: list[tuple[ast.AST, int]] = [(node, 1) for node in tree.body]
-    while pending:
-        node, depth = pending.pop()
-        if isinstance(node, ast.stmt) and depth + _size(node.lineno, last_row(node), lines) <= MAX_DEPTH:
-            continue
-        depth += _chain_length(node)
-        if depth > MAX_DEPTH and hasattr(node, "lineno"):
-            raise TooDeepError(node.lineno)
-        pending += [(child, depth + 1) for child in ast.iter_child_nodes(node)]
-
-
-def _chain_length(node: ast.AST) -> int:
-    """What is a flat list or a string in `ast`, but nests in libcst."""
-    if isinstance(node, ast.BoolOp):
-        return len(node.values)
-    if isinstance(node, ast.alias):
-        return node.name.count(".")
-    if isinstance(node, ast.ImportFrom):
-        return (node.module or "").count(".")
-    return len(getattr(node, "generators", ()))

@@ -13,8 +13,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from resumelint.findings import Location, Position
-from resumelint.source.limits import TOO_DEEP
-from resumelint.source.outline import BODY_MARK, Cut, TooDeepError, TopStatement, outline, parse_quietly
+from resumelint.source import guards
+from resumelint.source.limits import TOO_DEEP, LimitError
+from resumelint.source.outline import BODY_MARK, Cut, TopStatement, outline, parse_quietly
 from resumelint.source.text import SourceText
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class ParsedFile:
-    """Raises UnreadableError if the source does not parse or is nested too deeply. Its pieces never do."""
+    """Raises UnreadableError if the source does not parse or is past a limit. Its pieces never do."""
 
     def __init__(self, source: SourceText) -> None:
         self.source = source
@@ -33,8 +34,8 @@ class ParsedFile:
         self._pieces: dict[int, Piece] = {}
         try:
             self._outline = self._read_outline()
-        except TooDeepError as error:
-            raise source.error(TOO_DEEP, Position(error.row, 1)) from None
+        except LimitError as error:
+            raise source.error(error.reason, Position(error.row, 1)) from None
         self._binders: dict[str, list[int]] = {}
         for index, statement in enumerate(self._outline):
             for name in statement.binds:
@@ -43,16 +44,22 @@ class ParsedFile:
     def _read_outline(self) -> list[TopStatement]:
         if "\0" in self.source.text:
             raise self.source.error("it holds a null byte", self.source.rows.position(self.source.text.index("\0")))
+        text = "\n".join(self._lines)
+        guards.check_text(text)
         try:
-            return outline(parse_quietly("\n".join(self._lines)), self._lines)
+            tree = parse_quietly(text)
         except (RecursionError, MemoryError):
-            raise TooDeepError(1) from None
+            raise LimitError(TOO_DEEP) from None
         except UnicodeEncodeError as error:
             raise self.source.error("it holds half of a surrogate pair", Position(1, 1)) from error
         except SyntaxError as error:
             if "too many" in error.msg:
-                raise TooDeepError(error.lineno or 1) from None
+                raise LimitError(TOO_DEEP, error.lineno or 1) from None
             return self._read_newer_syntax(error)
+        guards.check_depth(tree, self._lines)
+        statements = outline(tree, self._lines)
+        guards.check_blocks(statements, self._lines)
+        return statements
 
     def _read_newer_syntax(self, error: SyntaxError) -> list[TopStatement]:
         from resumelint.source import newer

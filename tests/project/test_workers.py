@@ -1,0 +1,90 @@
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from resumelint.errors import ConfigError
+from resumelint.project.stack import on_deep_stack
+from tests.project import toy
+from tests.project.layout import write
+from tests.project.toy import entries, found, run
+
+SCRIPT = "# TRAIN\n# hazard\n"
+PADDING = "#" * 70_000 + "\n"
+
+
+def scripts(root, **extra):
+    return write(root, {f"{name}.py": SCRIPT + PADDING + extra.get(name, "") for name in "abcd"})
+
+
+def test_workers_give_the_same_outcome_and_report_progress(tmp_path):
+    steps = []
+    parallel = run(scripts(tmp_path), jobs=2, progress=lambda *step: steps.append(step))
+    assert (entries(), steps) == ([], [(1, 4), (2, 4), (3, 4), (4, 4)])
+    assert parallel == run(tmp_path, jobs=1)
+    assert len(parallel.findings) == 4
+
+
+def test_little_work_is_done_in_this_process_the_largest_first(tmp_path):
+    run(write(tmp_path, {"a.py": SCRIPT, "b.py": SCRIPT * 3, "c.py": SCRIPT * 2}), jobs=2)
+    assert [path.name for path in toy.analysed] == ["b.py", "c.py", "a.py"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "jobs", "cause"), [("raise", 1, "KeyError: 'toy'"), ("raise", 2, "KeyError"), ("die", 2, "signal 9")]
+)
+def test_a_failure_names_its_file_and_the_others_finish(tmp_path, fault, jobs, cause):
+    outcome = run(scripts(tmp_path, a=f"# do: {fault}", c=f"# do: {fault}"), jobs=jobs)
+    assert found(outcome) == ["b.py:2 from b.py", "d.py:2 from d.py"]
+    assert [Path(error.partition(": ")[0]).name for error in outcome.errors] == ["a.py", "c.py"]
+    assert all(cause in error for error in outcome.errors)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_bad_configuration_stops_the_run(tmp_path, jobs):
+    with pytest.raises(ConfigError, match="bad plugin"):
+        run(scripts(tmp_path, b="# do: config"), jobs=jobs)
+    assert multiprocessing.active_children() == []
+
+
+def test_a_daemon_process_does_the_work_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    run(scripts(tmp_path), jobs=2)
+    assert entries() == ["a.py", "b.py", "c.py", "d.py"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends signals")
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_ends_the_run_and_its_workers(tmp_path, jobs):
+    scripts(tmp_path, a="# do: hang", b="# do: hang")
+    code = (
+        "import pathlib, signal; from tests.project.toy import run;"
+        f"signal.signal(signal.SIGINT, signal.default_int_handler); run(pathlib.Path({str(tmp_path)!r}), jobs={jobs})"
+    )
+    process = subprocess.Popen([sys.executable, "-c", code], cwd=Path(__file__).parents[2], stderr=subprocess.PIPE)
+    try:
+        while len(list(tmp_path.glob("*.pid"))) < jobs and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[1].rstrip().endswith(b"KeyboardInterrupt")
+    finally:
+        process.kill()
+    for path in tmp_path.glob("*.pid"):
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(path.read_text()), 0)
+
+
+def test_the_deep_stack_is_deep_and_leaves_the_limit_as_it_was():
+    def depth(levels):
+        return levels and 1 + depth(levels - 1)
+
+    limit = sys.getrecursionlimit()
+    assert on_deep_stack(lambda: depth(20_000)) == 20_000
+    with pytest.raises(RecursionError):
+        on_deep_stack(lambda: depth(-1))
+    assert sys.getrecursionlimit() == limit
