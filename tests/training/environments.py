@@ -25,11 +25,14 @@ LOADED_ON_DEMAND = {
     "transformers": ("transformers.trainer", "datasets"),
 }
 PIN = re.compile(r"^(accelerate|datasets|litdata)\s*==\s*([\w.]+)\s*(?:#.*)?$", re.MULTILINE)
+# What a pinned older release imports and the installed one no longer brings along.
+COMPANIONS = {"datasets": (("httpcore", "1.0.9"), ("httpx", "0.28.1"))}
 SERVER_VARIABLES = {
     "CUDA_VISIBLE_DEVICES": "",
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     "HF_DATASETS_OFFLINE": "1",
     "HF_HUB_OFFLINE": "1",
+    "LITDATA_DISABLE_VERSION_CHECK": "1",
     "MKL_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -57,7 +60,8 @@ def environment_of(folder: Path) -> Environment:
     requirements = folder / "requirements.txt"
     pins = PIN.findall(requirements.read_text(encoding="utf-8")) if requirements.is_file() else []
     other_releases = [(name, version) for name, version in pins if installed_version(name) != version]
-    return Environment((*ALWAYS_LOADED, *sorted(modules)), tuple(sorted(other_releases)))
+    companions = [pin for name, _ in other_releases for pin in COMPANIONS.get(name, ())]
+    return Environment((*ALWAYS_LOADED, *sorted(modules)), tuple(sorted(other_releases + companions)))
 
 
 @functools.cache
