@@ -12,6 +12,7 @@ import libcst as cst
 from libcst._nodes.internal import CodegenState
 
 from resumelint.codemods.errors import NoFixError
+from resumelint.source.outline import without_collection
 
 
 class Span(NamedTuple):
@@ -30,9 +31,10 @@ class Tree:
     def __init__(self, text: str) -> None:
         self.text = text
         try:
-            self.module = cst.parse_module(text)
-            self._marks = _Follower(text, self.module)
-            self.module._codegen(self._marks)
+            with without_collection():
+                self.module = cst.parse_module(text)
+                self._marks = _Follower(text, self.module)
+                self.module._codegen(self._marks)
         except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError) as error:
             raise NoFixError(f"the code cannot be parsed: {error}") from error
         self.parents = self._marks.parents

@@ -28,6 +28,7 @@ LINES = [
     "with {call} as self.file:\n    self.step()",
     "if {value}:\n    return {value}, {call}",
     "{call}  # a remark",
+    "self.{word} = self.{word}_before  # a remark that makes this line long\n{call}",
 ]
 
 

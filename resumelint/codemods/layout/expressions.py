@@ -104,7 +104,10 @@ class Expressions:
     def optional(self, node: cst.BaseExpression, last_resort: bool = False) -> Group:
         """The expression in parentheses that appear only if breaking its own brackets is not enough."""
         group = Group(last_resort=last_resort)
-        group.content = [IfBroken("("), Indent([SOFT, self.bare(node, group)], group), SOFT, IfBroken(")")]
+        # What precedes a last resort must not count on it to break.
+        soft = IfBroken(SOFT, group=group) if last_resort else SOFT
+        inside = Indent([soft, self.bare(node, group)], group)
+        group.content = [IfBroken("(", group=group), inside, soft, IfBroken(")", group=group)]
         return group
 
     def sequence(self, nodes: Sequence[cst.CSTNode], inside: Span | None, lone_comma: bool = False) -> tuple[Doc, Doc]:

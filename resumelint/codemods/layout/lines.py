@@ -52,13 +52,28 @@ def format_line(code: str, margin: str, style: Style) -> str | None:
 class _Statements(Expressions):
     def line(self, node: cst.BaseStatement) -> Doc:
         if isinstance(node, cst.SimpleStatementLine) and len(node.body) == 1:
-            doc, comment = self._simple(node.body[0]), node.trailing_whitespace.comment
+            comment = node.trailing_whitespace.comment
+            if comment and (commented := self._comment_inside(node.body[0], comment.value.rstrip())):
+                return commented
+            doc = self._simple(node.body[0])
         elif isinstance(node, cst.BaseCompoundStatement) and isinstance(node.body, cst.IndentedBlock):
             doc = ["async " if getattr(node, "asynchronous", None) else "", self._header(node), ":"]
             comment = node.body.header.comment
         else:
             raise UnknownLayoutError
         return [doc, trailing_comment(comment.value.rstrip())] if comment else doc
+
+    def _comment_inside(self, node: cst.BaseSmallStatement, comment: str) -> Doc | None:
+        """A name or literal takes its comment along into the parentheses, if it gets any."""
+        if not isinstance(node, (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Return)) or node.value is None:
+            return None
+        if not shapes.is_atom(node.value) or not trailing_comment(comment).width:
+            return None
+        head = self.tree.text[: self.tree.outer(node.value).start]
+        if any(mark in head for mark in "\n[,"):
+            return None
+        value = [SOFT, self.bare(node.value, "bare"), "  ", comment]
+        return [head, Group([IfBroken("("), Indent(value), SOFT, IfBroken(")")], last_resort=True)]
 
     def _simple(self, node: cst.BaseSmallStatement) -> Doc:
         if isinstance(node, cst.Expr):
@@ -103,7 +118,7 @@ class _Statements(Expressions):
                     " in ",
                     self._value(node.iter),
                 ]
-            return ["for ", self.expression(target, "bare"), " in ", self._value(node.iter)]
+            return ["for ", self._value(target), " in ", self._value(node.iter)]
         if isinstance(node, cst.With) and len(node.items) == 1 and not isinstance(node.lpar, cst.LeftParen):
             item = node.items[0]
             name = [" as ", self.expression(item.asname.name, "bare")] if item.asname else []

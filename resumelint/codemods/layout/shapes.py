@@ -42,6 +42,10 @@ def is_fluent(node: cst.BaseExpression) -> bool:
     return dots >= 2
 
 
+def is_atom(node: cst.BaseExpression) -> bool:
+    return isinstance(node, (cst.Name, cst.BaseNumber, cst.SimpleString, cst.FormattedString))
+
+
 def operands(node: cst.BaseExpression) -> list[tuple[cst.CSTNode | None, cst.BaseExpression]]:
     """The operands of a run of equally loose operators, each with the operator before it."""
     if isinstance(node, cst.Comparison):
