@@ -23,6 +23,9 @@ class ImportGraph:
         self._settings = settings
         self._skims: dict[Path, Skim] = {}
         self._importers: dict[Path, Importer] = {}
+        self._starts: dict[tuple[Path, int | str], ModuleLocation | None] = {}
+        self._stars: dict[Path, list[ModuleLocation]] = {}
+        self._offers: dict[ModuleLocation, frozenset[str]] = {}
         self._uses: dict[Path, frozenset[Path]] = {}
         self._sources: dict[tuple[ModuleLocation, _Chain], frozenset[Path]] = {}
 
@@ -59,20 +62,15 @@ class ImportGraph:
         skim = self.skim(path)
         found: set[Path] = set()
         for each in skim.imports:
-            if names is not None and each.bound != "*" and each.bound.partition(".")[0] not in names:
+            first = each.bound.partition(".")[0]
+            if first == "*" or (names is not None and first not in names) or not (start := self._start(path, each)):
                 continue
-            start = self._start(path, each)
-            if start is None:
-                continue
-            module, chain = start
-            if each.bound == "*":
-                found |= self._starred(module, chain[:-1], skim.words if names is None else names)
-                continue
-            for attributes in skim.attributes(each.bound):
-                found |= self._source(module, (*chain, *attributes))
-            if each.level == 0 and len(each.path) > 1 and each.bound == ".".join(each.path):
-                # `import a.b` binds `a`, with all that is in it.
-                found.update(*(self._source(module, attributes) for attributes in skim.attributes(each.path[0])))
+            # `import a.b` binds `a`, with all that is in it.
+            module, chain = (start[0], ()) if "." in each.bound else start
+            found.update(*(self._source(module, (*chain, *attributes)) for attributes in skim.attributes(first)))
+        for starred in self._star_imports(path):
+            wanted = self._offered(starred).intersection(skim.words if names is None else names)
+            found.update(*(self._source(starred, (name,)) for name in sorted(wanted)))
         return frozenset(found - {path})
 
     def reach(self, starts: Iterable[Path]) -> Iterator[Path]:
@@ -89,8 +87,11 @@ class ImportGraph:
         """The first module on an import's path, and the names that follow it."""
         if path not in self._importers:
             self._importers[path] = Importer(self._workspace, path, self._settings)
-        importer = self._importers[path]
-        module = importer.relative(imported.level, path) if imported.level else importer.top(imported.path[0], path)
+        importer, level = self._importers[path], imported.level
+        key = (path, level or imported.path[0])
+        if key not in self._starts:
+            self._starts[key] = importer.relative(level, path) if level else importer.top(imported.path[0], path)
+        module = self._starts[key]
         return None if module is None else (module, imported.path[0 if imported.level else 1 :])
 
     def _source(self, module: ModuleLocation, chain: _Chain, hops: int = 0) -> frozenset[Path]:
@@ -113,29 +114,30 @@ class ImportGraph:
         if chain[0] in skim.definitions:
             return found | own
         for each in skim.imports:
-            if each.bound in (chain[0], "*") and (start := self._start(module.file, each)):
-                if each.bound != "*":
-                    found |= self._source(start[0], (*start[1], *chain[1:]), hops)
-                elif not child:
-                    found |= self._source(start[0], (*start[1][:-1], *chain), hops)
-        return found | own if not found and chain[0] in skim.words else found
+            if each.bound == chain[0] and (start := self._start(module.file, each)):
+                found |= self._source(start[0], (*start[1], *chain[1:]), hops)
+        for starred in () if found else self._star_imports(module.file):
+            if chain[0] in self._offered(starred):
+                found |= self._source(starred, chain, hops)
+        return own if not found and skim.attributes(chain[0]) else found
 
-    def _starred(self, module: ModuleLocation, chain: _Chain, words: Collection[str]) -> frozenset[Path]:
-        """The files behind those names of a star import that the importing file uses."""
-        offered: set[str] = set()
-        seen: set[Path] = set()
-        pending = [(module, chain)]
-        while pending:
-            inner = self._descend(*pending.pop())
-            if inner is None or inner.file is None or inner.file in seen:
-                continue
-            seen.add(inner.file)
-            skim = self.skim(inner.file)
-            offered.update(skim.definitions, skim.assigned, (each.bound for each in skim.imports))
-            starts = (self._start(inner.file, each) for each in skim.imports if each.bound == "*")
-            pending += [(start[0], start[1][:-1]) for start in starts if start]
-        wanted = sorted(offered.intersection(words))
-        return frozenset[Path]().union(*(self._source(module, (*chain, name)) for name in wanted))
+    def _star_imports(self, path: Path) -> list[ModuleLocation]:
+        if path not in self._stars:
+            starts = filter(None, (self._start(path, each) for each in self.skim(path).imports if each.bound == "*"))
+            self._stars[path] = [*filter(None, (self._descend(module, chain[:-1]) for module, chain in starts))]
+        return self._stars[path]
+
+    def _offered(self, module: ModuleLocation) -> frozenset[str]:
+        """The names that a star import of this module may bring."""
+        if module not in self._offers:
+            names: set[str] = set()
+            modules = [module]
+            for file in filter(None, (each.file for each in modules)):
+                skim = self.skim(file)
+                names.update(skim.definitions, skim.assigned, (each.bound for each in skim.imports))
+                modules += [starred for starred in self._star_imports(file) if starred not in modules]
+            self._offers[module] = frozenset(names)
+        return self._offers[module]
 
     def _descend(self, module: ModuleLocation, chain: _Chain) -> ModuleLocation | None:
         for name in chain:

@@ -36,6 +36,7 @@ class Importer:
         self._project = find_project(workspace, entry, settings)
         self.root = self._project.root
         self._found: dict[tuple[str, Path], ModuleLocation | None] = {}
+        self._beside: dict[Path, list[Path]] = {}
         self.search_path = self._search_path()
         """The folders that hold the project's top-level modules, in order."""
 
@@ -50,7 +51,8 @@ class Importer:
         if not 0 < level < len(importing.parents):
             return None
         folder = importing.parents[level - 1]
-        return ModuleLocation(folder / "__init__.py" if is_package(self._workspace, folder) else None, (folder,))
+        package = self._module(folder.parent, folder.name)
+        return package if package and package.folders else ModuleLocation(None, (folder,))
 
     def child(self, package: ModuleLocation, name: str) -> ModuleLocation | None:
         return self._regular(name, package.folders) or self._namespace(name, package.folders)
@@ -69,6 +71,8 @@ class Importer:
         return tuple(dict.fromkeys(folders))
 
     def _find_top(self, name: str, importing: Path) -> ModuleLocation | None:
+        if not name.isidentifier():
+            return None
         if name in sys.stdlib_module_names:
             return self._shadowing(name, importing)
         folders = [
@@ -76,13 +80,18 @@ class Importer:
             for folder in self.search_path
             if not is_install_folder(folder) or self._entry.is_relative_to(folder / name)
         ]
-        beside = self._script_folders(importing)
-        found = self._regular(name, folders) or self._regular(name, beside)
+        if importing not in self._beside:
+            self._beside[importing] = self._script_folders(importing)
+        beside = self._beside[importing]
+        found = self._regular(name, (*folders, *beside))
         if found is not None:
             # A `datasets.py` that says `import datasets` means the library.
             return None if found.file == importing and not found.folders else found
-        found = self._namespace(name, [f for f in (*folders, *beside) if not is_project(self._workspace, f / name)])
-        return found if found and self._is_meant(name, found, importing) else None
+        found = self._namespace(name, (*folders, *beside))
+        # A folder with its own packaging files is a checkout of the library, not the library.
+        parts = tuple(part for part in (found.folders if found else ()) if not is_project(self._workspace, part))
+        found = ModuleLocation(None, parts)
+        return found if parts and self._is_meant(name, found, importing) else None
 
     def _shadowing(self, name: str, importing: Path) -> ModuleLocation | None:
         """A module beside a script hides one of the standard library, as `trace.py` or `profile.py` often does."""
@@ -107,16 +116,23 @@ class Importer:
         return list(dict.fromkeys(folders))
 
     def _regular(self, name: str, folders: Iterable[Path]) -> ModuleLocation | None:
-        for folder in folders:
-            if is_package(self._workspace, folder / name):
-                return ModuleLocation(folder / name / "__init__.py", (folder / name,))
-            if self._workspace.is_file(folder / f"{name}.py"):
-                return ModuleLocation(folder / f"{name}.py", ())
-        return None
+        return next(filter(None, (self._module(folder, name) for folder in folders)), None)
+
+    def _module(self, folder: Path, name: str) -> ModuleLocation | None:
+        def find() -> ModuleLocation | None:
+            if self._workspace.is_dir(package := folder / name) and is_package(self._workspace, package):
+                return ModuleLocation(package / "__init__.py", (package,))
+            return ModuleLocation(file, ()) if self._workspace.is_file(file := folder / f"{name}.py") else None
+
+        return self._workspace.remember(("module", folder, name), find)
 
     def _namespace(self, name: str, folders: Iterable[Path]) -> ModuleLocation | None:
-        parts = tuple(folder / name for folder in folders if self._holds_python(folder / name, _NAMESPACE_LEVELS))
+        parts = tuple(folder / name for folder in folders if self._is_namespace(folder, name))
         return ModuleLocation(None, parts) if parts else None
+
+    def _is_namespace(self, folder: Path, name: str) -> bool:
+        key = ("namespace", folder, name)
+        return self._workspace.remember(key, lambda: self._holds_python(folder / name, _NAMESPACE_LEVELS))
 
     def _holds_python(self, folder: Path, levels: int) -> bool:
         if not self._workspace.is_dir(folder):

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from resumelint.settings import AnalysisSettings
+from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 
 _REPOSITORY_MARKERS = (".git", ".hg", ".jj")
@@ -32,13 +33,17 @@ class Project:
 
 
 def find_project(workspace: Workspace, file: Path, settings: AnalysisSettings) -> Project:
+    return workspace.remember(("project", file.parent, settings.root), lambda: _find(workspace, file, settings))
+
+
+def _find(workspace: Workspace, file: Path, settings: AnalysisSettings) -> Project:
     folders = _own_folders(file.parent)
     root = _marked_root(workspace, folders, settings)
     base = _base(workspace, file.parent, root)
     above = [folder for folder in folders if folder in base.parents]
     if root is not None:
         return Project(root, True, base, tuple(folder for folder in above if folder.is_relative_to(root)))
-    above = above[:UNMARKED_LEVELS]
+    above = [] if _is_install_target(workspace, base) else above[:UNMARKED_LEVELS]
     declaring = (folder for folder in (base, *above) if _holds(workspace, folder, _DEPENDENCY_MARKERS))
     root = next(declaring, above[0] if above and base.name == "src" else base)
     return Project(root, False, base, tuple(above))
@@ -102,6 +107,14 @@ def _base(workspace: Workspace, folder: Path, root: Path | None) -> Path:
         if candidate == root:
             break
     return base
+
+
+def _is_install_target(workspace: Workspace, folder: Path) -> bool:
+    """Whether `pip install --target` or an unpacked wheel made the folder."""
+    try:
+        return not is_shared(folder) and any(name.endswith(".dist-info/") for name in workspace.entries(folder))
+    except UnreadableError:
+        return False
 
 
 def _is_repository(workspace: Workspace, folder: Path) -> bool:

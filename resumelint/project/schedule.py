@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from resumelint.project.cache import Slot, cache_folder
-from resumelint.project.tasks import Analyser, Done, Task, perform
+from resumelint.project.tasks import Analyser, Done, Task, perform, preload
 from resumelint.results import FileResult
 from resumelint.settings import AnalysisSettings
 from resumelint.source.text import UnreadableError
@@ -68,6 +68,8 @@ class Schedule:
 
         if not workers.can_start_workers():
             return tasks
+        if any(task.analyse for task in tasks):
+            preload(self._analyser)
         return workers.perform_all(tasks, self._workspace, self._analyser, count, deliver)
 
     def _weight(self, task: Task) -> int:

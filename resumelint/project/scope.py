@@ -67,15 +67,18 @@ class Scopes:
         """With nothing to mark the root, a folder belongs to the one above it if code there imports it by name."""
         top = project.root
         for inner in (project.base, *project.above)[:-1]:
-            if inner.parent in top.parents and (inner.name == "src" or self._is_imported(inner)):
+            if inner.parent not in top.parents:
+                continue
+            # No import leads through `my-project/`, and in `name/name/` an import of the name means the inner folder.
+            if not inner.name.isidentifier() or self._workspace.is_dir(inner / inner.name):
+                break
+            if inner.name == "src" or self._is_imported(inner):
                 top = inner.parent
         return top
 
     def _is_imported(self, folder: Path) -> bool:
         if folder not in self._imported:
-            # In an unpacked `name/name/__init__.py`, an import of the name means the inner folder.
-            possible = folder.name.isidentifier() and not self._workspace.is_dir(folder / folder.name)
-            self._imported[folder] = possible and self._has_witness(folder)
+            self._imported[folder] = self._has_witness(folder)
         return self._imported[folder]
 
     def _has_witness(self, folder: Path) -> bool:

@@ -9,22 +9,21 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-_LITERAL = re.compile(
-    r'''#[^\n]*|"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"'''
-    r"""|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''|'[^'\\\n]*(?:\\.[^'\\\n]*)*'""",
-    re.DOTALL,
-)
+# The closing quotes are optional, or a file of unclosed strings would be searched to its end from each quote.
+_STRING = r"QQQ[^Q\\]*(?:(?:\\.|Q(?!QQ))[^Q\\]*)*(?:QQQ)?|Q[^Q\\\n]*(?:\\.[^Q\\\n]*)*Q?"
+_LITERAL = re.compile("|".join([r"#[^\n]*", _STRING.replace("Q", '"'), _STRING.replace("Q", "'")]), re.DOTALL)
 _IMPORT = re.compile(r"import\b(?<!\wimport)[ \t]*(\([^()]*\)|[^\n;]*)")
 _FROM = re.compile(r"(?:^|[;:])[ \t\f]*(?:lazy[ \t]+)?(?:from\b[ \t]*([. \t]*)([\w.]*)[ \t]*)?$")
 _ALIAS = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _WORD = re.compile(r"[^\W\d]\w*")
 _DOTTED = re.compile(r"\b(?!import\b)[\w.]+")
 _DEFINITION = re.compile(r"\n(?:async +)?(?:def|class) +(\w+)")
+_DECORATOR = re.compile(r"\n@(\w+)")
 _ASSIGNED = re.compile(r"\n(\w+) *[:=]")
-# A row at the margin, with the indented rows and closing brackets after it.
-_LOOSE_BLOCK = re.compile(
-    r"\n\f*(?!(?:async +def|def|class|import|from)\b)[^\s@)\]}][^\n]*(?:\n+[ \t)\]}][^\n]*)*",
-)
+# The rest of a row at the margin, with the indented rows and closing brackets after it.
+_BLOCK = r"[^\n]*(?:\n+[ \t)\]}][^\n]*)*"
+_LOOSE_BLOCK = re.compile(r"\n(?!(?:async +def|def|class)\b)[^\s@)\]}]" + _BLOCK)
+_DEFINITION_BLOCK = re.compile(r"(?:\n@" + _BLOCK + r"){0,9}" + _DEFINITION.pattern + _BLOCK)
 _CHAIN = re.compile(r"(?!\w)(?:\.\w+){0,8}")
 _PART_OF_NAME = re.compile(r"[\w.]")
 _LONGEST_PREFIX = 400
@@ -44,7 +43,7 @@ class Import:
 class Skim:
     def __init__(self, text: str) -> None:
         code = _LITERAL.sub(_blank, text.replace("\r\n", "\n").replace("\r", "\n"))
-        code = "\n" + code.replace("\\\n", " ")
+        code = "\n" + code.replace("\\\n", " ").replace("\f", "")
         self.imports: list[Import] = []
         rest = []
         done = 0
@@ -76,9 +75,19 @@ class Skim:
 
     @cached_property
     def started_words(self) -> frozenset[str]:
-        """The names in those top-level statements that call something."""
-        blocks = (block for block in _LOOSE_BLOCK.findall(self._code) if "(" in block)
-        return frozenset(word for block in blocks for word in _WORD.findall(block))
+        """The names in those top-level statements that call something, and in the definitions that they lead to."""
+        pending = [block for block in _LOOSE_BLOCK.findall(self._code) if "(" in block]
+        unread: dict[str, list[str]] = {}
+        for match in _DEFINITION_BLOCK.finditer(self._code) if pending else ():
+            # `app()` runs what `@app.command()` registered.
+            for name in (match[1], *_DECORATOR.findall(match[0])):
+                unread.setdefault(name, []).append(match[0])
+        words: set[str] = set()
+        while pending:
+            fresh = set(_WORD.findall(pending.pop())) - words
+            words |= fresh
+            pending += [block for word in fresh for block in unread.pop(word, ())]
+        return frozenset(words)
 
     def attributes(self, bound: str) -> set[tuple[str, ...]]:
         """The chains of attributes that the code takes from a name. The empty chain is the bare name."""

@@ -73,8 +73,6 @@ class Survey:
         skim = self.graph.skim(path)
         if not skim.imports or not skim.started_words:
             return frozenset()
-        if is_notebook(path) or skim.started_words & skim.definitions:
-            return self.graph.uses(path)
         return self.graph.uses_through(path, skim.started_words)
 
     def callers(self, targets: Collection[Path], scope: frozenset[Path], known: Collection[Path]) -> list[Path]:

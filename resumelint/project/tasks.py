@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from resumelint.errors import ConfigError
 from resumelint.project.stack import on_deep_stack
 from resumelint.results import FileResult
 from resumelint.settings import AnalysisSettings
+from resumelint.source.syntax import ParsedFile
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace
 
@@ -32,6 +34,12 @@ def analyse_file(path: Path, workspace: Workspace, settings: AnalysisSettings) -
     return analyse(path, workspace, settings)
 
 
+def preload(analyser: Analyser) -> None:
+    """Import the engine once, so that forked workers need not each do it."""
+    if analyser is analyse_file:
+        importlib.import_module("resumelint.engine")
+
+
 def perform(task: Task, workspace: Workspace, analyser: Analyser) -> Done:
     """An internal error becomes part of the result. Only a ConfigError, which holds for every file, is raised."""
 
@@ -46,8 +54,11 @@ def perform(task: Task, workspace: Workspace, analyser: Analyser) -> Done:
 
 def _guarded(task: Task, workspace: Workspace, analyser: Analyser) -> FileResult:
     try:
+        if not task.analyse:
+            ParsedFile(workspace.read(task.path))  # not through the workspace, which would keep the tree
+            return FileResult()
         workspace.parse(task.path)
-        return analyser(task.path, workspace, task.settings) if task.analyse else FileResult()
+        return analyser(task.path, workspace, task.settings)
     except UnreadableError as error:
         return FileResult(unreadable=(error.finding(),))
     except (ConfigError, KeyboardInterrupt):

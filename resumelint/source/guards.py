@@ -16,7 +16,7 @@ from resumelint.source.limits import (
     TOO_MANY_TOKENS,
     LimitError,
 )
-from resumelint.source.outline import Cut, TopStatement, last_row, size
+from resumelint.source.outline import DEFINITIONS, Cut, TopStatement, first_row, size
 
 _TOKEN = re.compile(r"""\w+|[\n;(\[{~+'"-]|\.\.\.""")
 _DOTTED_NAME = re.compile(r"\.(?:[\s\\]*\w+[\s\\]*\.){20,}")
@@ -50,13 +50,15 @@ def _check_block(first: int, last: int, cuts: Sequence[Cut], lines: Sequence[str
 def check_depth(tree: ast.Module, lines: Sequence[str]) -> None:
     """`ast` sets its own limit by the recursion limit and the Python release, so we measure.
 
-    Every level takes at least a character, which spares us a look inside short statements.
+    Every level takes at least a character, which spares us a look inside short statements and expressions.
     """
     pending: list[tuple[ast.AST, int]] = [(node, 1) for node in tree.body]
     while pending:
         node, depth = pending.pop()
-        if isinstance(node, ast.stmt) and depth + size(node.lineno, last_row(node), lines) <= MAX_DEPTH:
-            continue
+        if isinstance(node, (ast.stmt, ast.expr)):
+            first = first_row(node, lines) if isinstance(node, DEFINITIONS) else node.lineno
+            if depth + size(first, node.end_lineno or first, lines) <= MAX_DEPTH:
+                continue
         depth += _chain_length(node)
         if depth > MAX_DEPTH and hasattr(node, "lineno"):
             raise LimitError(TOO_DEEP, node.lineno)

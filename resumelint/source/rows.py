@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 from typing import AnyStr
 
 from resumelint.findings import Position
@@ -16,14 +17,17 @@ class Rows:
     """Converts between offsets and positions. A position past the end of its row or text means that end."""
 
     def __init__(self, text: str) -> None:
-        self.lines: list[str] = LINE_END.split(text)
+        self.lines: list[str] = LINE_END.split(text) if "\r" in text else text.split("\n")
         """Without endings. The last is empty if the text ends in a line break."""
-        self._starts = [0, *(match.end() for match in LINE_END.finditer(text))]
-        self._length = len(text)
+        self._text = text
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(match.end() for match in LINE_END.finditer(self._text))]
 
     def offset(self, position: Position) -> int:
         if position.row > len(self.lines):
-            return self._length
+            return len(self._text)
         return self._starts[position.row - 1] + min(position.column - 1, len(self.lines[position.row - 1]))
 
     def position(self, offset: int) -> Position:

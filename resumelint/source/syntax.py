@@ -7,6 +7,7 @@ always reach it through `Piece.body`.
 
 from __future__ import annotations
 
+import ast
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from resumelint.findings import Location, Position
 from resumelint.source import guards
-from resumelint.source.limits import TOO_DEEP, LimitError
+from resumelint.source.limits import MAX_BLOCK_CHARS, TOO_DEEP, LimitError
 from resumelint.source.outline import BODY_MARK, Cut, TopStatement, outline, parse_quietly
 from resumelint.source.text import SourceText
 
@@ -32,22 +33,35 @@ class ParsedFile:
         self.path = source.path
         self._lines = source.rows.lines
         self._pieces: dict[int, Piece] = {}
+        self._tree: ast.Module | None = None
+        self._statements: list[TopStatement] = []
         try:
-            self._outline = self._read_outline()
+            self._read()
         except LimitError as error:
             raise source.error(error.reason, Position(error.row, 1)) from None
-        self._binders: dict[str, list[int]] = {}
+
+    @property
+    def _outline(self) -> list[TopStatement]:
+        """Made on first use, as many a file is parsed only to see that it can be."""
+        if self._tree is not None:
+            self._statements, self._tree = outline(self._tree, self._lines), None
+        return self._statements
+
+    @cached_property
+    def _binders(self) -> dict[str, list[int]]:
+        binders: dict[str, list[int]] = {}
         for index, statement in enumerate(self._outline):
             for name in statement.binds:
-                self._binders.setdefault(_normal(name), []).append(index)
+                binders.setdefault(_normal(name), []).append(index)
+        return binders
 
-    def _read_outline(self) -> list[TopStatement]:
+    def _read(self) -> None:
         if "\0" in self.source.text:
             raise self.source.error("it holds a null byte", self.source.rows.position(self.source.text.index("\0")))
         text = "\n".join(self._lines)
         guards.check_text(text)
         try:
-            tree = parse_quietly(text)
+            self._tree = parse_quietly(text)
         except (RecursionError, MemoryError):
             raise LimitError(TOO_DEEP) from None
         except UnicodeEncodeError as error:
@@ -55,11 +69,11 @@ class ParsedFile:
         except SyntaxError as error:
             if "too many" in error.msg:
                 raise LimitError(TOO_DEEP, error.lineno or 1) from None
-            return self._read_newer_syntax(error)
-        guards.check_depth(tree, self._lines)
-        statements = outline(tree, self._lines)
-        guards.check_blocks(statements, self._lines)
-        return statements
+            self._statements = self._read_newer_syntax(error)
+            return
+        guards.check_depth(self._tree, self._lines)
+        if len(text) > MAX_BLOCK_CHARS:
+            guards.check_blocks(self._outline, self._lines)
 
     def _read_newer_syntax(self, error: SyntaxError) -> list[TopStatement]:
         from resumelint.source import newer

@@ -5,10 +5,10 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 from resumelint.source.limits import MAX_FILE_BYTES, UnreadableError, too_large
 from resumelint.source.text import SourceText
@@ -44,6 +44,7 @@ class Workspace:
         self._answers: Observations = {}
         self.results: dict[str, tuple[Observations, FileResult]] = {}
         """Analyses with what they rested on, shared with the workspaces that `with_overlay` makes."""
+        self._remembered: dict[Hashable, tuple[object, Observations]] = {}
         self._logs: list[Observations] = []
 
     def with_overlay(self, changes: Mapping[Path, bytes]) -> Workspace:
@@ -98,6 +99,16 @@ class Workspace:
             yield self._logs[-1]
         finally:
             self._logs.pop()
+
+    def remember(self, key: Hashable, work: Callable[[], _T]) -> _T:
+        """Do some work on the disk once. Later recordings still learn what it asked."""
+        if key not in self._remembered:
+            with self.recording() as asked:
+                self._remembered[key] = (work(), asked)
+        result, asked = self._remembered[key]
+        for log in self._logs:
+            log.update(asked)
+        return cast(_T, result)
 
     def answer(self, question: Question, path: str) -> str:
         """The short form of an answer, to compare with a recorded one."""

@@ -19,6 +19,12 @@ def root(tmp_path, monkeypatch):
     return write(tmp_path, {".git": "", "ckpt.py": "def save(): pass  # related", "a.py": SCRIPT, "b.py": "# TRAIN"})
 
 
+def test_an_unchanged_run_is_not_even_planned(root, monkeypatch):
+    first = run(root, cache=True)
+    monkeypatch.setattr("resumelint.project.plan.Plan", None)
+    assert run(root, cache=True) == first
+
+
 def test_a_second_run_analyses_nothing_and_gives_the_same(root):
     first = run(root, cache=True)
     assert (entries(), found(first)) == (["a.py", "b.py"], ["a.py:3 from a.py"])

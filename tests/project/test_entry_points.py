@@ -79,6 +79,8 @@ def test_a_package_that_re_exports_everything_does_not_make_everything_an_entry(
     [
         ("from lib import fit\nfit()", True),
         ("from lib import fit\ndef main():\n    fit()\n\nif __name__ == '__main__':\n\n    main()", True),
+        ("from lib import fit\n@cli.command()\ndef go():\n    fit()\n\x0c\ncli()", True),
+        ("from lib import fit\ndef go(): fit()\ndef table(): pass\nTABLE = table()", False),
         ("import lib, fire\nfire.Fire(lib.fit)", True),
         ("from lib import fit\ndef later():\n    fit()\nlog = print('fit')", False),
         ("from lib import fit\ndef later():\n    fit()  # STATE", True),
@@ -155,7 +157,7 @@ def listed(monkeypatch):
 
 
 def test_an_unrelated_file_costs_no_search(tmp_path, listed):
-    run(write(tmp_path, {"a.py": "import os, b\nprint(b.x)", "b.py": "x = 1"}), "a.py")
+    run(write(tmp_path, {"a.py": "import os, b\nprint(b.x)", "b.py": "x = 1", ".git": ""}), "a.py")
     assert listed == []
 
 

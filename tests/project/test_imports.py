@@ -63,6 +63,7 @@ def test_the_order_of_places(tmp_path):
         ({"datasets/prepare.py": "", "t.py": "from datasets import (\n prepare)"}, "t.py", "datasets", "datasets"),
         ({"util/io/misc.py": "", "t.py": "import util.io.misc as m"}, "t.py", "util", "util"),
         ({"accelerate/setup.py": ""}, "train.py", "accelerate", None),
+        ({"lib.py": "", "target/a-1.dist-info/RECORD": ""}, "target/train.py", "lib", None),
         ({"trace.py": ""}, "train.py", "trace", "trace.py"),
         ({".git": "", "random.py": ""}, "scripts/train.py", "random", None),
         ({"site-packages/torch/__init__.py": ""}, "site-packages/lib/train.py", "torch", None),

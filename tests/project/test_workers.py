@@ -10,6 +10,7 @@ import pytest
 
 from resumelint.errors import ConfigError
 from resumelint.project.stack import on_deep_stack
+from resumelint.source.workspace import Workspace
 from tests.project import toy
 from tests.project.layout import write
 from tests.project.toy import entries, found, run
@@ -28,6 +29,16 @@ def test_workers_give_the_same_outcome_and_report_progress(tmp_path):
     assert (entries(), steps) == ([], [(1, 4), (2, 4), (3, 4), (4, 4)])
     assert parallel == run(tmp_path, jobs=1)
     assert len(parallel.findings) == 4
+
+
+def test_workers_that_are_spawned_see_unsaved_text(tmp_path, monkeypatch):
+    monkeypatch.setattr("threading.active_count", lambda: 2)
+    workspace = Workspace({tmp_path / "a.py": f"\n{SCRIPT}{PADDING}".encode()})
+    assert found(run(scripts(tmp_path), "a.py", "b.py", jobs=2, workspace=workspace)) == [
+        "a.py:3 from a.py",
+        "b.py:2 from b.py",
+    ]
+    assert entries() == []
 
 
 def test_little_work_is_done_in_this_process_the_largest_first(tmp_path):

@@ -188,6 +188,8 @@ def test_parsing_prints_no_warning():
         ("x = " + "1 + " * 20_000 + "1", "nested too deeply", 1),
         ("\nx = " + "a and " * 20_000 + "a", "nested too deeply", 2),
         ("\nimport " + "a." * 5000 + "a", "nested too deeply", 2),
+        ("@" + "a or " * 2000 + "a\ndef f(): pass", "nested too deeply", 1),
+        ("\n\nx = f'''{(\n" + "a or\n" * 2000 + "a)}'''", "nested too deeply", None),
         ("x = [a " + "for a in b " * 2000 + "]", "nested too deeply", 1),
         ("x = t''\ny = " + "[" * 20_000 + "]" * 20_000, "nested too deeply", None),
         ("if a: pass\n" + "elif a: pass\n" * 1100, "nested too deeply", None),
