@@ -74,7 +74,9 @@ def run(
     else:
         surveys, reused = memory.Surveys(workspace, filters_for or _vocabulary), False
     plan = Plan(named, settings_for, workspace, surveys, byte_filter)
-    schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of)
+    # Remembered surveys bring their results, which spares flake8 the same analyses where the cache is read-only.
+    known = (surveys.workspace if cache else workspace).results
+    schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of, known)
     outcome = Outcome(*plan.gather(schedule.perform(plan.tasks, jobs, progress)))
 
     worth_storing = (plan.tasks or len(named) >= _WORTH_STORING) and not reused

@@ -21,11 +21,17 @@ _MAX_JOBS = 16
 
 class Schedule:
     def __init__(
-        self, workspace: Workspace, analyser: Analyser, cache: bool, key_of: Callable[[AnalysisSettings], str]
+        self,
+        workspace: Workspace,
+        analyser: Analyser,
+        cache: bool,
+        key_of: Callable[[AnalysisSettings], str],
+        memory: dict[str, Done],
     ) -> None:
         self._workspace = workspace
         self._analyser = analyser
         self._cache = cache
+        self._memory = memory
         self._key_of = key_of
         self._disk = Workspace() if workspace.overlay else workspace
         self.observations: Observations = {}
@@ -80,16 +86,19 @@ class Schedule:
         return size if task.analyse else size // _PARSE_ONLY_SHARE
 
     def _known(self, task: Task) -> Done | None:
-        done = self._workspace.results.get(self._key(task))
+        done = self._memory.get(self._key(task))
         if done and self._workspace.agrees_with(done[0]):
             return done
         slot = self._slot(task)
-        return slot.load(self._workspace) if slot else None
+        done = slot.load(self._workspace) if slot else None
+        if done:
+            self._memory[self._key(task)] = done
+        return done
 
     def _keep(self, task: Task, done: Done) -> None:
         if done[1].errors:
             return
-        self._workspace.results[self._key(task)] = done
+        self._memory[self._key(task)] = done
         # What rests on text that is not saved would only push out the result for the text that is.
         if (slot := self._slot(task)) and self._disk.agrees_with(done[0]):
             slot.store(*done)

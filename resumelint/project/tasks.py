@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from resumelint.errors import ConfigError
-from resumelint.project.stack import on_deep_stack
 from resumelint.results import FileResult
 from resumelint.settings import AnalysisSettings
+from resumelint.source.stack import on_deep_stack
 from resumelint.source.syntax import ParsedFile
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace

@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 
 from resumelint.findings import Position
 from resumelint.source.limits import MAX_STATEMENT_CHARS
+from resumelint.source.stack import on_deep_stack
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 BODY_MARK = "# resumelint body "
 UNKNOWN_CALL = "__unread__"
+_SHALLOW_CHARS = 4000
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ def without_collection() -> Iterator[None]:
 def parse_quietly(text: str) -> ast.Module:
     with warnings.catch_warnings(), without_collection():
         warnings.simplefilter("ignore")
-        return ast.parse(text)
+        # Python 3.10 overflows the usual stack on a long chain such as `1 + 1 + ...`, instead of raising.
+        return on_deep_stack(lambda: ast.parse(text)) if len(text) > _SHALLOW_CHARS else ast.parse(text)
 
 
 def outline(tree: ast.Module, lines: Sequence[str]) -> list[TopStatement]:

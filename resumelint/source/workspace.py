@@ -142,7 +142,9 @@ class Workspace:
         if question == "kind":
             return self._kind(path)
         if question == "real":
-            return os.path.realpath(path)
+            folder, name = os.path.split(path)
+            plain = folder and name not in ("", ".", "..") and not os.path.islink(path)
+            return os.path.join(self.answer("real", folder), name) if plain else os.path.realpath(path)
         if question == "names":
             return digest(os.fsencode("/".join(self._list(path))))
         try:

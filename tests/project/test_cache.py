@@ -99,6 +99,8 @@ def test_a_cache_that_cannot_be_written_does_no_harm(root):
     write(root, {".resumelint_cache": "the user's own"})
     assert run(root, cache=True) == run(root)
     assert (root / ".resumelint_cache").read_text() == "the user's own"
+    first = run(root, "a.py", cache=True, jobs=1)
+    assert (run(root, "ckpt.py", cache=True, jobs=1).findings, entries()) == (first.findings, [])
 
 
 def test_a_chosen_folder_is_used_and_the_files_in_it_are_not_hidden(root, monkeypatch):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from resumelint.errors import ConfigError
-from resumelint.project.stack import on_deep_stack
+from resumelint.source.stack import on_deep_stack
 from resumelint.source.workspace import Workspace
 from tests.project import toy
 from tests.project.layout import write

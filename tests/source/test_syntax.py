@@ -6,8 +6,8 @@ import warnings
 import libcst as cst
 import pytest
 
-from resumelint.project.stack import on_deep_stack
 from resumelint.source import syntax
+from resumelint.source.stack import on_deep_stack
 from resumelint.source.text import UnreadableError
 from tests.source.trees import all_nodes, parse, spans_in_pieces, spans_in_whole, text_at
 
@@ -135,7 +135,7 @@ def test_an_outline_needs_no_libcst():
     "text",
     [
         "try: pass\nexcept E  : target(1)\n",
-        'x = f"{y!r}" ;  target(1)\n',
+        'x = f"{y!r }" ;  target(1)\n',
         "\x0ctarget(1)\n",
         "def f():\n\x0c    a = 1\n\x0c    target(1)\n",
         "a = 1\n\x0c\n\x0cdef f():\n    target(1)\r",
@@ -185,7 +185,7 @@ def test_parsing_prints_no_warning():
         ("a = 1\n\nb = '\0'\n", "null byte", 3),
         ("if a:\npass\n", "indented block", 2),
         ("\nx = " + "[" * 3000 + "]" * 3000, "nested too deeply", 2),
-        ("x = " + "1 + " * 20_000 + "1", "nested too deeply", 1),
+        ("x = " + "1+" * 140_000 + "1", "nested too deeply", 1),
         ("\nx = " + "a and " * 20_000 + "a", "nested too deeply", 2),
         ("\nimport " + "a." * 5000 + "a", "nested too deeply", 2),
         ("@" + "a or " * 2000 + "a\ndef f(): pass", "nested too deeply", 1),
@@ -200,7 +200,7 @@ def test_parsing_prints_no_warning():
 )
 def test_what_cannot_be_parsed_says_where_and_why(text, reason, row):
     with pytest.raises(UnreadableError, match=reason) as caught:
-        on_deep_stack(lambda: parse(text))
+        parse(text)
     assert row in (None, caught.value.row)
 
 

@@ -12,10 +12,13 @@ _STACK_BYTES = (255 << 20, 64 << 20)
 """Address space, of which only the part in use takes memory. Windows refuses 256 MiB, and `ulimit -v` may too."""
 _BYTES_PER_CALL = 8 << 10
 _POLL_SECONDS = 0.2
+_THREAD_NAME = "resumelint-deep-stack"
 
 
 def on_deep_stack(function: Callable[[], _T]) -> _T:
     """The calling thread only waits, so Ctrl-C reaches it at once, and it then stops the other."""
+    if threading.current_thread().name == _THREAD_NAME:
+        return function()
     returned: list[_T] = []
     raised: list[BaseException] = []
     finished = threading.Event()
@@ -33,7 +36,7 @@ def on_deep_stack(function: Callable[[], _T]) -> _T:
     try:
         for size in _STACK_BYTES:
             sys.setrecursionlimit(max(limit, size // _BYTES_PER_CALL))
-            thread = threading.Thread(target=work, name="resumelint", daemon=True)
+            thread = threading.Thread(target=work, name=_THREAD_NAME, daemon=True)
             if _start(thread, size):
                 break
         else:
