@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
@@ -45,7 +46,7 @@ class Plugin:
         data = "".join(self._lines).encode(_declared_encoding(self._lines), errors="backslashreplace")
         report = resumelint.check([path], options, sources={path: data})
         for finding in report.findings:
-            if finding.location.path == path:
+            if os.path.realpath(finding.location.path) == os.path.realpath(path):
                 start = finding.location.start
                 yield start.row, start.column - 1, f"{finding.code} {finding.message}"
         for error in report.errors:

@@ -27,3 +27,9 @@ class Options:
     ignore_noqa: bool = False
     jobs: int | None = None
     no_cache: bool = False
+
+    def __post_init__(self) -> None:
+        # A string is a sequence of strings too, and would be taken letter by letter.
+        for name in ("select", "extend_select", "ignore", "exclude"):
+            if isinstance(getattr(self, name), str):
+                raise TypeError(f"`{name}` must be a list of strings, not one string")

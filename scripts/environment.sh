@@ -1,5 +1,8 @@
 # Shell functions that set up virtual environments. Source this file from the root of the repository.
 
+# Compiling all of torch at install takes minutes, so Python compiles what is used, and must be allowed to keep it.
+unset PYTHONDONTWRITEBYTECODE
+
 # environment FOLDER PIP-ARGUMENTS...: make it with $PYTHON, and install, unless nothing has changed since last time.
 environment() {
     folder=$1
@@ -8,7 +11,7 @@ environment() {
     [ -x "$folder/bin/pip" ] || "${PYTHON:-python3}" -m venv "$folder"
     if ! grep -qsxF -e "$stamp" "$folder/installed"; then
         echo "Installing into $folder ..." >&2
-        "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+        "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "$@"
         echo "$stamp" >>"$folder/installed"
     fi
 }

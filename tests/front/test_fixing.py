@@ -75,6 +75,13 @@ def test_diff_fails_if_there_is_one(project):
     assert done.out.startswith("--- train.py\n+++ train.py\n@@ ")
 
 
+def test_a_diff_in_a_ci_log_holds_no_command(project, monkeypatch):
+    project.write("train.py", on_loop("# \x1b[2J ##[group]"))
+    assert "# \x1b[2J ##[group]" in project.lint("--diff").out
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    assert "# \\x1b[2J #\\x23[group]" in project.lint("--diff").out
+
+
 def test_an_unsafe_fix_needs_its_flag(project):
     project.write("train.py", PLAIN_LOADER)
     done = project.lint("--fix")
@@ -156,6 +163,8 @@ def test_public_api(project):
     assert resumelint.check([path], resumelint.Options(ignore=["RSM1"])).findings == ()
     with pytest.raises(resumelint.ConfigError, match="unknown rule `RSM7`"):
         resumelint.check(path, resumelint.Options(select=["RSM7"]))
+    with pytest.raises(TypeError, match="list of strings"):
+        resumelint.Options(exclude="old")
     with pytest.raises(FileNotFoundError):
         resumelint.check("missing.py")
     with pytest.raises(ValueError, match="write=False"):
