@@ -114,8 +114,10 @@ class ImportGraph:
         if chain[0] in skim.definitions:
             return found | own
         for each in skim.imports:
-            if each.bound == chain[0] and (start := self._start(module.file, each)):
-                found |= self._source(start[0], (*start[1], *chain[1:]), hops)
+            if each.bound == chain[0]:
+                # A library's name ends here: this is the file that says which library it is.
+                start = self._start(module.file, each)
+                found |= self._source(start[0], (*start[1], *chain[1:]), hops) if start else own
         for starred in () if found else self._star_imports(module.file):
             if chain[0] in self._offered(starred):
                 found |= self._source(starred, chain, hops)

@@ -19,6 +19,7 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _DOTTED = re.compile(r"\b(?!import\b)[\w.]+")
 _DEFINITION = re.compile(r"\n(?:async +)?(?:def|class) +(\w+)")
 _DECORATOR = re.compile(r"\n@(\w+)")
+_TARGET = re.compile(r"\b(\w+) *(?:[:,\[.]|=(?!=))")
 _ASSIGNED = re.compile(r"\n(\w+) *[:=]")
 # The rest of a row at the margin, with the indented rows and closing brackets after it.
 _BLOCK = r"[^\n]*(?:\n+[ \t)\]}][^\n]*)*"
@@ -76,8 +77,12 @@ class Skim:
     @cached_property
     def started_words(self) -> frozenset[str]:
         """The names in those top-level statements that call something, and in the definitions that they lead to."""
-        pending = [block for block in _LOOSE_BLOCK.findall(self._code) if "(" in block]
+        loose = _LOOSE_BLOCK.findall(self._code)
+        pending = [block for block in loose if "(" in block]
         unread: dict[str, list[str]] = {}
+        for block in (block for block in loose if pending and "(" not in block):
+            for name in _TARGET.findall(block):  # as in `run = lib.train`
+                unread.setdefault(name, []).append(block)
         for match in _DEFINITION_BLOCK.finditer(self._code) if pending else ():
             # `app()` runs what `@app.command()` registered.
             for name in (match[1], *_DECORATOR.findall(match[0])):

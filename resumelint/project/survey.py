@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -21,6 +22,7 @@ class ByteFilters(Protocol):
     def trains(self, data: bytes) -> bool: ...
     def restores(self, data: bytes) -> bool: ...
     def stands_alone(self, data: bytes) -> bool: ...
+    def leads(self, text: str) -> bool: ...
 
 
 class _Trait:
@@ -47,21 +49,28 @@ class Survey:
         self._trains = _Trait(self.graph, filters.trains)
         self._restores = _Trait(self.graph, filters.restores)
         self._stands_alone = _Trait(self.graph, filters.stands_alone)
+        self._leads = _Trait(self.graph, lambda data: filters.leads(data.decode(errors="replace")))
         self._worth: dict[Path, bool] = {}
         self._importers: dict[frozenset[Path], dict[str, list[Path]]] = {}
 
     def is_entry(self, path: Path) -> bool:
         """Whether an analysis that starts in this file can find a run or a hazard."""
         if path not in self._worth:
-            if self.mentions_state(path):
-                self._worth[path] = self._trains(path) or self._can_have_findings([path])
-            else:
-                self._worth[path] = self._can_have_findings(self._started_by(path))
+            self._worth[path] = self._is_worth(path)
         return self._worth[path]
 
-    def _can_have_findings(self, starts: Iterable[Path]) -> bool:
+    def _is_worth(self, path: Path) -> bool:
+        """The engine follows a file's top level, and then only the definitions that lead to training."""
+        if not self.mentions_state(path):
+            return self._can_have_findings(self.graph.reach(self._started_by(path)))
+        if self._trains(path) or self._stands_alone(path):
+            return True
+        starts = [path] if self._leads(path) else self._started_by(path)
+        return self._can_have_findings(chain([path], self.graph.reach(starts)))
+
+    def _can_have_findings(self, files: Iterable[Path]) -> bool:
         trains = restores = False
-        for path in self.graph.reach(starts):
+        for path in files:
             trains = trains or self._trains(path)
             restores = restores or self._restores(path)
             if (trains and restores) or self._stands_alone(path):

@@ -47,6 +47,12 @@ def test_naming_a_helper_finds_the_scripts_that_use_it(tmp_path, helper, script,
     assert entries() == ["train.py"]
 
 
+def test_a_module_that_only_passes_on_a_name_from_a_library_is_used(tmp_path):
+    script = f"{RESUMES}from compat import Loader\nLoader()"
+    run(write(tmp_path, {"compat.py": "from torchdata import Loader  # STATE", "train.py": script}), "compat.py")
+    assert entries() == ["train.py"]
+
+
 def test_a_notebook_is_a_caller_and_its_outputs_are_not_code(tmp_path):
     def notebook(source, output):
         return json.dumps({"cells": [{"cell_type": "code", "source": source, "outputs": [output]}]})
@@ -84,6 +90,9 @@ def test_a_package_that_re_exports_everything_does_not_make_everything_an_entry(
         ("import lib, fire\nfire.Fire(lib.fit)", True),
         ("from lib import fit\ndef later():\n    fit()\nlog = print('fit')", False),
         ("from lib import fit\ndef later():\n    fit()  # STATE", True),
+        ("from lib import fit\ndef later():\n    return fit  # STATE", False),
+        ("import lib\ngo = lib.fit\ngo()", True),
+        ("import half\nprint(half.fit)  # RESTORE", True),
         ("from half import fit\nfit()  # STATE", False),
         ("# TRAIN", True),
         ("# ALONE", True),

@@ -36,6 +36,9 @@ class Filters:
     def restores(self, data):
         return b"# RESTORE" in data
 
+    def leads(self, text):
+        return "fit(" in text
+
     def stands_alone(self, data):
         return b"# ALONE" in data
 
