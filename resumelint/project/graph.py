@@ -121,7 +121,7 @@ class ImportGraph:
         for starred in () if found else self._star_imports(module.file):
             if chain[0] in self._offered(starred):
                 found |= self._source(starred, chain, hops)
-        return own if not found and skim.attributes(chain[0]) else found
+        return found or own
 
     def _star_imports(self, path: Path) -> list[ModuleLocation]:
         if path not in self._stars:

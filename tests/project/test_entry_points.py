@@ -17,6 +17,7 @@ RESUMES = "# TRAIN\n# RESTORE\n# hazard\n"
         ("ckpt.py", "train.py", "import ckpt as c\nc.save()", {}),
         ("ckpt.py", "train.py", "def f():\r\n  from ckpt import (  # a)\r\n a,\r\n save)\r\n  save()", {}),
         ("ckpt.py", "train.py", "import os, \\\n ckpt; f'{ckpt.save()}'", {}),
+        ("ckpt.py", "train.py", "import ckpt\nckpt.__dict__[name]()", {}),
         ("ckpt.py", "train.py", "from ckpt import *\nsave()", {}),
         ("util/ckpt.py", "train.py", "import util.ckpt\nutil.ckpt.save()", {}),
         ("lib/io/ckpt.py", "scripts/train.py", "from lib.io import ckpt\nckpt.save()", {}),
