@@ -26,5 +26,9 @@ for step, (x, y) in enumerate(loader):
     optimizer.step()
     print(f"step {step} loss {loss.item():.6f}")
     if step % 10 == 9:
-        state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "loader": loader.state_dict()}
+        state = {
+            "model": model.state_dict(),
+            "optimizer": optimizer.state_dict(),
+            "loader": loader.state_dict(),
+        }
         torch.save(state, "step_counter.pt")

@@ -6,7 +6,6 @@ import glob
 import os
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 
 from resumelint import config_file
@@ -107,16 +106,12 @@ class Configs:
         """The rules of the configurations read so far. Each may have plugins of its own."""
         configs = [self._only] if self._only else list(dict.fromkeys(self._by_folder.values()))
         plugins = dict.fromkeys(config.settings.plugins for config in configs or [self.for_folder(Path.cwd())])
-        return RuleSet(info for modules in plugins for info in _plugin_rules(modules))
+        return RuleSet(info for modules in plugins for info in plugin_rules(modules))
 
     def require_given_rules(self) -> None:
         """Raise ConfigError for a rule in the options that no configuration read so far knows."""
         given = Choice(self._options.select, self._options.extend_select, self._options.ignore)
         _require_rules(self.known_rules(), given, lambda key: f"--{key}")
-
-
-# Looking for entry points reads the metadata of every installed package, and flake8 asks once for each file.
-_plugin_rules = cache(plugin_rules)
 
 
 def _load_extensions(file: ConfigFile) -> RuleSet:
@@ -125,7 +120,7 @@ def _load_extensions(file: ConfigFile) -> RuleSet:
         from resumelint.analysis.models import load_models
 
         load_models(file.model_files)
-    return RuleSet(_plugin_rules(file.plugins))
+    return RuleSet(plugin_rules(file.plugins))
 
 
 def _baseline_path(file: ConfigFile, options: Options) -> Path | None:

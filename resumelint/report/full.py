@@ -34,9 +34,10 @@ class _Block:
     def lines(self) -> Iterator[str]:
         finding = self._finding
         yield from self._paragraph(f"{finding.severity}[{finding.code}]:", finding.severity, finding.message, "  ")
-        yield from self._excerpt(finding.location, "^", finding.severity, "")
+        yield from self._excerpt(finding.location, "")
+        yield from self._underline(finding.location)
         for related in finding.related:
-            yield from self._excerpt(related.location, "-", "frame", printable(related.message))
+            yield from self._excerpt(related.location, related.message)
         if finding.help:
             yield from self._paragraph(f"{self._margin} = help:", "note", finding.help, f"{self._margin}   ")
         if finding.fix:
@@ -60,18 +61,18 @@ class _Block:
         yield self._paint(label, style) + first[len(label) :]
         yield from rest
 
-    def _excerpt(self, location: Location, mark: str, style: str, label: str) -> Iterator[str]:
-        paint, margin = self._paint, self._margin
-        heading = f"{margin}{paint('-->', 'frame')} {place(location)}"
-        line = self._source_line(location)
-        if not line.strip():
-            yield f"{heading}: {label}" if label else heading
-            return
-        before, marked, after = _split(line, location)
-        underline = f"{mark * max(_columns(marked), 1)} {label}".rstrip()
-        yield heading
-        yield f"{paint(f'{location.start.row:>{len(margin)}} |', 'frame')} {before}{marked}{after}".rstrip()
-        yield f"{margin} {paint('|', 'frame')} {' ' * _columns(before)}{paint(underline, style)}"
+    def _excerpt(self, location: Location, label: str) -> Iterator[str]:
+        heading = f"{self._margin}{self._paint('-->', 'frame')} {place(location)}"
+        yield f"{heading}: {printable(label)}" if label else heading
+        if (line := self._source_line(location)).strip():
+            gutter = self._paint(f"{location.start.row:>{len(self._margin)}} |", "frame")
+            yield f"{gutter} {''.join(_split(line, location))}".rstrip()
+
+    def _underline(self, location: Location) -> Iterator[str]:
+        if (line := self._source_line(location)).strip():
+            before, marked, _ = _split(line, location)
+            marks = self._paint("^" * max(_columns(marked), 1), self._finding.severity)
+            yield f"{self._margin} {self._paint('|', 'frame')} {' ' * _columns(before)}{marks}"
 
     def _source_line(self, location: Location) -> str:
         source = self._layouts.source(location.path)

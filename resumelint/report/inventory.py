@@ -28,7 +28,8 @@ def _cells(row: StateRow) -> tuple[str, ...]:
     return (
         printable(row.name),
         row.role,
-        _status("unknown", row.built),
+        # A library's global generator is built by no line of the user's.
+        "global" if row.role == "rng" and row.built is None else _status("unknown", row.built),
         _status(row.saved, row.saved_at if row.saved == "yes" else None),
         _status(row.restored, row.restored_at if row.restored == "yes" else None),
         "  ".join(filter(None, [", ".join(row.codes), _remark(row.note, row.note_at)])),
