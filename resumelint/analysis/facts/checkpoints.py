@@ -1,0 +1,267 @@
+"""Which saves and loads are checkpoints, which load reads which save, and where a loaded value comes from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from resumelint.analysis.facts.paths import Match, Paths
+from resumelint.analysis.facts.scene import Scene
+from resumelint.analysis.facts.things import Roles
+from resumelint.analysis.logic import ALWAYS, Guard
+from resumelint.analysis.trace import Entry, Event, Kind
+from resumelint.analysis.values import (
+    UNKNOWN_KEY,
+    Const,
+    Loaded,
+    Object,
+    Reach,
+    State,
+    Term,
+    Value,
+    constant,
+    descendants,
+    is_term,
+)
+from resumelint.analysis.walk.truth import truth
+
+_TEXT_CUTS = frozenset(
+    {"split", "rsplit", "partition", "rpartition", "replace", "removeprefix", "group", "groups", "findall"}
+    | {"read", "read_text", "readline", "stem", "re.findall", "re.sub", "lstrip"}
+)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """An item of a loaded checkpoint: `root[keys[0]][keys[1]]...`. A key that is no constant stays a `Value`."""
+
+    root: Value
+    keys: tuple[object, ...]
+
+    @property
+    def load(self) -> Event | None:
+        return self.root.event if isinstance(self.root, Loaded) else None
+
+
+class Checkpoints:
+    def __init__(self, scene: Scene, roles: Roles) -> None:
+        self._scene, self._roles = scene, roles
+        self.paths = Paths(scene)
+        self._matches: dict[Value, list[Event]] = {}
+        self._unseen_roots = self._find_unseen_roots()
+        self.saves = self._find_saves()
+        scene.assume(self._what_the_keys_tell())
+        self.saves = self._find_saves()
+
+    def _find_saves(self) -> list[Event]:
+        return [save for save in self._scene.events(Kind.SAVE) if self._is_checkpoint(save)]
+
+    def _is_checkpoint(self, save: Event) -> bool:
+        if "delegated" not in save.traits:
+            return True
+        return any(isinstance(entry.value, State) for entry in save.entries) or bool(self.partner(save))
+
+    def partner(self, event: Event) -> Event | None:
+        """For `save` on an unseen object, its `load`; and the other way round."""
+        other = Kind.LOAD if event.kind is Kind.SAVE else Kind.SAVE
+        if "delegated" not in event.traits or event.subject is None:
+            return None
+        return next(iter(self._scene.about(event.subject, other)), None)
+
+    def _find_unseen_roots(self) -> set[Value]:
+        """What an optimizer or a loader is restored from is a checkpoint, wherever it came from."""
+        roots: set[Value] = set()
+        for event in self._scene.events(Kind.RESTORE):
+            if self._roles.of.get(event.subject or Value(), "model") in ("model", "custom", "ema") or not event.value:
+                continue
+            if any(isinstance(part, Loaded | State) for part in descendants(event.value)):
+                continue
+            for value in self._scene.values(event.value):
+                base = value.args[0] if isinstance(value, Term) and value.op == "item" else value
+                is_parameter_list = type(base) is Value and base not in self._scene.vm.names
+                if not isinstance(value, Const):
+                    roots.add(value if is_parameter_list else base)
+        return roots
+
+    def origin(self, value: Value) -> Origin | None:
+        """The checkpoint item that this very value is."""
+        keys: list[object] = []
+        while not (isinstance(value, Loaded) or value in self._unseen_roots):
+            if not isinstance(value, Term) or value.op not in ("item", "delegated"):
+                return None
+            if value.op == "item":
+                keys.insert(0, constant(value.args[1], value.args[1]))
+            value = value.args[0]
+        return Origin(value, tuple(keys))
+
+    def origins(self, value: Value | None, guard: Guard = ALWAYS) -> list[Origin]:
+        """The checkpoint items that a value is computed from."""
+        found = []
+        for option in self._scene.values(value, guard):
+            for part in descendants(option, stop=lambda each: self.origin(each) is not None):
+                if origin := self.origin(part):
+                    found += [origin, *(each for extra in part.absorbed for each in self._absorbed(extra))]
+        return list(dict.fromkeys(found))
+
+    def _absorbed(self, extra: Value) -> list[Origin]:
+        return [Origin(part, ()) for part in descendants(extra) if isinstance(part, Loaded)]
+
+    def match(self, root: Value, save: Event) -> Match:
+        load = root.event if isinstance(root, Loaded) else None
+        if load is None:
+            return Match.MAYBE
+        if "delegated" in load.traits | save.traits:
+            return Match.YES if load.subject is save.subject else Match.MAYBE
+        managed = {"registry", "managed"}
+        if load.traits & managed:
+            return Match.YES if save.traits & managed and save.subject is load.subject else Match.NO
+        if "registry" in save.traits and "weights" not in load.traits:
+            return Match.NO
+        if _format(load) != _format(save) and _format(load) and _format(save):
+            return Match.NO
+        return self.paths.match(load.path, save)
+
+    def sources(self, root: Value) -> list[Event]:
+        """The saves whose files this load may read."""
+        if root not in self._matches:
+            self._matches[root] = [save for save in self.saves if self.match(root, save)]
+        return self._matches[root]
+
+    def written(self, origin: Origin) -> list[tuple[Event, Entry]]:
+        """The entries that hold the item, or that the item lies within."""
+        return [
+            (save, entry)
+            for save in self.sources(origin.root)
+            for entry in save.entries
+            if entry.keys and self._scene.possible(entry.guard) and all(map(_same_key, entry.keys, origin.keys))
+        ]
+
+    def lacks(self, origin: Origin) -> bool:
+        """It is certain that no save which this load may read writes the key."""
+        saves = [save for save in self.sources(origin.root) if any(entry.keys for entry in save.entries)]
+        if not saves or not origin.keys or not all(isinstance(key, str) for key in origin.keys):
+            return False
+        for save in self.sources(origin.root):
+            if save.traits & {"delegated", "managed"}:
+                return False
+            for entry in save.entries:
+                if self._may_hold(entry, origin.keys, save):
+                    return False
+        return True
+
+    def _may_hold(self, entry: Entry, keys: tuple[object, ...], save: Event) -> bool:
+        if not all(key is UNKNOWN_KEY or key == wanted for key, wanted in zip(entry.keys, keys, strict=False)):
+            return False
+        if len(entry.keys) >= len(keys):
+            return True
+        # A leaf above the key: a dict of unknown content, unless it is a bare model's weights or a dict that we saw.
+        if isinstance(entry.value, State):
+            seen = any(other.keys[: len(entry.keys)] == entry.keys != other.keys for other in save.entries)
+            return not seen and (bool(entry.keys) or self._roles.of.get(entry.value.owner) != "model")
+        return not isinstance(entry.value, Const)
+
+    @cached_property
+    def _keys_used(self) -> dict[Value, set[object]]:
+        used: dict[Value, set[object]] = {}
+        for event in self._scene.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN):
+            for value in self._scene.values(event.value) if event.value and event.value.tracked else ():
+                origin = self.origin(value.args[0] if is_term(value, "int", "+") and isinstance(value, Term) else value)
+                if origin and origin.keys:
+                    used.setdefault(origin.root, set()).add(origin.keys[0])
+        return used
+
+    def keys_read(self, root: Value) -> set[object]:
+        return self._keys_used.get(root, set())
+
+    def is_own(self, root: Value) -> bool:
+        """The file that it reads is, by its path or by its keys, one that this script writes."""
+        for save in self.sources(root):
+            if self.match(root, save) is Match.YES:
+                return True
+            changing = {entry.keys[0] for entry in save.entries if entry.keys and self._is_training_state(entry)}
+            if changing & self.keys_read(root):
+                return True
+        return False
+
+    def _is_training_state(self, entry: Entry) -> bool:
+        if isinstance(entry.value, State):
+            return self._roles.of.get(entry.value.owner, "model") not in ("model", "ema", "custom")
+        return self._scene.varies(entry.value)
+
+    def _what_the_keys_tell(self) -> Guard:
+        known = ALWAYS
+        for atom in list(self._scene.vm.atoms):
+            outcome = self._outcome(atom.term)
+            if outcome is not None:
+                holds = atom.holds if outcome else self._scene.logic.negate(atom.holds)
+                known = self._scene.logic.both(known, holds) or known
+        return known
+
+    def _outcome(self, test: Term) -> bool | None:
+        """How a test of the loaded checkpoint comes out, given what the run writes."""
+        vm = self._scene.vm
+        if test.op == "in" and isinstance(test.args[0], Const):
+            origin = self.origin(vm.term("item", test.args[1], test.args[0]))
+            if origin is None or not self.is_own(origin.root):
+                return None
+            return True if self._always_written(origin) else False if self.lacks(origin) else None
+        side = next((index for index, arg in enumerate(test.args) if self.origin(arg)), None)
+        origin = None if side is None else self.origin(test.args[side])
+        if origin is None or side is None or not origin.keys or not self._always_written(origin):
+            return None
+        values = {entry.value for _, entry in self.written(origin) if len(entry.keys) == len(origin.keys)}
+        if len(values) == 1 and isinstance(only := next(iter(values)), Const) and test.op in ("<", "==", "true"):
+            args = [only if index == side else arg for index, arg in enumerate(test.args)]
+            if all(isinstance(arg, Const) for arg in args):
+                return truth(vm, only if test.op == "true" else vm.term(test.op, *args)) == ALWAYS
+        if test.op == "==" and test.args[1] is vm.none and vm.none not in values:
+            return False
+        return True if test.op == "true" and values and all(isinstance(each, State) for each in values) else None
+
+    def _always_written(self, origin: Origin) -> bool:
+        holding = {save for save, entry in self.written(origin) if len(entry.keys) >= len(origin.keys)}
+        full = [save for save in self.sources(origin.root) if save.loops and len(save.entries) > 1]
+        return bool(holding) and all(save in holding for save in full)
+
+    @cached_property
+    def progress(self) -> Reach:
+        """Whether a value is computed from how far training had come: from a checkpoint, or a checkpoint's name."""
+        restored_from = {
+            origin.root for event in self._scene.events(Kind.RESTORE) for origin in self.origins(event.value)
+        }
+
+        def is_progress(value: Value) -> bool:
+            if isinstance(value, Loaded):
+                return "weights" not in value.event.traits and (value in restored_from or self.is_own(value))
+            return value in self._unseen_roots or is_parsed(value)
+
+        return Reach(is_progress)
+
+
+def is_parsed(value: Value) -> bool:
+    """A number cut out of a name or a small file, or the greatest of those found on disk."""
+    if is_term(value, "picked"):
+        return any(is_term(part, "listing", "int") for part in descendants(value)) and not _is_bare_listing(value)
+    return is_term(value, "int") and any(map(_cuts_text, descendants(value)))
+
+
+def _is_bare_listing(value: Value) -> bool:
+    return not any(is_term(part, "int") for part in descendants(value, stop=lambda each: is_term(each, "listing")))
+
+
+def _cuts_text(value: Value) -> bool:
+    if isinstance(value, Object):
+        return value.opaque and value.built.name in _TEXT_CUTS
+    if is_term(value, "listing", "slice"):
+        return True
+    return (getattr(value, "name", None) or constant(value)) in _TEXT_CUTS
+
+
+def _same_key(written: object, read: object) -> bool:
+    return written == read or (isinstance(read, Value) and not isinstance(written, str))
+
+
+def _format(event: Event) -> str:
+    """Text formats and binary ones do not read each other's files."""
+    library = event.name.partition(".")[0]
+    return library if library in ("json", "yaml") else "binary" if library in ("torch", "pickle") else ""

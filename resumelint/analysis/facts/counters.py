@@ -1,0 +1,183 @@
+"""The numbers that measure a run's progress: epoch and step counters, and best scores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from resumelint.analysis.facts.arithmetic import sums
+from resumelint.analysis.facts.checkpoints import Origin
+from resumelint.analysis.facts.uses import Uses, uses_of
+from resumelint.analysis.trace import Entry, Event, Kind, Loop, Place
+from resumelint.analysis.values import Carried, Cell, Const, Reach, Term, Turn, Value, constant, descendants, is_term
+from resumelint.analysis.walk.machine import Atom
+
+if TYPE_CHECKING:
+    from resumelint.analysis.run import Run
+
+
+@dataclass(eq=False)
+class Counter:
+    """A value that lives as long as the training loop. Its role is `counter` or `best`."""
+
+    run: Run
+    role: str
+    name: str
+    symbol: Turn | Carried
+    """Its value as a turn of the training loop begins."""
+    symbols: set[Value]
+    """The same, for the loops inside too."""
+    initial: Value
+    loop: Loop
+    """The loop in whose turns it advances."""
+    changes: list[Event]
+    """The assignments that advance it; none for the variable of a `range`."""
+
+    @property
+    def cell(self) -> Cell | None:
+        return self.symbol.cell if isinstance(self.symbol, Carried) else None
+
+    @property
+    def built(self) -> Place:
+        """Where it gets its first value."""
+        writes = self.cell.writes if self.cell else []
+        return writes[0].place if writes else self.loop.place
+
+    @cached_property
+    def uses(self) -> Uses:
+        return uses_of(self.run, self.symbols)
+
+    @cached_property
+    def saves(self) -> list[tuple[Event, Entry]]:
+        """The checkpoint entries that hold it."""
+        changed = {change.value for change in self.changes}
+        holds = Reach(
+            lambda value: value in self.symbols or value in changed,
+            lambda value: isinstance(value, Turn) or (isinstance(value, Term) and value.op not in _NUMERIC),
+        )
+        return [(save, entry) for save in self.run.saves for entry in save.entries if holds(entry.value)]
+
+    @cached_property
+    def names_checkpoint(self) -> Event | None:
+        """A save whose path holds it."""
+        holds = Reach(self.symbols.__contains__)
+        return next((save for save in self.run.saves if holds(save.path) or any(map(holds, save.args or ()))), None)
+
+    @cached_property
+    def origins(self) -> list[Origin]:
+        """The checkpoint items that its first value comes from."""
+        return self.run.checkpoints.origins(self.initial, self.run.resuming)
+
+    @cached_property
+    def restored(self) -> bool:
+        return self.run.restores_into(self.initial)
+
+    @cached_property
+    def starts_over(self) -> bool:
+        """It is certain that a resume gives it the value that a first run does."""
+        run = self.run
+        starts = run.scene.values(self.initial, run.resuming)
+        if self.restored or (self.cell is not None and self.cell.owner in run.escaped):
+            return False
+        if all(isinstance(start, Const) for start in starts):
+            return True
+        # A start that the user can set on the command line counts only if the checkpoint has it and nobody reads it.
+        settings_only = not any(run.is_unknown(part) for start in starts for part in descendants(start, _is_setting))
+        return settings_only and not any(root in run.escaped for root in run.loaded) and bool(self.saves)
+
+    def is_like_start(self, value: Value) -> bool:
+        """It is one of the values that the counter can start from."""
+        return value is self.initial or value in self.run.scene.values(self.initial)
+
+    @cached_property
+    def belongs_elsewhere(self) -> bool:
+        """It is part of an object that is judged as a whole, and that a resume does not restore."""
+        owner = self.cell.owner if self.cell else None
+        thing = self.run.things.get(owner) if isinstance(owner, Value) else None
+        if thing is None or any(place.frame.receiver is owner for place in self.run.loop.place.callers()):
+            return False
+        return not thing.restores and (thing.defines("state_dict") or thing.role in ("scheduler", "ema", "optimizer"))
+
+    @cached_property
+    def start_cells(self) -> list[Cell]:
+        """The variables that its first value is read from."""
+        if self.cell:
+            return [self.cell]
+        return self.loop.header_cells
+
+    @cached_property
+    def restored_at(self) -> Place | None:
+        run = self.run
+        parts = {part for part in descendants(self.initial) if run.progress(part)}
+        writes = [event for event in run.scene.events(Kind.ASSIGN) if event.value in parts and run.before(event)]
+        own = [event for event in writes if is_term(event.value, "item", "int", "+") or not self.origins]
+        return (own or writes)[0].place if writes else None
+
+
+def _is_setting(value: Value) -> bool:
+    return is_term(value, "attr", "item", "setting")
+
+
+_NUMERIC = ("+", "-", "*", "//", "int", "float", "max", "min", "any", "method")
+
+
+def find_counters(run: Run) -> list[Counter]:
+    found = []
+    loop = run.loop
+    if loop.turn:
+        target = getattr(loop.place.node, "target", None)
+        name = loop.place.at(target).code if target else "the loop variable"
+        found.append(Counter(run, "counter", name, loop.turn, {loop.turn}, loop.turn.first, loop, []))
+    by_cell: dict[Cell, list[Carried]] = {}
+    for carried in run.scene.vm.carried:
+        if carried.loop in run.loops:
+            by_cell.setdefault(carried.cell, []).append(carried)
+    for cell, chain in by_cell.items():
+        outermost = chain[0]
+        updates = [each for each in outermost.updates if run.scene.possible(each.guard)]
+        if outermost.loop is not loop or not updates or any("data" in update.modes for update in updates):
+            continue
+        symbols: set[Value] = set(chain)
+        steps = [update for update in updates if _adds_one(run, update, symbols)]
+        records = [update for update in updates if _keeps_best(run, update, symbols)]
+        if steps and not any(isinstance(update.value, Const) for update in updates):
+            role, changes = "counter", steps
+        elif records and not steps:
+            role, changes = "best", records
+        else:
+            continue
+        name = changes[0].place.code if changes[0].cell is cell else cell.name
+        found.append(Counter(run, role, name, outermost, symbols, outermost.initial, changes[0].loops[-1], changes))
+    return found
+
+
+def _adds_one(run: Run, update: Event, symbols: set[Value]) -> bool:
+    value = update.value
+    if not isinstance(value, Term) or value.op != "+" or 1 not in map(constant, value.args):
+        return False
+    return any(term in symbols for _, total in sums(run.scene, value, update.guard) for term, _ in total.terms)
+
+
+def record_tests(run: Run, guard: int, symbols: set[Value]) -> list[Atom]:
+    """The comparisons with a running record that the condition depends on."""
+    holds = Reach(symbols.__contains__, lambda value: isinstance(value, Term) and value.op not in _NUMERIC)
+    tests = run.scene.tests(guard, run.loop.guard)
+    return [atom for atom in tests if atom.term.op in ("<", "==") and _is_ordering(atom.term, holds)]
+
+
+def _is_ordering(test: Term, holds: Reach) -> bool:
+    if test.op == "==":
+        return any(is_term(arg, "max", "min") and holds(arg) for arg in test.args)
+    return any(map(holds, test.args))
+
+
+def _keeps_best(run: Run, update: Event, symbols: set[Value]) -> bool:
+    value = update.value
+    if isinstance(value, Term) and value.op in ("max", "min"):
+        return any(arg in symbols for arg in value.args)
+    if value is None or isinstance(value, Const):
+        return False
+    compared = [arg for atom in record_tests(run, update.guard, symbols) for arg in atom.term.args]
+    candidates = {value, *run.scene.values(value, update.guard), *(value.parts() if is_term(value, *_NUMERIC) else ())}
+    return any(arg in candidates or not candidates.isdisjoint(arg.parts()) for arg in compared if arg not in symbols)

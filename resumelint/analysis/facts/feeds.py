@@ -1,0 +1,257 @@
+"""The loaders that training draws its batches from: what orders them, and how a resume finds its place in them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from resumelint.analysis.facts.skips import Skip, find_skips, has_offset
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.logic import ALWAYS, NEVER, Guard
+from resumelint.analysis.trace import Event, Kind, Loop, Pass
+from resumelint.analysis.values import Object, Reach, Value, is_term
+
+if TYPE_CHECKING:
+    from resumelint.analysis.run import Run
+
+
+@dataclass
+class Shuffle:
+    """One way in which a loader's order is random."""
+
+    guard: Guard
+    generator: Value
+    """The generator that the order is drawn from; it may be torch's global one."""
+    sampler: Thing | None
+    """None where the loader was given `shuffle=True`."""
+
+
+@dataclass(eq=False)
+class Feed:
+    """A loader that training draws from, with all of training's passes over it."""
+
+    run: Run
+    loader: Thing
+    passes: list[Pass]
+
+    @cached_property
+    def guard(self) -> Guard:
+        return self.run.logic.any(each.taken.guard for each in self.passes)
+
+    @cached_property
+    def spans(self) -> list[Loop]:
+        """The loops whose turns go through one pass: the batch loop."""
+        return list(dict.fromkeys(loop for each in self.passes for loop in each.spans))
+
+    @cached_property
+    def epoch_loop(self) -> Loop | None:
+        """The loop whose every turn begins a pass."""
+        loops = [loop for loop in self.passes[0].taken.loops if loop in self.run.loops and loop not in self.spans]
+        return loops[-1] if loops else None
+
+    @cached_property
+    def repeats(self) -> bool:
+        """The loader is gone through more than once."""
+        reopened = any(
+            each.opened.loops and each.opened.loops[-1] in self.spans and not each.own for each in self.passes
+        )
+        return self.epoch_loop is not None or reopened
+
+    def _parts(self, owner: Thing, *names: str) -> list[tuple[Guard, Thing]]:
+        scene = self.run.scene
+        options = [option for name in names for option in scene.options(owner.argument(name), self.guard)]
+        return [(guard, self.run.things[value]) for guard, value in options if value in self.run.things]
+
+    @cached_property
+    def samplers(self) -> list[tuple[Guard, Thing]]:
+        """Its samplers, and the samplers inside its batch samplers."""
+        found = self._parts(self.loader, "sampler", "batch_sampler")
+        for guard, outer in list(found):
+            found += [(self.run.logic.both(guard, inner), thing) for inner, thing in self._parts(outer, "sampler")]
+        return found
+
+    @cached_property
+    def datasets(self) -> list[tuple[Guard, Thing]]:
+        """Its dataset; the source itself where a dataset is iterated with no loader."""
+        return [(ALWAYS, self.loader)] if self.loader.role == "dataset" else self._parts(self.loader, "dataset")
+
+    @property
+    def parts(self) -> list[Thing]:
+        return list(dict.fromkeys([self.loader, *(thing for _, thing in self.samplers + self.datasets)]))
+
+    @cached_property
+    def workers(self) -> Guard:
+        """The condition under which it has worker processes."""
+        return self.run.scene.true(self.loader.argument("num_workers"))
+
+    @cached_property
+    def prepared(self) -> Event | None:
+        return next(iter(self.run.scene.about(self.loader.value, Kind.PREPARE)), None)
+
+    def prepared_with(self, slot: str) -> Guard:
+        """The condition under which the library that prepared it has this option on."""
+        if self.prepared is None:
+            return NEVER
+        return self.run.logic.both(self.prepared.guard, self.run.scene.true((self.prepared.given or {}).get(slot)))
+
+    def manager_has(self, trait: str) -> bool:
+        manager = self.prepared.value if self.prepared else None
+        return isinstance(manager, Object) and manager.model is not None and trait in manager.model.traits
+
+    @cached_property
+    def shuffles(self) -> list[Shuffle]:
+        """The ways in which a generator decides its order."""
+        scene, logic = self.run.scene, self.run.logic
+        cases = [(scene.true(self.loader.argument("shuffle")), self.loader, None)]
+        cases += [(guard, sampler, sampler) for guard, sampler in self.samplers if sampler.has("random")]
+        found = []
+        for guard, owner, sampler in cases:
+            for condition, given in scene.options(owner.argument("generator") or scene.vm.none, guard):
+                if scene.possible(condition, self.guard) and owner.arguments_known:
+                    generator = scene.vm.rng("torch") if given is scene.vm.none else given
+                    found.append(Shuffle(logic.both(condition, self.guard), generator, sampler))
+        return found
+
+    def seeded_each_epoch(self, generator: Value) -> bool:
+        """Every pass begins by seeding this generator."""
+        seeds = [seed for seed in self.run.scene.about(generator, Kind.SEED) if self.run.inside(seed)]
+        return any(seed.time < each.taken.time or "generator" in seed.modes for seed in seeds for each in self.passes)
+
+    def epoch_settings(self, target: Value) -> list[Event]:
+        """The calls of `set_epoch` on the loader or a view of it that come before training takes a batch."""
+        calls = self.run.scene.about(target, Kind.SET_EPOCH)
+        return [call for call in calls if call.time < max(each.taken.time for each in self.passes)]
+
+    def is_mid_epoch(self, event: Event) -> bool:
+        """It can happen with the pass unfinished."""
+        within = any(loop in event.loops or loop in event.interrupts for loop in self.spans)
+        return within and self.run.scene.possible(event.guard, self.guard) and not self.is_on_last_batch(event)
+
+    def is_on_last_batch(self, event: Event) -> bool:
+        """It is in the batch loop, under a test that picks out the epoch's last batch."""
+        scene = self.run.scene
+        if not any(loop in event.loops for loop in self.spans):
+            return False
+        tests = [atom for atom in scene.tests(event.guard, self.run.loop.guard) if self._marks_boundary(atom.term)]
+        if not tests:
+            return False
+        at_boundary = [atom.holds if atom.term.op == "==" else scene.logic.negate(atom.holds) for atom in tests]
+        return scene.follows(event.guard, scene.logic.any(at_boundary))
+
+    def _marks_boundary(self, test: Value) -> bool:
+        length = Reach(
+            self.is_length, lambda value: not is_term(value, "+", "-", "%") and not hasattr(value, "options")
+        )
+        if not is_term(test, "==", "true") or not self.run.scene.varies(test):
+            return False
+        args = list(test.parts())
+        remainder = is_term(args[0], "%") and length(list(args[0].parts())[1])
+        return (remainder and is_term(test, "true")) or (
+            is_term(test, "==") and not remainder and any(map(length, args))
+        )
+
+    def is_length(self, value: Value) -> bool:
+        return is_term(value, "len") and self.loader.value in self.run.scene.values(next(iter(value.parts())))
+
+    @cached_property
+    def mid_saves(self) -> list[Event]:
+        """The checkpoints that a resume may read and that fall inside a pass."""
+        return [save for save in self.run.resume_saves if self.is_mid_epoch(save)]
+
+    @cached_property
+    def restores(self) -> list[Event]:
+        """Where its position is put back: into the loader, or into its sampler or dataset."""
+        return [
+            event for part in self.parts for event in part.restores if self.run.scene.possible(event.guard, self.guard)
+        ]
+
+    @cached_property
+    def restored_guard(self) -> Guard:
+        logic = self.run.logic
+        return logic.any(logic.both(event.guard, event.for_loaders) for event in self.restores)
+
+    @cached_property
+    def captures(self) -> list[Event]:
+        """Where the state that is later restored is taken."""
+        saved = [entry.value.event for part in self.parts for _, entry in part.saves if hasattr(entry.value, "event")]
+        held = [each.event for event in self.restores for each in self.run.states_in(event.value)]
+        return list(dict.fromkeys([*saved, *held]))
+
+    @cached_property
+    def resumes_mid_epoch(self) -> bool:
+        """Its restored state can stand inside a pass."""
+        if not self.restores or self.drained:
+            return False
+        in_memory = [each.event for event in self.restores for each in self.run.states_in(event.value)]
+        passes = self.run.scene.vm.passes
+        for capture in in_memory:
+            earlier = [each for each in passes if each.source is capture.subject and each.taken.time < capture.time]
+            if any(not each.own or each.own in capture.loops or self._breaks(each.own) for each in earlier):
+                return True
+        return any(self.is_mid_epoch(capture) for capture in self.captures if capture not in in_memory)
+
+    def _breaks(self, loop: Loop) -> bool:
+        return any(jump.name == "break" and jump.loops[-1:] == (loop,) for jump in self.run.scene.events(Kind.JUMP))
+
+    @cached_property
+    def side_passes(self) -> list[Pass]:
+        """Passes over the same loader that do not train: peeks, skipping, draining."""
+        scene = self.run.scene
+        return [
+            each
+            for each in scene.vm.passes
+            if each.source is self.loader.value and each not in self.passes and scene.possible(each.taken.guard)
+        ]
+
+    @cached_property
+    def drained(self) -> bool:
+        """After the restore, the rest of the pass is thrown away on purpose."""
+        return any(
+            each.own is not None
+            and not self._breaks(each.own)
+            and any(restore.time < each.taken.time < self.run.loop.start for restore in self.restores)
+            for each in self.side_passes
+        )
+
+    @cached_property
+    def skips(self) -> list[Skip]:
+        return find_skips(self)
+
+    @cached_property
+    def offset(self) -> bool:
+        """The loader is built, seeded or moved from the restored progress, in some way of the user's own."""
+        return has_offset(self)
+
+    @property
+    def hidden(self) -> bool:
+        return self.loader.hidden or any(thing.hidden for _, thing in self.samplers)
+
+
+def find_feeds(run: Run) -> list[Feed]:
+    scene = run.scene
+    losses = [event.value for event in run.events(Kind.BACKWARD)]
+    by_source: dict[Value, list[Pass]] = {}
+    for each in scene.vm.passes:
+        thing = run.things.get(each.source)
+        if thing is None or each.taken.modes & {"data", "no_grad"} or not scene.possible(each.taken.guard):
+            continue
+        if thing.role not in ("loader", "dataset", "custom") and run.updates:
+            continue
+        if not run.updates:
+            trains = any(restore.time < each.taken.time for restore in scene.about(each.source, Kind.RESTORE))
+            trains = trains or _restores_dataset(run, thing)
+        elif not any(run.trains_in(loop) for loop in each.spans if loop in run.loops):
+            trains = False
+        else:
+            reaches_loss = any(map(Reach(lambda value, item=each.item: value is item), losses))  # type: ignore[misc]
+            known = thing.model is not None or bool(scene.about(each.source, Kind.PREPARE, Kind.CAPTURE))
+            trains = reaches_loss or (known and each.own is not None and run.trains_in(each.own))
+            trains = trains or (known and (not losses or bool(scene.about(each.source, Kind.RESTORE))))
+        if trains:
+            by_source.setdefault(each.source, []).append(each)
+    return [Feed(run, run.things[source], passes) for source, passes in by_source.items()]
+
+
+def _restores_dataset(run: Run, loader: Thing) -> bool:
+    return any(run.scene.about(value, Kind.RESTORE) for value in run.scene.values(loader.argument("dataset")))

@@ -1,0 +1,86 @@
+"""How far the number that a resume starts its loop from is from the turn that should come next."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from resumelint.analysis.facts.arithmetic import sums
+from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.trace import Entry, Event
+from resumelint.analysis.values import Value
+
+
+@dataclass
+class Lag:
+    save: Event
+    entry: Entry
+    turns: int
+    """0 is right, -1 runs a finished turn again, and 1 leaves one out."""
+
+
+def lags(counter: Counter) -> list[Lag]:
+    """One for each save whose arithmetic is plain. Only a counter of the training loop's own turns has any."""
+    run = counter.run
+    if counter.role != "counter" or counter.loop is not run.loop or not _counts_every_turn(counter):
+        return []
+    by_save: dict[Event, list[Lag]] = {}
+    for guard, start in sums(run.scene, counter.initial, run.resuming):
+        if not start.terms:
+            continue
+        origin = run.checkpoints.origin(start.single) if start.single else None
+        if origin is None or not origin.keys or _depends_on_content(counter, guard):
+            return []
+        for save, entry in run.checkpoints.written(origin):
+            expected = _turns_done(counter, save)
+            if entry.keys != origin.keys or expected is None or save not in run.resume_saves:
+                continue
+            for _, saved in sums(run.scene, entry.value, entry.guard):
+                shift = _ahead_of(counter, saved.single)
+                turns = 0 if shift is None else saved.offset + shift + start.offset - expected
+                by_save.setdefault(save, []).append(Lag(save, entry, turns))
+    # Where a flag or a test chooses between sums, one that is right is taken to be the one that applies.
+    return [min(found, key=lambda lag: abs(lag.turns)) for found in by_save.values()]
+
+
+def _counts_every_turn(counter: Counter) -> bool:
+    scene = counter.run.scene
+    return len(counter.changes) <= 1 and all(
+        any(scene.follows(update.guard, change.guard) for update in counter.run.updates[:1])
+        for change in counter.changes
+    )
+
+
+def _depends_on_content(counter: Counter, guard: int) -> bool:
+    """The start is chosen by comparing what the checkpoint holds, as in `if batch == len(loader): epoch += 1`."""
+    run = counter.run
+    tests = [atom.term for atom in run.scene.tests(guard, run.scene.all(run.resuming))]
+    return any(
+        test.op in ("<", "==")
+        and any(run.checkpoints.origins(arg) for arg in test.args)
+        and run.scene.vm.none not in test.args
+        for test in tests
+    )
+
+
+def _turns_done(counter: Counter, save: Event) -> int | None:
+    """1 if this turn's training is over at the save, 0 if it is not, None if that varies."""
+    run = counter.run
+    if save.interrupts or run.loop not in save.loops:
+        return None
+    if any(run.trains_in(loop) for loop in save.loops[save.loops.index(run.loop) + 1 :]):
+        return None if any(feed.is_on_last_batch(save) for feed in run.feeds) else 0
+    times = [update.time for update in run.updates]
+    return 1 if times and save.time > max(times) else 0 if times and save.time < min(times) else None
+
+
+def _ahead_of(counter: Counter, saved: Value | None) -> int | None:
+    """By how much a value that goes in step with the counter is greater."""
+    if saved is counter.symbol:
+        return 0
+    run = counter.run
+    other = next((each for each in run.counters if each.symbol is saved and each.loop is run.loop), None)
+    if other is None or not _counts_every_turn(other):
+        return None
+    starts = sums(run.scene, other.initial, run.resuming)
+    gaps = {a.plus(b, -1) for guard, a in starts for _, b in sums(run.scene, counter.initial, guard)}
+    return next(iter(gaps)).offset if len(gaps) == 1 and not next(iter(gaps)).terms else None

@@ -1,0 +1,108 @@
+"""Fills in, for each piece of state, where one run uses, saves and restores it, and where it leaves our sight."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from resumelint.analysis.facts.things import Thing, contents, sources
+from resumelint.analysis.trace import Entry, Event, Kind
+from resumelint.analysis.values import Object, State, Term, Value, constant, descendants, is_term
+
+if TYPE_CHECKING:
+    from resumelint.analysis.run import Run
+
+# Reading one of these off a scheduler or optimizer is taking its state by hand. For other roles any part is.
+_STATE_ATTRIBUTES = frozenset({"last_epoch", "state", "_step_count"})
+
+
+def fill_ledger(run: Run) -> None:
+    owners = {member: thing for thing in run.things.values() for member in thing.members}
+    for thing in run.things.values():
+        uses = [event for member in thing.members for event in run.scene.about(member, Kind.STEP, Kind.USE, Kind.DRAW)]
+        thing.active = [event for event in uses + run.roles.mutations.get(thing.value, []) if run.inside(event)]
+    for save in run.saves:
+        for entry in save.entries:
+            for thing in _held_by(run, entry, owners):
+                if run.scene.possible(entry.guard, entry.for_loaders if thing.role == "loader" else entry.guard):
+                    thing.saves.append((save, entry))
+    for event in run.scene.events(Kind.RESTORE):
+        thing = owners.get(event.subject or Value())
+        if thing and run.is_resume_restore(event) and (thing.role != "loader" or run.scene.possible(event.for_loaders)):
+            thing.restores.append(event)
+    _find_holders(run)
+    _find_escapes(run, owners)
+
+
+def _held_by(run: Run, entry: Entry, owners: dict[Value, Thing]) -> list[Thing]:
+    value = entry.value
+    held = [each.owner for each in descendants(value, _is_beside_the_point) if isinstance(each, State)]
+    if not held:
+        held = list(contents(value))  # pickled whole
+        for each in descendants(value, _is_beside_the_point) if value not in owners else ():
+            if is_term(each, "attr", "method") or (isinstance(each, Object) and each.opaque and each.maker):
+                held += [source for source in sources(each) if _by_hand(owners.get(source), each)]
+    return list(dict.fromkeys(owners[each] for each in held if each in owners))
+
+
+def _is_beside_the_point(value: Value) -> bool:
+    """What a loss or a counter was once computed from is not saved with it."""
+    return hasattr(value, "loop") or is_term(value, "call", "draw")
+
+
+def _by_hand(thing: Thing | None, part: Value) -> bool:
+    if thing is None or thing.role in ("model", "loader", "dataset"):
+        return False
+    if thing.role in ("optimizer", "scheduler"):
+        return isinstance(part, Term) and constant(part.args[1]) in _STATE_ATTRIBUTES
+    return not (isinstance(part, Object) and thing.role == "generator")
+
+
+def _find_holders(run: Run) -> None:
+    for outer in run.things.values():
+        is_module = outer.role == "model" or (outer.model is not None and outer.model.role == "model")
+        inner: list[Value] = []
+        if is_module and not outer.defines("state_dict"):
+            inner = [each for each in contents(outer.value) if _is_module(run, each)]
+        elif outer.role == "loader" and (outer.has("stateful") or outer.model is None or outer.saves):
+            given = (outer.argument(name) for name in ("sampler", "batch_sampler", "dataset"))
+            inner = [each for value in given for each in run.scene.values(value) if _has_state(run.things.get(each))]
+        for value in inner:
+            thing = run.things.get(value)
+            if thing and thing is not outer and thing.holder is None and not _holds(thing, outer):
+                thing.holder = outer
+
+
+def _holds(thing: Thing, inner: Thing) -> bool:
+    return inner.holder is not None and (inner.holder is thing or _holds(thing, inner.holder))
+
+
+def _is_module(run: Run, value: Value) -> bool:
+    thing = run.things.get(value)
+    return thing is not None and (thing.role in ("model", "ema") or thing.has("module"))
+
+
+def _has_state(thing: Thing | None) -> bool:
+    return thing is not None and (thing.has("stateful") or thing.defines("state_dict"))
+
+
+def _find_escapes(run: Run, owners: dict[Value, Thing]) -> None:
+    for call in run.scene.events(Kind.CALL):
+        for value in handed_over(run, call):
+            thing = owners.get(value.owner if isinstance(value, State) else value)
+            if thing and thing.escape is None:
+                thing.escape = call
+
+
+def handed_over(run: Run, call: Event) -> list[Value]:
+    """What unseen code gets hold of through this call."""
+    # What builds a scheduler or a loader, or scales an update, does not save its arguments.
+    made, receiver = run.roles.of.get(call.value or Value()), run.roles.of.get(call.subject or Value())
+    if made in ("scheduler", "optimizer", "loader") or receiver in ("scaler", "optimizer", "scheduler"):
+        return []
+    given = [arg for arg in call.args or () if arg.tracked]
+    subject = call.subject
+    if isinstance(subject, Object) and subject.cls and subject.cls.foreign and subject.cls.model is None:
+        given.append(subject)
+    elif subject is not None and subject.attrs and getattr(subject, "opaque", True):
+        given += [held for cell in subject.attrs.values() for _, held in cell.options if held.tracked]
+    return [part for arg in given for part in contents(arg)]

@@ -1,0 +1,129 @@
+"""Whether two path expressions name the same file.
+
+A path becomes a pattern: its literal text, one private character for each unknown but fixed value, and `*` for
+whatever changes as training goes on or comes from listing a folder.
+"""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+from functools import cache
+from itertools import product
+
+from resumelint.analysis.facts.scene import Scene
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import Const, ListValue, Reach, Term, Value, constant, descendants, is_term
+
+MAX_PATTERNS = 12
+_FIRST_SYMBOL = 0xF0000
+_SYMBOLS = re.compile("[\U000f0000-\U000ffffd]")
+_PASSES_ON = ("path", "setting", "picked", "listing", "element", "any", "item")
+
+
+class Match(IntEnum):
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+
+class Paths:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._symbols: dict[Value, str] = {}
+        self._patterns: dict[Value | None, list[str]] = {}
+        self.listed = Reach(lambda value: is_term(value, "listing"))
+
+    def patterns(self, path: Value | None) -> list[str]:
+        if path not in self._patterns:
+            self._patterns[path] = ["*"]
+            options = [value for value in self._scene.values(path) if value is not self._scene.vm.none]
+            found = [pattern for option in options for pattern in self._render(option)]
+            self._patterns[path] = list(dict.fromkeys(found))[:MAX_PATTERNS] or [self._symbol(Value())]
+        return self._patterns[path]
+
+    def _symbol(self, value: Value) -> str:
+        return self._symbols.setdefault(value, chr(_FIRST_SYMBOL + len(self._symbols) % 0xFFFD))
+
+    def _render(self, value: Value) -> list[str]:
+        if isinstance(value, Const):
+            return [str(value.value)]
+        if isinstance(value, Term) and value.op in ("concat", "/", "+"):
+            separator = "/" if value.op == "/" else ""
+            combined = product(*(self._part(part) for part in value.args))
+            return [separator.join(parts) for parts, _ in zip(combined, range(MAX_PATTERNS), strict=False)]
+        if isinstance(value, Term) and value.op in ("path", "setting", "listing"):
+            return self.patterns(value.args[0])
+        if self.listed(value) and (isinstance(value, ListValue) or is_term(value, *_PASSES_ON)):
+            inner = next(part for part in value.parts() if self.listed(part)) if any(value.parts()) else None
+            return self.patterns(inner)
+        return ["*" if self._scene.varies(value) or self.listed(value) else self._symbol(value)]
+
+    def _part(self, part: Value) -> list[str]:
+        # What a listing gives may be a bare name, which is then joined to its folder again.
+        if self.listed(part) and not is_term(part, "concat", "/", "path"):
+            return list(dict.fromkeys([*self.patterns(part), "*"]))
+        return self.patterns(part)
+
+    def written(self, save: Event) -> list[str]:
+        """Where a save's content ends up, renames and copies included."""
+        found = list(self.patterns(save.path))
+        for move in self._scene.events(Kind.RENAME, Kind.COPY):
+            for source, written in product(self.patterns(move.subject), list(found)):
+                if written == source or written.startswith(source + "/"):
+                    found += [target + written[len(source) :] for target in self.patterns(move.path)]
+            found = list(dict.fromkeys(found))[: 4 * MAX_PATTERNS]
+        return found
+
+    def match(self, path: Value | None, save: Event) -> Match:
+        pairs = product(map(_tidy, self.patterns(path)), map(_tidy, self.written(save)))
+        return max(_match(read, written) for read, written in pairs)
+
+    def is_fixed(self, path: Value | None) -> bool:
+        """It names the same file at every save."""
+        if path is None or any("*" in pattern for pattern in self.patterns(path)):
+            return False
+        return not any(is_clock(value) for value in descendants(path))
+
+    def has_bare_number(self, save: Event) -> bool:
+        """The name holds a number that grows, with no padding."""
+        moves = [move.path for move in self._scene.events(Kind.RENAME) if move.loops == save.loops]
+        return any(self._bare_number(path) for path in (save.path, *moves))
+
+    def _bare_number(self, path: Value | None) -> bool:
+        for value in self._scene.values(path):
+            if is_term(value, "concat", "/", "path"):
+                if any(map(self._bare_number, value.parts())):
+                    return True
+            elif self._scene.varies(value) and (not isinstance(value, Term) or value.op in ("+", "-", "*", "//")):
+                return True
+        return False
+
+
+def is_clock(value: Value) -> bool:
+    name = getattr(value, "name", None) or constant(value)
+    return isinstance(name, str) and name.startswith(("time.", "datetime.", "uuid.", "tempfile."))
+
+
+def _tidy(pattern: str) -> str:
+    return re.sub(r"\*+", "*", re.sub(r"/+", "/", re.sub(r"(?:^|(?<=/))\./", "", pattern))).rstrip("/")[:300]
+
+
+def _match(read: str, written: str) -> Match:
+    if read.strip("*/") and written.strip("*/") and _overlap(read, written):
+        return Match.YES
+    return Match.MAYBE if _overlap(_SYMBOLS.sub("*", read), _SYMBOLS.sub("*", written)) else Match.NO
+
+
+def _overlap(a: str, b: str) -> bool:
+    """Some text fits both patterns."""
+
+    @cache
+    def fits(i: int, j: int) -> bool:
+        if i == len(a) or j == len(b):
+            return not (a[i:] + b[j:]).strip("*")
+        if "*" in (a[i], b[j]):
+            return fits(i + 1, j) or fits(i, j + 1)
+        return a[i] == b[j] and fits(i + 1, j + 1)
+
+    return fits(0, 0)

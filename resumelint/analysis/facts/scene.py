@@ -1,0 +1,162 @@
+"""The trace of one walk, indexed, with the questions about conditions and values that all other facts need."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from resumelint.analysis.logic import ALWAYS, Guard
+from resumelint.analysis.trace import Event, Kind, Place
+from resumelint.analysis.values import (
+    Carried,
+    Choice,
+    Const,
+    GlobalRng,
+    Object,
+    Option,
+    Rank,
+    Reach,
+    Term,
+    Turn,
+    Value,
+    constant,
+)
+from resumelint.analysis.walk.machine import Atom, Machine
+from resumelint.analysis.walk.truth import equal, truth
+
+
+class Scene:
+    def __init__(self, vm: Machine) -> None:
+        vm.guard, vm.loops = ALWAYS, ()
+        self.vm = vm
+        self.logic = vm.logic
+        self.world: Guard = ALWAYS
+        """What is known to hold on a resume, such as that a key which the run writes is in the checkpoint."""
+        self._by_kind: dict[Kind, list[Event]] = {}
+        self._by_subject: dict[Value | None, list[Event]] = {}
+        self.assume(vm.assumed)
+
+    def assume(self, condition: Guard) -> None:
+        """Narrow the world, and forget the events that can then no longer happen."""
+        self.world = self.logic.both(self.world, condition) or self.world
+        self._by_kind, self._by_subject = defaultdict(list), defaultdict(list)
+        for event in self.vm.events:
+            if self.possible(event.guard):
+                self._by_kind[event.kind].append(event)
+                self._by_subject[event.subject].append(event)
+
+    def events(self, *kinds: Kind) -> list[Event]:
+        found = [event for kind in kinds for event in self._by_kind.get(kind, ())]
+        return sorted(found, key=lambda event: event.time) if len(kinds) > 1 else found
+
+    def about(self, subject: Value, *kinds: Kind) -> list[Event]:
+        return [event for event in self._by_subject.get(subject, ()) if event.kind in kinds]
+
+    def notes(self, name: str) -> list[Event]:
+        return [event for event in self.events(Kind.NOTE) if event.name == name]
+
+    def terms(self, op: str) -> list[Term]:
+        """Every operation of this kind that the walk met."""
+        return self.vm.terms(op)
+
+    def all(self, *guards: Guard) -> Guard:
+        result = self.world
+        for guard in guards:
+            result = self.logic.both(result, guard)
+        return result
+
+    def possible(self, *guards: Guard) -> bool:
+        """One consistent setting meets all these conditions."""
+        return bool(self.all(*guards))
+
+    def follows(self, premise: Guard, conclusion: Guard) -> bool:
+        return self.logic.implies(self.all(premise), conclusion)
+
+    def options(self, value: Value | None, guard: Guard = ALWAYS) -> list[Option]:
+        """The plain values that a value can be under the condition."""
+        if value is None:
+            return []
+        found: list[Option] = []
+        for condition, option in self.vm.options(value, guard):
+            if isinstance(option, Carried) and not option.updates:
+                found += self.options(option.initial, condition)
+            elif self.possible(condition):
+                found.append((condition, option))
+        return found
+
+    def values(self, value: Value | None, guard: Guard = ALWAYS) -> list[Value]:
+        return [option for _, option in self.options(value, guard)]
+
+    def true(self, value: Value | None, default: bool = False) -> Guard:
+        """The condition under which a value is true."""
+        return truth(self.vm, value or self.vm.const(default))
+
+    def equals(self, value: Value, wanted: object) -> Guard:
+        return equal(self.vm, value, self.vm.const(wanted))
+
+    def tests(self, guard: Guard, given: Guard = ALWAYS) -> list[Atom]:
+        """The tests that a condition depends on, beyond those of `given`."""
+        numbers = self.logic.support(guard) - self.logic.support(given)
+        return [self.vm.atoms[number] for number in sorted(numbers)]
+
+    def depends(self, guard: Guard, on: Reach, given: Guard = ALWAYS) -> bool:
+        return any(on(atom.term) for atom in self.tests(guard, given))
+
+    @cached_property
+    def varies(self) -> Reach:
+        """Whether a value changes from one turn of some loop to the next."""
+        return Reach(lambda value: isinstance(value, Turn) or (isinstance(value, Carried) and bool(value.updates)))
+
+    @cached_property
+    def ranked(self) -> Reach:
+        """Whether a value differs between processes."""
+        return Reach(lambda value: isinstance(value, Rank))
+
+    def name(self, value: Value | None) -> str:
+        """The user's own words for a value, or nothing."""
+        if value is None:
+            return ""
+        if value in self.vm.names:
+            return self.vm.names[value].code
+        if isinstance(value, Carried):
+            return value.cell.writes[-1].place.code if value.cell.writes else value.cell.name
+        if isinstance(value, GlobalRng):
+            return value.library
+        if isinstance(value, Const):
+            return repr(value.value)
+        if isinstance(value, Term) and value.op in ("attr", "item") and (base := self.name(value.args[0])):
+            key = constant(value.args[1])
+            return f"{base}.{key}" if value.op == "attr" else f"{base}[{key!r}]"
+        if isinstance(value, Choice):
+            return next(filter(None, map(self.name, value.parts())), "")
+        return _head(value.built.place) if isinstance(value, Object) else ""
+
+    def setting(self, guard: Guard, given: Guard) -> str:
+        """In words, the setting of the script's flags that a condition needs beyond `given`; often nothing."""
+        words = []
+        for atom in self.tests(guard, given):
+            forced = self.follows(guard, atom.holds), self.follows(guard, self.logic.negate(atom.holds))
+            if any(forced) and not self.varies(atom.term) and (text := self._test_in_words(atom.term, forced[0])):
+                words.append(text)
+        # "x is set" says "x is not None" already.
+        named = {text.split("`")[1]: text for text in words}
+        return " and ".join(list(named.values())[:2])
+
+    def _test_in_words(self, term: Term, holds: bool) -> str:
+        name = self.name(term.args[0])
+        if not name or isinstance(term.args[0], Const) or (isinstance(term.args[0], Object)):
+            return ""
+        if term.op == "true":
+            return f"`{name}` is {'set' if holds else 'off'}"
+        if term.op == "==" and isinstance(term.args[1], Const):
+            return f"`{name}` is {'' if holds else 'not '}{term.args[1].value!r}"
+        return ""
+
+
+def _head(place: Place) -> str:
+    return f"{place.callee}(...)"
+
+
+def first(events: Iterable[Event]) -> Event | None:
+    return next(iter(events), None)

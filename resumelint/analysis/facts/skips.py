@@ -1,0 +1,153 @@
+"""The ways in which a script finds its place in the data again without the loader's own state."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from resumelint.analysis.facts.things import contents
+from resumelint.analysis.logic import Guard
+from resumelint.analysis.trace import Event, Kind, Loop, Pass, Place
+from resumelint.analysis.values import Carried, Const, Object, Reach, Turn, Value, View, descendants, is_term
+
+if TYPE_CHECKING:
+    from resumelint.analysis.facts.feeds import Feed
+
+
+@dataclass(eq=False)
+class Skip:
+    """Batches that are passed over. `how` is `wrapper` (such as `islice`), `test` (on the index) or `loop`."""
+
+    how: str
+    amount: Value
+    guard: Guard
+    place: Place
+    loops: tuple[Loop, ...]
+    """The loops round the skipping."""
+    view: View | None = None
+
+    @property
+    def counts_down(self) -> bool:
+        return _counts_down(self.amount)
+
+
+def find_skips(feed: Feed) -> list[Skip]:
+    found: dict[object, Skip] = {}
+    for each in feed.passes:
+        for skip in (*_wrappers(feed, each), *_tests(feed, each)):
+            found.setdefault(skip.view or skip.place.node, skip)
+    for each in feed.side_passes:
+        for skip in (*_wrappers(feed, each), *_loops(feed, each)):
+            found.setdefault(skip.view or skip.place.node, skip)
+    return list(found.values())
+
+
+def _wrappers(feed: Feed, each: Pass) -> list[Skip]:
+    scene = feed.run.scene
+    return [
+        Skip("wrapper", view.amount, each.taken.guard, view.made.place, view.made.loops, view)
+        for view in each.views
+        if view.kind == "skip"
+        and view.amount is not None
+        and any(not isinstance(value, Const) for value in scene.values(view.amount, each.taken.guard))
+    ]
+
+
+def _advances(loops: list[Loop]) -> Reach:
+    """Whether a value grows with each turn of one of these loops."""
+
+    def goal(value: Value) -> bool:
+        if isinstance(value, Carried):
+            return value.loop in loops and any(is_term(update.value, "+") for update in value.updates)
+        return isinstance(value, Turn) and value.loop in loops
+
+    return Reach(goal, lambda value: isinstance(value, Turn) or is_term(value, "element"))
+
+
+def _counts_down(value: Value) -> bool:
+    return any(
+        isinstance(part, Carried) and any(is_term(update.value, "-") for update in part.updates)
+        for part in descendants(value)
+    )
+
+
+def _tests(feed: Feed, each: Pass) -> list[Skip]:
+    """`if i < done: continue`, its inverse round the update, and counting down."""
+    run, scene = feed.run, feed.run.scene
+    advances = _advances(each.spans)
+    jumps = [jump for jump in scene.events(Kind.JUMP) if jump.loops and jump.loops[-1] in each.spans]
+    # A test that can end the loop bounds it, and skips nothing.
+    passed_over: list[Event] = [jump for jump in jumps if jump.name == "continue"]
+    ending = [jump for jump in jumps if jump.name != "continue"]
+    found = []
+    for event in [
+        *passed_over,
+        *(update for update in run.updates if any(loop in update.loops for loop in each.spans)),
+    ]:
+        for atom in scene.tests(event.guard, each.taken.guard):
+            if event not in passed_over and any(atom in scene.tests(jump.guard) for jump in ending):
+                continue
+            args = atom.term.args
+            if atom.term.op == "<" and any(map(advances, args)):
+                amount = next((arg for arg in args if run.progress(arg) and not advances(arg)), None)
+            elif atom.term.op in ("<", "true"):
+                amount = next((arg for arg in args if run.progress(arg) and _counts_down(arg)), None)
+            else:
+                continue
+            if amount is not None:
+                guard = event.guard if event in passed_over else scene.logic.without(each.taken.guard, event.guard)
+                found.append(Skip("test", amount, guard, atom.place, event.loops))
+    return found
+
+
+def _loops(feed: Feed, each: Pass) -> list[Skip]:
+    """`for _ in range(done): next(batches)`, or a loop over the loader that is left after so many."""
+    run, scene = feed.run, feed.run.scene
+    found = []
+    for loop in each.taken.loops:
+        if run.trains_in(loop) or loop.start > max(one.taken.time for one in feed.passes):
+            continue
+        bounds = [loop.limit] if loop.limit else []
+        for jump in scene.events(Kind.JUMP):
+            if jump.loops[-1:] == (loop,):
+                bounds += [arg for atom in scene.tests(jump.guard, loop.guard) for arg in atom.term.args]
+        for amount in bounds:
+            if run.progress(amount):
+                found.append(Skip("loop", amount, each.taken.guard, loop.place, loop.outer))
+    return found
+
+
+def has_offset(feed: Feed) -> bool:
+    run, scene = feed.run, feed.run.scene
+    parts = _building_blocks(feed)
+    if any(run.progress(arg) for part in parts if isinstance(part, Object) for arg in part.args):
+        return True
+    if any(run.progress(part) for part in parts):
+        return True
+    drawn_from = [shuffle.generator for shuffle in feed.shuffles]
+    for seed in scene.events(Kind.SEED):
+        if seed.subject in drawn_from and not run.inside(seed) and run.progress(seed.value):
+            return True
+    for event in scene.events(Kind.STORE, Kind.CALL, Kind.NOTE):
+        if event.subject in parts and not within_method(event, "set_epoch"):
+            given = [event.value] if event.kind is Kind.STORE else list(event.args or ())
+            if any(map(run.progress, given)) and "data" not in event.modes:
+                return True
+    return False
+
+
+def _building_blocks(feed: Feed) -> set[Value]:
+    """The loader and what it is made of, as far as that is in sight."""
+    found: set[Value] = set()
+    stack = [feed.loader.value]
+    while stack:
+        for part in contents(stack.pop()):
+            if part not in found:
+                found.add(part)
+                stack += part.args if isinstance(part, Object) and not part.opaque else ()
+    # Settings objects are shared by everything, and some scripts write the restored epoch into them.
+    return {part for part in found if not (isinstance(part, Object) and part.model and part.model.role == "settings")}
+
+
+def within_method(event: Event, method: str) -> bool:
+    return any(place.frame.function and place.frame.function.name == method for place in event.place.callers())

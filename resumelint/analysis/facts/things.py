@@ -1,0 +1,243 @@
+"""The objects that hold training state, and their roles: from the library models, or else from their use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from resumelint.analysis.facts.scene import Scene
+from resumelint.analysis.models import ClassModel
+from resumelint.analysis.trace import Entry, Event, Kind, Place
+from resumelint.analysis.values import (
+    Choice,
+    Const,
+    DictValue,
+    GlobalRng,
+    ListValue,
+    Object,
+    Partial,
+    State,
+    Term,
+    Value,
+    View,
+    descendants,
+    is_term,
+)
+
+_NOT_STATE = ("settings", "manager")
+_SIGNS = (Kind.STEP, Kind.USE, Kind.CAPTURE, Kind.RESTORE, Kind.PREPARE, Kind.REGISTER, Kind.SEED, Kind.DRAW)
+
+
+@dataclass(eq=False)
+class Thing:
+    """One piece of training state in one run."""
+
+    value: Value
+    role: str
+    name: str
+    built: Place | None
+    model: ClassModel | None
+    """Its library class or base class, if that is known."""
+    members: list[Value]
+    """The value, and the inner objects through which its state is taken."""
+    active: list[Event] = field(default_factory=list)
+    """Where the run's loop changes or uses it."""
+    saves: list[tuple[Event, Entry]] = field(default_factory=list)
+    restores: list[Event] = field(default_factory=list)
+    escape: Event | None = None
+    """Where it is handed to code that is not in sight."""
+    holder: Thing | None = None
+    """The object whose state includes this one's."""
+
+    def has(self, trait: str) -> bool:
+        return self.model is not None and trait in self.model.traits
+
+    def argument(self, name: str) -> Value | None:
+        """What its library's constructor was given."""
+        return self.value.given.get(name) if isinstance(self.value, Object) else None
+
+    def defines(self, method: str) -> bool:
+        """Its class is the project's own and has this method."""
+        return isinstance(self.value, Object) and bool(self.value.cls and self.value.cls.member(method))
+
+    @property
+    def arguments_known(self) -> bool:
+        return isinstance(self.value, Object) and not self.value.opaque and "**" not in self.value.given
+
+    @property
+    def saved(self) -> bool:
+        return bool(self.saves) or (self.holder is not None and self.holder.saved)
+
+    @property
+    def restored(self) -> bool:
+        return bool(self.restores) or (self.holder is not None and self.holder.restored)
+
+    @property
+    def hidden(self) -> bool:
+        """Code that is not in sight may save and restore it."""
+        return self.escape is not None or (self.holder is not None and self.holder.hidden)
+
+
+def contents(value: Value) -> Iterator[Value]:
+    """The value and the objects that it gives access to: items, attributes, and a library object's arguments."""
+    seen, stack = {value}, [value]
+    while stack:
+        current = stack.pop()
+        yield current
+        inner = [held for cell in (current.attrs or {}).values() for _, held in cell.options]
+        if isinstance(current, Choice | DictValue | ListValue | Partial | View) or is_term(current, *_CONTAINING):
+            inner += [*current.parts(), *current.absorbed]
+        for part in inner:
+            if part not in seen and not isinstance(part, Const):
+                seen.add(part)
+                stack.append(part)
+
+
+_CONTAINING = ("keyed", "spliced", "any", "fields", "dynamic")
+
+
+def sources(value: Value) -> Iterator[Value]:
+    """The objects that a tensor or a part belongs to."""
+    seen, stack = set(), [value]
+    while stack:
+        current = stack.pop()
+        if current in seen:
+            continue
+        seen.add(current)
+        yield current
+        if isinstance(current, State):
+            stack.append(current.owner)
+        elif isinstance(current, Term) and current.op in ("attr", "item", "element", "method", "spliced", "keyed"):
+            stack.append(current.args[0])
+        elif isinstance(current, Choice | ListValue | DictValue) or is_term(current, "any"):
+            stack += [*current.parts(), *current.absorbed]
+        elif isinstance(current, Object) and current.opaque and current.maker:
+            stack.append(current.maker)
+
+
+class Roles:
+    """The role of every value that has one."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self.of: dict[Value, str] = {}
+        self.members: dict[Value, list[Value]] = {}
+        self.mutations: dict[Value, list[Event]] = {}
+        subjects = [event.subject for event in scene.events(Kind.BUILD, *_SIGNS)]
+        candidates = [value for value in dict.fromkeys([*subjects, *scene.vm.annotated]) if value]
+        for value in candidates:
+            if role := self._declared(value) or self._by_own_use(value):
+                self.of[value] = role
+        for value in candidates:
+            if value not in self.of and (role := self._by_company(value)):
+                self.of[value] = role
+        self._find_averages()
+
+    def model_of(self, value: Value) -> ClassModel | None:
+        return getattr(value, "model", None) or self._scene.vm.annotated.get(value)
+
+    def _declared(self, value: Value) -> str:
+        if isinstance(value, GlobalRng):
+            return "rng"
+        model = self.model_of(value)
+        named = next((event.name for event in self._scene.about(value, Kind.PREPARE) if event.name), "")
+        return (model.role if model.role not in _NOT_STATE else "") if model else named
+
+    def _calls(self, value: Value) -> set[str]:
+        return {event.name for event in self._scene.about(value, Kind.STEP, Kind.USE, Kind.CALL)}
+
+    def _by_own_use(self, value: Value) -> str:
+        calls = self._calls(value)
+        if self.model_of(value) and not getattr(value, "cls", None):
+            return ""
+        if {"scale", "update"} <= calls:
+            return "scaler"
+        if "step" in calls and ("zero_grad" in calls or self._made_from_parameters(value)):
+            return "optimizer"
+        if calls & {"parameters", "named_parameters"} and "step" not in calls:
+            return "model"
+        if self._scene.about(value, Kind.DRAW):
+            return "generator"
+        return "loader" if any(each.source is value for each in self._scene.vm.passes) else ""
+
+    def _made_from_parameters(self, value: Value) -> bool:
+        if not isinstance(value, Object) or not value.opaque:
+            return False
+        uses = {event.subject for event in self._scene.events(Kind.USE) if event.name.endswith("parameters")}
+        return any(
+            is_term(arg, "method") and next(iter(arg.parts())) in uses and arg.tracked for arg in value.args
+        ) and not any(self._scene.about(arg, Kind.STEP) and len(self._calls(value)) > 2 for arg in value.args)
+
+    def _by_company(self, value: Value) -> str:
+        own_class = isinstance(value, Object) and value.cls
+        if self.model_of(value) and not own_class:
+            return ""
+        given = [option for arg in getattr(value, "args", ()) for option in self._scene.values(arg)]
+        if self._scene.about(value, Kind.STEP) and any(self.of.get(arg) == "optimizer" for arg in given):
+            updates = any(event.place.frame.receiver is value for event in self._scene.events(Kind.BACKWARD))
+            return "" if updates else "scheduler"
+        if own_class and isinstance(value, Object) and value.cls:
+            return "custom" if value.cls.member("state_dict") and value.cls.member("load_state_dict") else ""
+        return "custom" if self._scene.about(value, Kind.CAPTURE, Kind.RESTORE) else ""
+
+    def _find_averages(self) -> None:
+        """A copy of a model's weights that a loop changes in place, and that no optimizer trains, is their average."""
+        scene = self._scene
+        blends = [event for event in scene.events(Kind.RESTORE) if self._is_blend(event)]
+        for event in [*scene.events(Kind.MUTATE), *blends]:
+            if not event.loops or event.subject is None:
+                continue
+            chain = list(sources(event.subject))
+            copy = next((each for each in chain if self._is_copy(each, event)), None)
+            if copy is not None:
+                average = self._wrapper(event, copy)
+                self.of.pop(copy, None)
+                self.of[average] = "ema"
+                self.members.setdefault(average, []).append(copy)
+                self.mutations.setdefault(average, []).append(event)
+
+    def _is_blend(self, event: Event) -> bool:
+        parts = list(descendants(event.value)) if event.value and event.loops else []
+        return any(isinstance(part, State) and part.owner is event.subject for part in parts)
+
+    def _is_copy(self, value: Value, change: Event) -> bool:
+        if self.of.get(value) == "ema" or any(value in members for members in self.members.values()):
+            return True
+        if isinstance(value, DictValue):
+            owners = [each for extra in value.absorbed for each in sources(extra)]
+            cloned = any(is_term(each, "method") and _method_name(each) == "clone" for each in owners)
+            return cloned and any(self.of.get(each) == "model" for each in owners)
+        if not isinstance(value, Object) or value.built.loops[:1] == change.loops[:1] or self.is_trained(value):
+            return False
+        if value.copy_of is not None:
+            return True
+        # A second network of its own, moved towards a trained one.
+        others = (each for arg in change.args or () for part in descendants(arg) for each in sources(part))
+        return self.of.get(value) == "model" and any(self.is_trained(each) for each in others if each is not value)
+
+    def is_trained(self, model: Value) -> bool:
+        optimizers = [value for value, role in self.of.items() if role == "optimizer" and isinstance(value, Object)]
+        if self.of.get(model) != "model":
+            return False
+        return any(model in descendants(arg) for optimizer in optimizers for arg in optimizer.args)
+
+    def _wrapper(self, change: Event, copy: Value) -> Value:
+        """The user's own averaging class, where the copy lives in one."""
+        receiver = change.place.frame.receiver
+        if isinstance(receiver, Object) and receiver is not copy:
+            held = list(contents(receiver))
+            if copy in held and not any(self.of.get(each) in ("optimizer", "loader") for each in held):
+                trained_inside = self.of.get(receiver) == "model" and self.is_trained(receiver)
+                return copy if trained_inside else receiver
+        return copy
+
+    def thing(self, value: Value, role: str = "") -> Thing:
+        scene = self._scene
+        role = role or self.of[value]
+        built = value.built.place if isinstance(value, Object) else getattr(value, "place", scene.vm.names.get(value))
+        members = list(dict.fromkeys([value, *self.members.get(value, ())]))
+        return Thing(value, role, scene.name(value) or f"the {role}", built, self.model_of(value), members)
+
+
+def _method_name(term: Value) -> object:
+    return getattr(list(term.parts())[1], "value", None)

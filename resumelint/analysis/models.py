@@ -1,0 +1,223 @@
+"""Library knowledge: what the classes and calls named in `rules/libraries/*.yaml` and users' model files mean."""
+
+from __future__ import annotations
+
+import difflib
+import sys
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from resumelint.catalogue import RULES_DIR
+from resumelint.errors import ConfigError
+
+FORMAT = 1
+ROLES = frozenset(
+    "model optimizer scheduler scaler ema loader dataset sampler generator custom manager settings".split()  # noqa: SIM905
+)
+EFFECTS = frozenset(
+    """same value show note capture restore save load load_into save_weights load_weights rename copy listing gather
+    seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare register add_hook
+    save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy cycle count chain
+    launch handler join partial fields operator build""".split()  # noqa: SIM905
+)
+ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "synchronised"})
+
+
+@dataclass(frozen=True)
+class CallModel:
+    effect: str
+    params: tuple[str, ...] = ()
+    use: Mapping[str, str] = field(default_factory=dict)
+    """Which parameter fills each slot of the effect, where the names differ."""
+    traits: frozenset[str] = frozenset()
+    of: tuple[str, ...] = ()
+    """What the effect applies to: global generators, a class to build, or a name."""
+
+
+@dataclass(frozen=True)
+class ClassModel:
+    name: str
+    role: str
+    traits: frozenset[str]
+    params: tuple[str, ...]
+    use: Mapping[str, str]
+    methods: Mapping[str, CallModel]
+    attributes: Mapping[str, str]
+
+
+@dataclass
+class Models:
+    """All library knowledge. A name may hold `*`; an exact name wins, then the longest pattern."""
+
+    classes: dict[str, ClassModel] = field(default_factory=dict)
+    functions: dict[str, CallModel] = field(default_factory=dict)
+    methods: dict[str, CallModel] = field(default_factory=dict)
+    """Methods that mean the same on any object."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    harmless: set[str] = field(default_factory=lambda: set(sys.stdlib_module_names))
+    """Packages whose unmodelled calls never save or restore what they are given."""
+    affected: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For each behaviour that only some releases have, the library and the specifier."""
+    newest: dict[str, str] = field(default_factory=dict)
+    _found: dict[str, ClassModel | CallModel | None] = field(default_factory=dict)
+
+    def canonical(self, name: str) -> str:
+        return self.aliases.get(name, name)
+
+    def names(self, name: str) -> bool:
+        """Whether this very name is modelled, in which case the model outranks the source."""
+        return name in self.classes or name in self.functions
+
+    def find(self, name: str) -> ClassModel | CallModel | None:
+        if name not in self._found:
+            table: dict[str, ClassModel | CallModel] = {**self.functions, **self.classes}
+            if name in table:
+                self._found[name] = table[name]
+            else:
+                fitting = [key for key in table if "*" in key and fnmatchcase(name, key)]
+                self._found[name] = table[max(fitting, key=len)] if fitting else None
+        return self._found[name]
+
+    def is_class_name(self, word: str) -> bool:
+        return word in self._class_names
+
+    @cached_property
+    def _class_names(self) -> frozenset[str]:
+        return frozenset(name.rpartition(".")[2] for name in self.classes)
+
+    def is_harmless(self, name: str) -> bool:
+        return name.partition(".")[0] in self.harmless
+
+
+class _Reader:
+    """Validates one file and adds it to the models."""
+
+    def __init__(self, path: Path, models: Models) -> None:
+        self.path, self.models = path, models
+
+    def fail(self, key: str, problem: str) -> ConfigError:
+        return ConfigError(f"{self.path}: {key}: {problem}" if key else f"{self.path}: {problem}")
+
+    def one_of(self, key: str, value: object, valid: Collection[str]) -> str:
+        if isinstance(value, str) and value in valid:
+            return value
+        near = difflib.get_close_matches(str(value), list(valid), n=1)
+        hint = f"did you mean `{near[0]}`?" if near else f"expected one of {', '.join(sorted(valid))}"
+        raise self.fail(key, f"unknown `{value}`; {hint}")
+
+    def table(self, key: str, value: object, valid: Collection[str] | None = None) -> dict[str, Any]:
+        if value is None:
+            return {}
+        if not isinstance(value, dict) or not all(isinstance(name, str) for name in value):
+            raise self.fail(key, "expected a mapping with text keys")
+        for name in value if valid else ():
+            self.one_of(key, name, valid or ())
+        return value
+
+    def words(self, key: str, value: object) -> tuple[str, ...]:
+        items = [] if value is None else [value] if isinstance(value, str) else value
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            raise self.fail(key, "expected a list of names")
+        return tuple(items)
+
+    def texts(self, key: str, value: object) -> dict[str, str]:
+        table = self.table(key, value)
+        for name, text in table.items():
+            if not isinstance(text, str):
+                raise self.fail(f"{key}.{name}", "expected text")
+        return table
+
+    def calls(self, key: str, value: object) -> dict[str, CallModel]:
+        found: dict[str, CallModel] = {}
+        for names, entry in self.table(key, value).items():
+            at = f"{key}.{names}"
+            spec = {"effect": entry} if isinstance(entry, str) else entry
+            spec = self.table(at, spec, ("effect", "params", "use", "traits", "of"))
+            model = CallModel(
+                self.one_of(f"{at}.effect", spec.get("effect"), EFFECTS),
+                self.words(f"{at}.params", spec.get("params")),
+                self.texts(f"{at}.use", spec.get("use")),
+                frozenset(self.words(f"{at}.traits", spec.get("traits"))),
+                self.words(f"{at}.of", spec.get("of")),
+            )
+            found.update(dict.fromkeys(_expand(names), model))
+        return found
+
+    def add_class(self, names: str, entry: object) -> None:
+        at = f"classes.{names}"
+        spec = self.table(at, entry, ("role", "extends", "traits", "params", "use", "methods", "attributes"))
+        base = ClassModel("", "", frozenset(), (), {}, {}, {})
+        if "extends" in spec:
+            base = self.models.classes[self.one_of(f"{at}.extends", spec["extends"], self.models.classes)]
+        attributes = self.texts(f"{at}.attributes", spec.get("attributes"))
+        for name, kind in attributes.items():
+            self.one_of(f"{at}.attributes.{name}", kind, ATTRIBUTE_KINDS)
+        for name in _expand(names):
+            self.models.classes[name] = ClassModel(
+                name,
+                self.one_of(f"{at}.role", spec.get("role", base.role or None), ROLES),
+                base.traits | frozenset(self.words(f"{at}.traits", spec.get("traits"))),
+                self.words(f"{at}.params", spec.get("params")) or base.params,
+                {**base.use, **self.texts(f"{at}.use", spec.get("use"))},
+                {**base.methods, **self.calls(f"{at}.methods", spec.get("methods"))},
+                {**base.attributes, **attributes},
+            )
+
+    def read(self) -> None:
+        try:
+            loaded = yaml.load(self.path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        except OSError as error:
+            raise self.fail("", f"cannot be read: {error.strerror}") from error
+        except (yaml.YAMLError, RecursionError) as error:
+            raise self.fail("", f"is not valid YAML: {' '.join(str(error).split())}") from error
+        keys = ("format", "library", "newest", "affected", "harmless", "aliases", "classes", "functions", "methods")
+        top = self.table("", loaded, keys)
+        if top.get("format") != FORMAT:
+            raise self.fail("format", f"expected {FORMAT}, found {top.get('format', 'nothing')}")
+        models, library = self.models, str(top.get("library", ""))
+        if "newest" in top:
+            models.newest[library] = str(top["newest"])
+        for behaviour, specifier in self.texts("affected", top.get("affected")).items():
+            models.affected[behaviour] = (library, specifier)
+        models.harmless.update(self.words("harmless", top.get("harmless")))
+        for names, target in self.texts("aliases", top.get("aliases")).items():
+            models.aliases.update(dict.fromkeys(_expand(names), target))
+        for names, entry in self.table("classes", top.get("classes")).items():
+            self.add_class(names, entry)
+        models.functions.update(self.calls("functions", top.get("functions")))
+        models.methods.update(self.calls("methods", top.get("methods")))
+
+
+def _expand(names: str) -> list[str]:
+    """`a.(b|c) d` stands for a.b, a.c and d."""
+    found = []
+    for name in names.replace("| ", "|").split():
+        head, bracket, rest = name.partition("(")
+        middle, _, tail = rest.partition(")")
+        found += [full for part in middle.split("|") for full in _expand(head + part + tail)] if bracket else [name]
+    return found
+
+
+def builtin_files() -> list[Path]:
+    # Other libraries' classes extend torch's.
+    return sorted((RULES_DIR / "libraries").glob("*.yaml"), key=lambda path: (path.stem != "torch", path.stem))
+
+
+def load_models(files: tuple[Path, ...]) -> Models:
+    """The built-in models, then the user's files on top."""
+    stamps = tuple(path.stat().st_mtime_ns if path.exists() else 0 for path in files)
+    return _load(files, stamps)
+
+
+@cache
+def _load(files: tuple[Path, ...], _stamps: tuple[int, ...]) -> Models:
+    models = Models()
+    for path in (*builtin_files(), *files):
+        _Reader(path, models).read()
+    return models

@@ -1,0 +1,285 @@
+"""A `Run`: one training loop, with its state, its checkpoints and its data. Rules ask their questions of this."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from resumelint.analysis.facts.checkpoints import Checkpoints
+from resumelint.analysis.facts.counters import Counter, find_counters
+from resumelint.analysis.facts.feeds import Feed, find_feeds
+from resumelint.analysis.facts.ledger import fill_ledger, handed_over
+from resumelint.analysis.facts.paths import Match
+from resumelint.analysis.facts.scene import Scene
+from resumelint.analysis.facts.things import Roles, Thing, sources
+from resumelint.analysis.logic import ALWAYS, NEVER, Guard
+from resumelint.analysis.trace import Event, Kind, Loop
+from resumelint.analysis.values import Const, Function, Object, Reach, State, Term, Value, descendants, is_term
+from resumelint.analysis.walk.machine import Machine
+from resumelint.project.versions import Verdict, Versions
+
+_WEIGHTS = ("model", "ema", "custom")
+
+
+class Run:
+    def __init__(self, scene: Scene, roles: Roles, checkpoints: Checkpoints, loop: Loop, versions: Versions) -> None:
+        self.scene = scene
+        """The whole trace, with questions about conditions and values."""
+        self.logic = scene.logic
+        self.roles = roles
+        self.checkpoints = checkpoints
+        self.versions = versions
+        self.loop = loop
+        """The outermost loop of training."""
+        self.loops = [each for each in scene.vm.all_loops if each is loop or loop in each.outer]
+        self.updates = [event for event in _updates(scene, roles) if self.inside(event)]
+        """The backward passes and optimizer steps."""
+        self._training = {each for event in self.updates for each in event.loops}
+        self.things: dict[Value, Thing] = {value: roles.thing(value) for value in roles.of}
+        later = [save for save in checkpoints.saves if save.time >= loop.start and self._no_other_training(save)]
+        self.saves = later
+        """Everything that is written in the loop, on its interruption, or after it."""
+        fill_ledger(self)
+
+    def _no_other_training(self, event: Event) -> bool:
+        others = (each for each in _updates(self.scene, self.roles) if not self.inside(each))
+        return self.inside(event) or not any(self.loop.end <= each.time < event.time for each in others)
+
+    def inside(self, event: Event) -> bool:
+        """It happens in the loop, or when the loop is interrupted."""
+        return self.loop in event.loops or self.loop in event.interrupts
+
+    def before(self, event: Event) -> bool:
+        return event.time < self.loop.start
+
+    def events(self, *kinds: Kind) -> list[Event]:
+        """The events of these kinds inside the loop, in order."""
+        return [event for event in self.scene.events(*kinds) if self.loop in event.loops]
+
+    def trains_in(self, loop: Loop) -> bool:
+        return loop in self._training or (not self.updates and any(loop in save.loops for save in self.saves))
+
+    @property
+    def trains(self) -> bool:
+        return self.trains_in(self.loop)
+
+    def with_role(self, *roles: str) -> list[Thing]:
+        return [thing for thing in self.things.values() if thing.role in roles]
+
+    @property
+    def progress(self) -> Reach:
+        """Whether a value is computed from how far training had come."""
+        return self.checkpoints.progress
+
+    def restores_into(self, value: Value | None) -> bool:
+        """On a resume, the value is computed from restored progress."""
+        return any(self._restores(option, guard) for guard, option in self.scene.options(value, self.resuming))
+
+    def _restores(self, value: Value, guard: Guard) -> bool:
+        if not self.progress(value):
+            return False
+        parts = list(value.parts()) if getattr(value, "op", "") in ("+", "-", "*", "//", "%") else []
+        nested = (option for part in parts for option in self.scene.options(part, guard))
+        return not parts or any(self._restores(option, condition) for condition, option in nested)
+
+    def states_in(self, value: Value | None) -> list[State]:
+        """The state held in memory that a value is made of."""
+        return [each for each in descendants(value) if isinstance(each, State)] if value else []
+
+    def is_resume_restore(self, event: Event) -> bool:
+        """It puts back stored state before training goes on."""
+        first_update = self.updates[0].time if self.updates else len(self.scene.vm.events)
+        if event.time >= first_update or self._training_between(event):
+            return False
+        values = [value for value in self.scene.values(event.value, event.guard) if not isinstance(value, Const)]
+        return any(self.checkpoints.origins(value) or self.states_in(value) or value.tracked for value in values)
+
+    def _training_between(self, event: Event) -> bool:
+        return any(event.time < each.time < self.loop.start for each in _updates(self.scene, self.roles))
+
+    @cached_property
+    def _evidence(self) -> list[tuple[Event, list[Value]]]:
+        """The restores that make this a resume, each with the loaded checkpoints that it reads."""
+        found: list[tuple[Event, list[Value]]] = []
+        for thing in self.things.values():
+            for event in thing.restores:
+                roots = [origin.root for origin in self.checkpoints.origins(event.value, event.guard)]
+                if thing.role in _WEIGHTS:
+                    roots = [root for root in roots if self._is_own_checkpoint(root)]
+                    if not roots:
+                        continue
+                if roots or self.states_in(event.value):
+                    found.append((event, roots))
+        for load in filter(self.before, self.scene.events(Kind.LOAD)):
+            partner = self.checkpoints.partner(load)
+            if load.value and (partner in self.saves or load.traits & {"registry", "managed"}):
+                found.append((load, [load.value]))
+        return found
+
+    def _is_own_checkpoint(self, root: Value) -> bool:
+        """Weights alone resume training only if they come from where this loop, and no earlier one, saves them."""
+        saves = self.checkpoints.sources(root)
+        if any(self.before(save) and self.checkpoints.match(root, save) is Match.YES for save in saves if save.loops):
+            return False
+        if not any(self.inside(save) for save in saves):
+            return False
+        return self.checkpoints.is_own(root)
+
+    @property
+    def resumes(self) -> bool:
+        return bool(self._evidence)
+
+    @cached_property
+    def resuming(self) -> Guard:
+        """The condition under which the run is a resumed one."""
+        state = [event for event, _ in self._evidence if self.roles.of.get(event.subject or Value()) not in _WEIGHTS]
+        direct = [event for event in state if event.kind is Kind.RESTORE]
+        guard = self.logic.any(event.guard for event in direct or state or [event for event, _ in self._evidence])
+        return self.logic.both(guard, self.loop.guard) or guard or ALWAYS
+
+    @cached_property
+    def loaded(self) -> list[Value]:
+        """The checkpoints that a resume reads."""
+        roots = [root for _, roots in self._evidence for root in roots]
+        own = [load.value for load in self.scene.events(Kind.LOAD) if self.before(load) and load.value]
+        extra = [root for root in own if self.progress(root) and self.checkpoints.is_own(root)] if roots else []
+        return list(dict.fromkeys([*roots, *extra]))
+
+    @cached_property
+    def restore(self) -> Event | None:
+        """The first restore of a resume."""
+        return min((event for event, _ in self._evidence), key=lambda event: event.time, default=None)
+
+    @cached_property
+    def resume_saves(self) -> list[Event]:
+        """The saves that a resume may read."""
+        found: list[Event] = []
+        for root in self.loaded:
+            saves = [save for save in self.checkpoints.sources(root) if save in self.saves]
+            sure = [save for save in saves if self.checkpoints.match(root, save) is Match.YES]
+            read = self.checkpoints.keys_read(root)
+            likely = [save for save in saves if save not in sure and self._looks_like_checkpoint(save, read)]
+            found += sure if sure and not read else [*sure, *likely] or saves
+        return sorted(set(found), key=lambda save: save.time)
+
+    def _looks_like_checkpoint(self, save: Event, read: set[object]) -> bool:
+        keys = {entry.keys[0] for entry in save.entries if entry.keys}
+        return bool(read) and 2 * len(keys & read) > len(read) or len(keys & read) > 1
+
+    @cached_property
+    def checkpoint(self) -> Event | None:
+        """The fullest of the saves that a resume may read; None if the run writes none in sight."""
+        return max(self.resume_saves, key=lambda save: (self.inside(save), len(save.entries)), default=None)
+
+    @cached_property
+    def feeds(self) -> list[Feed]:
+        return find_feeds(self)
+
+    @cached_property
+    def counters(self) -> list[Counter]:
+        return find_counters(self)
+
+    @cached_property
+    def escaped(self) -> dict[Value, Event]:
+        """Every value that unseen code gets hold of, with the call that hands it over."""
+        return {value: call for call in reversed(self.scene.events(Kind.CALL)) for value in handed_over(self, call)}
+
+    @cached_property
+    def several_processes(self) -> bool:
+        return bool(self.scene.notes("several-processes")) or any(
+            self.scene.ranked(atom.term) for atom in self.scene.vm.atoms
+        )
+
+    @cached_property
+    def managed(self) -> Event | None:
+        """The call of a library's trainer that runs this loop."""
+        return next((fit for fit in self.scene.events(Kind.FIT) if fit.place.node is self.loop.place.node), None)
+
+    @cached_property
+    def savers(self) -> list[Object]:
+        """The objects that tell a library's trainer how to save."""
+        savers = (self.managed.given or {}).get("savers") if self.managed else None
+        options = [option for part in savers.parts() for option in self.scene.values(part)] if savers else []
+        return [each for each in options if isinstance(each, Object) and each.model]
+
+    def method_text(self, instance: Object, name: str) -> str:
+        method = instance.cls.member(name) if instance.cls else None
+        return method.text if isinstance(method, Function) else ""
+
+    def is_unknown(self, value: Value) -> bool:
+        """It comes straight from code that is not in sight, and so may be anything."""
+        if isinstance(value, Term) and value.op == "item":
+            return type(value.args[0]) is Value and value in self.scene.vm.names  # a parameter that nobody passes
+        return type(value) is Value or (isinstance(value, Object) and value.opaque) or is_term(value, "name", "dynamic")
+
+    def may_restore_unseen(self, thing: Thing) -> bool:
+        """Its saved state may get back into it in a way that is not a restore in sight."""
+        keys = {entry.keys[0] for _, entry in thing.saves if entry.keys}
+        roots = [root for root in self.loaded]
+
+        def is_its_state(value: Value) -> bool:
+            origin = self.checkpoints.origin(value)
+            if origin is None or origin.root not in roots:
+                return False
+            if not origin.keys:
+                own_file = any(save in self.checkpoints.sources(origin.root) for save, _ in thing.saves)
+                return own_file and (bool(keys) or len(self.checkpoints.sources(origin.root)) == 1)
+            return origin.keys[0] in keys or isinstance(origin.keys[0], Value)
+
+        state = Reach(is_its_state, lambda value: self.checkpoints.origin(value) is not None)
+        for event in filter(
+            self.before, self.scene.events(Kind.CALL, Kind.STORE, Kind.MUTATE, Kind.BUILD, Kind.RESTORE)
+        ):
+            if event.kind is Kind.RESTORE:
+                handed = [event.value] if event.subject not in self.things or self._is_anonymous(event.subject) else []
+            elif event.kind is Kind.STORE:
+                handed = [event.value] if thing.value in sources(event.subject or Value()) else []
+            else:
+                handed = list(event.args or ()) if event.kind is not Kind.BUILD or event.subject is thing.value else []
+            if any(map(state, handed)):
+                return True
+        return thing.escape is not None and self.before(thing.escape) and thing.role != "model"
+
+    def _is_anonymous(self, value: Value | None) -> bool:
+        """It is restored and nothing else is known of it, so it may be another name for something that is saved."""
+        thing = self.things[value] if value else None
+        return thing is not None and thing.model is None and not thing.saves and not getattr(value, "cls", None)
+
+    def affected(self, behaviour: str) -> Verdict:
+        """Whether the project's release of a library has a behaviour that its model lists under `affected`."""
+        return self.versions.within(*self.scene.vm.models.affected[behaviour])
+
+    def affected_releases(self, behaviour: str) -> str:
+        return "".join(self.scene.vm.models.affected[behaviour])
+
+
+def _updates(scene: Scene, roles: Roles) -> list[Event]:
+    steps = [event for event in scene.events(Kind.STEP) if roles.of.get(event.subject or Value()) == "optimizer"]
+    return sorted([*scene.events(Kind.BACKWARD), *steps], key=lambda event: event.time)
+
+
+def find_runs(vm: Machine, versions: Versions) -> list[Run]:
+    """One run for each training loop of a walk. Without any, one run that stands for the walk as a whole."""
+    scene = Scene(vm)
+    roles = Roles(scene)
+    checkpoints = Checkpoints(scene, roles)
+    loops = [_outermost(scene, roles, event) for event in _updates(scene, roles)]
+    if not any(loops):
+        restored = {event.subject: event.time for event in reversed(scene.events(Kind.RESTORE))}
+        later = [each for each in vm.passes if restored.get(each.source, len(vm.events)) < each.taken.time]
+        saving = [each for each in later if any(each.own in save.loops for save in checkpoints.saves)]
+        loops = [_outermost(scene, roles, each.taken) for each in saving or later][:1]
+    found = list(dict.fromkeys(filter(None, loops))) or [Loop(vm.place, (), ALWAYS, len(vm.events), len(vm.events))]
+    return [Run(scene, roles, checkpoints, loop, versions) for loop in found if loop.guard != NEVER]
+
+
+def _outermost(scene: Scene, roles: Roles, event: Event) -> Loop | None:
+    """Its outermost loop, leaving out those that start training afresh, as over folds or seeds."""
+    starts = [
+        each
+        for each in scene.events(Kind.BUILD, Kind.RESTORE)
+        if each.time < event.time and roles.of.get(each.subject or Value()) == "optimizer"
+    ]
+    for loop in event.loops:
+        if not any(loop in start.loops for start in starts):
+            return loop
+    return None

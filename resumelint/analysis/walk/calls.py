@@ -1,0 +1,190 @@
+"""Decides what a call is: the project's own code, a modelled library call, or code that is not in sight."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.models import CallModel, ClassModel
+from resumelint.analysis.values import (
+    Arguments,
+    Carried,
+    Choice,
+    Class,
+    Const,
+    DictValue,
+    External,
+    Function,
+    ListValue,
+    Loaded,
+    Module,
+    Object,
+    Partial,
+    State,
+    Super,
+    Suspended,
+    Term,
+    Value,
+    View,
+    constant,
+    is_term,
+    owners,
+)
+from resumelint.analysis.walk import builtin_calls, containers, effects, expressions, functions, objects
+from resumelint.analysis.walk.machine import Machine
+
+_DATA_OPS = ("concat", "path", "call", "+", "-", "*", "/", "//", "%", "int", "float", "picked", "listing", "draw")
+
+
+def call_node(vm: Machine, node: cst.Call) -> Value:
+    func = node.func
+    is_method = isinstance(func, cst.Attribute)
+    target = expressions.evaluate(vm, func.value if isinstance(func, cst.Attribute) else func)
+    args = _arguments(vm, node)
+    vm.place = vm.place.at(node)
+    if is_method and isinstance(func, cst.Attribute):
+        return call_method(vm, target, func.attr.value, args)
+    return call(vm, target, args)
+
+
+def _arguments(vm: Machine, node: cst.Call) -> Arguments:
+    args = Arguments()
+    for argument in node.args:
+        value = expressions.evaluate(vm, argument.value)
+        if argument.keyword:
+            args.keywords[argument.keyword.value] = value
+        elif not argument.star:
+            args.positional.append(value)
+        elif argument.star == "*" and (items := containers.positions(vm, value)) is not None:
+            args.positional += items
+        elif argument.star == "**" and isinstance(value, DictValue):
+            args.keywords.update(_keywords(vm, value))
+            args.spread += [part.args[0] if isinstance(part, Term) else part for part in value.absorbed]
+        else:
+            args.spread.append(value)
+    return args
+
+
+def _keywords(vm: Machine, mapping: DictValue) -> dict[str, Value]:
+    return {
+        str(key): vm.choice([(guard, value), (vm.logic.negate(guard), vm.none)])
+        for guard, key, value in containers.items(vm, mapping)
+    }
+
+
+def call(vm: Machine, callee: Value, args: Arguments) -> Value:
+    if isinstance(callee, Choice):
+        return vm.each(callee, lambda option: call(vm, option, args))
+    if isinstance(callee, Function):
+        return functions.call_function(vm, callee, args)
+    if isinstance(callee, Partial):
+        first = callee.args
+        joined = Arguments(
+            first.positional + args.positional, first.keywords | args.keywords, first.spread + args.spread
+        )
+        return call(vm, callee.function, joined)
+    if isinstance(callee, Class):
+        return objects.instantiate(vm, callee, args)
+    if isinstance(callee, External):
+        return _call_external(vm, callee, args)
+    if isinstance(callee, Term) and callee.op == "attr" and not isinstance(callee.args[0], Module):
+        return call_method(vm, callee.args[0], str(constant(callee.args[1])), args)
+    if isinstance(callee, Object) and not callee.opaque:
+        return _call_instance(vm, callee, args)
+    return Value() if isinstance(callee, Const) else vm.unseen(callee, args)
+
+
+def _call_instance(vm: Machine, instance: Object, args: Arguments) -> Value:
+    if objects.own_member(instance, "__call__"):
+        return call_method(vm, instance, "__call__", args)
+    forward = objects.own_member(instance, "forward")
+    # A network's own arithmetic is of no interest, and there is a great deal of it.
+    if isinstance(forward, Function) and vm.project.vocabulary.acts(forward.text):
+        return vm.term("call", instance, call_method(vm, instance, "forward", args), *args)
+    if instance.model and instance.model.role == "scaler":
+        return effects.scaled_update(vm, instance, args)
+    return vm.term("call", instance, *args)
+
+
+def _call_external(vm: Machine, callee: External, args: Arguments) -> Value:
+    model = vm.models.find(callee.name)
+    if isinstance(model, ClassModel):
+        return objects.build(vm, model, args)
+    if model:
+        return effects.apply(vm, model, None, args, callee.name)
+    if handler := builtin_calls.HANDLERS.get(callee.name):
+        return handler(vm, args)
+    method = vm.models.methods.get(callee.name.rpartition(".")[2])
+    if method and "builds" in method.traits:
+        return effects.apply(vm, method, callee, args, callee.name)
+    if vm.models.is_harmless(callee.name):
+        return vm.term("call", callee, *args)
+    return vm.unseen(callee, args)
+
+
+def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Value:
+    if isinstance(receiver, Choice):
+        return vm.each(receiver, lambda option: call_method(vm, option, name, args))
+    if isinstance(receiver, Carried):
+        return vm.term("method", receiver, vm.const(name), *args)
+    if isinstance(receiver, Module | External) or (receiver.attrs and name in receiver.attrs):
+        return call(vm, objects.get_attribute(vm, receiver, name), args)
+    if isinstance(receiver, DictValue):
+        return builtin_calls.dict_method(vm, receiver, name, args)
+    if isinstance(receiver, ListValue):
+        return containers.list_method(vm, receiver, name, args)
+    instance = receiver.instance if isinstance(receiver, Super) else receiver
+    if member := objects.own_member(receiver, name):
+        return _call_own(vm, receiver, instance, member, name, args)
+    if isinstance(instance, View) and instance.kind in ("skip", "lazy") and name == "set_epoch":
+        return effects.apply(vm, vm.models.methods[name], instance, args, name)
+    if (found := builtin_calls.plain_method(vm, instance, name, args)) is not None:
+        return found
+    if model := _method_model(vm, instance, name):
+        return effects.apply(vm, model, instance, args, name)
+    return _unmodelled_method(vm, instance, name, args)
+
+
+def _call_own(vm: Machine, receiver: Value, instance: Value, member: Value, name: str, args: Arguments) -> Value:
+    """A method of the project's own. Where its name has a meaning, that holds too."""
+    bound, model = objects.bind(vm, member, instance), vm.models.methods.get(name)
+    if model is None or isinstance(receiver, Super | Class) or model.effect not in effects.ALSO_FOR_OWN_METHODS:
+        return call(vm, bound, args)
+    marked = effects.apply(vm, model, instance, args, name)
+    result = call(vm, bound, args)
+    if isinstance(marked, State):
+        return effects.mark_as_state(vm, result, marked)
+    return result
+
+
+def _method_model(vm: Machine, instance: Value, name: str) -> CallModel | None:
+    model = getattr(instance, "model", None) or vm.annotated.get(instance)
+    if model and name in model.methods:
+        found: CallModel = model.methods[name]
+        return found
+    general = vm.models.methods.get(name)
+    if general and general.effect.startswith("delegate") and (model or _is_data(instance)):
+        return None
+    return general
+
+
+def _is_data(value: Value) -> bool:
+    """It is a number, text, tensor or file content, whose methods keep nothing."""
+    *_, root = owners(value)
+    return isinstance(root, Const | Loaded | State | View | Suspended) or is_term(root, *_DATA_OPS)
+
+
+def _unmodelled_method(vm: Machine, instance: Value, name: str, args: Arguments) -> Value:
+    cls = instance.cls if isinstance(instance, Object) else instance if isinstance(instance, Class) else None
+    if isinstance(instance, Object) and name == "__init__":
+        if instance.model:
+            objects.initialise_base(vm, instance, args)
+        return vm.unseen(instance, args, name) if cls and cls.foreign else vm.none
+    if isinstance(instance, Object) and cls and cls.member("__getattr__") and not name.startswith("__"):
+        return call(vm, objects.get_attribute(vm, instance, name), args)
+    if isinstance(instance, Class) and name in ("remote", "options"):  # a Ray actor
+        return instance if name == "options" else call(vm, instance, args)
+    if isinstance(instance, Partial | Function) and name == "remote":
+        return call(vm, instance, args)
+    if _is_data(instance) and not any(isinstance(arg, Object) and arg.tracked for arg in args):
+        return vm.term("method", instance, vm.const(name), *args)
+    return vm.unseen(instance, args, name)

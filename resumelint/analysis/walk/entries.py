@@ -1,0 +1,110 @@
+"""Where walks begin: a file's top level, then each of its trainers that nothing in it calls."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+import libcst as cst
+
+from resumelint.analysis.logic import ALWAYS, BudgetError
+from resumelint.analysis.trace import Frame, Place
+from resumelint.analysis.values import Arguments, Class, Function, Value
+from resumelint.analysis.walk import calls, functions, names, statements
+from resumelint.analysis.walk.machine import Machine, Project
+from resumelint.source.syntax import ParsedFile
+
+Start = Callable[[bool], Machine]
+"""Walks one entry point, with the script's constant flags open or not."""
+
+
+def top_level(project: Project, file: ParsedFile) -> Start:
+    def body(vm: Machine) -> None:
+        for piece in file.top_level():
+            vm.walked.add(piece)
+            # An exit at the top level ends the script, but a wrong guess at one must not end the analysis.
+            vm.guard = vm.guard or ALWAYS
+            statements.block(vm, piece, piece.statements)
+
+    return lambda open_flags: _walk(project, Frame(file), open_flags, body)
+
+
+def uncalled(project: Project, file: ParsedFile, reached: set[str]) -> Iterator[tuple[str, Start]]:
+    """The functions and classes that lead to training. The caller adds to `reached` as it walks them."""
+    texts = dict(file.definitions())
+    vocabulary = project.vocabulary
+    leading = {name for name, text in texts.items() if vocabulary.leads(text)}
+    for _ in range(3):
+        leading |= {name for name, text in texts.items() if _mentions(text, leading - {name})}
+    users = {name: sum(_mentions(texts[other], {name}) for other in leading - {name}) for name in leading}
+    for name in sorted(leading, key=lambda each: (users[each], list(texts).index(each))):
+        key = functions.key_of(file.path, name)
+        if key not in reached:
+            yield key, _from_definition(project, file, name)
+
+
+def _mentions(text: str, words: set[str]) -> bool:
+    return any(word in text and re.search(rf"\b{re.escape(word)}\b", text) for word in words)
+
+
+def _from_definition(project: Project, file: ParsedFile, name: str) -> Start:
+    def body(vm: Machine) -> None:
+        if project.vocabulary.acts(file.loose_text):
+            names.walk_top_level(vm, vm.frame, file.top_level())
+        made = calls.call(vm, found := names.lookup(vm, name), _unknown_arguments())
+        if isinstance(found, Class):
+            for method in _outer_methods(vm, found):
+                calls.call_method(vm, made, method, _unknown_arguments())
+
+    return lambda open_flags: _walk(project, Frame(file, on_demand=True), open_flags, body)
+
+
+def _unknown_arguments() -> Arguments:
+    return Arguments(spread=[Value()])
+
+
+def _outer_methods(vm: Machine, cls: Class) -> list[str]:
+    """The methods that only a user of the class would call: set-up and restoring first, then training."""
+    texts = {
+        name: member.text
+        for each in reversed(cls.lineage)
+        for name in each.frame.cells
+        if isinstance(member := cls.member(name), Function) and "property" not in member.decorators
+    }
+    vocabulary = vm.project.vocabulary
+
+    def reaches(start: str, test: Callable[[bytes], bool]) -> bool:
+        found = {start}
+        for _ in range(3):
+            found |= {name for name in texts for caller in found if f".{name}(" in texts[caller]}
+        return any(test(texts[name].encode()) for name in found)
+
+    outer = [
+        name
+        for name in texts
+        if not name.startswith("_")
+        and not any(f"self.{name}" in text for other, text in texts.items() if other != name)
+    ]
+    outer = [name for name in outer if name not in ("state_dict", "load_state_dict", "forward")]
+    loops = [name for name in outer if reaches(name, lambda text: bool(re.search(rb"\n\s*(for|while) ", text)))]
+    training = [name for name in loops if reaches(name, vocabulary.updates)] or loops
+    rest = [name for name in outer if name not in training and reaches(name, lambda t: vocabulary.acts(t.decode()))]
+    saving = [name for name in rest if reaches(name, vocabulary.saves) and not reaches(name, vocabulary.restores)]
+    return [*(name for name in rest if name not in saving), *training, *saving] if training else []
+
+
+def _walk(project: Project, frame: Frame, open_flags: bool, body: Callable[[Machine], None]) -> Machine:
+    pieces = frame.file.top_level() if not frame.on_demand else frame.file.bindings(frame.file.definitions()[0][0])
+    piece = (pieces or frame.file.top_level())[0]
+    node: cst.CSTNode = piece.statements[0]
+    vm = Machine(project, Place(piece, node, frame, node), open_flags)
+    vm.modules[frame.file.path] = frame
+    try:
+        body(vm)
+        for handler in vm.handlers[:]:
+            handler()
+    except (BudgetError, RecursionError) as error:
+        reason = error if isinstance(error, BudgetError) else "too deeply nested"
+        vm.gaps.append((f"the analysis ran out of budget here ({reason}), so this run is not checked", vm.place))
+        vm.exhausted = True
+    return vm

@@ -1,0 +1,176 @@
+"""Stepping into the project's own functions."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+import libcst as cst
+
+from resumelint.analysis.models import ClassModel
+from resumelint.analysis.trace import Frame, Place
+from resumelint.analysis.values import (
+    Arguments,
+    Cell,
+    Class,
+    External,
+    Function,
+    Object,
+    Suspended,
+    Term,
+    Value,
+)
+from resumelint.analysis.walk import cells, containers, expressions, statements
+from resumelint.analysis.walk.machine import Exits, Machine
+from resumelint.analysis.walk.syntax import is_abstract
+
+MAX_DEPTH = 30
+MAX_BLIND = 2
+SHORT_FUNCTION = 6
+_YIELDS = re.compile(r"(?:^|[:=(])\s*yield\b", re.MULTILINE)
+_WITHOUT_GRAD = frozenset({"no_grad", "inference_mode"})
+
+
+def key_of(path: Path, name: str) -> str:
+    """How a top-level function or class is known across runs."""
+    return f"{path}::{name}"
+
+
+def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
+    node = function.node
+    if node in vm.stack or len(vm.stack) > MAX_DEPTH:
+        if node not in vm.stack:
+            vm.gaps.append(("calls are nested too deeply to follow", vm.place))
+        return vm.unseen(None, args)
+    text = function.text
+    matters = any(arg.tracked for arg in args) or vm.project.vocabulary.acts(text)
+    if not matters and vm.blind >= MAX_BLIND and text.count("\n") > SHORT_FUNCTION:
+        return vm.unseen(None, args)
+    if isinstance(node, cst.FunctionDef):
+        owner = function.owner.node if function.owner else node
+        vm.reached.add(key_of(function.closure.file.path, owner.name.value))
+        if "abstractmethod" in function.decorators or is_abstract(function.piece.body(node)[1]):
+            receiver = args.positional[0] if function.owner and args.positional else None
+            return vm.unseen(receiver, args, node.name.value)
+        if _is_generator(text, function):
+            return Suspended(lambda: _enter(vm, function, args, blind=0, generator=True), args, vm.loops)
+    return _enter(vm, function, args, blind=0 if matters else vm.blind + 1, generator=False)
+
+
+def _is_generator(text: str, function: Function) -> bool:
+    assert isinstance(function.node, cst.FunctionDef)
+    return bool(_YIELDS.search(text)) and any(map(_holds_yield, function.piece.body(function.node)[1]))
+
+
+@lru_cache(maxsize=256)
+def _holds_yield(statement: cst.CSTNode) -> bool:
+    stack = [statement]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, cst.Yield):
+            return True
+        if isinstance(node, cst.Expr | cst.Assign):
+            stack.append(node.value)
+        elif not isinstance(node, cst.FunctionDef | cst.ClassDef | cst.BaseExpression):
+            for part in (getattr(node, name, None) for name in ("body", "orelse", "handlers", "finalbody", "cases")):
+                stack += part if isinstance(part, list | tuple) else [part] if part else []
+    return False
+
+
+def _enter(vm: Machine, function: Function, args: Arguments, blind: int, generator: bool) -> Value:
+    node, caller = function.node, vm.place
+    outer = vm.frame, vm.guard, vm.exits, vm.blind, vm.modes
+    closure = function.closure
+    if function.owner and closure.outer:
+        closure = closure.outer
+    frame = vm.frame = Frame(closure.file, closure, function, caller, len(vm.events))
+    frame.receiver = args.positional[0] if function.owner and args.positional else None
+    vm.exits, vm.blind = Exits(), blind
+    vm.modes |= {"no_grad"} if function.decorators & _WITHOUT_GRAD else set()
+    vm.stack.append(node)
+    _bind_parameters(vm, function, args)
+    if isinstance(node, cst.Lambda):
+        vm.place = Place(function.piece, node.body, frame, node)
+        frame.returns.append((vm.guard, expressions.evaluate(vm, node.body)))
+    else:
+        statements.block(vm, *function.piece.body(node))
+        frame.returns.append((vm.guard, vm.none))
+    vm.stack.pop()
+    vm.frame, vm.guard, vm.exits, vm.blind, vm.modes = outer
+    vm.place = caller
+    if generator:
+        return frame.yields[0] if len(set(frame.yields)) == 1 else vm.term("any", *frame.yields)
+    return vm.choice(frame.returns)
+
+
+def _bind_parameters(vm: Machine, function: Function, args: Arguments) -> None:
+    params, frame = function.node.params, vm.frame
+    positional, keywords = list(args.positional), dict(args.keywords)
+    plain = [*params.posonly_params, *params.params]
+
+    def bind(param: cst.Param, value: Value) -> None:
+        vm.place = Place(function.piece, param.name, frame, function.node)
+        cell = frame.cells[param.name.value] = Cell(param.name.value, frame)
+        cells.write(vm, cell, value)
+        if param.annotation and _is_unseen(value):
+            _annotate(vm, value, param.annotation.annotation)
+
+    for index, param in enumerate([*plain, *params.kwonly_params]):
+        vm.place = Place(function.piece, param.name, frame, function.node)
+        given = positional[index] if index < min(len(plain), len(positional)) else keywords.pop(param.name.value, None)
+        bind(param, given or _missing(vm, function, param, args))
+    if isinstance(params.star_arg, cst.Param):
+        rest = containers.tuple_of(vm, *positional[len(plain) :])
+        for unknown in args.spread:
+            containers.extend(vm, rest, unknown)
+        bind(params.star_arg, rest)
+    if params.star_kwarg:
+        named = containers.merged(vm, *args.spread)
+        for key, value in keywords.items():
+            containers.set_item(vm, named, vm.const(key), value)
+        bind(params.star_kwarg, named)
+
+
+def _missing(vm: Machine, function: Function, param: cst.Param, args: Arguments) -> Value:
+    if args.spread:
+        found = containers.get_item(vm, args.spread[0], vm.const(param.name.value), strict=False)
+    elif param.default:
+        frame, vm.frame = vm.frame, function.closure
+        default = expressions.evaluate(vm, param.default)
+        vm.frame = frame
+        return statements.as_flag(vm, default) if len(vm.stack) == 1 else default
+    else:
+        found = Value()
+    vm.names.setdefault(found, vm.place)
+    return found
+
+
+def _is_unseen(value: Value) -> bool:
+    if isinstance(value, Object):
+        return value.opaque
+    return type(value) is Value or (isinstance(value, Term) and value.op == "item" and type(value.args[0]) is Value)
+
+
+def _annotate(vm: Machine, value: Value, annotation: cst.BaseExpression) -> None:
+    """Give a value of unseen origin the role of the library class that it is annotated with."""
+    while isinstance(annotation, cst.BinaryOperation | cst.Subscript):
+        if isinstance(annotation, cst.BinaryOperation):
+            annotation = annotation.left
+        else:
+            inner = annotation.slice[0].slice
+            optional = getattr(getattr(annotation.value, "attr", annotation.value), "value", "") == "Optional"
+            annotation = inner.value if optional and isinstance(inner, cst.Index) else annotation.value
+    # Resolving a name of the project's own would open its module for nothing.
+    if not isinstance(annotation, cst.Name | cst.Attribute):
+        return
+    last = annotation.value if isinstance(annotation, cst.Name) else annotation.attr.value
+    if not isinstance(last, str) or not vm.models.is_class_name(last):
+        return
+    named = expressions.evaluate(vm, annotation)
+    model = vm.models.find(named.name) if isinstance(named, External) else None
+    if isinstance(named, Class):
+        model = named.model
+    if isinstance(model, ClassModel):
+        vm.annotated.setdefault(value, model)
+        value.tracked = True

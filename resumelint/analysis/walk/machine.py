@@ -1,0 +1,237 @@
+"""The state of one walk: the current frame, loops and path condition, and the trace so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from resumelint.analysis.logic import ALWAYS, NEVER, BudgetError, Guard, Logic
+from resumelint.analysis.models import ClassModel, Models
+from resumelint.analysis.trace import Event, Frame, Kind, Loop, Pass, Place
+from resumelint.analysis.values import (
+    Arguments,
+    Carried,
+    Cell,
+    Choice,
+    Const,
+    GlobalRng,
+    Object,
+    Option,
+    Rank,
+    Term,
+    Value,
+)
+from resumelint.analysis.vocabulary import Vocabulary
+from resumelint.project.imports import Importer
+from resumelint.source.text import UnreadableError
+from resumelint.source.workspace import Workspace
+
+if TYPE_CHECKING:
+    from resumelint.source.syntax import ParsedFile
+
+MAX_STATEMENTS = 200_000
+MAX_OPTIONS = 8
+
+
+@dataclass
+class Project:
+    """What every walk from one entry file shares."""
+
+    workspace: Workspace
+    importer: Importer
+    models: Models
+    vocabulary: Vocabulary
+    unreadable: dict[Path, UnreadableError]
+
+
+@dataclass(eq=False)
+class Atom:
+    """A test whose outcome is not known."""
+
+    term: Term
+    place: Place
+    holds: Guard
+
+
+@dataclass
+class Exits:
+    """The conditions under which the innermost loop's turn was left early."""
+
+    broke: Guard = NEVER
+    continued: Guard = NEVER
+
+
+class Machine:
+    """Both sides of a branch are walked in turn. A write counts only under the condition `guard`."""
+
+    def __init__(self, project: Project, place: Place, open_flags: bool = False) -> None:
+        self.project = project
+        self.models = project.models
+        self.logic = Logic()
+        self.place = place
+        self.frame = place.frame
+        self.guard: Guard = ALWAYS
+        self.loops: tuple[Loop, ...] = ()
+        self.exits = Exits()
+        self.modes: frozenset[str] = frozenset()
+        self.interrupts: tuple[Loop, ...] = ()
+        self.stack: list[object] = []
+        self.reads: list[Cell] | None = None
+        """While the expression of a `for` is evaluated, the cells that it reads."""
+        self.unrolled = 1
+        """How many times over the current statement is walked, by loops over known items."""
+        self.blind = 0
+        """How many of the innermost calls are followed with no sign that they matter."""
+        self.open_flags = open_flags
+        """Treat the script's constant flags as settings that the user may change."""
+        self.skipped_restore = False
+        """A branch that mentions loading was passed over because of a constant."""
+        self.exhausted = False
+
+        self.events: list[Event] = []
+        self.all_loops: list[Loop] = []
+        self.carried: list[Carried] = []
+        self.passes: list[Pass] = []
+        self.atoms: list[Atom] = []
+        self.assumed: Guard = ALWAYS
+        self.names: dict[Value, Place] = {}
+        self.item_places: dict[Value, Place] = {}
+        """Where each item of a loaded checkpoint is first asked for."""
+        self.annotated: dict[Value, ClassModel] = {}
+        """The class that an annotation gives to a value whose origin is unseen."""
+        self.gaps: list[tuple[str, Place]] = []
+        self.reached: set[str] = set()
+        self.modules: dict[Path, Frame] = {}
+        self.walked: set[object] = set()
+        self.handlers: list[Callable[[], None]] = []
+        self.tests: dict[Value, Guard] = {}
+        self.equalities: dict[Value, dict[Value, Guard]] = {}
+
+        self._shared: dict[object, Any] = {}
+        self._statements = 0
+        self.none = self.const(None)
+        self.rank = Rank()
+
+    def shared(self, key: object, make: Callable[[], Any]) -> Any:
+        found = self._shared.get(key)
+        if found is None:
+            found = self._shared[key] = make()
+        return found
+
+    def const(self, value: object) -> Const:
+        key = (type(value), value)
+        found: Const | None = self._shared.get(key)
+        if found is None:
+            found = self._shared[key] = Const(value)
+        return found
+
+    def term(self, op: str, *args: Value) -> Term:
+        key = (op, args)
+        found: Term | None = self._shared.get(key)
+        if found is None:
+            found = self._shared[key] = Term(op, args)
+            found.tracked = any(arg.tracked for arg in args) and op in _KEEPS_TRACK
+        return found
+
+    def terms(self, op: str) -> list[Term]:
+        return [value for value in self._shared.values() if isinstance(value, Term) and value.op == op]
+
+    def rng(self, library: str) -> GlobalRng:
+        found: GlobalRng = self.shared(("rng", library), lambda: GlobalRng(library))
+        return found
+
+    def options(self, value: Value, guard: Guard | None = None) -> list[Option]:
+        """The plain values that it can be here, each with the whole condition under which it is."""
+        guard = self.guard if guard is None else guard
+        if not isinstance(value, Choice):
+            return [(guard, value)]
+        found: dict[Value, Guard] = {}
+        for condition, option in value.options:
+            narrowed = self.logic.both(guard, condition)
+            for final, plain in self.options(option, narrowed) if narrowed else ():
+                found[plain] = self.logic.either(found[plain], final) if plain in found else final
+        return [(condition, plain) for plain, condition in found.items()]
+
+    def choice(self, options: Iterable[Option]) -> Value:
+        """The value that is each of these under its condition, less those that cannot be here."""
+        merged: dict[Value, Guard] = {}
+        for guard, value in options:
+            if self.logic.both(guard, self.guard):
+                merged[value] = self.logic.either(merged[value], guard) if value in merged else guard
+        if len(merged) <= 1:
+            only = next(iter(merged), None) or Value()
+            return self.narrow(only)
+        if len(merged) > MAX_OPTIONS and not any(isinstance(value, Object) and value.tracked for value in merged):
+            return self.term("any", *merged)
+        key = tuple((guard, value) for value, guard in merged.items())
+        found: Choice | None = self._shared.get(key)
+        if found is None:
+            found = self._shared[key] = Choice(key)
+            found.tracked = any(value.tracked for value in merged)
+        return found
+
+    def narrow(self, value: Value) -> Value:
+        if isinstance(value, Choice) and not all(self.logic.both(guard, self.guard) for guard, _ in value.options):
+            return self.choice(value.options)
+        return value
+
+    def each(self, value: Value, action: Callable[[Value], Value]) -> Value:
+        """Apply the action to every option of the value, under that option's condition."""
+        if not isinstance(value, Choice):
+            return action(value)
+        outer, results = self.guard, []
+        for condition, option in value.options:
+            self.guard = self.logic.both(outer, condition)
+            if self.guard:
+                results.append((condition, self.each(option, action)))
+        self.guard = outer
+        return self.choice(results)
+
+    @contextmanager
+    def under(self, condition: Guard) -> Iterator[None]:
+        outer = self.guard
+        self.guard = self.logic.both(outer, condition)
+        yield
+        self.guard = outer
+
+    @contextmanager
+    def mode(self, name: str) -> Iterator[None]:
+        outer = self.modes
+        self.modes = outer | {name}
+        yield
+        self.modes = outer
+
+    def emit(self, kind: Kind, subject: Value | None = None, value: Value | None = None, **details: Any) -> Event:
+        event = Event(kind, self.place, len(self.events), self.guard, self.loops, subject, value, **details)
+        event.modes, event.interrupts = self.modes, self.interrupts
+        self.events.append(event)
+        return event
+
+    def unseen(self, maker: Value | None, args: Arguments | None = None, name: str = "") -> Object:
+        """Call code that is not in sight. It may keep, save or restore whatever it is given."""
+        args = args or Arguments()
+        event = self.emit(Kind.CALL, maker, name=name, args=args)
+        event.value = result = Object(event, args, maker=maker)
+        # What is made from a model's parameters or from an optimizer may well be an optimizer or a scheduler.
+        result.tracked = any(arg.tracked for arg in args)
+        return result
+
+    def count_statement(self) -> None:
+        self._statements += 1
+        if self._statements > MAX_STATEMENTS:
+            raise BudgetError("too many statements")
+
+    def parse(self, path: Path) -> ParsedFile | None:
+        try:
+            return self.project.workspace.parse(path)
+        except UnreadableError as error:
+            self.project.unreadable[path] = error
+            return None
+
+
+_KEEPS_TRACK = frozenset(
+    {"+", "-", "*", "//", "%", "/", "item", "int", "concat", "format", "any", "<", "==", "not", "delegated"}
+)

@@ -1,0 +1,266 @@
+"""Classes, their instances, and attributes."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.logic import ALWAYS, Guard
+from resumelint.analysis.models import ClassModel
+from resumelint.analysis.trace import Frame, Kind
+from resumelint.analysis.values import (
+    Arguments,
+    Cell,
+    Choice,
+    Class,
+    Const,
+    External,
+    Function,
+    Module,
+    Object,
+    Partial,
+    State,
+    Super,
+    Term,
+    Value,
+    constant,
+)
+from resumelint.analysis.walk import calls, cells, containers, expressions, functions, names, statements
+from resumelint.analysis.walk.machine import Machine
+from resumelint.analysis.walk.syntax import decorator_names
+from resumelint.analysis.walk.truth import truth
+
+_PROPERTIES = frozenset({"property", "cached_property"})
+
+
+def define_class(vm: Machine, node: cst.ClassDef) -> Class:
+    outer, place = vm.frame, vm.place
+    decorators = decorator_names(node.decorators)
+    cls = Class(node, Frame(outer.file, outer), decorators, is_record=bool(decorators & {"dataclass", "define"}))
+    inherited: list[Class] = []
+    for argument in node.bases:
+        written = argument.value.value if isinstance(argument.value, cst.Subscript) else argument.value
+        base = vm.options(expressions.evaluate(vm, written))[0][1]
+        if isinstance(base, Class):
+            inherited = [each for each in inherited if each not in base.lineage] + base.lineage
+            cls.model, cls.foreign = cls.model or base.model, cls.foreign or base.foreign
+        elif isinstance(base, External) and isinstance(model := vm.models.find(base.name), ClassModel):
+            cls.model = cls.model or model
+        elif isinstance(base, External) and vm.models.is_harmless(base.name):
+            cls.is_record |= base.name == "typing.NamedTuple"
+        else:
+            cls.foreign = True
+    cls.lineage = [cls, *inherited]
+    vm.frame, cls.frame.receiver = cls.frame, cls
+    statements.block(vm, place.piece, node.body.body)
+    vm.frame, vm.place = outer, place
+    return cls
+
+
+def field_names(cls: Class) -> list[str]:
+    return list({name: None for each in reversed(cls.lineage) for name in each.fields})
+
+
+def build(vm: Machine, model: ClassModel, args: Arguments) -> Object:
+    """Make an instance of a library class."""
+    made = _new(vm, args, model, None)
+    initialise_base(vm, made, args)
+    return made
+
+
+def _new(vm: Machine, args: Arguments, model: ClassModel | None, cls: Class | None) -> Object:
+    event = vm.emit(Kind.BUILD, args=args)
+    event.subject = made = Object(event, args, model, cls)
+    made.tracked = model is not None and model.role != "settings"
+    return made
+
+
+def initialise_base(vm: Machine, made: Object, args: Arguments) -> None:
+    """What the constructor of a library class does with its arguments."""
+    assert made.model is not None
+    made.given = {**dict(zip(made.model.params, args.positional, strict=False)), **args.keywords}
+    if args.spread:
+        made.given["**"] = args.spread[0]
+    if made.model.role == "generator" and constant(made.given.get("seed", vm.none), 0) is not None:
+        vm.emit(Kind.SEED, made, made.given["seed"])
+    if made.model.role == "scheduler":
+        # A rate function may capture restored progress, or return what torch.load refuses.
+        for function in (value for value in list(made.given.values()) if isinstance(value, Function | Partial)):
+            made.given["rate"] = calls.call(vm, function, Arguments([Value()]))
+
+
+def instantiate(vm: Machine, cls: Class, args: Arguments) -> Value:
+    vm.reached.add(functions.key_of(cls.frame.file.path, cls.node.name.value))
+    made = _new(vm, args, cls.model, cls)
+    made.tracked |= cls.member("load_state_dict") is not None
+    constructor = cls.member("__init__")
+    if constructor and not cls.is_record:
+        calls.call(vm, bind(vm, constructor, made), args)
+    elif any(each.is_record for each in cls.lineage):
+        _fill_record(vm, made, cls, args)
+    elif cls.model:
+        initialise_base(vm, made, args)
+    elif cls.foreign:
+        vm.unseen(made, args, "__init__")
+    return made
+
+
+def _fill_record(vm: Machine, made: Object, cls: Class, args: Arguments) -> None:
+    place = vm.place
+    fields = field_names(cls)
+    given = {**dict(zip(fields, args.positional, strict=False)), **args.keywords}
+    for name in fields:
+        value = given.get(name)
+        if value is None and args.spread:
+            value = containers.get_item(vm, args.spread[0], vm.const(name), strict=False)
+        if value is None:
+            value = _default(vm, cls.member(name))
+        cell = attribute_cell(made, name)
+        vm.place = place
+        cells.write(vm, cell, value)
+        cell.writes[-1].name = "field"
+    if after := cls.member("__post_init__"):
+        calls.call(vm, bind(vm, after, made), Arguments())
+
+
+def _default(vm: Machine, declared: Value | None) -> Value:
+    if isinstance(declared, Term) and declared.op == "field":
+        return calls.call(vm, declared.args[0], Arguments())
+    return declared or Value()
+
+
+def attribute_cell(base: Value, name: str) -> Cell:
+    if base.attrs is None:
+        base.attrs = {}
+    if name not in base.attrs:
+        base.attrs[name] = Cell(name, base)
+    return base.attrs[name]
+
+
+def bind(vm: Machine, member: Value, instance: Value) -> Value:
+    if not isinstance(member, Function) or "staticmethod" in member.decorators:
+        return names.settled(member)
+    if "classmethod" in member.decorators:
+        return Partial(member, Arguments([getattr(instance, "cls", None) or instance]))
+    if isinstance(instance, Class):
+        return member
+    if member.decorators & _PROPERTIES:
+        return calls.call(vm, member, Arguments([instance]))
+    bound = Partial(member, Arguments([instance]))
+    bound.tracked = instance.tracked
+    return bound
+
+
+def own_member(base: Value, name: str) -> Value | None:
+    """What the project's own class defines under this name."""
+    if isinstance(base, Super):
+        cls = base.instance if isinstance(base.instance, Class) else getattr(base.instance, "cls", None)
+        return cls.member(name, after=base.after) if cls else None
+    if isinstance(base, Class):
+        return base.member(name)
+    return base.cls.member(name) if isinstance(base, Object) and base.cls else None
+
+
+def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -> Value:
+    if isinstance(base, Choice):
+        return vm.each(base, lambda option: get_attribute(vm, option, name, changing))
+    cell = base.attrs.get(name) if base.attrs else None
+    if cell and cell.options:
+        return cells.read(vm, cell, changing)
+    if isinstance(base, Module | External):
+        return names.member(vm, base, name)
+    if member := own_member(base, name):
+        return bind(vm, member, base.instance if isinstance(base, Super) else base)
+    if isinstance(base, Object):
+        if base.model and (found := _modelled_attribute(vm, base, base.model, name)):
+            return found
+        if base.cls and name == "__dict__":
+            return attributes_as_dict(vm, base)
+        if base.cls and name == "__class__":
+            return base.cls
+        if base.cls and base.cls.member("__getattr__") and not name.startswith("__"):
+            return calls.call_method(vm, base, "__getattr__", Arguments([vm.const(name)]))
+    return vm.term("attr", base, vm.const(name))
+
+
+def _modelled_attribute(vm: Machine, base: Object, model: ClassModel, name: str) -> Value | None:
+    kind = model.attributes.get(name)
+    if kind == "self":
+        return base
+    if kind == "rank":
+        return vm.rank
+    if kind == "first_rank":
+        return vm.term("==", vm.rank, vm.const(0))
+    if kind == "synchronised":
+        return vm.term("synchronised", base)
+    if kind == "state":
+        event = vm.emit(Kind.CAPTURE, base)
+        event.value = State(base, event)
+        return event.value
+    return base.given.get(name) if model.role != "model" else None
+
+
+def attributes_as_dict(vm: Machine, base: Value) -> Value:
+    if not (isinstance(base, Object) and base.cls and base.attrs):
+        return vm.term("fields", base)
+    result = containers.merged(vm)
+    for name in list(base.attrs):
+        containers.set_item(vm, result, vm.const(name), get_attribute(vm, base, name))
+    result.attrs = {"of": Cell("of", result, [(ALWAYS, base)])}
+    return result
+
+
+def has_attribute(vm: Machine, base: Value, name: str) -> Guard:
+    def one(option: Value) -> Guard:
+        cell = option.attrs.get(name) if option.attrs else None
+        if own_member(option, name):
+            return ALWAYS
+        known = cells.presence(vm, cell)
+        if isinstance(option, Const) or (isinstance(option, Object) and _is_closed(option)):
+            return known
+        if isinstance(option, Object) and option.model and (found := _model_has(option.model, name)) is not None:
+            return ALWAYS if found else known
+        return vm.logic.either(known, truth(vm, vm.term("has", option, vm.const(name))))
+
+    return vm.logic.any(vm.logic.both(guard, one(option)) for guard, option in vm.options(base, ALWAYS))
+
+
+def _is_closed(made: Object) -> bool:
+    cls = made.cls
+    return cls is not None and not cls.foreign and not cls.model and not cls.member("__getattr__") and bool(made.attrs)
+
+
+def _model_has(model: ClassModel, name: str) -> bool | None:
+    if name in ("state_dict", "load_state_dict"):
+        if model.role in ("model", "optimizer", "scheduler", "scaler", "ema") or "stateful" in model.traits:
+            return True
+        return False if model.role == "generator" else None
+    if name == "set_epoch" and model.role == "sampler":
+        return "ordered-by-epoch" in model.traits
+    return True if name in model.methods or (model.role == "loader" and name in model.params) else None
+
+
+def set_attribute(vm: Machine, base: Value, name: str, value: Value) -> None:
+    for guard, target in vm.options(base):
+        if isinstance(target, Const):
+            continue
+        with vm.under(guard):
+            _set_one(vm, target, name, value)
+
+
+def _set_one(vm: Machine, target: Value, name: str, value: Value) -> None:
+    if isinstance(target, Module) and (frame := names.module_frame(vm, target)):
+        cells.write(vm, names.find_in(vm, frame, name) or frame.cells.setdefault(name, Cell(name, frame)), value)
+        return
+    if isinstance(target, Object) and target.model and target.model.attributes.get(name) == "state":
+        vm.emit(Kind.RESTORE, target, value)
+        return
+    if setter := own_member(target, f"{name}.setter"):
+        calls.call(vm, setter, Arguments([target, value]))
+        return
+    if not (target.attrs and name in target.attrs):
+        own = isinstance(target, Object) and target.cls is not None
+        before = own_member(target, name) if own else get_attribute(vm, target, name)
+        if before and not isinstance(before, Function):
+            attribute_cell(target, name).options = [(ALWAYS, before)]
+    vm.emit(Kind.STORE, target, value, name=name)
+    cells.write(vm, attribute_cell(target, name), value)

@@ -1,0 +1,266 @@
+"""The effects that take, write, read and put back state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from resumelint.analysis.logic import ALWAYS, Guard
+from resumelint.analysis.trace import Entry, Event, Kind, Place
+from resumelint.analysis.values import (
+    UNKNOWN_KEY,
+    Arguments,
+    Class,
+    Const,
+    DictValue,
+    External,
+    ListValue,
+    Loaded,
+    Object,
+    State,
+    Term,
+    Value,
+    is_term,
+)
+from resumelint.analysis.walk import calls, containers, expressions, objects
+from resumelint.analysis.walk.invocation import Invocation
+from resumelint.analysis.walk.machine import Machine
+
+MAX_NESTING = 6
+
+
+def capture(vm: Machine, subject: Value, traits: frozenset[str] = frozenset()) -> Value:
+    def one(owner: Value) -> Value:
+        if isinstance(owner, ListValue):
+            return containers.new_list(vm, [(guard, capture(vm, item, traits)) for guard, item in owner.items])
+        if isinstance(owner, Const):
+            return owner
+        owner.tracked = True
+        event = vm.emit(Kind.CAPTURE, owner, traits=traits)
+        event.value = State(owner, event)
+        return event.value
+
+    return vm.each(subject, one)
+
+
+def restore(vm: Machine, subject: Value, data: Value) -> None:
+    for guard, owner in vm.options(subject):
+        with vm.under(guard):
+            if isinstance(owner, ListValue):
+                for _, item in owner.items:
+                    restore(vm, item, data)
+            elif not isinstance(owner, Const):
+                owner.tracked = True
+                vm.emit(Kind.RESTORE, owner, vm.narrow(data))
+
+
+def _capture(call: Invocation) -> Value:
+    if call.receiver and not call.model.of:
+        call.name_receiver(call.receiver)
+    states = [capture(call.vm, subject, call.model.traits) for _, subject in call.subjects()]
+    return states[0] if len(states) == 1 else containers.tuple_of(call.vm, *states)
+
+
+def _restore(call: Invocation) -> Value:
+    for name, subject in call.subjects():
+        own_slot = call.find(name) if name in call.model.use else None
+        restore(call.vm, subject, own_slot or call.find("data") or next(iter(call.args), Value()))
+    if call.receiver and not call.model.of:
+        call.name_receiver(call.receiver)
+    return call.result()
+
+
+def has_state(vm: Machine, value: Value) -> bool:
+    """A library that saves live objects would ask this one for its `state_dict`."""
+    if isinstance(value, Object) and value.cls and value.cls.member("state_dict"):
+        return True
+    if isinstance(value, Object) and value.model:
+        return value.model.role not in ("settings", "generator", "manager")
+    return (isinstance(value, Object) and value.opaque and value.tracked) or value in vm.annotated
+
+
+def is_model(vm: Machine, value: Value) -> bool:
+    model = getattr(value, "model", None) or vm.annotated.get(value)
+    if model:
+        return bool(model.role in ("model", "ema"))
+    return any(event.kind is Kind.USE and event.subject is value and event.name == "parameters" for event in vm.events)
+
+
+def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...]:
+    """The leaves of a checkpoint as it is now. With `live`, objects in it stand for their state."""
+
+    def walk(value: Value, keys: tuple[object, ...], place: Place, container: DictValue | None) -> Iterator[Entry]:
+        for guard, option in vm.options(value):
+            with vm.under(guard):
+                if len(keys) < MAX_NESTING and isinstance(option, DictValue):
+                    yield from inside(option, keys, place, container)
+                elif len(keys) < MAX_NESTING and isinstance(option, ListValue) and option.items and option.tracked:
+                    for index, (_, item) in enumerate(option.items):
+                        yield from walk(item, (*keys, index if option.exact else UNKNOWN_KEY), place, None)
+                    for extra in option.absorbed:
+                        yield Entry((*keys, UNKNOWN_KEY), extra, guard, place)
+                elif live and has_state(vm, option):
+                    yield from walk(calls.call_method(vm, option, "state_dict", Arguments()), keys, place, container)
+                else:
+                    yield Entry(keys, option, guard, place, container)
+
+    def inside(mapping: DictValue, keys: tuple[object, ...], place: Place, outer: DictValue | None) -> Iterator[Entry]:
+        if mapping.state_of:
+            yield Entry(keys, mapping.state_of, vm.guard, place, outer)
+        for guard, key, item in containers.items(vm, mapping):
+            with vm.under(guard):
+                yield from walk(item, (*keys, key), mapping.entries[key].writes[-1].place, mapping)
+        for extra in mapping.absorbed:
+            inner = extra.args[0] if isinstance(extra, Term) and extra.op in ("spliced", "keyed") else extra
+            whole = is_term(extra, "spliced") or isinstance(extra, State)
+            if whole and isinstance(inner, State):
+                yield Entry(keys, inner, vm.guard, place, outer)
+            else:
+                yield from walk(inner, (*keys, UNKNOWN_KEY), place, mapping)
+
+    return tuple(walk(content, (), vm.place, None))
+
+
+def save(vm: Machine, saver: Value | None, content: Value, path: Value | None, traits: frozenset[str]) -> Event:
+    place = vm.place
+    found = entries(vm, content, live="live" in traits)
+    vm.place = place
+    return vm.emit(Kind.SAVE, saver, content, path=path, entries=found, traits=traits)
+
+
+def load(vm: Machine, loader: Value | None, path: Value | None, traits: frozenset[str] = frozenset()) -> Loaded:
+    event = vm.emit(Kind.LOAD, loader, path=path, traits=traits)
+    event.value = loaded = Loaded(event)
+    return loaded
+
+
+def _save(call: Invocation) -> Value:
+    event = save(call.vm, call.receiver, call.get("data"), call.find("path"), call.model.traits)
+    event.name = call.name
+    return Value()
+
+
+def _load(call: Invocation) -> Value:
+    loaded = load(call.vm, call.receiver, call.find("path"), call.model.traits)
+    loaded.event.name, loaded.event.given, loaded.event.args = call.name, call.given, call.args
+    return loaded
+
+
+def restore_live(vm: Machine, target: Value, data: Value, for_loaders: Guard = ALWAYS) -> None:
+    first = len(vm.events)
+    calls.call_method(vm, target, "load_state_dict", Arguments([data]))
+    for event in vm.events[first:]:
+        event.for_loaders = for_loaders
+
+
+def _load_into(call: Invocation) -> Value:
+    """Fill a dict from a checkpoint: objects in it are restored, and other entries are replaced."""
+    vm, place = call.vm, call.vm.place
+    loaded = load(vm, call.receiver, call.find("path"), call.model.traits)
+    loaded.event.entries = entries(vm, call.get("data"), live="template" in call.model.traits)
+    taken: list[object] = []
+
+    def fill(mapping: DictValue, source: Value, depth: int) -> None:
+        for guard, key, value in containers.items(vm, mapping):
+            taken.extend([key] if source is loaded else [])
+            item = vm.term("item", source, vm.const(key))
+            for condition, option in vm.options(value, vm.logic.both(vm.guard, guard)):
+                with vm.under(condition):
+                    vm.place = place
+                    if has_state(vm, option):
+                        restore_live(vm, option, item)
+                    elif isinstance(option, DictValue) and option.entries and depth < MAX_NESTING:
+                        fill(option, item, depth + 1)
+                    else:
+                        if isinstance(option, DictValue) and not option.entries and not option.absorbed:
+                            loaded.event.empty_keys += ((key,),)
+                        if isinstance(option, State) and is_model(vm, option.owner):
+                            # A model's state shares its tensors with the model, so they are loaded in place.
+                            vm.emit(Kind.RESTORE, option.owner, item)
+                        containers.set_item(vm, mapping, vm.const(key), item)
+        for extra in mapping.absorbed:
+            inner = extra.args[0] if isinstance(extra, Term) and extra.args else extra
+            if has_state(vm, inner):
+                restore_live(vm, inner, source)
+
+    for guard, template in vm.options(call.get("data")):
+        with vm.under(guard):
+            if isinstance(template, DictValue):
+                fill(template, loaded, 0)
+            elif isinstance(template, State):
+                restore(vm, template.owner, loaded)
+            elif not isinstance(template, Const):
+                vm.unseen(None, Arguments([template, loaded]), call.name)
+    # What the call returns is the rest of the checkpoint.
+    rest = containers.merged(vm, loaded)
+    rest.withheld = frozenset(taken)
+    return rest
+
+
+def _save_weights(call: Invocation) -> Value:
+    save(call.vm, None, capture(call.vm, call.subject), call.find("path"), call.model.traits)
+    return Value()
+
+
+def _load_weights(call: Invocation) -> Value:
+    vm, subject, path = call.vm, call.subject, call.find("path")
+    if call.has("builds"):
+        if isinstance(subject, Class):
+            subject = objects.instantiate(vm, subject, Arguments(spread=[Value()]))
+        elif isinstance(subject, External) and (model := vm.models.classes.get(subject.name)):
+            subject = objects.build(vm, model, Arguments())
+        else:
+            subject = vm.unseen(subject, Arguments(), call.name)
+    loaded = load(vm, None, path, call.model.traits | {"weights"})
+    vm.emit(Kind.RESTORE, subject, loaded)
+    if call.has("builds"):
+        containers.absorb(subject, vm.term("weights", loaded))
+        subject.tracked = isinstance(subject, Object) and not subject.opaque
+    return subject if call.has("builds") else Value()
+
+
+def _move(kind: Kind) -> Callable[[Invocation], Value]:
+    def effect(call: Invocation) -> Value:
+        call.vm.emit(kind, call.subject, path=call.get("path"))
+        return call.get("path")
+
+    return effect
+
+
+def _listing(call: Invocation) -> Value:
+    vm, folder, pattern = call.vm, call.find("path"), call.find("pattern")
+    parts = [folder, vm.const("/")] if folder else []
+    return Term("listing", (expressions.concat(vm, [*parts, pattern or vm.const("*")]),))
+
+
+def _delegate_save(call: Invocation) -> Value:
+    """`save` on an object that is not in sight. It writes what it is given, and perhaps what it was built from."""
+    vm = call.vm
+    result = vm.unseen(call.receiver, call.args, call.name)
+    content = next((arg for arg in call.args if isinstance(arg, DictValue) and arg.tracked), vm.none)
+    save(vm, call.receiver, content, None, frozenset({"delegated"})).args = call.args
+    return result
+
+
+def _delegate_load(call: Invocation) -> Value:
+    vm = call.vm
+    vm.unseen(call.receiver, call.args, call.name)
+    loaded = load(vm, call.receiver, None, frozenset({"delegated"}))
+    loaded.event.args = call.args
+    # Unlike a file's content, the result may be None.
+    return vm.term("delegated", loaded)
+
+
+EFFECTS: dict[str, Callable[[Invocation], Value]] = {
+    "capture": _capture,
+    "restore": _restore,
+    "save": _save,
+    "load": _load,
+    "load_into": _load_into,
+    "save_weights": _save_weights,
+    "load_weights": _load_weights,
+    "rename": _move(Kind.RENAME),
+    "copy": _move(Kind.COPY),
+    "listing": _listing,
+    "delegate_save": _delegate_save,
+    "delegate_load": _delegate_load,
+}

@@ -1,0 +1,82 @@
+"""Small questions about libcst nodes that need no values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import libcst as cst
+
+Statement = cst.BaseStatement | cst.BaseSmallStatement
+
+
+def dotted(node: cst.CSTNode | None) -> str:
+    """`a.b.c` as text; empty for anything but names and attributes."""
+    if isinstance(node, cst.Name):
+        return node.value
+    if isinstance(node, cst.Attribute):
+        head = dotted(node.value)
+        return f"{head}.{node.attr.value}" if head else ""
+    return ""
+
+
+def decorator_names(decorators: Sequence[cst.Decorator]) -> frozenset[str]:
+    """The last name of each decorator, called or not."""
+    nodes = [each.decorator.func if isinstance(each.decorator, cst.Call) else each.decorator for each in decorators]
+    return frozenset(dotted(node).rpartition(".")[2] for node in nodes)
+
+
+def small_statements(body: Sequence[Statement]) -> Iterator[Statement]:
+    """The statements of a block, with each line taken apart."""
+    for statement in body:
+        if isinstance(statement, cst.SimpleStatementLine):
+            yield from statement.body
+        else:
+            yield statement
+
+
+def only_raises(body: Sequence[Statement]) -> bool:
+    statements = [
+        statement
+        for statement in small_statements(body)
+        if not (isinstance(statement, cst.Expr) and isinstance(statement.value, cst.BaseString))
+    ]
+    return len(statements) == 1 and isinstance(statements[0], cst.Raise)
+
+
+def is_abstract(body: Sequence[Statement]) -> bool:
+    """The body stands in for code that a subclass supplies."""
+    last = list(small_statements(body))[-1]
+    return only_raises(body) or (isinstance(last, cst.Expr) and isinstance(last.value, cst.Ellipsis))
+
+
+def _target_names(node: cst.CSTNode) -> Iterator[str]:
+    if isinstance(node, cst.Name):
+        yield node.value
+    elif isinstance(node, cst.Tuple | cst.List):
+        for element in node.elements:
+            yield from _target_names(element.value)
+
+
+def _blocks(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    body = getattr(node, "body", ())
+    yield from body if isinstance(body, Sequence) else (body,)
+    yield from getattr(node, "handlers", ())
+    yield from getattr(node, "cases", ())
+    yield from filter(None, (getattr(node, "orelse", None), getattr(node, "finalbody", None)))
+
+
+@lru_cache(maxsize=512)
+def assigned_names(loop: cst.CSTNode) -> frozenset[str]:
+    """The variables that assignment statements inside a loop bind."""
+    names: set[str] = set()
+    stack = list(_blocks(loop))
+    while stack:
+        node = stack.pop()
+        if isinstance(node, cst.Assign):
+            names.update(name for target in node.targets for name in _target_names(target.target))
+        elif isinstance(node, cst.AugAssign | cst.AnnAssign):
+            names.update(_target_names(node.target))
+        elif not isinstance(node, cst.FunctionDef | cst.ClassDef):
+            stack.extend(_blocks(node))
+    return frozenset(names)

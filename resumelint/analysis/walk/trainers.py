@@ -1,0 +1,248 @@
+"""The effects of libraries that keep track of objects, or run the loop, on the user's behalf."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from resumelint.analysis.logic import ALWAYS, NEVER, Guard
+from resumelint.analysis.models import ClassModel
+from resumelint.analysis.trace import Entry, Event, Kind
+from resumelint.analysis.values import Arguments, Const, ListValue, Loaded, Object, Value, constant, descendants
+from resumelint.analysis.walk import calls, containers, expressions, iteration, objects, storage
+from resumelint.analysis.walk.invocation import Invocation
+from resumelint.analysis.walk.machine import Machine
+from resumelint.analysis.walk.truth import equal, truth
+
+_GLOBAL_RNGS = ("torch", "cuda", "numpy", "random")
+_MANAGED = frozenset({"managed", "atomic"})
+
+
+def setting(vm: Machine, made: Value | None, slot: str) -> Value:
+    """The argument that a library object, or the options object it was given, has in a slot of its model."""
+
+    def one(option: Value) -> Value:
+        if not isinstance(option, Object) or option.model is None:
+            return vm.none if isinstance(option, Const) else vm.term("attr", option, vm.const(slot))
+        use = option.model.use
+        name = use.get(slot, slot)
+        if name in option.given or (option.attrs and name in option.attrs):
+            return objects.get_attribute(vm, option, name)
+        if "options" in use and use["options"] in option.given:
+            return setting(vm, option.given[use["options"]], name)
+        return vm.term("item", option.given["**"], vm.const(name)) if "**" in option.given else vm.none
+
+    return vm.each(made or vm.none, one)
+
+
+def _hand_over(vm: Machine, kind: Kind, manager: Value | None, value: Value, role: str = "") -> None:
+    for guard, option in vm.options(value):
+        with vm.under(guard):
+            if isinstance(option, ListValue):
+                for _, item in option.items:
+                    _hand_over(vm, kind, manager, item, role)
+            elif not isinstance(option, Const):
+                option.tracked = True
+                given = {slot: setting(vm, manager, slot) for slot in ("stateful", "seedable", "accumulation")}
+                vm.emit(kind, option, manager, name=role, given=given)
+
+
+def _prepare(call: Invocation) -> Value:
+    vm, given = call.vm, call.args.positional
+    if call.has("engine"):
+        return _engine(call)
+    for value in (*given, *call.args.spread):
+        _hand_over(vm, Kind.PREPARE, call.receiver, value, *call.model.of)
+    if call.args.spread:
+        return call.args.spread[0]
+    return given[0] if len(given) == 1 else containers.tuple_of(vm, *given)
+
+
+def _engine(call: Invocation) -> Value:
+    """DeepSpeed's `initialize`, whose engine owns the model, the optimizer and the scheduler."""
+    vm, model = call.vm, call.vm.models.find(call.model.of[0])
+    assert isinstance(model, ClassModel)
+    engine = objects.build(vm, model, Arguments())
+    parts = [call.given.get(name) or Value() for name in ("model", "optimizer", "lr_scheduler")]
+    for part, role in zip(parts, ("model", "optimizer", "scheduler"), strict=True):
+        _hand_over(vm, Kind.PREPARE, engine, part, role)
+    return containers.tuple_of(vm, engine, parts[1], Value(), parts[2])
+
+
+def _register(call: Invocation) -> Value:
+    for value in call.args:
+        _hand_over(call.vm, Kind.REGISTER, call.receiver, value)
+    return call.vm.none
+
+
+def _add_hook(call: Invocation) -> Value:
+    call.vm.emit(Kind.NOTE, call.receiver, next(iter(call.args), None), name=f"{call.model.of[0]}-hook")
+    return Value()
+
+
+def _taken_over(vm: Machine, manager: Value | None) -> list[tuple[Event, Guard]]:
+    """What the manager holds so far, each with the condition under which it also keeps a loader's position."""
+    return [
+        (event, truth(vm, (event.given or {})["stateful"]) if event.kind is Kind.PREPARE else ALWAYS)
+        for event in vm.events
+        if event.kind in (Kind.PREPARE, Kind.REGISTER) and event.value is manager
+    ]
+
+
+def _run_hooks(call: Invocation, name: str, *args: Value) -> None:
+    vm, place = call.vm, call.vm.place
+    for hook in [event for event in vm.events if event.kind is Kind.NOTE and event.name == name]:
+        if hook.subject is call.receiver and hook.value:
+            with vm.under(hook.guard):
+                if vm.guard:
+                    calls.call(vm, hook.value, Arguments(list(args)))
+    vm.place = place
+
+
+def _save_registered(call: Invocation) -> Value:
+    vm, place, path = call.vm, call.vm.place, call.find("path")
+    _run_hooks(call, "save-hook", Value(), Value(), path or Value())
+    found: list[Entry] = list(storage.entries(vm, call.get("data"))) if call.find("data") else []
+    for index, (event, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
+        with vm.under(event.guard):
+            if vm.guard and event.subject:
+                state = calls.call_method(vm, event.subject, "state_dict", Arguments())
+                for entry in storage.entries(vm, state):
+                    found.append(replace(entry, keys=(index, *entry.keys), for_loaders=for_loaders))
+        vm.place = place
+    for library in _GLOBAL_RNGS if call.has("rng") else ():
+        found.append(Entry((library,), storage.capture(vm, vm.rng(library)), vm.guard, place))
+    event = vm.emit(Kind.SAVE, call.receiver, call.get("data"), path=path, entries=tuple(found), name=call.name)
+    event.traits = call.model.traits | {"registry"}
+    return path or Value()
+
+
+def _load_registered(call: Invocation) -> Value:
+    vm, place, path = call.vm, call.vm.place, call.find("path")
+    _run_hooks(call, "load-hook", Value(), path or Value())
+    loaded = storage.load(vm, call.receiver, path, call.model.traits | {"registry"})
+    for index, (event, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
+        with vm.under(event.guard):
+            if vm.guard and event.subject:
+                storage.restore_live(vm, event.subject, vm.term("item", loaded, vm.const(index)), for_loaders)
+        vm.place = place
+    for library in _GLOBAL_RNGS if call.has("rng") else ():
+        storage.restore(vm, vm.rng(library), vm.term("item", loaded, vm.const(library)))
+    return containers.tuple_of(vm, Value(), loaded) if call.has("returns-extra") else loaded
+
+
+def _hook(vm: Machine, owners: list[Value], name: str, *args: Value) -> Value:
+    """Call a method on each of the user's objects that has it. A callback also gets the trainer and the module."""
+    place, result = vm.place, vm.none
+    for owner in owners:
+        for guard, option in vm.options(owner):
+            if objects.own_member(option, name):
+                is_callback = "Callback" in getattr(getattr(option, "model", None), "name", "")
+                with vm.under(guard):
+                    extra = [Value(), owners[0]] if is_callback else []
+                    result = calls.call_method(vm, option, name, Arguments([*extra, *args]))
+                vm.place = place
+    return result
+
+
+def _parts(value: Value) -> list[Object]:
+    return [part for part in descendants(value) if isinstance(part, Object) and part.model]
+
+
+def _resumes(vm: Machine, path: Value) -> Guard:
+    return vm.logic.without(truth(vm, path), equal(vm, path, vm.none))
+
+
+def _fit(call: Invocation) -> Value:
+    """Lightning's `Trainer.fit`: its loop is played out, so that the rules see it as they see any other."""
+    vm, place, module = call.vm, call.vm.place, call.get("model")
+    callbacks = _parts(setting(vm, call.receiver, "callbacks"))
+    savers = [each for each in callbacks if each.model and "saver" in each.model.traits]
+    owners = [module, call.get("datamodule"), call.get("loader"), *callbacks]
+    _hook(vm, owners[:3], "setup", vm.const("fit"))
+    loader = _hook(vm, owners[:3], "train_dataloader")
+    loader = call.get("loader") if loader is vm.none else loader
+    optimisation = _parts(_hook(vm, [module], "configure_optimizers"))
+    keepers = [each for _, owner in enumerate(owners[1:]) for _, each in vm.options(owner) if _keeps_state(each)]
+    stateful = [each for _, each in vm.options(loader) if "stateful" in getattr(_model(each), "traits", ())]
+    held = list(dict.fromkeys([module, *optimisation, *keepers, *stateful]))
+    path = call.get("path")
+    vm.emit(Kind.FIT, call.receiver, path, given={"model": module, "savers": containers.tuple_of(vm, *savers)})
+    with vm.under(_resumes(vm, path)):
+        if vm.guard:
+            _hook(vm, owners, "on_load_checkpoint", _restore_all(vm, call.receiver, held, path))
+
+    def save() -> None:
+        extra = containers.merged(vm)
+        _hook(vm, owners, "on_save_checkpoint", extra)
+        folder = setting(vm, savers[0], "folder") if savers else Value()
+        _save_all(vm, call.receiver, held, extra, folder)
+
+    def batch(item: Value) -> None:
+        _hook(vm, owners, "on_train_batch_start", item, vm.term("managed", item))
+        vm.emit(Kind.BACKWARD, value=_hook(vm, [module], "training_step", item, Value()))
+        for each in optimisation:
+            vm.emit(Kind.STEP, each, args=Arguments(), traits=_MANAGED)
+        _hook(vm, owners, "on_train_batch_end", Value(), item, Value())
+        triggers = [setting(vm, saver, slot) for saver in savers for slot in ("every_steps", "every_time")]
+        with vm.under(vm.logic.any(truth(vm, trigger) for trigger in triggers)):
+            if vm.guard:
+                save()
+
+    epochs = iteration.begin_loop(vm, place)
+    iteration.run_over(vm, loader if loader is not vm.none else Value(), place, batch)
+    save()
+    iteration.end_loop(vm, epochs)
+    return vm.none
+
+
+def _model(value: Value) -> ClassModel | None:
+    return value.model if isinstance(value, Object) else None
+
+
+def _keeps_state(value: Value) -> bool:
+    return objects.own_member(value, "state_dict") is not None
+
+
+def _restore_all(vm: Machine, trainer: Value | None, held: list[Value], path: Value) -> Loaded:
+    place, loaded = vm.place, storage.load(vm, trainer, path, _MANAGED)
+    for index, each in enumerate(held):
+        storage.restore_live(vm, each, vm.term("item", loaded, vm.const(index)))
+        vm.place = place
+    return loaded
+
+
+def _save_all(vm: Machine, trainer: Value | None, held: list[Value], content: Value, folder: Value) -> None:
+    place = vm.place
+    for index, each in enumerate(held):
+        containers.set_item(vm, content, vm.const(index), calls.call_method(vm, each, "state_dict", Arguments()))
+        vm.place = place
+    folder = Value() if folder is vm.none else folder
+    storage.save(vm, trainer, content, expressions.concat(vm, [folder, vm.const("/*")]), _MANAGED)
+
+
+def _fit_managed(call: Invocation) -> Value:
+    """transformers' `Trainer.train`, which looks after the data order and the generators too."""
+    vm, trainer, path = call.vm, call.receiver, call.get("path")
+    module, options = setting(vm, trainer, "model"), setting(vm, trainer, "options")
+    vm.emit(Kind.FIT, trainer, path, given={"model": module, "savers": containers.tuple_of(vm, options)})
+    held = [module]
+    with vm.under(_resumes(vm, path) if constant(path, True) else NEVER):
+        if vm.guard:
+            _restore_all(vm, trainer, held, path)
+    steps = iteration.begin_loop(vm, vm.place)
+    vm.emit(Kind.BACKWARD, value=vm.none, traits=_MANAGED | {"whole"})
+    _save_all(vm, trainer, held, containers.merged(vm), setting(vm, options, "folder"))
+    iteration.end_loop(vm, steps)
+    return Value()
+
+
+EFFECTS: dict[str, Callable[[Invocation], Value]] = {
+    "prepare": _prepare,
+    "register": _register,
+    "add_hook": _add_hook,
+    "save_registered": _save_registered,
+    "load_registered": _load_registered,
+    "fit": _fit,
+    "fit_managed": _fit_managed,
+}

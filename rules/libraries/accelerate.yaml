@@ -1,0 +1,48 @@
+# Measured on accelerate 0.26 to 1.16.
+format: 1
+library: accelerate
+newest: 1.16.0
+affected:
+  # skip_first_batches gives a loader whose epoch is 0 again.
+  skip-resets-epoch: ">=1.7.0,<1.15"
+  # Each epoch's seed builds on the one before, so set_epoch cannot bring an order back.
+  cumulative-sampler-seed: "<0.27.2"
+  always-seedable: "==0.25.*"
+harmless: [accelerate]
+aliases:
+  accelerate.(accelerator|data_loader|launchers|utils|dataclasses|random): accelerate
+classes:
+  accelerate.DataLoaderConfiguration:
+    role: settings
+  accelerate.Accelerator:
+    role: manager
+    use: {options: dataloader_config, stateful: use_stateful_dataloader, seedable: use_seedable_sampler,
+          accumulation: gradient_accumulation_steps}
+    # sets-own-epoch: each pass over a prepared loader calls set_epoch with the number of passes so far.
+    traits: [sets-own-epoch, rebuilds-loaders, saves-prepared]
+    attributes:
+      process_index: rank
+      local_process_index: rank
+      is_main_process: first_rank
+      is_local_main_process: first_rank
+      sync_gradients: synchronised
+    methods:
+      prepare prepare_model prepare_optimizer prepare_scheduler prepare_data_loader: prepare
+      register_for_checkpointing: register
+      register_save_state_pre_hook: {effect: add_hook, of: save}
+      register_load_state_pre_hook: {effect: add_hook, of: load}
+      save_state: {effect: save_registered, params: [output_dir], use: {path: output_dir}, traits: [folder, rng, per-rank]}
+      load_state: {effect: load_registered, params: [input_dir], use: {path: input_dir}, traits: [rng]}
+      skip_first_batches: {effect: skip, params: [dataloader, num_batches], use: {subject: dataloader, amount: num_batches}}
+      save: {effect: save, params: [obj, f], use: {data: obj, path: f}}
+      save_model: {effect: save_weights, params: [model, path], use: {subject: model}}
+      get_state_dict: {effect: capture, params: [model], of: model}
+      unwrap_model: {effect: same, params: [subject]}
+      backward: {effect: backward, params: [subject]}
+      unscale_gradients clip_grad_norm_ accumulate no_sync gather gather_for_metrics: value
+functions:
+  accelerate.skip_first_batches:
+    {effect: skip, params: [dataloader, num_batches], use: {subject: dataloader, amount: num_batches}}
+  accelerate.set_seed: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
+  accelerate.notebook_launcher: {effect: launch, params: [function, args]}
+  accelerate.tqdm: lazy

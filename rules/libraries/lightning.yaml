@@ -1,0 +1,43 @@
+# Measured on lightning 2.6.
+format: 1
+library: lightning
+newest: 2.6.6
+harmless: [lightning]
+aliases:
+  pytorch_lightning lightning_fabric lightning.(pytorch|fabric|callbacks|utilities): lightning
+  lightning.(model_checkpoint|seed|trainer|core): lightning
+classes:
+  lightning.Fabric:
+    role: manager
+    traits: [sets-own-epoch]
+    attributes: {global_rank: rank, local_rank: rank, is_global_zero: first_rank}
+    methods:
+      setup setup_module setup_optimizers: prepare
+      setup_dataloaders: {effect: prepare, of: loader}
+      launch: {effect: launch, params: [function], traits: [self-first]}
+      save: {effect: save, params: [path, state], use: {data: state}, traits: [live, atomic]}
+      load: {effect: load_into, params: [path, state], use: {data: state}}
+      load_raw: {effect: load_weights, params: [path, obj], use: {subject: obj}}
+      backward: {effect: backward, params: [subject]}
+      seed_everything: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
+      clip_gradients no_backward_sync: value
+  lightning.LightningModule:
+    extends: torch.nn.Module
+  lightning.(LightningDataModule|Callback):
+    role: settings
+  lightning.ModelCheckpoint:
+    role: settings
+    params: [dirpath, filename]
+    use: {folder: dirpath, weights_only: save_weights_only, every_steps: every_n_train_steps, every_time: train_time_interval}
+    traits: [saver]
+  lightning.Trainer:
+    role: manager
+    traits: [sets-epoch]
+    methods:
+      fit: {effect: fit, params: [model, train_dataloaders, val_dataloaders, datamodule, ckpt_path],
+            use: {loader: train_dataloaders, path: ckpt_path}}
+functions:
+  lightning.seed_everything: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
+  lightning.load._lazy_load: {effect: load, params: [path]}
+methods:
+  load_from_checkpoint: {effect: load_weights, params: [checkpoint_path], use: {path: checkpoint_path}, traits: [builds]}

@@ -1,0 +1,21 @@
+# Measured on, and read in, litdata 0.2.13 to 0.2.76.
+format: 1
+library: litdata
+newest: 0.2.76
+affected:
+  progress-path-cut: ">=0.2.68,<0.2.76"
+  progress-path-cut-locally: "==0.2.68"
+  append-repeats-chunks: ">=0.2.13,<0.2.73"
+harmless: [litdata]
+aliases:
+  litdata.(streaming|dataset|dataloader|combined|processing|functions): litdata
+classes:
+  litdata.(StreamingDataset|CombinedStreamingDataset):
+    role: dataset
+    traits: [iterable, stateful, needs-own-loader]
+  litdata.StreamingDataLoader:
+    role: loader
+    params: [dataset]
+    traits: [stateful]
+functions:
+  litdata.optimize: {effect: note, params: [fn, inputs, output_dir], of: optimize, traits: [stands-alone]}

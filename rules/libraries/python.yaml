@@ -1,0 +1,73 @@
+# The standard library, and the launchers, progress bars and loggers that training scripts share.
+format: 1
+library: python
+harmless: [tqdm, rich, wandb, tensorboardX, mlflow, loguru, yaml, omegaconf, fsspec, scipy, sklearn, pandas, matplotlib,
+           PIL, einops, packaging, typing_extensions, safetensors]
+aliases:
+  tqdm.(auto|notebook|autonotebook|std|rich): tqdm
+classes:
+  random.Random:
+    role: generator
+    params: [seed]
+    traits: [refused]
+    methods:
+      seed: {effect: seed, params: [seed]}
+      getstate: capture
+      setstate: {effect: restore, params: [data]}
+      random uniform gauss randint randrange choice choices sample: draw
+      shuffle: {effect: draw, traits: [in-place]}
+  argparse.Namespace types.SimpleNamespace:
+    role: settings
+    traits: [refused, namespace]
+  argparse.ArgumentParser:
+    role: settings
+    methods:
+      add_argument add_argument_group set_defaults: value
+      parse_args: {effect: build, of: argparse.Namespace}
+functions:
+  (pickle|dill|cloudpickle|json|yaml).dump yaml.safe_dump: {effect: save, params: [obj, fp], use: {data: obj, path: fp}}
+  (pickle|dill|cloudpickle|json).load yaml.safe_load: {effect: load, params: [path]}
+  (pickle|json).loads: {effect: load, params: [path]}
+  joblib.dump: {effect: save, params: [value, filename], use: {data: value, path: filename}}
+  joblib.load: {effect: load, params: [filename], use: {path: filename}}
+  safetensors.torch.save_file: {effect: save, params: [tensors, filename], use: {data: tensors, path: filename}}
+  safetensors.torch.load_file: {effect: load, params: [filename], use: {path: filename}}
+  safetensors.torch.save_model: {effect: save_weights, params: [model, filename], use: {subject: model, path: filename}}
+  safetensors.torch.load_model: {effect: load_weights, params: [model, filename], use: {subject: model, path: filename}}
+  os.(replace|rename) shutil.move: {effect: rename, params: [src, dst], use: {subject: src, path: dst}}
+  shutil.(copy|copy2|copyfile|copytree) os.(link|symlink): {effect: copy, params: [src, dst], use: {subject: src, path: dst}}
+  glob.(glob|iglob): {effect: listing, params: [pathname], use: {pattern: pathname}}
+  os.(listdir|scandir): {effect: listing, params: [path]}
+  os.path.join: join
+  pathlib.(Path|PurePath|PosixPath): {effect: join, traits: [refused]}
+  builtins.open (io|gzip|fsspec).open os.fspath os.path.(abspath|expanduser|realpath|normpath): same
+  datetime.datetime.now collections.deque: {effect: value, traits: [refused]}
+  copy.(deepcopy|copy): deepcopy
+  dataclasses.asdict builtins.vars: fields
+  functools.partial: partial
+  operator.(lt|gt|le|ge): operator
+  itertools.islice: {effect: skip, traits: [slice]}
+  itertools.cycle: cycle
+  itertools.count: count
+  itertools.chain: chain
+  tqdm.tqdm rich.progress.track: {effect: lazy, params: [iterable], use: {subject: iterable}}
+  builtins.print logging.(info|debug|warning|error) wandb.log mlflow.log_metric* loguru.logger.* tqdm.tqdm.write: show
+  signal.signal: {effect: handler, params: [signalnum, handler], use: {function: handler}}
+  atexit.register: {effect: handler, params: [function]}
+  threading.Thread multiprocessing.Process: {effect: launch, use: {function: target}}
+  ray.remote: same
+  random.seed: {effect: seed, params: [a], use: {seed: a}, of: rng.random}
+  random.getstate: {effect: capture, of: rng.random}
+  random.setstate: {effect: restore, params: [data], of: rng.random}
+  random.(random|uniform|gauss): {effect: draw, of: rng.random}
+  random.(randint|randrange|choice|choices|sample): {effect: draw, of: rng.random, traits: [picks]}
+  random.shuffle: {effect: draw, of: rng.random, traits: [picks, in-place]}
+methods:
+  info debug warning error print log log_dict log_metrics add_scalar add_scalars set_description set_postfix: show
+  glob rglob: {effect: listing, params: [pattern], use: {path: self}}
+  iterdir: {effect: listing, use: {path: self}}
+  rename: {effect: rename, params: [path]}
+  joinpath: join
+  resolve absolute expanduser open as_posix: same
+  exists is_file is_dir startswith endswith isdigit lower upper strip split rsplit partition rpartition removeprefix: value
+  removesuffix lstrip rstrip group zfill with_suffix with_name read read_text readline keys values items copy: value

@@ -1,0 +1,196 @@
+# Measured on torch 2.13. The format is described in docs/plugins.md.
+format: 1
+library: torch
+newest: 2.13.0
+affected:
+  weights-only-by-default: ">=2.6"
+harmless: [torch, torchvision, torchaudio, torchmetrics]
+aliases:
+  torch.utils.data.(dataloader|sampler|dataset|distributed): torch.utils.data
+  torch.(cuda|cpu).amp: torch.amp
+  torch.amp.grad_scaler: torch.amp
+  torch.optim.(optimizer|sgd|adam|adamw): torch.optim
+  torch.nn.(modules|module): torch.nn
+  torch.nn.parallel.distributed: torch.nn.parallel
+  torch.distributed.checkpoint.(state_dict_saver|state_dict_loader): torch.distributed.checkpoint
+  torch.distributed.fsdp.fully_sharded_data_parallel: torch.distributed.fsdp
+  torch.(random|serialization): torch
+  torch.distributed.distributed_c10d: torch.distributed
+
+classes:
+  torch.nn.Module torch.nn.[A-Z]*:
+    role: model
+    attributes: {module: self, _orig_mod: self}
+  torch.nn.(Dropout|Dropout1d|Dropout2d|Dropout3d|AlphaDropout):
+    extends: torch.nn.Module
+    params: [p]
+    traits: [draws]
+
+  torch.optim.Optimizer torch.optim.[A-Z]* torch.distributed.optim.ZeroRedundancyOptimizer:
+    role: optimizer
+    params: [params, lr]
+  torch.optim.SGD:
+    role: optimizer
+    params: [params, lr, momentum]
+    traits: [stateless-without-momentum]
+
+  torch.optim.lr_scheduler.(LRScheduler|_LRScheduler|[A-Z]*):
+    role: scheduler
+    params: [optimizer]
+  # Its next rate follows from the optimizer's, so it has nothing of its own to lose.
+  torch.optim.lr_scheduler.ExponentialLR:
+    role: scheduler
+    params: [optimizer, gamma, last_epoch]
+    traits: [memoryless]
+  torch.optim.lr_scheduler.StepLR:
+    role: scheduler
+    params: [optimizer, step_size, gamma, last_epoch]
+    traits: [memoryless-at-step-size-one]
+  torch.optim.lr_scheduler.MultiStepLR:
+    role: scheduler
+    params: [optimizer, milestones, gamma, last_epoch]
+  torch.optim.lr_scheduler.CosineAnnealingLR:
+    role: scheduler
+    params: [optimizer, T_max, eta_min, last_epoch]
+  torch.optim.lr_scheduler.ReduceLROnPlateau:
+    role: scheduler
+    params: [optimizer]
+    traits: [steps-on-metric]
+  # Building one of these writes its first rate into the optimizer.
+  torch.optim.lr_scheduler.LambdaLR:
+    role: scheduler
+    params: [optimizer, lr_lambda, last_epoch]
+    traits: [sets-rate]
+  torch.optim.lr_scheduler.(OneCycleLR|CyclicLR|CosineAnnealingWarmRestarts|LinearLR|ConstantLR):
+    role: scheduler
+    params: [optimizer]
+    traits: [sets-rate]
+  torch.optim.lr_scheduler.SequentialLR:
+    role: scheduler
+    params: [optimizer, schedulers, milestones, last_epoch]
+    traits: [sets-rate]
+  torch.optim.swa_utils.SWALR:
+    role: scheduler
+    params: [optimizer]
+
+  torch.amp.GradScaler torch.GradScaler torch.distributed.fsdp.sharded_grad_scaler.ShardedGradScaler:
+    role: scaler
+    params: [device, init_scale, growth_factor, backoff_factor, growth_interval, enabled]
+    methods:
+      update unscale_: use
+      scale: {effect: use, traits: [passes-on]}
+  torch.optim.swa_utils.AveragedModel:
+    role: ema
+    params: [model]
+    traits: [module]
+    attributes: {module: self}
+    methods: {update_parameters: mutate}
+
+  torch.utils.data.DataLoader:
+    role: loader
+    params: [dataset, batch_size, shuffle, sampler, batch_sampler, num_workers]
+    traits: [draws-on-start]
+  torch.utils.data.(Dataset|TensorDataset|ConcatDataset|Subset):
+    role: dataset
+  torch.utils.data.IterableDataset:
+    role: dataset
+    traits: [iterable]
+  torch.utils.data.(Sampler|SequentialSampler):
+    role: sampler
+  torch.utils.data.RandomSampler:
+    role: sampler
+    params: [data_source, replacement, num_samples, generator]
+    traits: [random]
+  torch.utils.data.WeightedRandomSampler:
+    role: sampler
+    params: [weights, num_samples, replacement, generator]
+    traits: [random]
+  torch.utils.data.SubsetRandomSampler:
+    role: sampler
+    params: [indices, generator]
+    traits: [random]
+  torch.utils.data.BatchSampler:
+    role: sampler
+    params: [sampler, batch_size, drop_last]
+    traits: [hides-sampler-state]
+  torch.utils.data.DistributedSampler:
+    role: sampler
+    params: [dataset, num_replicas, rank, shuffle, seed]
+    traits: [ordered-by-epoch]
+
+  torch.Generator:
+    role: generator
+    traits: [refused, fixed-default-seed]
+    methods:
+      manual_seed: {effect: seed, params: [seed]}
+      seed: seed
+      get_state: capture
+      set_state: {effect: restore, params: [data]}
+
+functions:
+  torch.save: {effect: save, params: [obj, f], use: {data: obj, path: f}}
+  torch.load: {effect: load, params: [f, map_location], use: {path: f}, traits: [weights-only]}
+  torch.(add_safe_globals|safe_globals): {effect: note, of: allow-list}
+  torch.distributed.checkpoint.(save|async_save|save_state_dict):
+    {effect: save, params: [state_dict], use: {data: state_dict, path: checkpoint_id}, traits: [live, folder, per-rank]}
+  torch.distributed.checkpoint.(load|load_state_dict):
+    {effect: load_into, params: [state_dict], use: {data: state_dict, path: checkpoint_id}, traits: [template]}
+  torch.distributed.checkpoint.state_dict.get_model_state_dict: {effect: capture, params: [model], of: model}
+  torch.distributed.checkpoint.state_dict.get_optimizer_state_dict:
+    {effect: capture, params: [model, optimizers], of: optimizers, traits: [filled]}
+  torch.distributed.checkpoint.state_dict.get_state_dict:
+    {effect: capture, params: [model, optimizers], of: [model, optimizers], traits: [filled]}
+  torch.distributed.checkpoint.state_dict.set_model_state_dict:
+    {effect: restore, params: [model, model_state_dict], of: model, use: {data: model_state_dict}}
+  torch.distributed.checkpoint.state_dict.set_optimizer_state_dict:
+    {effect: restore, params: [model, optimizers, optim_state_dict], of: optimizers, use: {data: optim_state_dict}}
+  torch.distributed.checkpoint.state_dict.set_state_dict:
+    effect: restore
+    params: [model, optimizers]
+    of: [model, optimizers]
+    use: {model: model_state_dict, optimizers: optim_state_dict}
+  torch.distributed.fsdp.FullyShardedDataParallel.(optim_state_dict|full_optim_state_dict|sharded_optim_state_dict):
+    {effect: capture, params: [model, optim], of: optim, traits: [filled]}
+
+  torch.nn.(DataParallel|parallel.DataParallel|parallel.DistributedDataParallel): same
+  torch.nn.SyncBatchNorm.convert_sync_batchnorm torch.(compile|jit.script): same
+  torch.distributed.fsdp.(FullyShardedDataParallel|fully_shard): same
+  torch.nn.Parameter: value
+  torch.(no_grad|inference_mode): no_grad
+  torch.set_grad_enabled: {effect: no_grad, params: [mode]}
+  torch.autograd.backward: backward
+  torch.nn.init.*: initialise
+  torch._foreach_(lerp|mul|add|copy)_: mutate
+
+  torch.manual_seed: {effect: seed, params: [seed], of: [rng.torch, rng.cuda]}
+  torch.seed: {effect: seed, of: [rng.torch, rng.cuda]}
+  torch.cuda.(manual_seed|manual_seed_all): {effect: seed, params: [seed], of: rng.cuda}
+  torch.get_rng_state: {effect: capture, of: rng.torch}
+  torch.set_rng_state: {effect: restore, params: [new_state], use: {data: new_state}, of: rng.torch}
+  torch.cuda.(get_rng_state|get_rng_state_all): {effect: capture, of: rng.cuda}
+  torch.cuda.(set_rng_state|set_rng_state_all): {effect: restore, params: [data], of: rng.cuda}
+  torch.(rand|randn|randint|randperm|multinomial): {effect: draw, of: rng.torch, traits: [picks]}
+  torch.(rand_like|randn_like|randint_like|normal|bernoulli|poisson) torch.nn.functional.(dropout|gumbel_softmax):
+    {effect: draw, of: rng.torch}
+
+  torch.distributed.get_rank: rank
+  torch.distributed.init_process_group: {effect: note, of: several-processes}
+  torch.distributed.(all_gather_object|all_gather): {effect: gather, params: [into, data]}
+  torch.distributed.gather_object: {effect: gather, params: [obj, object_gather_list], use: {data: obj, into: object_gather_list}}
+  torch.multiprocessing.(spawn|start_processes): {effect: launch, params: [fn, args], use: {function: fn}, traits: [rank-first]}
+  torch.multiprocessing.Process: {effect: launch, use: {function: target}}
+
+# What these methods do on an object of any class. They give away the role of what a config builds.
+methods:
+  state_dict: capture
+  load_state_dict: {effect: restore, params: [state_dict], use: {data: state_dict}}
+  step step_update: step
+  zero_grad parameters named_parameters buffers: use
+  backward: backward
+  set_epoch: {effect: set_epoch, params: [epoch]}
+  to to_empty cuda cpu half bfloat16 train eval requires_grad_ share_memory: same
+  lerp_ mul_ add_ sub_ copy_ addcmul_: mutate
+  reset_parameters: initialise
+  item detach clone float long tolist numpy contiguous view reshape mean sum size numel: value
+  save save_checkpoint save_state: delegate_save
+  load load_checkpoint load_state restore resume: delegate_load

@@ -1,0 +1,21 @@
+# Measured on torchdata 0.11.
+format: 1
+library: torchdata
+newest: 0.11.0
+harmless: [torchdata]
+aliases:
+  torchdata.stateful_dataloader.stateful_dataloader: torchdata.stateful_dataloader
+classes:
+  torchdata.stateful_dataloader.StatefulDataLoader:
+    extends: torch.utils.data.DataLoader
+    # replays-sampler: it restores its place by running the sampler forward, unless the sampler has state.
+    traits: [stateful, replays-sampler]
+  torchdata.stateful_dataloader.sampler.RandomSampler:
+    extends: torch.utils.data.RandomSampler
+    traits: [stateful]
+  torchdata.stateful_dataloader.sampler.BatchSampler:
+    role: sampler
+    params: [sampler, batch_size, drop_last]
+  torchdata.stateful_dataloader.sampler.StatefulDistributedSampler:
+    extends: torch.utils.data.DistributedSampler
+    traits: [stateful, stays-exhausted]
