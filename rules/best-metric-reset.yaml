@@ -80,3 +80,7 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       state["best"] = best
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` starts over after a resume, so the next model replaces the best one even if it is worse'
+    help: Save it, and restore it on resume.

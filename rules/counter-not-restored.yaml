@@ -68,3 +68,22 @@ correct: |
           optimizer.step()
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` starts over after a resume, so the run does not go on from where it stopped'
+    help: Save it, and start from the restored value.
+  steers:
+    text: '`{name}` starts over after a resume, and it decides {purpose}'
+    help: Save it and restore it, or derive it from a restored counter.
+  shown:
+    text: '`{name}` starts over after a resume, so the numbers logged repeat'
+    help: Save it and restore it, or derive it from a restored counter.
+  offset:
+    text: '`{name}` gets back only the offset inside the resumed epoch, so it is too small after a resume'
+    help: Restore the whole count.
+  partly:
+    text: '`{name}` is restored only under a comparison of other settings, and otherwise starts over after a resume'
+    help: Restore it on every resume.
+  stale:
+    text: The entry that `{name}` is restored from is never brought up to date, so a resume starts it over
+    help: Set the entry before each save.

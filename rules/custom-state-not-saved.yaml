@@ -107,3 +107,7 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       state["curriculum"] = curriculum.state_dict()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: Training changes `{name}`, which is not in the checkpoint, so it starts over after a resume
+    help: Save `{name}.state_dict()`, and load it on resume.

@@ -77,3 +77,10 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       state["optimizer"] = get_optimizer_state_dict(model, optimizer)
       dcp.save(state, checkpoint_id="checkpoint")
+messages:
+  default:
+    text: The template has no room for the state of `{name}`, so nothing is loaded into it and nothing is raised
+    help: Build the template with `get_state_dict`, and apply it with `set_state_dict`.
+  unapplied:
+    text: The state of `{name}` is loaded into the template and never applied, so it starts over after a resume
+    help: Apply it with `set_state_dict` after the load.

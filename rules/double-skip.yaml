@@ -77,3 +77,7 @@ correct: |
               state = {"model": model.state_dict(), "loader": loader.state_dict(), "epoch": epoch, "done": done}
               torch.save(state, "last.pt")
       done = 0
+messages:
+  default:
+    text: '`{name}` is restored to its position and then skipped forward again, so a resume loses batches'
+    help: Remove the skip.

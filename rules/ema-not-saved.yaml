@@ -78,3 +78,7 @@ correct: |
       state["ema"] = ema.state_dict()
       torch.save(state, "last.pt")
   torch.save(ema.module.state_dict(), "averaged.pt")
+messages:
+  default:
+    text: '`{name}` is not in the checkpoint, so the averaged weights start over after a resume'
+    help: Save the averaged weights, and load them on resume.

@@ -79,3 +79,11 @@ correct: |
           if (i + 1) % 10 == 0:
               state = {"model": model.state_dict(), "loader": loader.state_dict(), "epoch": epoch}
               torch.save(state, "last.pt")
+messages:
+  default:
+    text: The index over `{name}` restarts at 0 after a mid-epoch resume while the data carries on, and it decides {purpose}
+    help: Start the index at the restored position.
+  shown:
+    text: The index over `{name}` restarts at 0 after a mid-epoch resume while the data carries on, so the numbers shown
+      repeat
+    help: Start the index at the restored position.

@@ -69,3 +69,10 @@ correct: |
           optimizer.step()
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: The saved number is that of a finished {turn}, and the loop starts from it, so a resume runs that {turn} again
+    help: 'Add 1 once: when saving or when loading.'
+  dropped:
+    text: The loop starts one past the {turn} that should come next, so a resume leaves out work
+    help: Remove the extra `+ 1`.

@@ -76,3 +76,7 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       state["noise"] = noise.get_state()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` is not in the checkpoint, so a resume repeats its first draws'
+    help: Save and restore its state, or seed it from the epoch or step.

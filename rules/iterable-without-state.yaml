@@ -102,3 +102,8 @@ correct: |
       if step % 10 == 0:
           state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step}
           torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{dataset}` has no state methods, so `{name}` reads everything again on a resume, and a second resume skips
+      data'
+    help: Give the dataset `state_dict` and `load_state_dict`.

@@ -71,3 +71,13 @@ correct: |
           optimizer.step()
       state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: The checkpoint is never written with the key {key}, so a resume raises KeyError
+    help: Use the same key for saving and loading.
+  guarded:
+    text: '`{name}` is saved under {written} but looked for under {key}, so a resume silently goes without it'
+    help: Use the same key for saving and loading.
+  other:
+    text: The key {key} holds the state of `{other}`, and a resume loads it into `{name}`
+    help: Read the key that `{name}` is saved under.

@@ -71,3 +71,7 @@ correct: |
           optimizer.step()
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       torch.save(state, f"epoch-{epoch + 1}.pt")
+messages:
+  default:
+    text: Checkpoints are ordered as text, where 9 comes after 10, so a resume can pick an old one
+    help: Sort by the number, or pad it.

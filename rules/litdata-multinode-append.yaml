@@ -61,3 +61,10 @@ correct: |
           mode="append",
           num_nodes=4,
       )
+messages:
+  default:
+    text: Appending on several nodes lists the old chunks once for each node ({origin}), so their data is repeated
+    help: Require litdata>=0.2.73.
+  unpinned:
+    text: On {releases}, appending on several nodes lists the old chunks once for each node, so their data is repeated
+    help: Require litdata>=0.2.73.

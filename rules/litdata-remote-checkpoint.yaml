@@ -59,3 +59,10 @@ correct: |
           chunk_bytes="64MB",
           use_checkpoint=True,
       )
+messages:
+  default:
+    text: The progress file is written under a cut path ({origin}), so a resume never finds it and redoes all the work
+    help: Require litdata>=0.2.76.
+  unpinned:
+    text: On {releases}, the progress file is written under a cut path, so a resume redoes all the work
+    help: Require litdata>=0.2.76.

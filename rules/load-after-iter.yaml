@@ -78,3 +78,14 @@ correct: |
       if step % 10 == 0:
           state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step}
           torch.save(state, "last.pt")
+messages:
+  default:
+    text: This iterator is made before `{name}` is restored, so a resume starts at the first batch and the loaded position
+      hits the next pass
+    help: Make the iterator after the load.
+  peek:
+    text: Taking a batch here uses up the restored position of `{name}`, so training then starts at the first batch
+    help: Look at the batch before the load.
+  used:
+    text: State is loaded into `{name}` after items were taken from it, so it does not go back to the saved position
+    help: Load the state into a new iterator.

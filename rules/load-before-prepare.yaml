@@ -72,3 +72,7 @@ correct: |
           accelerator.backward(mse_loss(model(x), y))
           optimizer.step()
       accelerator.save_state(f"checkpoints/{epoch + 1}")
+messages:
+  default:
+    text: This runs before `{name}` is {verb}, so a resume does not restore it
+    help: Load after everything is prepared and registered.

@@ -74,3 +74,10 @@ correct: |
           if step % 10 == 0:
               state = {"model": model.state_dict(), "loader": loader.state_dict(), "epoch": epoch, "step": step}
               torch.save(state, "last.pt")
+messages:
+  default:
+    text: The position of `{name}` is saved but never loaded, so a resume goes back to the first batch
+    help: Call `{name}.load_state_dict(...)` before the loop.
+  no-skip:
+    text: With `ignore_data_skip` and checkpoints inside an epoch, a resume goes back to the epoch's first batch
+    help: Drop the argument, or save only between epochs.

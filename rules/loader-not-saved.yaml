@@ -78,3 +78,17 @@ correct: |
               state = {"model": model.state_dict(), "epoch": epoch, "step": step}
               state["loader"] = loader.state_dict()
               torch.save(state, "last.pt")
+messages:
+  default:
+    text: This checkpoint can fall inside an epoch and lacks the position of `{name}`, so a resume does not go on from
+      the next batch
+    help: Save `{name}.state_dict()`, and load it before the loop.
+  plain:
+    text: This checkpoint can fall inside an epoch and lacks the position of `{name}`, so a resume does not go on from
+      the next batch
+    help: Use a loader with state, such as torchdata's `StatefulDataLoader`, and save and load it; or save only between
+      epochs.
+  prepared:
+    text: This checkpoint can fall inside an epoch and lacks the position of `{name}`, so a resume does not go on from
+      the next batch
+    help: Call `skip_first_batches` in the resumed epoch, or set `use_stateful_dataloader=True`.

@@ -69,3 +69,7 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       torch.save(state, "last.pt.tmp")
       os.replace("last.pt.tmp", "last.pt")
+messages:
+  default:
+    text: This overwrites the only checkpoint in place, so a kill during the write leaves nothing to resume from
+    help: Write to another name, then `os.replace` it.

@@ -71,3 +71,7 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       state["optimizer"] = optimizer.state_dict()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` is not in the checkpoint, so a resume starts with its moments at zero'
+    help: Save `{name}.state_dict()`, and load it on resume.

@@ -78,3 +78,7 @@ correct: |
       dist.all_gather_object(positions, loader.state_dict())
       if rank == 0:
           torch.save({"model": model.state_dict(), "loader": positions}, "last.pt")
+messages:
+  default:
+    text: The state of `{name}` differs between ranks, but after a resume every rank has the one that was saved here
+    help: Gather every rank's state, and let each load its own.

@@ -74,3 +74,7 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       state["rng"] = torch.get_rng_state()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: This seeds the `{name}` generator after its state was restored, so a resume repeats the first draws of training
+    help: Seed before restoring.

@@ -72,3 +72,8 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       state["rng"] = torch.get_rng_state()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: Batches are drawn from the global `{name}` generator, which gets this seed at every start, so a resume repeats
+      the first batches of training
+    help: Save and restore the generator's state, or mix the restored step into the seed.

@@ -71,3 +71,7 @@ correct: |
           optimizer.step()
       state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: This overwrites `{name}` after it was restored, so a resume loses what was loaded
+    help: Do this before the load, or only when not resuming.

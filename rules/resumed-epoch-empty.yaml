@@ -77,3 +77,12 @@ correct: |
           if step % 10 == 0:
               state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step, "epoch": epoch}
               torch.save(state, "last.pt")
+messages:
+  default:
+    text: A checkpoint on an epoch's last batch restores `{name}` with nothing left while the epoch number has moved on,
+      so that epoch trains on nothing
+    help: Go back into the saved epoch, or do not load the loader's state at an epoch's boundary.
+  sampler:
+    text: '`{name}` is saved after its epoch, when its `StatefulDistributedSampler` is used up, so the resumed epoch trains
+      on nothing'
+    help: Do not load the loader's state between epochs, or use torch's `DistributedSampler`.

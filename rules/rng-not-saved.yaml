@@ -74,3 +74,11 @@ correct: |
       state["rng"] = torch.get_rng_state()
       torch.save(state, "last.pt.tmp")
       os.replace("last.pt.tmp", "last.pt")
+messages:
+  default:
+    text: Training draws from the global `{name}` generator, which is not in the checkpoint, so a resumed run draws other
+      numbers
+    help: Save its state, and restore it last.
+  one-rank:
+    text: Only one process saves here, so the others have no `{name}` generator state to resume from
+    help: Call this on every process.

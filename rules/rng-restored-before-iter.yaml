@@ -80,3 +80,7 @@ correct: |
               state = {"model": model.state_dict(), "loader": loader.state_dict(), "epoch": epoch, "step": step}
               state["rng"] = torch.get_rng_state()
               torch.save(state, "last.pt")
+messages:
+  default:
+    text: Starting `{name}` draws from torch's generator after this restores it, so a resumed run draws other numbers
+    help: Give the loader a generator of its own, or start it before restoring the generator.

@@ -78,3 +78,7 @@ correct: |
           if step % 10 == 0:
               state = {"model": model.state_dict(), "loader": loader.state_dict(), "epoch": epoch, "step": step}
               torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` cannot restore the order of this `{sampler}`, so a resume goes on in another order'
+    help: Use torchdata's samplers, or seed the sampler's generator with the epoch at the start of each epoch.

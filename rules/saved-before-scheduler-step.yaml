@@ -78,3 +78,7 @@ correct: |
       state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
       state["scheduler"] = scheduler.state_dict()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: This checkpoint is taken before `{name}` steps, so each resume puts the schedule one step behind
+    help: Step the scheduler before saving.

@@ -71,3 +71,7 @@ correct: |
           optimizer.step()
       state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` is saved but never loaded, so it starts over after a resume'
+    help: Load its entry along with the rest of the checkpoint.

@@ -78,3 +78,7 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       state["scaler"] = scaler.state_dict()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` is not in the checkpoint, so the loss scale starts over after a resume'
+    help: Save `{name}.state_dict()`, and load it on resume.

@@ -82,3 +82,8 @@ correct: |
       state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
       state["scheduler"] = scheduler.state_dict()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: Building `{name}` overwrites the learning rate just loaded into `{optimizer}`, so a resume trains at the schedule's
+      first rate
+    help: Load the optimizer after building the scheduler.

@@ -76,3 +76,7 @@ correct: |
       state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}
       state["scheduler"] = scheduler.state_dict()
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` is not in the checkpoint, so the learning rate schedule starts over after a resume'
+    help: Save `{name}.state_dict()`, and load it on resume.

@@ -78,3 +78,13 @@ correct: |
           accelerator.backward(mse_loss(model(x), y))
           optimizer.step()
       accelerator.save_state(f"checkpoints/{epoch + 1}")
+messages:
+  default:
+    text: The epoch of the seedable sampler in `{name}` is not in the checkpoint, so a resume shuffles as in epoch 0 again
+    help: Call `{name}.set_epoch(epoch)` at the start of each epoch.
+  skip:
+    text: '`skip_first_batches` resets the epoch of `{name}` to 0 ({origin}), so the resumed epoch has epoch 0''s order'
+    help: Call `set_epoch(epoch)` on the skipping loader too, or require accelerate>=1.15.
+  cumulative:
+    text: Each epoch's seed builds on the last ({origin}), so `set_epoch` cannot bring back the order of `{name}`
+    help: Require accelerate>=0.27.2.

@@ -81,3 +81,16 @@ correct: |
       state = {"model": model.state_dict(), "epoch": epoch + 1}
       if dist.get_rank() == 0:
           torch.save(state, "last.pt")
+messages:
+  never:
+    text: '`{name}` never gets the epoch, so every epoch has the same order'
+    help: Call `set_epoch(epoch)` on it before each pass.
+  late:
+    text: '`{name}` gets the epoch only after a pass, so the resumed epoch has epoch 0''s order'
+    help: Call `set_epoch(epoch)` on it before each pass.
+  restarts:
+    text: The epoch given to `{name}` starts over after a resume, so earlier epochs' orders come back
+    help: Pass the restored epoch.
+  overwritten:
+    text: The prepared loader gives `{name}` its own count of passes as the epoch, so a resume has epoch 0's order
+    help: With accelerate, call `set_epoch(epoch)` on the prepared loader; with Fabric, leave the loader out of `setup_dataloaders`.

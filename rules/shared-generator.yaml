@@ -81,3 +81,10 @@ correct: |
           if step % 10 == 0:
               state = {"model": model.state_dict(), "loader": loader.state_dict(), "epoch": epoch, "step": step}
               torch.save(state, "last.pt")
+messages:
+  default:
+    text: '`{name}` and its sampler both draw from `{generator}`, so the epochs after a resume are shuffled differently'
+    help: Keep the generator on torchdata's `RandomSampler`, and give the loader one of its own.
+  consumer:
+    text: This draws from `{generator}`, which also shuffles `{name}`, so the draws and the order change after a resume
+    help: Give the sampler a generator of its own.

@@ -75,3 +75,7 @@ correct: |
       if step % 10 == 0:
           state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step}
           torch.save(state, "last.pt")
+messages:
+  default:
+    text: The rows in this shuffle buffer are not in the state of `{name}`, so a resume drops them
+    help: Shuffle before streaming, or find the position by skipping.

@@ -80,3 +80,17 @@ correct: |
               state = {"model": model.state_dict(), "epoch": epoch, "done": i + 1}
               torch.save(state, "last.pt")
       done = 0
+messages:
+  default:
+    text: This skip applies in every epoch after a resume, so each later epoch loses its first batches of `{name}`
+    help: Skip only in the resumed epoch.
+  replaced:
+    text: The skipping loader takes the place of `{name}`, so every epoch after a resume loses its first batches
+    help: Give the skipping loader a name of its own, for the resumed epoch only.
+  cycle:
+    text: '`itertools.cycle` keeps its first pass, so after a mid-epoch resume it repeats only the remaining batches of
+      `{name}`'
+    help: Iterate the loader anew for each pass.
+  stream:
+    text: The position loaded into `{name}` applies to every pass, so each epoch after a resume loses its first rows
+    help: Call `{name}.set_epoch(epoch)` at the start of each epoch.

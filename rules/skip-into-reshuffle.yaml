@@ -79,3 +79,10 @@ correct: |
               state = {"model": model.state_dict(), "epoch": epoch, "done": i + 1}
               torch.save(state, "last.pt")
       done = 0
+messages:
+  default:
+    text: '`{name}` shuffles anew after a resume, so the batches skipped here are not the ones already trained on'
+    help: Give the loader a generator, and seed it with the epoch at the start of each epoch.
+  prepared:
+    text: '`{name}` shuffles anew after a resume, so the batches skipped here are not the ones already trained on'
+    help: Set `use_seedable_sampler=True`, and call `{name}.set_epoch(epoch)` at the start of each epoch.

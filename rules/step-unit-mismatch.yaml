@@ -77,3 +77,10 @@ correct: |
           step += 1
           state = {"model": model.state_dict(), "step": step}
           torch.save(state, "last.pt")
+messages:
+  default:
+    text: A count of optimizer steps is used as a count of batches, so a resume lands in the wrong place
+    help: Multiply it by {factor}.
+  batches:
+    text: A count of batches is used as a count of optimizer steps, so a resume lands in the wrong place
+    help: Divide it by {factor}.

@@ -79,3 +79,10 @@ correct: |
       if step % 10 == 0:
           state = {"model": model.state_dict(), "loader": loader.state_dict(), "step": step}
           torch.save(state, "last.pt")
+messages:
+  default:
+    text: Once `{name}` is restored its state stops advancing ({origin}), so a second resume reads data again
+    help: Require datasets!=5.0.0.
+  unpinned:
+    text: On {releases}, the state of `{name}` stops advancing once it is restored, so a second resume reads data again
+    help: Require datasets!=5.0.0.

@@ -81,3 +81,8 @@ correct: |
           optimizer.step()
       state = {"model": model.state_dict(), "epoch": epoch + 1, "args": vars(args)}
       torch.save(state, "last.pt")
+messages:
+  default:
+    text: The checkpoint holds {what}, which `torch.load` refuses with `weights_only`, the default since torch 2.6{origin},
+      so a resume crashes
+    help: Save plain values, or pass `weights_only=False` if the file is trusted.

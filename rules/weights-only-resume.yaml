@@ -53,3 +53,13 @@ correct: |
   )
   trainer = Trainer(model=model, args=arguments, train_dataset=tokenized)
   trainer.train(resume_from_checkpoint=get_last_checkpoint("checkpoints"))
+messages:
+  default:
+    text: With `{name}`, checkpoints hold no training state, so the trainer cannot resume from them
+    help: Drop the argument.
+  weights:
+    text: Only the weights of this trainer's own checkpoint are loaded, so training starts at step 0 with a new optimizer
+    help: Pass the checkpoint to this call, as `ckpt_path` or `resume_from_checkpoint`.
+  unread:
+    text: '`train` does not read `resume_from_checkpoint` from the training arguments, so the run starts over'
+    help: Pass it to `train`.

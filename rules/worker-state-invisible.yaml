@@ -76,3 +76,8 @@ correct: |
       if step % 10 == 0:
           state = {"model": model.state_dict(), "data": loader.state_dict(), "step": step}
           torch.save(state, "last.pt")
+messages:
+  default:
+    text: The workers of `{loader}` iterate copies of `{name}`, so this state never advances and a resume reads the data
+      again
+    help: Use a `StatefulDataLoader`, and save and load its state instead.

@@ -1,0 +1,81 @@
+"""What the rules about random number generators have in common."""
+
+from __future__ import annotations
+
+from resumelint.analysis.facts.feeds import Feed, Shuffle
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.logic import NEVER, Guard
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import (
+    Carried,
+    GlobalRng,
+    Object,
+    Reach,
+    Value,
+    descendants,
+)
+
+
+def rng_thing(run: Run, generator: Value) -> Thing:
+    if generator not in run.things:
+        run.things[generator] = run.roles.thing(generator, "rng" if isinstance(generator, GlobalRng) else "generator")
+    return run.things[generator]
+
+
+def effective_draws(run: Run, generator: Value) -> list[Event]:
+    """The draws from a generator that change what is trained. Dropout counts where its layer is built."""
+    scene = run.scene
+    losses = [event.value for event in run.events(Kind.BACKWARD) if event.value]
+    feeding = {part for loss in losses for part in descendants(loss)}
+    # A batch that is drawn in one turn may be used in the next.
+    carried = [update.value for part in feeding if isinstance(part, Carried) for update in part.updates]
+    feeding |= {part for value in carried if value for part in descendants(value)}
+    found = [
+        draw
+        for draw in scene.about(generator, Kind.DRAW)
+        if run.inside(draw) and (draw.value in feeding or _acts_anyway(run, draw))
+    ]
+    if isinstance(generator, GlobalRng) and generator.library == "torch":
+        layers = [thing for thing in run.with_role("model") if thing.has("draws")]
+        for layer in layers:
+            if isinstance(layer.value, Object) and scene.possible(scene.true(layer.argument("p"), default=True)):
+                found.append(layer.value.built)
+    return found
+
+
+def _acts_anyway(run: Run, draw: Event) -> bool:
+    if "no_grad" in draw.modes:
+        return False
+    in_data = "data" in draw.modes and any(loop in draw.loops for feed in run.feeds for loop in feed.spans)
+    tested = Reach(lambda value: value is draw.value)
+    decides = any(tested(atom.term) for atom in run.scene.vm.atoms) and run.trains_in(draw.loops[-1])
+    return in_data or decides or "in-place" in draw.traits
+
+
+def start_seeds(run: Run, generator: Value) -> list[Event]:
+    """The seeds that a resumed run gives the generator before its loop."""
+    seeds = run.scene.about(generator, Kind.SEED)
+    return [seed for seed in seeds if run.before(seed) and run.scene.possible(seed.guard, run.resuming)]
+
+
+def is_reseeded(run: Run, generator: Value) -> bool:
+    """Its seed follows training's progress: it is seeded in the loop, or at the start from the restored step."""
+    seeds = run.scene.about(generator, Kind.SEED)
+    return any(run.inside(seed) or (run.before(seed) and run.progress(seed.value)) for seed in seeds)
+
+
+def order_is_lost(run: Run, feed: Feed, shuffle: Shuffle) -> Guard:
+    """The condition under which this shuffle's order comes from its generator alone, with nothing else to keep it."""
+    guard = run.logic.without(shuffle.guard, feed.prepared_with("seedable"))
+    if feed.loader.has("stateful") and (shuffle.sampler is None or shuffle.sampler.has("stateful")):
+        guard = NEVER if feed.loader.restored or feed.loader.hidden else guard
+    return run.scene.all(guard, run.resuming)
+
+
+def replays_from_start(run: Run, feed: Feed) -> bool:
+    """A resume goes through every batch since the very first again, and so draws every order again."""
+    if not feed.skips:
+        return False
+    epochs = next((counter for counter in run.counters if counter.loop is feed.epoch_loop), None)
+    return epochs is None or not epochs.restored

@@ -1,0 +1,140 @@
+"""What the rules about state that is missing from a checkpoint have in common."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from resumelint.analysis.facts.skips import within_method
+from resumelint.analysis.facts.things import Thing, sources
+from resumelint.analysis.logic import ALWAYS, NEVER, Guard
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind, Place
+from resumelint.analysis.values import (
+    Object,
+    Reach,
+    State,
+    constant,
+    is_term,
+)
+from resumelint.rule import Hazard
+
+Related = list[tuple[Place | None, str]]
+
+
+def checkpoint_place(run: Run, save: Event | None = None) -> Place:
+    """Where an entry would be added: the dict that holds the checkpoint's other state, else the call that saves."""
+    save = save or run.checkpoint
+    assert save is not None
+    held = [entry for entry in save.entries if entry.container and isinstance(entry.value, State)]
+    if not held or save.traits & {"registry", "managed"} or held[0].container is None:
+        return save.place
+    return held[0].container.place
+
+
+def load_place(run: Run) -> Place:
+    """Where a resume reads its checkpoint."""
+    assert run.restore is not None
+    loads = [origin.load for origin in run.checkpoints.origins(run.restore.value) if origin.load]
+    return (loads[0] if loads else run.restore).place
+
+
+def story(run: Run, thing: Thing) -> Related:
+    """Where the state is built, saved and restored; failing that, where the checkpoint is."""
+    saved = (thing.saves[0][1].place, f"`{thing.name}` is saved here") if thing.saves else None
+    restored = (thing.restores[0].place, f"`{thing.name}` is restored here") if thing.restores else None
+    return [
+        (thing.built, f"`{thing.name}` is built here"),
+        saved or (run.checkpoint.place if run.checkpoint else None, "the checkpoint is written here"),
+        restored or (load_place(run) if run.restore else None, "the checkpoint is read here"),
+    ]
+
+
+def in_use(run: Run, thing: Thing) -> Guard:
+    """The condition under which a resumed run uses the state."""
+    used = run.logic.any(event.guard for event in thing.active)
+    built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
+    return run.scene.all(used, built, run.resuming)
+
+
+def outlives_loop(run: Run, thing: Thing) -> bool:
+    return not isinstance(thing.value, Object) or not run.inside(thing.value.built)
+
+
+def is_missing(run: Run, thing: Thing) -> bool:
+    """It is proved that the checkpoint lacks it."""
+    if run.checkpoint is None or thing.saved or thing.hidden or not outlives_loop(run, thing):
+        return False
+    if any(run.checkpoints.partner(save) and save.subject in sources(thing.value) for save in run.saves):
+        return False
+    # Restored from what no save in sight writes: the key is simply missing, or else another script saves it.
+    origins = [origin for event in thing.restores for origin in run.checkpoints.origins(event.value)]
+    return not thing.restored or any(map(run.checkpoints.lacks, origins))
+
+
+def missing(run: Run, thing: Thing, guard: Guard, variant: str = "default") -> Hazard:
+    words = run.scene.setting(guard, run.scene.all(run.resuming))
+    return Hazard(checkpoint_place(run), {"name": thing.name}, variant, story(run, thing), subject=thing, setting=words)
+
+
+def missing_state(run: Run, role: str, needed: Callable[[Run, Thing], Guard]) -> Iterator[Hazard]:
+    """The hazard for each object of this role that is in use, that `needed` says has state, and that is not saved."""
+    for thing in run.with_role(role):
+        if thing.active and is_missing(run, thing):
+            guard = run.scene.all(in_use(run, thing), needed(run, thing))
+            if guard:
+                yield missing(run, thing, guard)
+
+
+def optimizer_has_state(run: Run, optimizer: Thing) -> Guard:
+    if optimizer.has("stateless-without-momentum"):
+        return run.scene.true(optimizer.argument("momentum"))
+    # One of unseen class may be plain SGD, but a script that is configured for it is configured for others too.
+    return ALWAYS
+
+
+def scaler_has_state(run: Run, scaler: Thing) -> Guard:
+    return run.scene.true(scaler.argument("enabled"), default=True)
+
+
+def scheduler_has_state(run: Run, scheduler: Thing) -> Guard:
+    """It would start over: nothing moves it to the restored step, and its rate does not live in the optimizer."""
+    scene, value = run.scene, scheduler.value
+    given = [*getattr(value, "args", ()), *getattr(value, "given", {}).values()]
+    if any(map(run.progress, given)) or "last_epoch" in getattr(getattr(value, "args", None), "keywords", ()):
+        return NEVER
+    if scheduler.argument("last_epoch") and constant(scheduler.argument("last_epoch")) != -1:
+        return NEVER
+    for event in scene.about(value, Kind.STEP, Kind.CALL, Kind.STORE):
+        handed = [event.value] if event.kind is Kind.STORE else list(event.args or ())
+        if run.before(event) and (
+            any(map(run.progress, handed)) or any(run.progress(each.limit) for each in event.loops)
+        ):
+            return NEVER
+        if event.kind is Kind.STEP and not scheduler.has("steps-on-metric") and any(map(_is_count(run), handed)):
+            return NEVER
+    memoryless = scheduler.has("memoryless") or (
+        scheduler.has("memoryless-at-step-size-one") and constant(scheduler.argument("step_size")) == 1
+    )
+    return NEVER if memoryless else ALWAYS
+
+
+def _is_count(run: Run) -> Reach:
+    symbols = {symbol for counter in run.counters if counter.role == "counter" for symbol in counter.symbols}
+    return Reach(symbols.__contains__, lambda value: is_term(value, "call", "element") or isinstance(value, Object))
+
+
+def custom_changes(run: Run, thing: Thing) -> list[Event]:
+    """Where training changes an attribute of the user's own object that its `state_dict` mentions."""
+    if not thing.defines("state_dict") or not thing.defines("load_state_dict"):
+        return []
+    assert isinstance(thing.value, Object)
+    text = run.method_text(thing.value, "state_dict")
+    whole = "__dict__" in text or "vars(" in text
+    return [
+        event
+        for event in run.scene.about(thing.value, Kind.STORE)
+        if run.inside(event)
+        and (whole or re.search(rf"\b{re.escape(event.name)}\b", text))
+        and not within_method(event, "set_epoch")
+    ]

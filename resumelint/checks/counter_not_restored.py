@@ -1,0 +1,176 @@
+"""RSM401: the epoch or step counter starts over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.arithmetic import Sum, sums
+from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Entry, Event, Kind
+from resumelint.analysis.values import (
+    Const,
+    Reach,
+    descendants,
+    is_term,
+)
+from resumelint.checks._state import (
+    load_place,
+)
+from resumelint.rule import Hazard
+
+YIELDS_TO = ("RSM306", "RSM307")
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    if not any(run.inside(save) for save in run.resume_saves) or run.managed:
+        return
+    for counter in run.counters:
+        if counter.role != "counter" or counter.belongs_elsewhere:
+            continue
+        related = [
+            (load_place(run), "the checkpoint is read here"),
+            *((each.place, "it advances here") for each in counter.changes[:1]),
+        ]
+        fields = {"name": counter.name, "purpose": counter.uses.steers}
+        if stale := _stale_entry(run, counter):
+            save, entry = stale
+            yield Hazard(
+                save.place,
+                fields,
+                "stale",
+                [(entry.place, "the entry is set only here")],
+                subject=counter,
+                detail=stale,
+            )
+            continue
+        variant = _fault(run, counter)
+        if variant and counter.cell is None and not _range_matters(run, counter):
+            continue
+        if variant and (counter.cell is None or counter.uses.steers or _sets_schedule(run, counter)):
+            variant = (
+                "default"
+                if variant == "default" and (counter.cell is None or not counter.uses.steers)
+                else variant.replace("default", "steers")
+            )
+            yield Hazard(counter.built, fields, variant, related, subject=counter)
+        elif variant and counter.uses.shown and _is_the_step(run, counter):
+            yield Hazard(counter.built, fields, "shown", related, "warning", subject=counter)
+
+
+def _fault(run: Run, counter: Counter) -> str:
+    scene = run.scene
+    if _is_made_up_for(run, counter):
+        return ""
+    later = [
+        write
+        for write in getattr(counter.symbol, "updates", ())
+        if write not in counter.changes and scene.possible(write.guard)
+    ]
+    added = [
+        term
+        for write in later
+        for _, total in sums(scene, write.value, write.guard)
+        for term, _ in total.terms
+        if term not in counter.symbols
+    ]
+    if added:
+        offsets = [
+            total for write in later for _, total in sums(scene, write.value, write.guard) if len(total.terms) > 1
+        ]
+        return "offset" if not counter.restored and offsets and all(map(_is_offset_in_epoch, offsets)) else ""
+    if counter.restored:
+        return "partly" if _restored_by_accident(run, counter) else ""
+    return "default" if counter.starts_over else ""
+
+
+def _is_offset_in_epoch(total: Sum) -> bool:
+    """`step % n`, or `step - step // n * n`."""
+    return any(
+        is_term(term, "%")
+        or (factor == -1 and is_term(term, "*") and any(is_term(part, "//") for part in descendants(term)))
+        for term, factor in total.terms
+    ) and not any(factor == 1 and is_term(term, "*") for term, factor in total.terms)
+
+
+def _restored_by_accident(run: Run, counter: Counter) -> bool:
+    """It is restored only when a comparison of two settings happens to hold. A flag would be a choice."""
+    scene = run.scene
+    options = scene.options(counter.initial, run.resuming)
+    restored = run.logic.any(guard for guard, value in options if run.progress(value))
+    if all(run.progress(value) for _, value in options):
+        return False
+    return any(
+        atom.term.op == "<"
+        and not any(isinstance(arg, Const) for arg in atom.term.args)
+        and not any(run.checkpoints.origin(arg) for arg in atom.term.args)
+        and scene.follows(restored, atom.holds)
+        and not any(map(counter.is_like_start, atom.term.args))
+        for atom in scene.tests(restored, run.resuming)
+    )
+
+
+def _is_made_up_for(run: Run, counter: Counter) -> bool:
+    """The script adds restored progress to it, compares it with that, or shortens the loop by that."""
+    scene = run.scene
+    mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
+    pairs = [atom.term for atom in scene.vm.atoms if atom.term.op == "<"] + scene.terms("+")
+    for term in pairs:
+        a, b = term.args
+        for own, other in ((a, b), (b, a)):
+            if mine(own) and not mine(other) and run.restores_into(other) and not scene.varies(other):
+                if not counter.restored and not any(
+                    term is write.value for write in getattr(counter.symbol, "updates", ())
+                ):
+                    return True
+    return counter.cell is None and run.restores_into(counter.loop.limit)
+
+
+def _range_matters(run: Run, counter: Counter) -> bool:
+    """A loop that a restored counter ends, and whose own variable is never used, only says "again"."""
+    scene = run.scene
+    restored = {symbol for other in run.counters if other.restored for symbol in other.symbols}
+    stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue"]
+    ends_by_step = any(scene.depends(jump.guard, Reach(restored.__contains__), run.loop.guard) for jump in stops)
+    uses = counter.uses
+    used = uses.shown or (uses.steers and uses.steers != "when training stops")
+    return bool(used) or not (ends_by_step or counter.loop.limit is None)
+
+
+def _sets_schedule(run: Run, counter: Counter) -> bool:
+    start = Reach(lambda value: value is counter.initial)
+    given = [arg for thing in run.with_role("scheduler") for arg in getattr(thing.value, "args", ())]
+    return not isinstance(counter.initial, Const) and any(map(start, given))
+
+
+def _is_the_step(run: Run, counter: Counter) -> bool:
+    """It advances with training, and no restored counter does the same: that would make it "steps since launch"."""
+    if any(other.restored and other.loop is counter.loop for other in run.counters if other.role == "counter"):
+        return False
+    change = counter.changes[0]
+    return run.trains_in(counter.loop) and any(
+        run.scene.follows(run.scene.all(update.guard, run.resuming), change.guard) for update in run.updates
+    )
+
+
+def _stale_entry(run: Run, counter: Counter) -> tuple[Event, Entry] | None:
+    """It is restored from an entry that the loop never brings up to date."""
+    for _, start in sums(run.scene, counter.initial, run.resuming):
+        origin = run.checkpoints.origin(start.single) if start.single else None
+        written = (
+            [pair for pair in run.checkpoints.written(origin) if run.inside(pair[0])] if origin and origin.keys else []
+        )
+        exact = [(save, entry) for save, entry in written if origin and entry.keys == origin.keys]
+        if (
+            exact
+            and len(exact) == len(written)
+            and not any(run.scene.varies(entry.value) or run.is_unknown(entry.value) for _, entry in exact)
+        ):
+            if not any(
+                run.scene.varies(entry.value)
+                for save in run.resume_saves
+                for entry in save.entries
+                if entry.keys == exact[0][1].keys
+            ):
+                return exact[0]
+    return None

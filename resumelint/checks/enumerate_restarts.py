@@ -1,0 +1,86 @@
+"""RSM101: an index over a loader that resumes mid-epoch starts again at 0."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.arithmetic import sums
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.skips import Skip
+from resumelint.analysis.facts.uses import uses_of
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Pass
+from resumelint.analysis.values import (
+    Const,
+    Reach,
+    Turn,
+    Value,
+    View,
+    descendants,
+    is_term,
+)
+from resumelint.checks._state import (
+    story,
+)
+from resumelint.rule import Hazard
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    for feed in run.feeds:
+        seen: set[View] = set()
+        for each in feed.passes:
+            for view, index in each.numbering:
+                skip = _skip_beneath(feed, each, view)
+                if view in seen or not (skip or _resumes_in_place(run, feed, each)):
+                    continue
+                if _starts_at_position(run, feed, view, skip):
+                    continue
+                seen.add(view)
+                yield from _if_used(run, feed, each, view, index, skip)
+
+
+def _skip_beneath(feed: Feed, each: Pass, numbering: View) -> Skip | None:
+    """Batches that are skipped before they are numbered."""
+    beneath = each.views[each.views.index(numbering) :] if numbering in each.views else each.views
+    wrapped = (skip for skip in feed.skips if skip.view in beneath)
+    consumed = (skip for skip in feed.skips if skip.how == "loop" and numbering.made.time > each.opened.time)
+    return next(wrapped, None) or next(consumed, None)
+
+
+def _resumes_in_place(run: Run, feed: Feed, each: Pass) -> bool:
+    restored = any(event.time < each.taken.time for event in feed.restores)
+    return restored and feed.resumes_mid_epoch and run.scene.possible(feed.restored_guard, each.taken.guard)
+
+
+def _starts_at_position(run: Run, feed: Feed, view: View, skip: Skip | None) -> bool:
+    """Any start but a constant is taken to be the restored position."""
+    return any(not isinstance(start, Const) for start in run.scene.values(view.amount, run.resuming))
+
+
+def _if_used(run: Run, feed: Feed, each: Pass, view: View, index: Value, skip: Skip | None) -> Iterator[Hazard]:
+    if _is_shifted(run, index, skip):
+        return
+    uses = uses_of(run, {index})
+    purpose = uses.steers or uses.paces
+    if purpose or uses.shown or uses.shown_within:
+        fields = {"name": feed.loader.name, "purpose": purpose}
+        related = [(skip.place, "batches are skipped here")] if skip else story(run, feed.loader)
+        variant, severity = ("default", "error") if purpose else ("shown", "warning")
+        yield Hazard(view.made.place, fields, variant, related, severity, detail=(feed, each, view, skip))  # type: ignore[arg-type]
+
+
+def _is_shifted(run: Run, index: Value, skip: Skip | None) -> bool:
+    """The script adds the restored position to the index itself: `i + done`."""
+    epoch_terms = Reach(lambda value: isinstance(value, Turn) and value is not index)
+    for term in run.scene.terms("+"):
+        for _, total in sums(run.scene, term):
+            others = [value for value, _ in total.terms if value is not index]
+            if len(others) < len(total.terms):
+                for other in others:
+                    if (run.progress(other) and not epoch_terms(other)) or (skip and other in descendants(skip.amount)):
+                        return not _is_whole_epochs(other)
+    return False
+
+
+def _is_whole_epochs(value: Value) -> bool:
+    return is_term(value, "*")

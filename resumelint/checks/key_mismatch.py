@@ -1,0 +1,127 @@
+"""RSM306: a key is read that is never written, or that holds another object's state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.checkpoints import Origin
+from resumelint.analysis.facts.things import Thing, contents
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Entry, Kind, Place
+from resumelint.analysis.values import (
+    Object,
+    State,
+    Value,
+    descendants,
+)
+from resumelint.checks._state import (
+    checkpoint_place,
+)
+from resumelint.rule import Hazard
+
+YIELDS_TO = ("RSM102", "RSM203", "RSM301", "RSM302", "RSM303", "RSM304", "RSM310", "RSM207")
+NEEDS_RESUME = False
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    if run.saves:
+        yield from _absent_keys(run)
+        yield from _guarded_misses(run)
+        yield from _wrong_owners(run)
+
+
+def _key(origin: Origin) -> str:
+    return "".join(f"[{key!r}]" for key in origin.keys) if len(origin.keys) > 1 else repr(origin.keys[0])
+
+
+def _related(run: Run, origin: Origin) -> list[tuple[Place | None, str]]:
+    saves = [save for save in run.checkpoints.sources(origin.root) if any(entry.keys for entry in save.entries)]
+    return [(checkpoint_place(run, save), "the checkpoint is built here") for save in saves[:1]]
+
+
+def _is_absent(run: Run, origin: Origin | None) -> bool:
+    checkpoints = run.checkpoints
+    if origin is None or not any(save in run.saves for save in checkpoints.sources(origin.root)):
+        return False
+    return checkpoints.is_own(origin.root) and checkpoints.lacks(origin) and not origin.root.absorbed
+
+
+def _absent_keys(run: Run) -> Iterator[Hazard]:
+    """`checkpoint[key]`, which raises."""
+    seen: set[tuple[Value, object]] = set()
+    for read in filter(run.before, run.scene.events(Kind.READ)):
+        origin = run.checkpoints.origin(read.value or Value())
+        if (
+            origin is None
+            or "attempt" in read.modes
+            or (origin.root, origin.keys[0]) in seen
+            or not _is_absent(run, origin)
+        ):
+            continue
+        if not run.scene.possible(read.guard, run.resuming):
+            continue
+        seen.add((origin.root, origin.keys[0]))
+        restored = (
+            thing
+            for thing in run.things.values()
+            for event in thing.restores
+            if origin in run.checkpoints.origins(event.value)
+        )
+        subject = next(restored, None) or next((each for each in run.counters if origin in each.origins), None)
+        yield Hazard(read.place, {"key": _key(origin)}, related=_related(run, origin), subject=subject)
+
+
+def _guarded_misses(run: Run) -> Iterator[Hazard]:
+    """`if key in checkpoint` or `.get(key)`, where the state is there under another key and is not read from it."""
+    checkpoints = run.checkpoints
+    for thing in run.things.values():
+        if thing.saves and not thing.restored and (thing.active or thing.role in ("model", "loader")):
+            tried = [
+                event for event in run.scene.vm.events if event.kind is Kind.RESTORE and event.subject in thing.members
+            ]
+            for event in tried[:1]:
+                origins = [checkpoints.origin(part) for part in descendants(event.value or Value())]
+                origin = next((each for each in origins if each and each.keys and _is_absent(run, each)), None)
+                if origin and thing.saves[0][1].keys:
+                    yield _miss(run, event.place, origin, thing.name, thing.saves[0][1], thing)
+    for counter in run.counters:
+        if counter.saves and not counter.restored:
+            for part in descendants(counter.initial):
+                origin = checkpoints.origin(part)
+                if origin and origin.keys and _is_absent(run, origin) and counter.saves[0][1].keys:
+                    place = run.scene.vm.item_places.get(part, counter.built)
+                    yield _miss(run, place, origin, counter.name, counter.saves[0][1], counter)
+                    break
+
+
+def _miss(run: Run, place: Place, origin: Origin, name: str, entry: Entry, subject: object) -> Hazard:
+    fields = {
+        "key": _key(origin),
+        "name": name,
+        "written": repr(entry.keys[len(origin.keys) - 1 :][:1] and entry.keys[len(origin.keys) - 1]),
+    }
+    return Hazard(place, fields, "guarded", [(entry.place, f"`{name}` is saved here")], subject=subject)
+
+
+def _wrong_owners(run: Run) -> Iterator[Hazard]:
+    for thing in run.things.values():
+        for event in thing.restores if thing.saves and len(thing.restores) == 1 else ():
+            origin = run.checkpoints.origin(event.value or Value())
+            written = [entry for _, entry in run.checkpoints.written(origin)] if origin and origin.keys else []
+            if origin is None or not written or not run.checkpoints.is_own(origin.root):
+                continue
+            owners = [
+                run.things.get(entry.value.owner) if isinstance(entry.value, State) else None for entry in written
+            ]
+            if all(owner and owner is not thing and _are_distinct(run, owner, thing) for owner in owners) and owners[0]:
+                fields = {"key": _key(origin), "name": thing.name, "other": owners[0].name}
+                related = [(written[0].place, f"`{owners[0].name}` is saved here")]
+                yield Hazard(event.place, fields, "other", related, subject=thing)
+
+
+def _are_distinct(run: Run, owner: Thing, reader: Thing) -> bool:
+    """Two objects of one run, not alternatives or an object and its wrapper."""
+    guards = [each.value.built.guard for each in (owner, reader) if isinstance(each.value, Object)]
+    nested = owner.value in contents(reader.value) or reader.value in contents(owner.value)
+    same_entry = {entry.keys for _, entry in owner.saves} & {entry.keys for _, entry in reader.saves}
+    return run.scene.possible(*guards) and not nested and not same_entry and "ema" != owner.role

@@ -1,0 +1,24 @@
+"""RSM604: appending with `optimize` on several nodes, on a release that then repeats chunks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.run import Run
+from resumelint.analysis.values import (
+    constant,
+)
+from resumelint.checks._releases import by_release
+from resumelint.rule import Hazard
+
+NEEDS_RESUME = False
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    scene = run.scene
+    for call in scene.notes("optimize"):
+        given = call.given or {}
+        for guard, mode in scene.options(given.get("mode"), call.guard):
+            nodes = scene.values(given.get("num_nodes"), guard)
+            if constant(mode) == "append" and any(constant(count, 2) not in (None, 0, 1) for count in nodes):
+                yield from by_release(run, "append-repeats-chunks", Hazard(call.place))

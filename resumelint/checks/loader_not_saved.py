@@ -1,0 +1,61 @@
+"""RSM102: a mid-epoch checkpoint without the training loader's position."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind
+from resumelint.analysis.values import (
+    constant,
+)
+from resumelint.checks._state import (
+    checkpoint_place,
+    custom_changes,
+    is_missing,
+    outlives_loop,
+    story,
+)
+from resumelint.rule import Hazard
+
+YIELDS_TO = ("RSM108", "RSM605")
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    for feed in run.feeds:
+        loader = feed.loader
+        known = loader.model is not None or feed.prepared is not None or loader.restores
+        if (
+            not known
+            or not feed.mid_saves
+            or feed.skips
+            or feed.offset
+            or feed.hidden
+            or not outlives_loop(run, loader)
+        ):
+            continue
+        if _keeps_position(run, feed) or _never_repeats(run, feed):
+            continue
+        if run.scene.possible(feed.guard, run.resuming) and is_missing(run, loader):
+            save = max(feed.mid_saves, key=lambda event: len(event.entries))
+            variant = "default" if loader.has("stateful") else "prepared" if "registry" in save.traits else "plain"
+            related = [*story(run, loader), (save.place, "this checkpoint can fall inside an epoch")]
+            fields = {"name": loader.name}
+            yield Hazard(checkpoint_place(run, save), fields, variant, related, subject=loader, detail=(feed, save))
+
+
+def _keeps_position(run: Run, feed: Feed) -> bool:
+    """Its sampler or dataset is saved in its place, or is the user's own and gets a finding of its own."""
+    return any(part.saves or (part.restores and not is_missing(run, part)) for part in feed.parts[1:]) or any(
+        custom_changes(run, sampler) for _, sampler in feed.samplers if not feed.loader.has("stateful")
+    )
+
+
+def _never_repeats(run: Run, feed: Feed) -> bool:
+    """It has no position: an endless stream of draws."""
+    endless = any(
+        "data" in loop_event.modes and any(constant(loop.limit) is True for loop in loop_event.loops[1:])
+        for loop_event in run.events(Kind.DRAW)
+    )
+    return endless and any(dataset.has("iterable") for _, dataset in feed.datasets)

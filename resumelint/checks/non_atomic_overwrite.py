@@ -1,0 +1,41 @@
+"""RSM503: the only checkpoint is overwritten in place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.paths import Match
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind
+from resumelint.checks._state import (
+    load_place,
+)
+from resumelint.rule import Hazard
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    paths, scene = run.checkpoints.paths, run.scene
+    for save in run.resume_saves:
+        if (
+            not run.inside(save)
+            or save.traits & {"atomic", "folder", "delegated", "registry"}
+            or not paths.is_fixed(save.path)
+        ):
+            continue
+        own = set(paths.patterns(save.path))
+        moves = [move for move in scene.events(Kind.RENAME, Kind.COPY) if run.inside(move)]
+        moved = any(
+            written == source or written.startswith(source + "/")
+            for move in moves
+            if move.kind is Kind.RENAME or scene.follows(save.guard, move.guard)
+            for source in paths.patterns(move.subject)
+            for written in own
+        )
+        history = any(
+            not paths.is_fixed(other.path) and other.path and len(other.entries) >= len(save.entries)
+            for other in run.saves
+            if run.inside(other)
+        )
+        reads = [root for root in run.loaded if run.checkpoints.match(root, save) is not Match.NO]
+        if reads and not moved and not history:
+            yield Hazard(save.place, related=[(load_place(run), "a resume reads it here")], detail=save)

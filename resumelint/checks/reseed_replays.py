@@ -1,0 +1,79 @@
+"""RSM205: a constant seed, and batches drawn from a global generator that is not restored."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.paths import is_clock
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.logic import Guard
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Place
+from resumelint.analysis.values import (
+    Value,
+    descendants,
+    is_term,
+)
+from resumelint.checks._random import (
+    effective_draws,
+    is_reseeded,
+    order_is_lost,
+    start_seeds,
+)
+from resumelint.checks._state import (
+    load_place,
+)
+from resumelint.rule import Hazard
+
+YIELDS_TO = ("RSM111", "RSM206", "RSM305", "RSM306")
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    scene = run.scene
+    for rng in run.with_role("rng"):
+        seeds = start_seeds(run, rng.value)
+        if not seeds or rng.restores or is_reseeded(run, rng.value) or _is_handled_elsewhere(run):
+            continue
+        seed = seeds[-1]
+        if (
+            any(is_term(part, "draw") or is_clock(part) for part in descendants(seed.value or Value()))
+            or type(seed.value) is Value
+        ):
+            continue
+        for place, guard in _batches(run, rng):
+            guard = scene.all(guard, seed.guard, run.resuming)
+            if guard:
+                related = [(place, "batches are drawn here"), (load_place(run), "the checkpoint is read here")]
+                words = scene.setting(guard, scene.all(run.resuming))
+                yield Hazard(seed.place, {"name": rng.name}, related=related, subject=rng, setting=words)
+                break
+
+
+def _is_handled_elsewhere(run: Run) -> bool:
+    """Code that is not in sight restores the checkpoint, and may restore the generators with it."""
+    return any(root in run.escaped for root in run.loaded) or any(
+        run.checkpoints.partner(save) and not save.entries[1:] for save in run.saves
+    )
+
+
+def _batches(run: Run, rng: Thing) -> Iterator[tuple[Place | None, Guard]]:
+    for feed in run.feeds:
+        if feed.skips or feed.offset or feed.hidden or feed.restores:
+            continue
+        # A lost position has its own finding, whose cure keeps the order too.
+        if feed.mid_saves and len(feed.mid_saves) == len(run.resume_saves):
+            continue
+        for shuffle in feed.shuffles:
+            if shuffle.generator is rng.value and (feed.repeats or not feed.mid_saves):
+                yield feed.loader.built, order_is_lost(run, feed, shuffle)
+    for draw in effective_draws(run, rng.value):
+        if "picks" in draw.traits and (not run.feeds or _orders_batches(run, draw)):
+            yield draw.place, draw.guard
+
+
+def _orders_batches(run: Run, draw: Event) -> bool:
+    return any(
+        draw.place.frame.receiver is sampler.value and not (feed.skips or feed.restores)
+        for feed in run.feeds
+        for _, sampler in feed.samplers
+    )

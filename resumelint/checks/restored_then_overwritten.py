@@ -1,0 +1,94 @@
+"""RSM307: a restored object or value is rebuilt or reset before it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.things import sources
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind, Place
+from resumelint.analysis.values import (
+    Const,
+    Object,
+    Value,
+)
+from resumelint.rule import Hazard
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    yield from _rebuilt(run)
+    yield from _initialised(run)
+    yield from _reset(run)
+
+
+def _always(run: Run, restore: Event, undo: Event) -> bool:
+    """It follows the restore whatever the flags; under a flag, the reset is asked for."""
+    return restore.time < undo.time < run.loop.start and run.scene.follows(
+        run.scene.all(restore.guard, run.loop.guard), undo.guard
+    )
+
+
+def _hazard(place: Place, name: str, restore: Event, subject: object) -> Hazard:
+    return Hazard(place, {"name": name}, related=[(restore.place, f"`{name}` is restored here")], subject=subject)
+
+
+def _rebuilt(run: Run) -> Iterator[Hazard]:
+    writes = [
+        write for write in run.scene.events(Kind.ASSIGN) if run.before(write) and write.value and write.value.tracked
+    ]
+    for thing in run.things.values():
+        fed = any(feed.loader is thing for feed in run.feeds)
+        if thing.restored or not (thing.active or fed or run.roles.is_trained(thing.value)):
+            continue
+        if not isinstance(thing.value, Object) or run.may_restore_unseen(thing):
+            continue
+        if any(map(run.progress, thing.value.args)) or thing.value.copy_of:
+            continue
+        for write in (each for each in writes if thing.value in run.scene.values(each.value) and each.cell):
+            assert write.cell is not None
+            earlier = [
+                value for old in write.cell.writes if old.time < write.time for value in run.scene.values(old.value)
+            ]
+            replaced = [
+                old for value in earlier if (old := run.things.get(value)) and old.role == thing.role and not old.active
+            ]
+            wrapped = set(thing.value.args)
+            restores = [event for old in replaced if old.value not in wrapped for event in old.restores]
+            if restores and _always(run, restores[-1], write) and restores[-1].time < thing.value.built.time:
+                yield _hazard(write.place, thing.name, restores[-1], thing)
+                break
+
+
+def _initialised(run: Run) -> Iterator[Hazard]:
+    models = {thing.value: thing for thing in run.with_role("model") if thing.restores and thing.saves}
+    for event in run.scene.events(Kind.INITIALISE):
+        for source in sources(event.subject or Value()):
+            thing = run.things.get(source)
+            model = models.get(source) or (models.get(thing.holder.value) if thing and thing.holder else None)
+            if model is None or (isinstance(source, Object) and source.built.time > model.restores[-1].time):
+                continue
+            restore = model.restores[-1]
+            if _always(run, restore, event) or (event.loops and _always_in_loop(run, restore, event)):
+                place = next(
+                    (each for each in event.place.callers() if each.frame.entered <= restore.time), event.place
+                )
+                yield _hazard(place, model.name, restore, model)
+                return
+
+
+def _always_in_loop(run: Run, restore: Event, event: Event) -> bool:
+    """In a loop over the layers, whose tests only pick out which."""
+    loop = event.loops[0]
+    return restore.time < event.time < run.loop.start and run.scene.follows(restore.guard, loop.guard)
+
+
+def _reset(run: Run) -> Iterator[Hazard]:
+    for counter in run.counters:
+        if counter.restored:
+            continue
+        for cell in counter.start_cells:
+            writes = [write for write in cell.writes if run.before(write) and run.scene.possible(write.guard)]
+            loaded = [write for write in writes if run.restores_into(write.value)]
+            if loaded and isinstance(writes[-1].value, Const) and _always(run, loaded[-1], writes[-1]):
+                yield _hazard(writes[-1].place, writes[-1].place.code, loaded[-1], counter)
+                break

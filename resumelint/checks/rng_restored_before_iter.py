@@ -1,0 +1,53 @@
+"""RSM208: torch's generator is restored, and starting the resumed loader then draws from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import (
+    constant,
+)
+from resumelint.checks._random import (
+    effective_draws,
+    rng_thing,
+)
+from resumelint.rule import Hazard
+
+YIELDS_TO = ("RSM206",)
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    scene = run.scene
+    rng = rng_thing(run, scene.vm.rng("torch"))
+    draws = effective_draws(run, rng.value)
+    if not rng.restores or not draws or any(run.inside(seed) for seed in scene.about(rng.value, Kind.SEED)):
+        return
+    restore = rng.restores[-1]
+    for feed in run.feeds:
+        loader = feed.loader
+        if not loader.has("draws-on-start") or not loader.arguments_known or not _starts_anew(run, feed):
+            continue
+        if any(value is not scene.vm.none for value in scene.values(loader.argument("generator"))):
+            continue
+        if min(each.opened.time for each in feed.passes) < restore.time or _started_by_state_dict(run, feed, restore):
+            continue
+        related = [(loader.built, f"`{loader.name}` is built here"), (draws[0].place, "training draws from it here")]
+        yield Hazard(restore.place, {"name": loader.name}, related=related, subject=rng, detail=(feed, restore))
+
+
+def _starts_anew(run: Run, feed: Feed) -> bool:
+    """The resumed run calls `iter` at a point where the unbroken run did not."""
+    if feed.loader.has("stateful") and feed.loader.restores:
+        return feed.resumes_mid_epoch or constant(feed.loader.argument("persistent_workers")) is True
+    persistent = constant(feed.loader.argument("persistent_workers")) is True
+    return persistent or (bool(feed.mid_saves) and bool(feed.skips or feed.restores))
+
+
+def _started_by_state_dict(run: Run, feed: Feed, restore: Event) -> bool:
+    """A bare `state_dict()` after the load builds the iterator that the loop then uses."""
+    loads = [event.time for event in feed.loader.restores]
+    taken = run.scene.about(feed.loader.value, Kind.CAPTURE)
+    return bool(loads) and any(max(loads) < event.time < restore.time for event in taken)

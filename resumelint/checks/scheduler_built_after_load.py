@@ -1,0 +1,48 @@
+"""RSM308: building the scheduler overwrites the learning rate that was just loaded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind
+from resumelint.analysis.values import (
+    Object,
+)
+from resumelint.rule import Hazard
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    scene = run.scene
+    for scheduler in run.with_role("scheduler"):
+        value = scheduler.value
+        if (
+            not scheduler.has("sets-rate")
+            or not scheduler.restores
+            or not scheduler.active
+            or not isinstance(value, Object)
+        ):
+            continue
+        if scheduler.argument("last_epoch") or not scheduler.arguments_known or not scheduler.built:
+            continue
+        for optimizer in (run.things.get(each) for arg in value.args for each in scene.values(arg)):
+            if optimizer is None or optimizer.role != "optimizer" or not optimizer.restores:
+                continue
+            load = optimizer.restores[-1]
+            if (
+                load.time < value.built.time
+                and scene.possible(load.guard, value.built.guard)
+                and not _rate_is_set(run, scheduler)
+            ):
+                related = [(load.place, f"`{optimizer.name}` is restored here")]
+                fields = {"name": scheduler.name, "optimizer": optimizer.name}
+                yield Hazard(scheduler.built, fields, related=related, subject=scheduler, detail=(optimizer, load))
+
+
+def _rate_is_set(run: Run, scheduler: Thing) -> bool:
+    """Between the scheduler's restore and the first update, something writes the rate again."""
+    steps = [event for event in run.updates if event.kind is Kind.STEP] or run.updates
+    start, end = scheduler.restores[-1].time, steps[0].time
+    rates = [event for event in run.scene.events(Kind.STORE) if event.name == "lr"]
+    return any(start < event.time < end for event in rates + run.scene.about(scheduler.value, Kind.STEP))

@@ -1,0 +1,54 @@
+"""RSM201: accelerate's seedable sampler, whose epoch `save_state` drops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.logic import ALWAYS
+from resumelint.analysis.run import Run
+from resumelint.checks._random import (
+    replays_from_start,
+)
+from resumelint.checks._state import (
+    load_place,
+    story,
+)
+from resumelint.rule import Hazard
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    scene = run.scene
+    for feed in run.feeds:
+        if not feed.manager_has("rebuilds-loaders") or not feed.repeats or feed.hidden or replays_from_start(run, feed):
+            continue
+        always = run.affected("always-seedable").affected
+        seedable = ALWAYS if always else feed.prepared_with("seedable")
+        guard = scene.all(seedable, run.logic.any(shuffle.guard for shuffle in feed.shuffles), run.resuming)
+        if guard and (found := _fault(run, feed)):
+            variant, origin = found
+            fields = {"name": feed.loader.name, "origin": origin}
+            related = [*story(run, feed.loader)[:1], (load_place(run), "the checkpoint is read here")]
+            words = scene.setting(scene.all(seedable, run.resuming), scene.all(run.resuming))
+            place = feed.passes[0].taken.place
+            yield Hazard(place, fields, variant, related, subject=feed.loader, setting=words, detail=feed)
+
+
+def _fault(run: Run, feed: Feed) -> tuple[str, str] | None:
+    skips = [skip.view for skip in feed.skips if skip.view and not skip.view.eager]
+    on_loader = feed.epoch_settings(feed.loader.value)
+    on_copies = [view for view in skips if feed.epoch_settings(view)]
+    each_epoch = any(run.inside(event) for event in on_loader)
+    if not on_loader and not (skips and len(on_copies) == len(skips) and _always_skips(feed)):
+        return "default", ""
+    cumulative = run.affected("cumulative-sampler-seed")
+    if cumulative.affected:
+        return "cumulative", cumulative.origin
+    if skips and on_loader and not each_epoch:
+        return "default", ""
+    resets = run.affected("skip-resets-epoch")
+    return ("skip", resets.origin) if len(on_copies) < len(skips) and resets.affected else None
+
+
+def _always_skips(feed: Feed) -> bool:
+    return all(any(view.kind == "skip" for view in each.views) for each in feed.passes)

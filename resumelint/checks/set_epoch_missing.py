@@ -1,0 +1,80 @@
+"""RSM204: a sampler whose order depends on `set_epoch` does not get the right epoch."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.logic import ALWAYS, NEVER, Guard
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind
+from resumelint.analysis.values import (
+    Object,
+    Value,
+    descendants,
+)
+from resumelint.checks._random import (
+    replays_from_start,
+)
+from resumelint.rule import Hazard
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    for feed in run.feeds:
+        if not feed.repeats or run.managed or feed.hidden:
+            continue
+        for guard, sampler in feed.samplers + feed.datasets:
+            guard = run.scene.all(guard, feed.guard, run.resuming, _ordered_by_epoch(run, sampler))
+            if guard and (hazard := _fault(run, feed, sampler, guard)):
+                hazard.fields, hazard.subject, hazard.detail = {"name": sampler.name}, sampler, feed
+                hazard.related = [(sampler.built, f"`{sampler.name}` is built here")]
+                yield hazard
+
+
+def _ordered_by_epoch(run: Run, sampler: Thing) -> Guard:
+    if sampler.defines("set_epoch") and isinstance(sampler.value, Object):
+        stored = re.findall(r"\.(\w+) = ", run.method_text(sampler.value, "set_epoch"))
+        reads = any(f".{name}" in run.method_text(sampler.value, "__iter__") for name in stored)
+        moves_itself = any("data" in event.modes and event.name in stored for event in run.events(Kind.STORE))
+        draws = any(event.place.frame.receiver is sampler.value for event in run.events(Kind.DRAW))
+        return ALWAYS if reads and draws and not moves_itself and not sampler.restored else NEVER
+    if sampler.has("ordered-by-epoch") and sampler.arguments_known:
+        return run.scene.true(sampler.argument("shuffle"), default=True)
+    return NEVER
+
+
+def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:
+    scene, loop = run.scene, feed.passes[0].taken.place
+    calls = [call for call in scene.about(sampler.value, Kind.SET_EPOCH) if scene.possible(call.guard, guard)]
+    if feed.manager_has("sets-own-epoch"):
+        if feed.epoch_settings(feed.loader.value) or replays_from_start(run, feed) or _epochs_restart(run, feed):
+            return None
+        return Hazard(calls[0].place if calls else loop, variant="overwritten")
+    if not calls:
+        # A call on something that we cannot identify may reach this sampler.
+        others = [
+            call
+            for call in run.events(Kind.SET_EPOCH)
+            if call.subject not in run.things or call.subject is feed.loader.value
+        ]
+        return None if others else Hazard(loop, variant="never", severity="warning")
+    first = min(feed.passes, key=lambda each: each.opened.time).opened
+    timely = [call for call in calls if call.time < first.time]
+    if not timely:
+        return None if _epochs_restart(run, feed) else Hazard(calls[0].place, variant="late")
+    if any(run.restores_into(call.value) or _is_unseen(run, call.value) for call in timely):
+        return None
+    if _epochs_restart(run, feed) or replays_from_start(run, feed):
+        return None
+    return Hazard(timely[-1].place, variant="restarts")
+
+
+def _epochs_restart(run: Run, feed: Feed) -> bool:
+    """The epoch count itself starts over, which is RSM401's finding."""
+    return not any(counter.restored for counter in run.counters if counter.role == "counter")
+
+
+def _is_unseen(run: Run, epoch: Value | None) -> bool:
+    return epoch is None or any(run.is_unknown(part) for part in descendants(epoch))

@@ -1,0 +1,90 @@
+"""RSM106: the skip or position meant for the resumed epoch applies to later epochs too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.skips import Skip
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind, Loop
+from resumelint.analysis.values import (
+    Carried,
+    Reach,
+    Turn,
+    Value,
+    View,
+)
+from resumelint.checks._state import (
+    outlives_loop,
+    story,
+)
+from resumelint.rule import Hazard
+
+YIELDS_TO = ("RSM105",)
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    for feed in run.feeds:
+        fields = {"name": feed.loader.name}
+        for skip in feed.skips:
+            if variant := _lasts(run, feed, skip):
+                yield Hazard(
+                    skip.place, fields, variant, story(run, feed.loader)[:1], subject=feed.loader, detail=(feed, skip)
+                )
+        if not feed.resumes_mid_epoch:
+            continue
+        cycle = next((view for each in feed.passes for view in each.views if view.kind == "cycle"), None)
+        if cycle and any(event.time < cycle.made.time for event in feed.restores):
+            yield Hazard(
+                cycle.made.place, fields, "cycle", story(run, feed.loader), subject=feed.loader, detail=(feed, cycle)
+            )
+        for _, stream in feed.datasets:
+            if stream.has("keeps-position") and _stream_sticks(run, feed, stream):
+                place = feed.passes[0].taken.place
+                yield Hazard(
+                    place, {"name": stream.name}, "stream", story(run, stream), subject=stream, detail=(feed, stream)
+                )
+
+
+def _lasts(run: Run, feed: Feed, skip: Skip) -> str:
+    epochs, scene = feed.epoch_loop, run.scene
+    if epochs is None or not run.progress(skip.amount) or skip.counts_down:
+        return ""
+    if skip.view and _replaces_loader(feed, skip.view, epochs):
+        return "replaced"
+    changes = Reach(lambda value: _changes_in(value, epochs))
+    tests = [atom.term for atom in scene.tests(skip.guard, epochs.guard)]
+    if changes(skip.amount) or any(map(changes, tests)):
+        return ""
+    if skip.view and epochs not in skip.loops:
+        # Made once: `islice` is used up by the first pass, and a name that is assigned again is no longer it.
+        reassigned = any(epochs in write.loops for cell in skip.view.homes for write in cell.writes)
+        return "" if skip.view.eager or reassigned else "default"
+    return "default" if epochs in skip.loops else ""
+
+
+def _changes_in(value: Value, epochs: Loop) -> bool:
+    if isinstance(value, Turn):
+        return value.loop is epochs
+    return isinstance(value, Carried) and value.loop is epochs and bool(value.updates)
+
+
+def _replaces_loader(feed: Feed, view: View, epochs: Loop) -> bool:
+    """`loader = skip(loader, n)` inside the epoch loop, with nothing that puts the whole loader back."""
+    for cell in view.homes:
+        before = [write for write in cell.writes if write.time < epochs.start]
+        inside = [write for write in cell.writes if epochs in write.loops]
+        if before and inside and all(write.value is view for write in inside):
+            return feed.loader.value in feed.run.scene.values(before[-1].value)
+    return False
+
+
+def _stream_sticks(run: Run, feed: Feed, stream: Thing) -> bool:
+    if not feed.repeats or not stream.restored or not outlives_loop(run, stream):
+        return False
+    told = [event for part in feed.parts for event in run.scene.about(part.value, Kind.SET_EPOCH) if run.inside(event)]
+    # Workers get the position in their own copies, which do not outlive the pass.
+    in_workers = not stream.restores and not run.scene.possible(run.logic.negate(feed.workers))
+    return not told and not in_workers and feed.prepared is None and not stream.hidden

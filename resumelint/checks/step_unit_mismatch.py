@@ -1,0 +1,50 @@
+"""RSM403: optimizer steps are used as batches, or the reverse, under gradient accumulation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.units import BATCHES, Units
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind, Place
+from resumelint.analysis.values import (
+    Reach,
+    Term,
+    Value,
+    descendants,
+)
+from resumelint.rule import Hazard
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    for feed in run.feeds:
+        units = Units(run, feed)
+        if not units.factors:
+            continue
+        place = next(_mismatches(run, feed, units), None)
+        if place:
+            factor = run.scene.name(units.factors[0]) or "the accumulation factor"
+            yield Hazard(place[0], {"factor": factor}, place[1], [(run.updates[-1].place, "the optimizer steps here")])
+
+
+def _mismatches(run: Run, feed: Feed, units: Units) -> Iterator[tuple[Place, str]]:
+    starts = [counter.initial for counter in run.counters if counter.role == "counter"]
+    for value in [*starts, *(skip.amount for skip in feed.skips)]:
+        for part in descendants(value):
+            if isinstance(part, Term) and part.op in ("//", "%") and run.progress(part.args[0]):
+                count, length = map(units.of, part.args)
+                if count and length and count != length and Reach(feed.is_length)(part.args[1]):
+                    yield _assigned(run, part), "batches" if count == BATCHES else "default"
+    for skip in feed.skips:
+        if units.of(skip.amount) not in (None, BATCHES) and (skip.how != "test" or units.tests_batches(skip)):
+            yield skip.place, "default"
+    for counter in run.counters:
+        own, given = units.of_counter(counter), units.of_stored(counter.initial)
+        if own and given and own != given and counter.restored_at:
+            yield counter.restored_at, "batches" if given == BATCHES else "default"
+
+
+def _assigned(run: Run, value: Value) -> Place:
+    writes = [event for event in run.scene.events(Kind.ASSIGN) if event.value and value in descendants(event.value)]
+    return writes[0].place if writes else run.loop.place

@@ -1,0 +1,102 @@
+"""RSM501: the checkpoint holds objects that `torch.load` refuses by default since torch 2.6."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.logic import Guard
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import (
+    Carried,
+    DictValue,
+    External,
+    ListValue,
+    Loaded,
+    Object,
+    State,
+    Term,
+    Value,
+    constant,
+    is_term,
+)
+from resumelint.rule import Hazard
+
+_NUMERIC = ("+", "-", "*", "/", "max", "min", "any", "keyed", "spliced")
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    scene = run.scene
+    if scene.notes("allow-list"):
+        return
+    for root in run.loaded:
+        if not isinstance(root, Loaded) or "weights-only" not in root.event.traits:
+            continue
+        load, verdict = root.event, run.affected("weights-only-by-default")
+        asked = (load.given or {}).get("weights_only")
+        if (load.args and load.args.spread) or "attempt" in load.modes and _has_fallback(run, load):
+            continue
+        if (asked is None and verdict.affected is False) or (asked is not None and constant(asked) is not True):
+            continue
+        for save in (each for each in run.checkpoints.sources(root) if each in run.resume_saves):
+            found = next(
+                ((entry, what) for entry in save.entries if (what := _refused(run, entry.value, entry.guard))), None
+            )
+            if found:
+                entry, what = found
+                origin = f" ({verdict.origin})" if verdict.affected and asked is None else ""
+                fields = {"what": what, "origin": origin}
+                yield Hazard(load.place, fields, related=[(entry.place, f"{what} is saved here")], detail=(load, entry))
+                break
+
+
+def _has_fallback(run: Run, load: Event) -> bool:
+    return any(other is not load and other.path is load.path for other in run.scene.events(Kind.LOAD))
+
+
+def _refused(run: Run, value: Value, guard: Guard, depth: int = 0) -> str:
+    """What in the value torch's safe unpickler refuses, in words."""
+    for option in run.scene.values(value, guard) if depth < 8 else ():
+        if what := _refused_itself(run, option):
+            return what
+        inner: list[Value | None] = []
+        if isinstance(option, Carried):
+            inner = [update.value for update in option.updates]
+        elif isinstance(option, ListValue | DictValue) or is_term(option, *_NUMERIC):
+            inner = [*option.parts(), *option.absorbed]
+        elif isinstance(option, State) and run.roles.of.get(option.owner) == "optimizer":
+            schedulers = [
+                each for each in run.with_role("scheduler") if option.owner in getattr(each.value, "args", ())
+            ]
+            inner = [each.argument("rate") for each in schedulers]
+        elif is_term(option, "fields"):
+            owner = next(iter(option.parts()))
+            inner = [write.value for cell in (owner.attrs or {}).values() for write in cell.writes]
+        for part in filter(None, inner):
+            if what := _refused(run, part, guard, depth + 1):
+                return what
+    return ""
+
+
+def _refused_itself(run: Run, value: Value) -> str:
+    if isinstance(value, State):
+        return "numpy's generator state" if "refused" in value.event.traits else ""
+    if isinstance(value, Term) and value.op == "refused":
+        return f"the result of `{constant(value.args[1])}`"
+    if is_term(value, "path") or (is_term(value, "/") and any(is_term(part, "path") for part in value.parts())):
+        return "a `Path`"
+    if isinstance(value, External) and value.name == "torch.__version__":
+        return "`torch.__version__`"
+    if not isinstance(value, Object) or value.opaque:
+        return ""
+    if value.cls:
+        return "" if value.cls.foreign else f"an instance of `{value.cls.node.name.value}`"
+    assert value.model is not None
+    whole = value.model.role in ("model", "optimizer", "scheduler", "scaler", "ema", "loader")
+    return (
+        f"`{run.scene.name(value)}`, a whole object,"
+        if whole
+        else f"a `{value.model.name.rpartition('.')[2]}`"
+        if "refused" in value.model.traits
+        else ""
+    )

@@ -1,0 +1,62 @@
+"""RSM606: a library's trainer resumes from weights alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.paths import Match
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import (
+    constant,
+)
+from resumelint.analysis.walk.trainers import setting
+from resumelint.rule import Hazard
+
+NEEDS_RESUME = False
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    fit, scene = run.managed, run.scene
+    if fit is None:
+        return
+    resumed = run.logic.any(
+        load.guard for load in scene.events(Kind.LOAD) if "managed" in load.traits and load.subject is fit.subject
+    )
+    partial = [saver for saver in run.savers if constant(setting(scene.vm, saver, "weights_only")) is True]
+    if resumed and partial and len(partial) == len(run.savers):
+        name = partial[0].parameter("weights_only")
+        yield Hazard(
+            partial[0].built.place.argument(name), {"name": name}, related=[(fit.place, "training resumes here")]
+        )
+        return
+    for restore in filter(run.before, scene.events(Kind.RESTORE)):
+        trained = restore.subject in scene.values((fit.given or {}).get("model"))
+        loads = [origin.load for origin in run.checkpoints.origins(restore.value) if origin.load]
+        if (
+            trained
+            and scene.possible(restore.guard, run.logic.negate(resumed))
+            and any(_is_own(run, fit, load) for load in loads)
+        ):
+            yield Hazard(fit.place, {}, "weights", [(restore.place, "only the weights are loaded here")])
+            return
+    for saver in run.savers:
+        if (
+            not resumed
+            and scene.possible(scene.true(setting(scene.vm, saver, "path")))
+            and saver.parameter("path") in saver.given
+        ):
+            yield Hazard(
+                fit.place, {}, "unread", [(saver.built.place.argument(saver.parameter("path")), "it is set here")]
+            )
+
+
+def _is_own(run: Run, fit: Event, load: Event) -> bool:
+    """It reads from the folder that this trainer, and no earlier one, saves to."""
+    earlier = any(other.time < load.time for other in run.scene.events(Kind.FIT))
+    saves = [save for save in run.saves if "managed" in save.traits]
+    return (
+        not earlier
+        and "managed" not in load.traits
+        and any(run.checkpoints.paths.match(load.path, save) is Match.YES for save in saves)
+    )

@@ -1,0 +1,164 @@
+"""From one file to its findings: walk each entry point, make runs of the trace, and ask every rule about each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from resumelint import inventory
+from resumelint.analysis.models import load_models
+from resumelint.analysis.run import Run, find_runs
+from resumelint.analysis.trace import Kind, Place
+from resumelint.analysis.vocabulary import Vocabulary
+from resumelint.analysis.walk import entries
+from resumelint.analysis.walk.machine import Machine, Project
+from resumelint.catalogue import Message
+from resumelint.checks.registry import builtin_rules, load_plugins
+from resumelint.codemods.errors import NoFixError
+from resumelint.findings import Finding, Fix, Location, Related
+from resumelint.project.imports import Importer
+from resumelint.project.versions import Versions
+from resumelint.results import FileResult, RunResult
+from resumelint.rule import Hazard, Rule
+from resumelint.settings import AnalysisSettings
+from resumelint.source.text import UnreadableError
+from resumelint.source.workspace import Workspace
+
+
+def analyse_file(path: Path, workspace: Workspace, settings: AnalysisSettings) -> FileResult:
+    """Follow the file's top level, then its trainers that nothing in it calls."""
+    return _Analysis(path, workspace, settings).result()
+
+
+class _Analysis:
+    def __init__(self, path: Path, workspace: Workspace, settings: AnalysisSettings) -> None:
+        self.path, self.workspace, self.settings = path, workspace, settings
+        models, importer = load_models(settings.model_files), Importer(workspace, path, settings)
+        self.project = Project(workspace, importer, models, Vocabulary(settings), {})
+        self.versions = Versions(workspace, path, settings)
+        self.errors: list[str] = []
+
+    def result(self) -> FileResult:
+        runs = tuple(result for root, vm, found in self.walks() for result in self._results(root, vm, found))
+        unreadable = tuple(error.finding() for error in self.project.unreadable.values())
+        return FileResult(runs, unreadable, tuple(dict.fromkeys(self.errors)))
+
+    def walks(self) -> Iterator[tuple[str | None, Machine, list[Run]]]:
+        try:
+            file = self.workspace.parse(self.path)
+        except UnreadableError as error:
+            self.project.unreadable[self.path] = error
+            return
+        if not file.top_level():
+            return
+        vm, runs = self._walk(entries.top_level(self.project, file))
+        yield None, vm, runs
+        reached = set(vm.reached)
+        for root, start in entries.uncalled(self.project, file, reached):
+            vm, runs = self._walk(start)
+            reached |= vm.reached
+            yield root, vm, runs
+
+    def _walk(self, start: entries.Start) -> tuple[Machine, list[Run]]:
+        vm = start(False)
+        runs = [] if vm.exhausted else find_runs(vm, self.versions)
+        if vm.skipped_restore and not any(run.resumes for run in runs):
+            # `RESUME = False` at the top of a script is there to be changed.
+            again = start(True)
+            found = [] if again.exhausted else find_runs(again, self.versions)
+            if any(run.resumes for run in found):
+                return again, found
+        return vm, runs
+
+    def _results(self, root: str | None, vm: Machine, runs: list[Run]) -> Iterator[RunResult]:
+        reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))
+        if vm.exhausted:
+            yield RunResult(root, reached, inventory.unfinished(vm), ())
+        for run in runs:
+            hazards = [(rule, hazard) for rule, hazard in self._hazards(run) if rule.info.code in self.settings.codes]
+            summary = inventory.summarise(run, hazards) if run.trains else None
+            findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
+            if summary or findings:
+                yield RunResult(root, reached, summary, findings)
+
+    def _blame(self, rule: Rule, error: Exception) -> None:
+        plugin = next((name for name, each in load_plugins(self.settings.plugins) if each is rule), None)
+        who = f"plugin {plugin} raised in {rule.info.code}" if plugin else f"internal error in {rule.info.code}"
+        self.errors.append(f"{self.path}: {who}: {type(error).__name__}: {error}")
+
+    def _hazards(self, run: Run) -> list[tuple[Rule, Hazard]]:
+        """Built-in rules all run, chosen or not, so that ignoring one does not bring out its less specific twin."""
+        plugins = [rule for _, rule in load_plugins(self.settings.plugins) if rule.info.code in self.settings.codes]
+        found: list[tuple[Rule, Hazard]] = []
+        for rule in (*builtin_rules(), *plugins):
+            try:
+                found += [(rule, hazard) for hazard in rule.check(run)] if run.resumes or not rule.needs_resume else []
+            except Exception as error:
+                self._blame(rule, error)
+        subjects = {(rule.info.code, id(hazard.subject)) for rule, hazard in found if hazard.subject is not None}
+        return [
+            (rule, hazard)
+            for rule, hazard in found
+            if not any((code, id(hazard.subject)) in subjects for code in rule.yields_to)
+        ]
+
+    def _finding(self, run: Run, rule: Rule, hazard: Hazard) -> Finding | None:
+        info = rule.info
+        try:
+            message = info.messages[hazard.variant] if info.messages else Message(info.summary)
+            text, advice = message.text.format_map(hazard.fields), message.help.format_map(hazard.fields)
+            location = hazard.place.head
+        except Exception as error:
+            self._blame(rule, error)
+            return None
+        text += f" (when {hazard.setting})" if hazard.setting else ""
+        severity, related = hazard.severity or info.severity, _related(run, hazard, location)
+        return Finding(info.code, info.name, severity, text, advice, location, related, self._fix(run, rule, hazard))
+
+    def _fix(self, run: Run, rule: Rule, hazard: Hazard) -> Fix | None:
+        if rule.repair is None:
+            return None
+        from resumelint.codemods.editor import Editor
+
+        try:
+            return rule.repair(run, hazard, Editor(self.workspace))
+        except NoFixError:
+            return None
+        except Exception as error:
+            self._blame(rule, error)
+            return None
+
+
+def _related(run: Run, hazard: Hazard, main: Location) -> tuple[Related, ...]:
+    """The rule's own places; then one in every other file through which the run saves, restores or starts.
+
+    A finding is reported when any of its places is in a named file, so these make the commit that breaks a resume
+    in a helper the one that is stopped.
+    """
+    found: dict[Location, str] = {}
+    for place, message in hazard.related:
+        if place is not None and place.head != main:
+            found.setdefault(place.head, message)
+    files = {main.path, *(location.path for location in found)}
+    for place, message in _way_through(run, hazard):
+        if place.frame.file.path not in files:
+            files.add(place.frame.file.path)
+            found[place.head] = message
+    return tuple(Related(location, message) for location, message in found.items())
+
+
+def _way_through(run: Run, hazard: Hazard) -> Iterator[tuple[Place, str]]:
+    for place in hazard.place.callers()[1:]:
+        yield place, "reached from here"
+    if not run.trains:
+        return
+    yield run.loop.place, "the training loop"
+    for place in run.loop.place.callers()[1:]:
+        yield place, "training is started here"
+    for save in run.resume_saves:
+        for place in (*save.place.callers(), *(entry.place for entry in save.entries)):
+            yield place, "the checkpoint is written here"
+    for event in filter(run.before, run.scene.events(Kind.LOAD, Kind.RESTORE)):
+        if event.value in run.loaded or any(each.root in run.loaded for each in run.checkpoints.origins(event.value)):
+            for place in event.place.callers():
+                yield place, "the checkpoint is read here"
