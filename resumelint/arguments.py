@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 
 from resumelint import __version__
 from resumelint.options import Options
@@ -57,13 +58,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _add_choose(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("choose", "RULES are codes, prefixes, names or ALL, with commas.").add_argument
-    for flag, default, metavar, text in [
-        ("--select", None, "RULES", "run only these rules"),
-        ("--extend-select", [], "RULES", "run these rules too"),
-        ("--ignore", [], "RULES", "do not run these rules"),
-        ("--exclude", [], "PATTERNS", "also skip these paths, written as in .gitignore"),
-    ]:
-        add(flag, type=comma_list, action="extend", default=default, metavar=metavar, help=text)
+    add_list = partial(add, type=comma_list, action="extend")
+    add_list("--select", metavar="RULES", help="run only these rules")
+    add_list("--extend-select", default=[], metavar="RULES", help="run these rules too")
+    add_list("--ignore", default=[], metavar="RULES", help="do not run these rules")
+    add_list("--exclude", default=[], metavar="PATTERNS", help="also skip these paths, written as in .gitignore")
     add("--strict", action="store_true", help="turn on the strict rules")
     add("--force-exclude", action="store_true", help="skip an excluded file even if it is named")
     add("--config", metavar="FILE", help="use this configuration for every file")

@@ -141,7 +141,7 @@ class _Command:
     def _describe_rules(self) -> int:
         from resumelint.report import rules as pages
 
-        rules = Configs(self.options).known_rules()
+        rules = Configs(replace(self.options, no_baseline=True)).known_rules()
         if self.args.list_rules:
             infos = [rules.info(code) for code in rules.keys]
             document: object = [pages.as_json(info) for info in infos]

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from resumelint import config_file
 from resumelint.catalogue import UNUSED_NOQA
@@ -16,6 +17,9 @@ from resumelint.errors import ConfigError
 from resumelint.options import Options, StrPath
 from resumelint.selection import Choice, RuleSet
 from resumelint.settings import AnalysisSettings
+
+if TYPE_CHECKING:
+    from resumelint.baseline import Entry
 
 
 def absolute(path: StrPath) -> Path:
@@ -28,7 +32,7 @@ class Config:
     def __init__(self, file: ConfigFile, options: Options) -> None:
         self._root = file.path.parent if file.path else None
         self.rules = _load_extensions(file)
-        self.baseline = None if options.no_baseline else _baseline_path(file, options)
+        self.baseline = _load_baseline(file, options)
 
         _require_rules(self.rules, file.choice, lambda key: f"{file.path}: `{key}`")
         given = Choice(options.select, options.extend_select, options.ignore)
@@ -123,8 +127,13 @@ def _load_extensions(file: ConfigFile) -> RuleSet:
     return RuleSet(plugin_rules(file.plugins))
 
 
-def _baseline_path(file: ConfigFile, options: Options) -> Path | None:
-    return file.baseline if options.baseline is None else absolute(options.baseline)
+def _load_baseline(file: ConfigFile, options: Options) -> list[Entry]:
+    path = file.baseline if options.baseline is None else absolute(options.baseline)
+    if path is None or options.no_baseline:
+        return []
+    from resumelint import baseline
+
+    return baseline.load(path)
 
 
 def _require_rules(rules: RuleSet, choice: Choice, where: Callable[[str], str]) -> None:

@@ -14,7 +14,6 @@ from resumelint.findings import Finding
 from resumelint.options import Options, StrPath
 from resumelint.project import runner
 from resumelint.results import RunSummary
-from resumelint.sieve import Baselines, Sieve
 from resumelint.source.discovery import discover, is_excluded
 from resumelint.source.workspace import Workspace
 
@@ -50,13 +49,11 @@ class Linter:
         named = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
         self.files, self._problems = self._discover(named)
         # Read all the settings now, so that a fault in them stops the run before it starts.
-        self._baselines = Baselines()
-        for config in dict.fromkeys(map(self.configs.for_file, self.files)):
-            self._baselines.entries(config.baseline)
+        for path in self.files:
+            self.configs.for_file(path)
         self.configs.require_given_rules()
 
     def lint(self, workspace: Workspace, progress: Progress | None = None) -> Report:
-        sieve = Sieve(workspace, self.configs)
         outcome = runner.run(
             self.files,
             self.configs.settings_for,
@@ -66,14 +63,10 @@ class Linter:
             progress=progress,
         )
         found = [*self._problems, *outcome.findings]
-        if not self.options.ignore_noqa:
-            found = sieve.unsuppressed(found)
-            # Where the analysis failed, a comment may only seem unused.
-            if not outcome.errors:
-                found += sieve.unused_suppressions(self._audited(outcome.findings))
-        enabled = sorted(filter(self._is_enabled, found), key=_place)
-        new = sieve.not_in_baseline(enabled, self._baselines)
-        return Report(tuple(new), outcome.runs, outcome.errors, tuple(self.files), len(enabled) - len(new))
+        # Where the analysis failed, a comment may only seem unused.
+        audited = [] if outcome.errors else self._audited(found)
+        new, baselined = self._sift(found, audited, workspace) if found or audited else ([], 0)
+        return Report(tuple(new), outcome.runs, outcome.errors, tuple(self.files), baselined)
 
     def is_named(self, path: Path) -> bool:
         """Whether the file is one of those being checked. No other is ever written."""
@@ -89,6 +82,18 @@ class Linter:
         on_disk = discover([path for path in named if absolute(path) not in unsaved], settings_for, force)
         kept = [path for path in unsaved if not (force and is_excluded(path, settings_for))]
         return list(dict.fromkeys([*on_disk.files, *kept])), on_disk.problems
+
+    def _sift(self, found: list[Finding], audited: list[Path], workspace: Workspace) -> tuple[list[Finding], int]:
+        """The findings to report, and how many more the baseline accepts."""
+        from resumelint.sieve import Sieve  # a clean run does not pay for it
+
+        sieve = Sieve(workspace, self.configs)
+        if not self.options.ignore_noqa:
+            found = sieve.unsuppressed(found)
+            found += sieve.unused_suppressions(audited)
+        enabled = sorted(filter(self._is_enabled, found), key=_place)
+        new = sieve.not_in_baseline(enabled)
+        return new, len(enabled) - len(new)
 
     def _audited(self, findings: Sequence[Finding]) -> list[Path]:
         """The files in which unused suppressions are looked for."""

@@ -13,18 +13,6 @@ from resumelint.source.suppressions import Suppressions, may_suppress
 from resumelint.source.workspace import Workspace
 
 
-class Baselines:
-    """Reads each baseline file once."""
-
-    def __init__(self) -> None:
-        self._entries: dict[Path | None, list[baseline.Entry]] = {None: []}
-
-    def entries(self, path: Path | None) -> list[baseline.Entry]:
-        if path is not None and path not in self._entries:
-            self._entries[path] = baseline.load(path)
-        return self._entries[path]
-
-
 class Sieve:
     """Serves one state of the files."""
 
@@ -48,13 +36,13 @@ class Sieve:
             for finding in comments.unused(self._configs.for_file(path).rules)
         ]
 
-    def not_in_baseline(self, findings: Sequence[Finding], baselines: Baselines) -> list[Finding]:
+    def not_in_baseline(self, findings: Sequence[Finding]) -> list[Finding]:
         by_file: dict[Path, list[Finding]] = {}
         for finding in findings:
             by_file.setdefault(finding.location.path, []).append(finding)
         new = []
         for path, found in by_file.items():
-            known = [entry for entry in baselines.entries(self._configs.for_file(path).baseline) if entry.file == path]
+            known = [entry for entry in self._configs.for_file(path).baseline if entry.file == path]
             current = [baseline.entry_for(finding, self._layouts.of(path)) for finding in found] if known else []
             accepted = baseline.accepted(known, current)
             new += [finding for index, finding in enumerate(found) if index not in accepted]
