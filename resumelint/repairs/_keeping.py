@@ -1,0 +1,176 @@
+"""Saving and restoring one object's state: the whole fix of the rules about state that a resume loses."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Entry, Event, Kind
+from resumelint.analysis.values import Object, State, Value
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Applicability, Fix
+from resumelint.repairs import _libraries
+from resumelint.repairs._passing import Courier, Spot, plain_name, value_finder
+from resumelint.repairs._reach import Reference
+from resumelint.repairs._restoring import Restore, add_restore, anchors
+from resumelint.repairs._saving import Taker, add_to_saves
+from resumelint.repairs._store import Keys, Store, store_for_state, store_of
+
+_SHARDING = re.compile(r"FSDP|FullyShardedDataParallel|fully_shard|ZeroRedundancyOptimizer")
+_ROLE_WORDS = {"optimizer": "opt", "scheduler": "sched", "scaler": "scaler", "ema": "ema", "loader": "loader"}
+
+
+def keep_state(run: Run, thing: Thing, editor: Editor) -> Fix:
+    """The fix for an object with `state_dict` and `load_state_dict` that the checkpoint lacks."""
+    applicability = save_and_restore(run, thing, editor)
+    return editor.fix(f"Save and restore `{thing.name}`", applicability)
+
+
+def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
+    value = _holder_of_state(run, thing)
+    courier, store = Courier(editor, value_finder(run, value)), store_for_state(run)
+    if store is None or store.is_live:
+        _libraries.hand_over(run, editor, store, value)
+        return "unsafe"
+    keys = awaited_keys(store, thing)
+    if thing.role in ("optimizer", "ema") and _SHARDING.search(run.loop.place.frame.file.source.text):
+        raise NoFixError("sharded state has to be gathered first")
+    if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(thing, name)):
+        return "safe"  # If the restore is missing too, that is the next finding.
+    new = keys or (store.free_key(_key_for(store, thing)),)
+    saved = add_to_saves(editor, store, new, courier, take_state_dict)
+    _require_alike(run, thing, saved)
+    if not keys:
+        test = "empty" if thing.role == "scaler" else "none" if any(each.optional for each in saved) else "in"
+        _restore(editor, store, thing, Restore(new, put_state_dict, courier, readiness(run, value), test))
+    # An object from unseen code is only presumed to have the two methods.
+    is_sure = keys or thing.model or thing.defines("state_dict") or value is not thing.value
+    return "safe" if (is_sure or thing.role == "optimizer") and not (store.is_delegated and not keys) else "unsafe"
+
+
+def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
+    """The fix for an object that the checkpoint holds already."""
+    save, entry = saved_entry(run, thing)
+    store = store_of(run, save)
+    assert isinstance(entry.value, State)
+    owner, callee = entry.value.owner, entry.value.event.place.callee
+    if store.is_live:
+        _libraries.add_to_template(run, editor, store, owner, entry.keys)
+        return editor.fix(f"Restore `{thing.name}`", "safe")
+    if not (callee.endswith(".state_dict") or "live" in save.traits):
+        raise NoFixError("its state is taken in a way that `load_state_dict` may not undo")
+    if thing.role in ("model", "ema") and (run.several_processes or not callee.endswith(f"{thing.name}.state_dict")):
+        _require_same_wrapping(run, owner, callee)
+    test = "empty" if thing.role == "scaler" else "never" if store.always_holds(entry.keys) else "none"
+    courier = Courier(editor, value_finder(run, owner))
+    _restore(editor, store, thing, Restore(entry.keys, put_state_dict, courier, readiness(run, owner), test))
+    return editor.fix(f"Restore `{thing.name}`", "safe")
+
+
+def saved_entry(run: Run, thing: Thing) -> tuple[Event, Entry]:
+    """The entry that is the object's state and nothing else."""
+    found = [
+        (save, entry)
+        for save, entry in thing.saves
+        if entry.keys and isinstance(entry.value, State) and entry.value.owner in thing.members
+    ]
+    found = [pair for pair in found if pair[0] in run.resume_saves] or found
+    if not found:
+        raise NoFixError("its state is not an entry of its own")
+    return min(found, key=lambda pair: (not run.inside(pair[0]), len(pair[1].keys)))
+
+
+def take_state_dict(code: str, _site: object) -> str:
+    return f"{code}.state_dict()"
+
+
+def put_state_dict(code: str, data: str, _at: object) -> str:
+    return f"{code}.load_state_dict({data})"
+
+
+def keep_by_hand(run: Run, thing: Thing, editor: Editor, store: Store, take: Taker, restore: Restore) -> None:
+    """Save and restore what has no `state_dict`. `restore.keys` is the key that it would like."""
+    awaited = awaited_keys(store, thing)
+    keys = awaited or (store.free_key(str(restore.keys[0])),)
+    saved = add_to_saves(editor, store, keys, restore.courier, take)
+    _require_alike(run, thing, saved)
+    if not awaited:
+        test = "none" if any(each.optional for each in saved) else "in"
+        add_restore(editor, store, replace(restore, keys=keys, test=test))
+
+
+def awaited_keys(store: Store, thing: Thing) -> Keys:
+    """The key that the resume would restore it from, if only a save wrote it."""
+    run = store.run
+    for event in run.scene.vm.events:
+        if event.kind is Kind.RESTORE and event.subject in thing.members and run.before(event) and event.value:
+            for _, value in run.scene.vm.options(event.value, event.guard):
+                origin = run.checkpoints.origin(value)
+                if origin and origin.keys and run.checkpoints.lacks(origin) and origin.root in run.loaded:
+                    return origin.keys
+    return ()
+
+
+def readiness(run: Run, value: Value) -> Event | None:
+    """The last step in making the object: building it, preparing it, or assigning what that gave."""
+    if not isinstance(value, Object):
+        return None
+    return max([value.built, *filter(run.before, run.scene.about(value, Kind.PREPARE))], key=lambda event: event.time)
+
+
+def _restore(editor: Editor, store: Store, thing: Thing, restore: Restore) -> None:
+    spots = [anchor.spot for anchor in anchors(editor, store)]
+    key = restore.keys[-1]
+    if restore.courier and restore.courier.fill_unused(spots, "load_state_dict", lambda n: n == key or _fits(thing, n)):
+        return
+    _require_alike(store.run, thing, [add_restore(editor, store, restore)])
+
+
+def _fits(thing: Thing, parameter: str) -> bool:
+    return parameter == plain_name(thing.name) or _ROLE_WORDS.get(thing.role, " ") in parameter.lower()
+
+
+def _key_for(store: Store, thing: Thing) -> str:
+    name = plain_name(thing.name) if thing.value in store.run.scene.vm.names else thing.role
+    keys = [entry.keys[0] for entry in store.saves[0].entries if entry.keys and isinstance(entry.value, State)]
+    return f"{name}_state_dict" if keys and all(str(key).endswith("_state_dict") for key in keys) else name
+
+
+def _holder_of_state(run: Run, thing: Thing) -> Value:
+    """The object itself; or the copy inside an averaging class of the user's that has no state besides."""
+    value = thing.value
+    if not isinstance(value, Object):
+        if value in run.scene.vm.annotated or thing.role == "optimizer":
+            return value
+        raise NoFixError("it may have no `state_dict`")
+    if thing.defines("state_dict") and thing.defines("load_state_dict"):
+        return value
+    counts = thing.role == "ema" and value.cls and any(map(run.inside, run.scene.about(value, Kind.STORE)))
+    if not counts and (value.cls is None or value.model is not None):
+        return value
+    if not counts and len(thing.members) == 2 and isinstance(thing.members[1], Object):
+        return thing.members[1]
+    raise NoFixError("its class has no `state_dict` that holds all of its state")
+
+
+def _require_alike(run: Run, thing: Thing, references: list[Reference]) -> None:
+    """Whatever else the name can hold has to understand the same calls."""
+    for other in (other for reference in references for other in reference.others):
+        twin = run.things.get(other)
+        if twin is None or twin.role != thing.role:
+            raise NoFixError("the name can also hold something else")
+        if thing.role == "generator" and twin.model is not thing.model:
+            raise NoFixError("the name can hold generators of different kinds")
+        if thing.role != "generator":
+            _holder_of_state(run, twin)
+
+
+def _require_same_wrapping(run: Run, owner: Value, callee: str) -> None:
+    """A wrapper such as DistributedDataParallel puts a prefix on every key, and the analysis sees through it."""
+    assignments = [event for event in run.scene.events(Kind.ASSIGN) if event.value is owner and run.before(event)]
+    by_call = [event for event in assignments if "(" in event.place.at(event.place.statement).code[:200]]
+    made = {event.place.statement for event in by_call if not hasattr(event.place.statement, "params")}
+    if len(made) > 1 or re.search(r"\.(module|_orig_mod)\.|\(", callee):
+        raise NoFixError("the weights may be saved through a wrapper")

@@ -1,0 +1,130 @@
+"""Adding state to a checkpoint that a library puts together: accelerate's, Fabric's, dcp's and Lightning's."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import DictValue, Function, Object, State, Value
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.repairs._passing import Spot, plain_name, value_finder
+from resumelint.repairs._reach import Reference
+from resumelint.repairs._restoring import common_block, guarded
+from resumelint.repairs._store import Keys, Store
+
+
+def hand_over(run: Run, editor: Editor, store: Store | None, value: Value) -> None:
+    """Put the object among those that are saved and loaded together. Older checkpoints then lack an entry."""
+    if store is not None:
+        _add_to_live_dicts(run, editor, store, value)
+    elif any("registry" in save.traits for save in run.resume_saves):
+        _register(run, editor, value)
+    else:
+        _add_to_own_registry(run, editor, value)
+
+
+def add_to_template(run: Run, editor: Editor, store: Store, value: Value, keys: Keys) -> None:
+    """Add an object that is saved already to the dict that the library fills."""
+    assert store.load is not None
+    template = _dict_of(store.load)
+    if len(keys) != 1 or any(template is _dict_of(save) for save in store.saves):
+        raise NoFixError("the dict that is filled is not one of its own")
+    _add_object(run, editor, template, value, str(keys[0]))
+
+
+def _add_to_live_dicts(run: Run, editor: Editor, store: Store, value: Value) -> None:
+    assert store.load is not None
+    if not all("live" in save.traits for save in store.saves):
+        raise NoFixError("the save does not take objects")
+    key = store.free_key(plain_name(run.scene.name(value)))
+    dicts = [_dict_of(event) for event in (store.load, *store.saves)]
+    for mapping in {each.place.node: each for each in dicts}.values():
+        _add_object(run, editor, mapping, value, key)
+
+
+def _dict_of(event: Event) -> DictValue:
+    found = next((entry.container for entry in event.entries if len(entry.keys) == 1), None)
+    if found is None:
+        raise NoFixError("the dict is not in sight")
+    return found
+
+
+def _add_object(run: Run, editor: Editor, mapping: DictValue, value: Value, key: str) -> None:
+    made = min((cell.writes[0] for cell in mapping.entries.values()), key=lambda write: write.time)
+    reference = value_finder(run, value)(Spot(mapping.place, made.time, made.guard))
+    is_prepared_later = any(event.time > made.time for event in run.scene.about(value, Kind.PREPARE))
+    if reference is None or reference.optional or is_prepared_later:
+        raise NoFixError("the object is not at hand where the dict is built")
+    editor.add_entry(mapping.place.location, key, reference.code)
+
+
+def _add_to_own_registry(run: Run, editor: Editor, value: Value) -> None:
+    """The user's own dict of objects, which one loop saves and another restores."""
+    entries = run.checkpoint.entries if run.checkpoint else ()
+    saved = {each.keys[-1]: each.value.owner for each in entries if each.keys and isinstance(each.value, State)}
+    for event in filter(run.before, run.scene.events(Kind.ASSIGN)):
+        mapping = event.value
+        if isinstance(mapping, DictValue) and saved:
+            if {key: cell.writes[-1].value for key, cell in mapping.entries.items()} == saved:
+                _add_object(run, editor, mapping, value, plain_name(run.scene.name(value)))
+                return
+    raise NoFixError("the checkpoint is no dict that could take another entry")
+
+
+def _register(run: Run, editor: Editor, value: Value) -> None:
+    """`register_for_checkpointing`, on every run and before the load."""
+    load = next((each for each in run.scene.events(Kind.LOAD) if "registry" in each.traits and run.before(each)), None)
+    if load is None or load.subject is None or not _can_register(load.subject):
+        raise NoFixError("the library has no way to register an object")
+    for spot in Spot(load.place, load.time, run.loop.guard).outward():
+        training = Spot(run.loop.place, run.loop.start, run.loop.guard).within(spot.place.frame)
+        manager, target = (value_finder(run, each)(spot) for each in (load.subject, value))
+        if training is None or manager is None or target is None:
+            continue
+        view = editor.view(spot.place.location)
+        resume = editor.statement(spot.place.location)
+        resume = view.statement_in(common_block(view, resume, editor.statement(training.place.location)), resume)
+        code = f"{manager.code}.register_for_checkpointing({target.code})"
+        editor.insert_before(resume, guarded(code, _presence(target)))
+        return
+    raise NoFixError("the object does not exist yet when the state is loaded")
+
+
+def _can_register(manager: Value) -> bool:
+    return isinstance(manager, Object) and manager.model is not None and "saves-prepared" in manager.model.traits
+
+
+def _presence(reference: Reference) -> str:
+    return f"{reference.code} is not None" if reference.optional else ""
+
+
+def module_class(run: Run, editor: Editor) -> tuple[Object, cst.ClassDef]:
+    """The user's LightningModule."""
+    modules = run.scene.values((run.managed.given or {}).get("model")) if run.managed else []
+    module = modules[0] if len(modules) == 1 else None
+    if not isinstance(module, Object) or module.cls is None or module.cls.foreign:
+        raise NoFixError("the module's class is not in sight")
+    name = module.cls.node.name.value
+    view = editor.view(module.cls.frame.file.path)
+    found = [node for node in view.walk(view.module, cst.ClassDef) if node.name.value == name]
+    if len(found) != 1:
+        raise NoFixError("several classes have the module's name")
+    return module, found[0]
+
+
+def add_to_hook(editor: Editor, module: Object, cls: cst.ClassDef, hook: str, template: str) -> None:
+    """Add code, in which `$` is the checkpoint, to one of Lightning's checkpoint hooks."""
+    assert module.cls is not None
+    method = module.cls.member(hook)
+    if method is None:
+        body = template.replace("$", "checkpoint").replace("\n", "\n    ")
+        last = editor.view(cls).statements(cls.body)[-1]  # type: ignore[arg-type]
+        editor.insert_after(last, f"def {hook}(self, checkpoint):\n    {body}", spaced=True)
+    elif isinstance(method, Function) and method.owner is module.cls and len(method.node.params.params) == 2:
+        if "return" in method.text:
+            raise NoFixError("the hook may return early")
+        code = template.replace("$", method.node.params.params[1].name.value)
+        editor.insert_at_end(editor.find(method.piece.location(method.node), cst.FunctionDef), code)
+    else:
+        raise NoFixError("the hook is inherited")

@@ -1,0 +1,120 @@
+"""Adding an entry to a checkpoint, wherever and however it is built."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import libcst as cst
+
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Entry, Event
+from resumelint.analysis.values import DictValue, State
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.repairs._passing import Courier, Spot
+from resumelint.repairs._reach import Reference, expression_for
+from resumelint.repairs._store import Keys, Store, item_code
+
+Taker = Callable[[str, "Site"], str]
+"""Given the code for the object, the code for what is stored."""
+
+
+@dataclass
+class Site:
+    """A place where an entry can be added."""
+
+    save: Event
+    spot: Spot
+    node: cst.CSTNode
+    """A dict literal or a call with keyword entries; or else the statement next to which `mapping` gets an item."""
+    mapping: str = ""
+    before: bool = False
+
+
+def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | None, take: Taker) -> list[Reference]:
+    """Make every save write the entry. Gives the references through which it is taken."""
+    done: dict[cst.CSTNode, str] = {}
+    references = []
+    for save in store.saves:
+        site = _best_site(editor, store.run, save, keys[:-1], courier)
+        reference = courier.bring(site.spot) if courier else Reference("")
+        references.append(reference)
+        value = take(reference.code, site)
+        if site.node not in done:
+            done[site.node] = value
+            _write(editor, site, keys[-1], value, reference)
+        elif done[site.node] != value:
+            raise NoFixError("the callers of one helper need different entries")
+    return references
+
+
+def _write(editor: Editor, site: Site, key: object, value: str, reference: Reference) -> None:
+    test = f"{reference.code} is not None" if reference.optional and value != reference.code else ""
+    if not site.mapping:
+        editor.add_entry(site.node, str(key), f"{value} if {test} else None" if test else value)
+        return
+    code = f"{item_code(site.mapping, (key,))} = {value}"
+    insert = editor.insert_before if site.before else editor.insert_after
+    insert(site.node, f"if {test}:\n    {code}" if test else code)
+
+
+def _best_site(editor: Editor, run: Run, save: Event, prefix: Keys, courier: Courier | None) -> Site:
+    found = []
+    for site in _sites(editor, run, save, prefix):
+        distance = courier.distance(site.spot) if courier else 0
+        if distance is not None:
+            found.append((distance, len(found), site))
+    if not found:
+        raise NoFixError("the checkpoint is not built where an entry could be added")
+    return min(found, key=lambda each: each[:2])[2]
+
+
+def _sites(editor: Editor, run: Run, save: Event, prefix: Keys) -> Iterator[Site]:
+    """Beside the entries that every save has, the last piece of state first; failing that, just before the save."""
+    entries = [entry for entry in save.entries if entry.keys and entry.keys[:-1] == prefix and entry.container]
+    for entry in sorted(reversed(entries), key=lambda entry: not isinstance(entry.value, State)):
+        write = _write_of(entry, save)
+        # A dict that was filled earlier would get a stale value.
+        if write is None or write.loops != save.loops or not run.scene.follows(save.guard, write.guard):
+            continue
+        if site := _beside(editor, save, write):
+            yield site
+    if not prefix and isinstance(save.value, DictValue) and not save.value.state_of:
+        for spot in Spot.of(save).outward():
+            name = expression_for(run, save.value, spot.place, spot.time, spot.guard)
+            if name and isinstance(spot.place.statement, cst.Expr | cst.Assign):
+                yield Site(save, spot, editor.statement(spot.place.location), name, before=True)
+
+
+def _write_of(entry: Entry, save: Event) -> Event | None:
+    cell = entry.container.entries.get(entry.keys[-1]) if entry.container else None
+    return next((write for write in reversed(cell.writes) if write.time < save.time), None) if cell else None
+
+
+def _beside(editor: Editor, save: Event, write: Event) -> Site | None:
+    """The literal, call or assignment by which an entry got in."""
+    view = editor.view(write.place.location)
+    try:
+        node = editor.find(write.place.location, cst.BaseExpression)
+    except NoFixError:
+        return None
+    spot, parent = Spot.of(write), view.parent(node)
+    owner = write.cell.owner if write.cell else None
+    if isinstance(parent, cst.DictElement | cst.StarredDictElement) and isinstance(owner, DictValue):
+        literal = view.parent(parent)
+        if view.location(literal) == owner.place.location:
+            return Site(save, spot, literal)
+    if isinstance(node, cst.Subscript) and isinstance(parent, cst.AssignTarget):
+        statement = view.statement(node)
+        is_in_loop = view.enclosing(statement, cst.For) is not None and not isinstance(_index(node), cst.BaseString)
+        return None if is_in_loop else Site(save, spot, statement, view.code(node.value))
+    if isinstance(node, cst.Call) and view.code(node.func).rpartition(".")[2] in ("dict", "OrderedDict", "update"):
+        if any(arg.keyword for arg in node.args):
+            return Site(save, spot, node)
+        if node.args and isinstance(node.args[0].value, cst.Dict):
+            return Site(save, spot, node.args[0].value)
+    return None
+
+
+def _index(node: cst.Subscript) -> cst.CSTNode | None:
+    return getattr(node.slice[0].slice, "value", None)

@@ -1,0 +1,118 @@
+"""The dict that a resume reads and the saves write: where a fix can keep one more entry."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import count
+
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import Loaded, Value, constant
+from resumelint.codemods.errors import NoFixError
+from resumelint.codemods.expressions import string
+
+Keys = tuple[object, ...]
+
+_BY_LIBRARY = frozenset({"registry", "managed"})
+_ANY_OBJECT = ("torch", "pickle", "accelerate", "lightning", "save")
+
+
+@dataclass
+class Store:
+    run: Run
+    root: Value
+    """The loaded checkpoint."""
+    saves: list[Event]
+
+    @property
+    def load(self) -> Event | None:
+        return self.root.event if isinstance(self.root, Loaded) else None
+
+    @property
+    def is_live(self) -> bool:
+        """A library fills a dict of the user's own objects, as Fabric's and dcp's `load` do."""
+        return self.load is not None and bool(self.load.entries)
+
+    @property
+    def is_delegated(self) -> bool:
+        """Unseen code writes it, and may keep only the keys that it knows."""
+        return any("delegated" in save.traits for save in self.saves)
+
+    @property
+    def holds_tensors(self) -> bool:
+        return all(save.name.partition(".")[0] in _ANY_OBJECT or "delegated" in save.traits for save in self.saves)
+
+    @property
+    def moves_tensors(self) -> bool:
+        """The load may put tensors on another device than the CPU."""
+        if self.load is None or self.load.given is None:
+            return True
+        targets = self.run.scene.values(self.load.given.get("map_location"))
+        return any(constant(target, "") not in ("cpu", None) for target in targets)
+
+    @property
+    def is_per_process(self) -> bool:
+        """Each process writes a file of its own, and reads that."""
+        ranked = self.run.scene.ranked
+        return self.load is not None and all(ranked(event.path) for event in (self.load, *self.saves))
+
+    def free_key(self, wanted: str) -> str:
+        """A new key in the manner of those that are there."""
+        written = {key for save in self.saves for key in _keys_of(save)}
+        if all(key.isupper() for key in written):
+            wanted = wanted.upper()
+        names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
+        return next(name for name in names if name not in written)
+
+    def always_holds(self, keys: Keys) -> bool:
+        """Every save writes the entry, and never `None` for it."""
+        scene = self.run.scene
+        for save in self.saves:
+            entries = [each for each in save.entries if each.keys == keys and each.value is not scene.vm.none]
+            if not scene.follows(save.guard, scene.logic.any(entry.guard for entry in entries)):
+                return False
+        return True
+
+
+def stores(run: Run) -> list[Store]:
+    """The checkpoints of the script's own making, the one that a resume reads most from first."""
+    found = []
+    loads = [load.value for load in run.scene.events(Kind.LOAD) if run.before(load) and load.value]
+    for root in dict.fromkeys([*run.loaded, *filter(run.checkpoints.is_own, loads)]):
+        if isinstance(root, Loaded) and root.event.traits & _BY_LIBRARY:
+            continue
+        sources = [save for save in run.checkpoints.sources(root) if save in run.saves and _keys_of(save)]
+        sources = [save for save in sources if not save.traits & _BY_LIBRARY]
+        sources = [save for save in sources if save in run.resume_saves] or sources
+        read = run.checkpoints.keys_read(root)
+        # A file with fewer of the keys that a resume reads, such as the best model's, is no checkpoint to resume from.
+        most = max((len(_keys_of(save) & read) for save in sources if run.inside(save)), default=0)
+        if saves := [save for save in sources if len(_keys_of(save) & read) >= most]:
+            found.append(Store(run, root, saves))
+    return sorted(found, key=lambda store: -len(run.checkpoints.keys_read(store.root)))
+
+
+def store_for_state(run: Run) -> Store | None:
+    return next((store for store in stores(run) if store.holds_tensors), None)
+
+
+def store_of(run: Run, save: Event) -> Store:
+    """The checkpoint that this save writes."""
+    for store in stores(run):
+        if save in store.saves:
+            return store
+    raise NoFixError("no load in sight reads this save")
+
+
+def item_code(mapping: str, keys: Keys) -> str:
+    return mapping + "".join(f"[{key_code(key)}]" for key in keys)
+
+
+def key_code(key: object) -> str:
+    if not isinstance(key, str | int):
+        raise NoFixError("the key is not known")
+    return string(key) if isinstance(key, str) else str(key)
+
+
+def _keys_of(save: Event) -> set[str]:
+    return {entry.keys[0] for entry in save.entries if entry.keys and isinstance(entry.keys[0], str)}

@@ -1,0 +1,149 @@
+"""RSM401: save the counter if need be, and start from it on a resume."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.arithmetic import sums
+from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Entry, Event
+from resumelint.analysis.values import Term, constant, is_term
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
+from resumelint.repairs import _counters
+from resumelint.repairs._counters import Stored, plus
+from resumelint.repairs._passing import Finder, Spot, cell_finder, plain_name, value_finder
+from resumelint.repairs._reach import Reference, expression_for
+from resumelint.repairs._restoring import anchors, common_block
+from resumelint.repairs._store import item_code
+from resumelint.rule import Hazard
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    counter = hazard.subject
+    assert isinstance(counter, Counter)
+    if hazard.variant == "stale":
+        _refresh_entry(counter, hazard.detail[1], editor)
+        return editor.fix(f"Bring `{counter.name}` up to date before it is saved", "safe")
+    if hazard.variant in ("offset", "partly"):
+        raise NoFixError("the script restores it in a way of its own")
+    stored = _stored(counter, editor)
+    if counter.cell:
+        first = _counters.first_assignment(run, counter.cell)
+        _counters.assign_on_resume(editor, stored, _counters.assignable(run, counter.cell), first)
+    else:
+        _start_range(counter, stored, editor)
+    return editor.fix(f"Resume `{counter.name}` from the checkpoint", "unsafe" if stored.store.is_delegated else "safe")
+
+
+def _stored(counter: Counter, editor: Editor) -> Stored:
+    run = counter.run
+    if found := _counters.already_stored(counter, lambda save, entry: _shift(counter, save, entry)):
+        return found
+    find = cell_finder(run, counter.cell) if counter.cell else value_finder(run, counter.symbol)
+    name = counter.name if counter.cell else f"next_{counter.name}"
+    return _counters.newly_stored(editor, counter, name, find, lambda code, site: plus(code, _owed(counter, site.save)))
+
+
+def _is_counted(counter: Counter, save: Event) -> bool:
+    return any(change.time < save.time for change in counter.changes)
+
+
+def _owed(counter: Counter, save: Event) -> int:
+    """1 if the turn's training is over at the save, and the counter has not been advanced for it yet."""
+    run, loop = counter.run, counter.loop
+    if save.interrupts:
+        return 0
+    if loop not in save.loops:
+        return 0 if counter.cell else 1
+    is_unfinished = any(run.trains_in(inner) for inner in save.loops[save.loops.index(loop) + 1 :])
+    is_trained = any(update.time < save.time for update in run.updates) and not is_unfinished
+    return int(is_trained and not _is_counted(counter, save))
+
+
+def _shift(counter: Counter, save: Event, entry: Entry) -> int | None:
+    """What has to be added to the entry to give the number that the resumed run starts from."""
+    totals = [total for _, total in sums(counter.run.scene, entry.value, entry.guard)]
+    if not totals or any(total.single not in counter.symbols for total in totals):
+        return None
+    if counter.loop not in save.loops:
+        is_plain = not is_term(entry.value, "+", "-") or any(entry.value is each.value for each in counter.changes)
+        return 0 if is_plain else None
+    return _is_counted(counter, save) + _owed(counter, save) - max(total.offset for total in totals)
+
+
+def _refresh_entry(counter: Counter, entry: Entry, editor: Editor) -> None:
+    run = counter.run
+    saves = [save for save in run.resume_saves if any(each.container is entry.container for each in save.entries)]
+    for save in {save.place.node: save for save in saves}.values():
+        find = cell_finder(run, counter.cell) if counter.cell else value_finder(run, counter.symbol)
+        value = find(Spot.of(save))
+        mapping = entry.container and expression_for(run, entry.container, save.place, save.time, save.guard)
+        if value is None or not mapping or not _is_read_as_it_is(counter):
+            raise NoFixError("the counter and the dict are not both at hand at the save")
+        code = f"{item_code(mapping, entry.keys[-1:])} = {plus(value.code, _owed(counter, save))}"
+        editor.insert_before(save.place.location, code)
+
+
+def _is_read_as_it_is(counter: Counter) -> bool:
+    starts = sums(counter.run.scene, counter.initial, counter.run.resuming)
+    return all(total.offset == 0 for _, total in starts if total.terms)
+
+
+def _start_range(counter: Counter, stored: Stored, editor: Editor) -> None:
+    """Assign the variable that the range starts from; if it starts from a constant, bring one in."""
+    run, place = counter.run, counter.loop.place
+    loop = editor.find(place.location, cst.For)
+    view = editor.view(loop)
+    ranges = [call for call in view.walk(loop.iter, cst.Call) if view.code(call.func) in ("range", "trange")]
+    if len(ranges) != 1 or not 0 < len(args := [arg for arg in ranges[0].args if not arg.keyword]) < 3:
+        raise NoFixError("the range is not written out in the loop")
+    if any(arg.star for arg in args):
+        raise NoFixError("the range's arguments are not known")
+    start = args[0].value if len(args) == 2 else None
+    if isinstance(start, cst.Name | cst.Attribute):
+        _assign_start(counter, stored, view.code(start), editor)
+        return
+    anchor = next(
+        (each for each in anchors(editor, stored.store, last=True) if each.spot.place.frame is place.frame), None
+    )
+    if anchor is None or not (start is None or isinstance(start, cst.Integer)) or run.managed:
+        raise NoFixError("the checkpoint is not read in the function that loops")
+    name = editor.fresh_name(f"start_{plain_name(counter.name)}", loop)
+    resume = view.statement_in(common_block(view, anchor.statement, loop), anchor.statement)
+    editor.insert_before(resume, f"{name} = {constant(counter.initial)}")
+    anchor.insert(editor, stored.assignment(name, anchor.mapping(editor, stored.store)))
+    if start is None:
+        editor.replace(ranges[0], _with_start(view.code(ranges[0]), name))
+    else:
+        editor.replace(start, name)
+
+
+def _with_start(call: str, start: str) -> str:
+    function, _, arguments = call.partition("(")
+    return f"{function}({start}, {arguments.lstrip()}"
+
+
+def _assign_start(counter: Counter, stored: Stored, code: str, editor: Editor) -> None:
+    run, loop = counter.run, counter.loop
+    here = Spot(loop.place, loop.start, loop.guard)
+    for cell in counter.start_cells:
+        if (found := cell_finder(run, cell)(here)) and found.code == code:
+            first = _counters.first_assignment(run, cell)
+            _counters.assign_on_resume(editor, stored, _counters.assignable(run, cell), first)
+            return
+    _counters.assign_on_resume(editor, stored, _setting_finder(counter), None)
+
+
+def _setting_finder(counter: Counter) -> Finder:
+    """For a start such as `args.start_epoch`, which the script never assigns."""
+    start = counter.initial
+    if not isinstance(start, Term) or start.op != "attr":
+        raise NoFixError("the start of the range is no variable")
+
+    def find(spot: Spot) -> Reference | None:
+        owner = value_finder(counter.run, start.args[0])(spot)
+        return Reference(f"{owner.code}.{constant(start.args[1])}") if owner and not owner.optional else None
+
+    return find

@@ -1,0 +1,21 @@
+"""RSM103: load the loader's position, or let the library's trainer skip to it."""
+
+from __future__ import annotations
+
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.values import Object
+from resumelint.codemods.editor import Editor
+from resumelint.findings import Fix
+from resumelint.repairs._keeping import restore_saved
+from resumelint.rule import Hazard
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    if isinstance(options := hazard.detail, Object):
+        keyword = options.parameter("no_skip")
+        editor.remove_argument(options.built.place.location, keyword)
+        return editor.fix(f"Remove `{keyword}`", "safe")
+    # If this gives one process's position to all, RSM109 appears, and the fix is taken back.
+    assert isinstance(hazard.subject, Thing)
+    return restore_saved(run, hazard.subject, editor)

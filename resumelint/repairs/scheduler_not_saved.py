@@ -1,0 +1,15 @@
+"""RSM302: save and restore the scheduler."""
+
+from __future__ import annotations
+
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.codemods.editor import Editor
+from resumelint.findings import Fix
+from resumelint.repairs._keeping import keep_state
+from resumelint.rule import Hazard
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    assert isinstance(hazard.subject, Thing)
+    return keep_state(run, hazard.subject, editor)
