@@ -1,0 +1,72 @@
+"""Tells a loader, sampler or stream its epoch as each turn of the epoch loop begins."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind, Loop, Place
+from resumelint.analysis.values import Const, Value
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.repairs._reach import cell_expression, expression_for
+from resumelint.repairs._sites import statement_at
+
+
+def epoch_loop(feed: Feed) -> Loop:
+    if feed.epoch_loop is None:
+        raise NoFixError("no loop counts the epochs")
+    return feed.epoch_loop
+
+
+def epoch_number(run: Run, feed: Feed, editor: Editor) -> tuple[str, Value]:
+    """Code for an epoch number that survives a resume, as a turn of the epoch loop begins; and its first value."""
+    loop = epoch_loop(feed)
+    node = statement_at(editor, loop.place)
+    name = node.target.value if isinstance(node, cst.For) and isinstance(node.target, cst.Name) else "_"
+    if loop.turn and run.restores_into(loop.turn.first) and not name.startswith("_"):
+        return name, loop.turn.first
+    for counter in run.counters:
+        if counter.role != "counter" or counter.loop is not loop or len(counter.changes) != 1 or not counter.restored:
+            continue
+        code = counter.cell and cell_expression(run, counter.cell, loop.place, loop.start, loop.guard)
+        if code and run.scene.follows(feed.guard, counter.changes[0].guard):
+            return code, counter.initial
+    raise NoFixError("no restored epoch number is at hand")
+
+
+def epoch_at(run: Run, feed: Feed, editor: Editor, place: Place, time: int) -> str:
+    """The same number, at a place inside the epoch loop."""
+    loop = epoch_loop(feed)
+    code, _ = epoch_number(run, feed, editor)
+    if place.frame is loop.place.frame:
+        return code
+    passed = (
+        loop.turn and run.restores_into(loop.turn.first) and expression_for(run, loop.turn, place, time, feed.guard)
+    )
+    if passed:
+        return passed
+    if code.startswith("self.") and place.frame.receiver is loop.place.frame.receiver:
+        return code
+    raise NoFixError("the epoch number does not reach this function")
+
+
+def begin_epochs_with(editor: Editor, feed: Feed, code: str) -> None:
+    editor.insert_at_start(statement_at(editor, epoch_loop(feed).place), code)
+
+
+def starts_at_zero(run: Run, first: Value) -> bool:
+    """A first run counts its epochs from 0, as far as the script says."""
+    return all(value.value == 0 for value in run.scene.values(first) if isinstance(value, Const))
+
+
+def is_cut_short(run: Run, feed: Feed) -> bool:
+    """A pass may be left before the loader runs out."""
+    return any(
+        jump.name != "continue" and jump.loops[-1] in feed.spans and _leaves(jump.place, jump.name, jump.loops[-1])
+        for jump in run.events(Kind.JUMP)
+    )
+
+
+def _leaves(place: Place, jump: str, loop: Loop) -> bool:
+    return jump == "break" or place.frame is loop.place.frame

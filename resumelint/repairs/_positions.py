@@ -1,0 +1,209 @@
+"""The ways to tell how many batches of a pass are done as it is numbered. Each gives code for that number."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.arithmetic import Sum, sums
+from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.skips import Skip
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Pass
+from resumelint.analysis.values import Value, View, constant
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.repairs._epochs import is_cut_short
+from resumelint.repairs._reach import cell_expression, expression_for
+from resumelint.repairs._sites import (
+    apart,
+    can_repeat,
+    given,
+    operand,
+    require_unconditional,
+    sole_name,
+    statement_at,
+)
+
+
+def skipped(run: Run, editor: Editor, skip: Skip, numbering: View) -> str:
+    """The number that the script skips, in the passes in which it does."""
+    made = numbering.made
+    if skip.place.frame is not made.place.frame or skip.loops != made.loops:
+        raise NoFixError("the batches are skipped elsewhere")
+    amount, skipping = _amount(editor, skip)
+    code = operand(editor, amount)
+    _require_whole_length(run, editor, skip)
+    view = editor.view(amount)
+    statement = view.statement(skipping)
+    if isinstance(choice := view.enclosing(skipping, (cst.IfExp, cst.BooleanOperation)), cst.BooleanOperation):
+        raise NoFixError("it is not plain when batches are skipped")
+    if choice:
+        require_unconditional(editor, choice)
+        if not can_repeat(editor, choice.test):
+            raise NoFixError("the test cannot be repeated")
+        taken = choice.body in (skipping, *view.ancestors(skipping))
+        code = f"{code if taken else 0} if {editor.code(choice.test)} else {0 if taken else code}"
+    if statement is statement_at(editor, made.place):
+        return code
+    pair = apart(editor, skip.place, made.place)
+    rebound = {name for each in (statement, *pair.between) for name in view.names.bound(each)}
+    if pair.first is statement and not choice and not rebound & view.names.read(amount) and skip.view:
+        return code
+    name = editor.fresh_name("first_batch", statement)
+    if pair.first is not statement:
+        editor.insert_before(pair.first, f"{name} = 0")
+    editor.insert_before(statement, f"{name} = {code}")
+    return name
+
+
+def _amount(editor: Editor, skip: Skip) -> tuple[cst.BaseExpression, cst.CSTNode]:
+    """The expression that says how many batches are skipped, and the node that skips them."""
+    skipping: cst.CSTNode
+    if skip.view:
+        skipping = call = editor.find(skip.place.location, cst.Call)
+        amount = given(editor, call, "num_batches", 1)
+    else:
+        skipping = loop = statement_at(editor, skip.place)
+        turns = loop.iter if isinstance(loop, cst.For) else None
+        if not isinstance(turns, cst.Call) or editor.code(turns.func) != "range" or len(turns.args) != 1:
+            raise NoFixError("the skipping loop does not run over a plain range")
+        amount = turns.args[0].value
+    if not can_repeat(editor, amount):
+        raise NoFixError("the number of skipped batches cannot be worked out again")
+    return amount, skipping
+
+
+def _require_whole_length(run: Run, editor: Editor, skip: Skip) -> None:
+    """An index that is compared with the length of what is left has to start at 0."""
+    names = {cell.name for cell in skip.view.homes} if skip.view else set()
+    view = editor.view(skip.place.head)
+    for comparison in view.walk(statement_at(editor, run.loop.place), cst.Comparison) if names else ():
+        if any(f"len({name})" in view.code(comparison) for name in names):
+            raise NoFixError("the index is measured against the batches that are left")
+
+
+def counted(run: Run, feed: Feed, each: Pass, numbering: View) -> str | None:
+    """From a count of all batches so far that the script restores. It needs passes that all run to their end."""
+    made = numbering.made
+    if each.own is None or each.spans != [each.own] or made.loops != each.own.outer or is_cut_short(run, feed):
+        return None
+    if any(other.source is not each.source for other in _passes_through(run, numbering)):
+        return None
+    counter = next((counter for counter in run.counters if _counts_batches(run, feed, each, counter)), None)
+    count = counter and counter.cell and cell_expression(run, counter.cell, made.place, made.time, made.guard)
+    if not count or not feed.repeats:
+        return count or None
+    loader = expression_for(run, each.source, made.place, made.time, made.guard)
+    return f"{count} % len({loader})" if loader and _has_length(run, feed) else None
+
+
+def _counts_batches(run: Run, feed: Feed, each: Pass, counter: Counter) -> bool:
+    """It starts at 0, goes up by one with every batch, and comes back as it was after the last batch's increase."""
+    if counter.role != "counter" or counter.loop is not each.own or counter.cell is None or len(counter.changes) != 1:
+        return False
+    [change], scene = counter.changes, run.scene
+    if sum(map(run.inside, counter.cell.writes)) != 1 or not scene.follows(each.taken.guard, change.guard):
+        return False
+    starts = [start for _, start in sums(scene, counter.initial)]
+    loaded = [start for start in starts if start != Sum(frozenset(), 0)]
+    origins = [start.single and not start.offset and run.checkpoints.origin(start.single) for start in loaded]
+    if not origins or not all(origins) or any(capture.time < change.time for capture in feed.captures):
+        return False
+    written = [pair for origin in origins if origin for pair in run.checkpoints.written(origin)]
+    saved = [entry.value for save, entry in written if feed.is_mid_epoch(save)]
+    return bool(saved) and all(scene.values(value) == [change.value] and not _is_interrupt(feed) for value in saved)
+
+
+def _is_interrupt(feed: Feed) -> bool:
+    """An interruption may fall between taking a batch and counting it."""
+    return any(save.interrupts for save in feed.mid_saves)
+
+
+def _has_length(run: Run, feed: Feed) -> bool:
+    if any(map(feed.is_length, run.scene.terms("len"))):
+        return True
+    if feed.samplers or any(thing.has("iterable") or thing.has("keeps-position") for _, thing in feed.datasets):
+        return False
+    return bool(feed.shuffles) or any(thing.model and not thing.defines("__iter__") for _, thing in feed.datasets)
+
+
+def pending(run: Run, editor: Editor, feed: Feed, each: Pass, numbering: View) -> str:
+    """From the state that waits in accelerate's stateful loader, whose own iterator is a bare generator."""
+    made = numbering.made
+    stateful = run.scene.follows(feed.guard, feed.prepared_with("stateful"))
+    if not stateful or run.scene.possible(feed.workers) or each.opened.time < made.time:
+        raise NoFixError("the position is not known to be in the loader's state")
+    if any(other.source is not each.source for other in _passes_through(run, numbering)):
+        raise NoFixError("other loaders pass through here")
+    loader = sole_name(run, each.source, made.place, made.time, made.guard)
+    call = editor.find(made.place.location, cst.Call)
+    state, name = editor.fresh_name("restored", call), editor.fresh_name("first_batch", call)
+    position = f'{state}["_num_yielded"] if {state} and not {state}["_iterator_finished"] else 0'
+    editor.insert_before(call, f"{state} = {loader}.next_iter_state\n{name} = {position}")
+    return name
+
+
+def yielded(run: Run, editor: Editor, feed: Feed, each: Pass, numbering: View) -> str:
+    """From the iterator of a `StatefulDataLoader`, which gets a variable if it has none."""
+    if not feed.loader.restores or not all(
+        _counts_itself(run, other, each) for other in _passes_through(run, numbering)
+    ):
+        raise NoFixError("the iterator does not know its position")
+    if any(thing.has("iterable") and not thing.defines("state_dict") for _, thing in feed.datasets):
+        raise NoFixError("over a stream with no state, the iterator counts restored batches twice")
+    made = numbering.made
+    innermost = each.views[-1]
+    if innermost.kind == "iter" and (name := expression_for(run, innermost, made.place, made.time, made.guard)):
+        return f"{name}._num_yielded"
+    wrapper = next((view for view in reversed(each.views) if view.kind != "iter"), innermost)
+    if wrapper.made.place.frame is not made.place.frame or wrapper.made.loops != made.loops:
+        raise NoFixError("the loader is wrapped elsewhere")
+    if (each.own and each.own.place.frame is not made.place.frame) or wrapper.kind not in ("enumerate", "zip", "lazy"):
+        raise NoFixError("a wrapper of the project's own stands between the loader and the index")
+    call = editor.find(wrapper.made.place.location, cst.Call)
+    index = next(i for i, source in enumerate(wrapper.sources) if _leads_to(run, source, each, innermost))
+    loader = given(editor, call, "iterable", index)
+    require_unconditional(editor, loader)
+    name, code = editor.fresh_name("batch_iter", call), editor.code(loader)
+    editor.insert_before(call, f"{name} = {code if innermost.kind == 'iter' else f'iter({code})'}")
+    editor.replace(loader, name)
+    if wrapper.kind == "lazy":
+        keep_total(editor, feed, call, code)
+    return f"{name}._num_yielded"
+
+
+def keep_total(editor: Editor, feed: Feed, bar: cst.Call, loader: str) -> None:
+    """An iterator has its loader's length, except over a stream."""
+    sized_stream = any(thing.has("iterable") and thing.defines("__len__") for _, thing in feed.datasets)
+    if sized_stream and editor.argument(bar, "total", 2) is None:
+        editor.add_argument(bar, f"len({loader})", "total")
+
+
+def _leads_to(run: Run, source: Value, each: Pass, innermost: View) -> bool:
+    values = run.scene.values(source)
+    if (
+        each.source not in values
+        and innermost not in values
+        and constant(source) is None
+        and not isinstance(source, View)
+    ):
+        raise NoFixError("something that is not in sight stands between the loader and the index")
+    return each.source in values or innermost in values
+
+
+def _counts_itself(run: Run, other: Pass, each: Pass) -> bool:
+    """The pass goes the same way, to a loader with torch's own iterator."""
+    thing = run.things.get(other.source)
+    same_way = [view.made.place.node for view in other.views] == [view.made.place.node for view in each.views]
+    return (
+        same_way
+        and thing is not None
+        and thing.has("replays-sampler" if other is each else "draws-on-start")
+        and not thing.defines("__iter__")
+    )
+
+
+def _passes_through(run: Run, numbering: View) -> list[Pass]:
+    """All passes that this piece of code numbers, in every call of its function."""
+    node = numbering.made.place.node
+    return [each for each in run.scene.vm.passes if any(view.made.place.node is node for view, _ in each.numbering)]

@@ -1,0 +1,93 @@
+"""RSM402: correct the number where it is read, so that checkpoints from before the fix resume rightly too."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.facts.lags import Lag, lags
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import Reach, Value
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.codemods.expressions import string
+from resumelint.findings import Fix
+from resumelint.repairs._sites import statement_at
+from resumelint.rule import Hazard
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    counter, lag = hazard.subject, hazard.detail
+    assert isinstance(counter, Counter)
+    off = {each.save for each in lags(counter) if each.turns == lag.turns}
+    holding = {save for save, _ in counter.saves if run.inside(save) and save in run.resume_saves}
+    if not holding <= off:
+        raise NoFixError("other checkpoints hold the number in another sense")
+    _shift(editor, _read(run, editor, counter, lag), -lag.turns)
+    return editor.fix("Resume with the turn that comes next", "safe")
+
+
+def _read(run: Run, editor: Editor, counter: Counter, lag: Lag) -> cst.BaseExpression:
+    """The expression that takes the number out of the checkpoint for the loop's start."""
+    origins = [origin for origin in counter.origins if origin.keys == lag.entry.keys]
+
+    def is_number(value: Value) -> bool:
+        return run.checkpoints.origin(value) in origins
+
+    reads = [read for read in run.scene.events(Kind.READ) if read.value and is_number(read.value)]
+    nodes: list[cst.BaseExpression] = [editor.find(read.place.location, cst.Subscript) for read in reads]
+    for write in filter(run.before, run.scene.events(Kind.ASSIGN)):
+        if write.value and write.value.tracked and Reach(is_number)(write.value):
+            nodes += _lookups(editor, write, lag.entry.keys[-1])
+    kept = [node for node in dict.fromkeys(nodes) if _is_kept(editor, node)]
+    if len(kept) != 1:
+        raise NoFixError("the number is not read in one place")
+    return kept[0]
+
+
+def _lookups(editor: Editor, write: Event, key: object) -> list[cst.Call]:
+    """`checkpoint.get(key, default)` in an assignment."""
+    if not isinstance(write.place.statement, cst.Assign | cst.AnnAssign) or not isinstance(key, str):
+        return []
+    statement = statement_at(editor, write.place)
+    calls = editor.view(statement).walk(statement, cst.Call)
+    gets = [call for call in calls if isinstance(call.func, cst.Attribute) and call.func.attr.value == "get"]
+    return [call for call in gets if call.args and editor.code(call.args[0].value).replace("'", '"') == string(key)]
+
+
+def _is_kept(editor: Editor, node: cst.BaseExpression) -> bool:
+    """Its value goes into a variable, a result or the loop's range, and not only into a message or a test."""
+    view = editor.view(node)
+    for outer in view.ancestors(node):
+        if isinstance(outer, cst.Assign | cst.AnnAssign | cst.Return | cst.For):
+            return True
+        is_call = isinstance(outer, cst.Call) and view.code(outer.func) not in ("int", "range")
+        if is_call or isinstance(outer, cst.FormattedString | cst.Comparison | cst.BaseSmallStatement | cst.If):
+            break
+    return False
+
+
+def _shift(editor: Editor, read: cst.BaseExpression, by: int) -> None:
+    view = editor.view(read)
+    call = view.enclosing(read, cst.Call)
+    node = call if call and view.code(call.func) == "int" and call.args[0].value is read else read
+    code = view.code(node)
+    if isinstance(read, cst.Call):
+        code = code.replace(view.code(read), _with_default_shifted(editor, read, -by))
+    parent, opposite = view.parent(node), cst.Subtract if by > 0 else cst.Add
+    if (
+        isinstance(parent, cst.BinaryOperation)
+        and isinstance(parent.operator, opposite)
+        and view.code(parent.right) == "1"
+    ):
+        editor.replace(parent, code)
+    else:
+        editor.replace(node, f"{code} + 1" if by > 0 else f"{code} - 1")
+
+
+def _with_default_shifted(editor: Editor, lookup: cst.Call, by: int) -> str:
+    """The default stands for a first run, whose start must stay what it is."""
+    default = editor.code(lookup.args[1].value) if len(lookup.args) == 2 else ""
+    if not default.lstrip("-").isdigit():
+        raise NoFixError("the default is not a plain number")
+    return f"{editor.code(lookup.func)}({editor.code(lookup.args[0].value)}, {int(default) + by})"

@@ -1,0 +1,112 @@
+"""RSM104: make the iterator after the load, and take any peek before it."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind, Pass, Place
+from resumelint.analysis.values import Value, View
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
+from resumelint.repairs._positions import keep_total
+from resumelint.repairs._reach import cell_expression
+from resumelint.repairs._sites import (
+    MAY_DRAW,
+    apart,
+    assigned_to,
+    caused_by,
+    given,
+    in_first_run,
+    sole_name,
+    statement_at,
+)
+from resumelint.rule import Hazard
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    if hazard.detail is None:
+        return _renew_sampler_iterator(run, hazard, editor)
+    restore, each = hazard.detail
+    feed = next(feed for feed in run.feeds if feed.loader is hazard.subject)
+    bars = [view for one in feed.passes for view in one.views if view.kind == "lazy"]
+    if bar := next(
+        (bar for bar in bars if bar.made.place.node is hazard.place.node and bar.made.time > restore.time), None
+    ):
+        return _hand_iterator_to_bar(editor, feed, bar)
+    if hazard.variant == "peek":
+        return _peek_first(run, editor, restore, each)
+    return _renew_iterator(run, editor, restore, each)
+
+
+def _renew_iterator(run: Run, editor: Editor, restore: Event, each: Pass) -> Fix:
+    """Make the iterator again after the load. Moving the first one would shift the draws of a first run."""
+    stale = next(view for view in each.views if view.made.time < restore.time)
+    if any(stale in other.views and other.taken.time < restore.time for other in run.scene.vm.passes):
+        raise NoFixError("a batch is taken from the iterator before the load")
+    for site in restore.place.callers():
+        home = _home(run, stale, site, restore)
+        if home is None or isinstance(site.statement, cst.BaseCompoundStatement):
+            continue
+        if stale.sources != (each.source,) or stale.made.place.callee != "iter":
+            code = _same_again(editor, stale, site)
+        elif site is restore.place and site.callee.endswith(".load_state_dict"):
+            code = f"iter({site.callee.rpartition('.')[0]})"
+        else:
+            code = f"iter({sole_name(run, each.source, site, restore.time, restore.guard)})"
+        editor.insert_after(statement_at(editor, site), f"{home} = {code}")
+        return editor.fix("Make the iterator after the load", "safe", changes_draws=site is not restore.place)
+    raise NoFixError("the iterator cannot be reached from the load")
+
+
+def _home(run: Run, stale: View, site: Place, restore: Event) -> str | None:
+    """The one variable or attribute that holds the iterator and can be assigned at `site`."""
+    own = [cell for cell in stale.homes if cell.owner is site.frame or isinstance(cell.owner, Value)]
+    return cell_expression(run, own[0], site, restore.time, restore.guard) if len(own) == 1 else None
+
+
+def _same_again(editor: Editor, stale: View, site: Place) -> str:
+    """The code that made the iterator, if it means the same at the load."""
+    place, receiver = stale.made.place, site.frame.receiver
+    node = editor.find(place.location, cst.BaseExpression)
+    view = editor.view(node)
+    own = view.names.locals(view.names.scope(node)) - {"self"}
+    same_object = receiver is not None and receiver is place.frame.receiver and not view.names.read(node) & own
+    if assigned_to(editor, node) is None or not (site.frame is place.frame or same_object):
+        raise NoFixError("the iterator cannot be made in the same way at the load")
+    return editor.code(node)
+
+
+def _peek_first(run: Run, editor: Editor, restore: Event, peek: Pass) -> Fix:
+    pair = apart(editor, restore.place, peek.taken.place)
+    calls = editor.view(pair.second).walk(pair.second, cst.Call)
+    if peek.own or any(editor.code(call.func) not in ("next", "iter") for call in calls):
+        raise NoFixError("the statement does more than peek")
+    editor.move(pair.second, before=pair.first)
+    passed = caused_by(run, editor, pair.frame, [pair.first, *pair.between], Kind.SEED, *MAY_DRAW)
+    return editor.fix("Peek before the load", "safe", changes_draws=bool(in_first_run(run, passed, restore)))
+
+
+def _hand_iterator_to_bar(editor: Editor, feed: Feed, bar: View) -> Fix:
+    """A bar that calls `iter` twice gets the same iterator both times."""
+    if feed.epoch_loop and feed.epoch_loop not in bar.made.loops:
+        raise NoFixError("the bar serves several epochs")
+    call = editor.find(bar.made.place.location, cst.Call)
+    loader = given(editor, call, "iterable", 0)
+    keep_total(editor, feed, call, editor.code(loader))
+    editor.embed(loader, "iter($)")
+    return editor.fix("Give the bar the loader's iterator", "safe", changes_draws=True)
+
+
+def _renew_sampler_iterator(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    restore = next(event for event in run.scene.events(Kind.RESTORE) if event.place is hazard.place)
+    call = editor.find(restore.place.location, cst.Call)
+    iterator = restore.subject
+    if not isinstance(iterator, View) or not isinstance(call.func, cst.Attribute):
+        raise NoFixError("the iterator has no name")
+    if any(cell.owner is not restore.place.frame for cell in iterator.homes) or len(iterator.homes) != 1:
+        raise NoFixError("the iterator has other names")
+    sampler = sole_name(run, iterator.sources[0], restore.place, restore.time, restore.guard)
+    editor.insert_before(call, f"{editor.code(call.func.value)} = iter({sampler})")
+    return editor.fix("Load the state into a new iterator", "safe")

@@ -1,0 +1,69 @@
+"""RSM503: write the checkpoint beside the old one, then rename it."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.codemods.view import Statement
+from resumelint.findings import Fix
+from resumelint.repairs._sites import given, is_reference
+from resumelint.rule import Hazard
+
+_WRITERS = {"torch": "f", "pickle": "file", "json": "fp", "safetensors": "filename"}
+"""The libraries whose save has written a local file when it returns, with its keyword for that file."""
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    save: Event = hazard.detail
+    library = save.name.partition(".")[0]
+    if library not in _WRITERS or _ranks_would_race(run, save):
+        raise NoFixError("the file may not be there to rename")
+    call = editor.find(save.place.location, cst.Call)
+    path, writing = _path_and_writer(editor, call, given(editor, call, _WRITERS[library], 1), library)
+    if isinstance(path, cst.SimpleString) and len(path.quote) == 1:
+        final = editor.code(path)
+        aside = f"{final[:-1]}.tmp{final[-1]}"
+    else:
+        final = editor.code(path)
+        if not is_reference(path) or isinstance(path, cst.Subscript):
+            final = editor.fresh_name("checkpoint_path", path)
+            editor.insert_before(writing, f"{final} = {editor.code(path)}")
+        aside = f'f"{{{final}}}.tmp"'
+    editor.replace(path, aside)
+    editor.insert_after(writing, f"{editor.name_for('os.replace', writing)}({aside}, {final})")
+    return editor.fix("Write the checkpoint aside, then rename it", "safe")
+
+
+def _ranks_would_race(run: Run, save: Event) -> bool:
+    """Of several processes that write one file, only the first would find it to rename."""
+    scene = run.scene
+    return run.several_processes and not (scene.depends(save.guard, scene.ranked) or scene.ranked(save.path))
+
+
+def _path_and_writer(
+    editor: Editor, save: cst.Call, target: cst.BaseExpression, library: str
+) -> tuple[cst.BaseExpression, Statement]:
+    """The expression that names the file, and the statement after which the file is closed."""
+    view = editor.view(save)
+    for block in (outer for outer in view.ancestors(save) if isinstance(outer, cst.With)):
+        for item in block.items:
+            if item.asname and editor.code(item.asname.name) == editor.code(target):
+                opening = item.item
+                if not isinstance(opening, cst.Call) or editor.code(opening.func) != "open":
+                    raise NoFixError("the file may not be a local one")
+                if view.walk(block, (cst.Return, cst.Break, cst.Continue)):
+                    raise NoFixError("a jump may pass the rename")
+                if "w" not in editor.code(given(editor, opening, "mode", 1)):
+                    raise NoFixError("the file is not written anew")
+                return given(editor, opening, "file", 0), block
+    statement = view.statement(save)
+    if library in ("pickle", "json") or not isinstance(view.parent(save), cst.Expr) or "open(" in editor.code(target):
+        raise NoFixError("it is not plain when the file is closed")
+    if isinstance(target, cst.Name):
+        bindings = view.names.bindings(target.value, target)
+        if any("open(" in view.code(view.statement(each)).partition("\n")[0] for each in bindings):
+            raise NoFixError("this is an open file, not its name")
+    return target, statement

@@ -1,0 +1,85 @@
+"""RSM206: seed before the restore; or, where that would change a first run, seed in a first run only."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.facts.lags import lags
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind, Place
+from resumelint.analysis.values import Const, Value
+from resumelint.checks._random import effective_draws
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
+from resumelint.repairs._reach import cell_expression, held
+from resumelint.repairs._sites import MAY_DRAW, apart, caused_by, in_first_run, statement_at
+from resumelint.rule import Hazard
+
+_WORK = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.RESTORE, Kind.LOAD, Kind.PREPARE)
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    seed, restore = hazard.detail
+    site = _seeding_site(run, editor, seed)
+    statement = statement_at(editor, site)
+    seeded = {each.subject for each in caused_by(run, editor, site.frame, [statement], Kind.SEED) if each.subject}
+    restores = [event for value in seeded if value in run.things for event in run.things[value].restores]
+    try:
+        _move_above(run, editor, site, min(restores, key=lambda event: event.time, default=restore))
+    except NoFixError:
+        if any(_would_go_unseeded(run, value) for value in seeded):
+            raise
+        editor.wrap_in_if(statement, _is_first_run(run, site, seed))
+        return editor.fix("Seed in a first run only", "safe")
+    return editor.fix("Seed before the state is restored", "safe")
+
+
+def _seeding_site(run: Run, editor: Editor, seed: Event) -> Place:
+    """The outermost statement that does nothing but seed: a call of the project's seeding helper, if there is one."""
+    found = None
+    for site in seed.place.callers():
+        statement = statement_at(editor, site)
+        if not isinstance(statement, cst.Expr) or caused_by(run, editor, site.frame, [statement], *_WORK):
+            break
+        found = site
+    if found is None:
+        raise NoFixError("the statement does more than seed")
+    return found
+
+
+def _move_above(run: Run, editor: Editor, seed: Place, restore: Event) -> None:
+    pair = apart(editor, restore.place, seed)
+    if pair.frame is not seed.frame or caused_by(run, editor, pair.frame, [pair.second], *_WORK):
+        raise NoFixError("the seed stands deeper than the restore")
+    passed = caused_by(run, editor, pair.frame, [pair.first, *pair.between], Kind.SEED, *MAY_DRAW)
+    if in_first_run(run, passed, restore):
+        raise NoFixError("a first run would draw other numbers")
+    editor.move(pair.second, before=pair.first)
+
+
+def _would_go_unseeded(run: Run, generator: Value) -> bool:
+    thing = run.things.get(generator)
+    return not (thing and thing.restores) and bool(effective_draws(run, generator))
+
+
+def _is_first_run(run: Run, site: Place, seed: Event) -> str:
+    """A test on a counter that every checkpoint has moved on from its first value."""
+    for counter in run.counters:
+        fresh = {value.value for value in run.scene.values(counter.initial) if isinstance(value, Const)}
+        if counter.role != "counter" or not counter.restored or len(fresh) != 1 or not _has_moved_on(run, counter):
+            continue
+        for cell in counter.start_cells:
+            values = {value for _, value in held(run, cell, seed.time, seed.guard)}
+            code = cell_expression(run, cell, site, seed.time, seed.guard)
+            if code and values == set(run.scene.values(counter.initial, seed.guard)):
+                return f"{code} == {next(iter(fresh))!r}"
+    raise NoFixError("a first run cannot be told from a resumed one here")
+
+
+def _has_moved_on(run: Run, counter: Counter) -> bool:
+    saves = [save for save in run.resume_saves if run.inside(save)]
+    if counter.changes:
+        return all(not save.interrupts and save.time > counter.changes[0].time for save in saves)
+    after_turn = all(save.loops == (run.loop,) and save.time > run.updates[-1].time for save in saves)
+    return after_turn and bool(lags(counter)) and all(lag.turns == 0 for lag in lags(counter))

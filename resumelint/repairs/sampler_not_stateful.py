@@ -1,0 +1,70 @@
+"""RSM111: use torchdata's samplers, which have state; seed the others from the epoch."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.feeds import Feed, Shuffle
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.values import GlobalRng, constant
+from resumelint.checks._random import effective_draws, start_seeds
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
+from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number
+from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
+from resumelint.repairs._reach import expression_for
+from resumelint.repairs._sites import sole_name
+from resumelint.rule import Hazard
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    feed, shuffle, _ = hazard.detail
+    sampler: Thing = shuffle.sampler
+    if not sampler.has("stateful") and _kind(sampler) != "RandomSampler":
+        _seed_each_epoch(run, editor, feed, shuffle, sampler)
+        return editor.fix("Seed the sampler from the epoch", "safe", changes_draws=True)
+    wrappers = [each for _, each in feed.samplers if each.has("hides-sampler-state")]
+    for thing in dict.fromkeys(wrappers if sampler.has("stateful") else [sampler, *wrappers]):
+        kind = _kind(thing)
+        editor.replace_name(_call(editor, thing).func, f"{STATEFUL_SAMPLERS}.{kind}", alias=f"Stateful{kind}")
+    return editor.fix("Use torchdata's sampler, whose state the loader saves", "safe", changes_draws=True)
+
+
+def _kind(sampler: Thing) -> str:
+    return sampler.model.name.rpartition(".")[2] if sampler.model else ""
+
+
+def _call(editor: Editor, sampler: Thing) -> cst.Call:
+    if sampler.built is None or getattr(sampler.value, "cls", None):
+        raise NoFixError("the sampler is of the project's own class")
+    return editor.find(sampler.built.location, cst.Call)
+
+
+def _seed_each_epoch(run: Run, editor: Editor, feed: Feed, shuffle: Shuffle, sampler: Thing) -> None:
+    """For the samplers that torchdata has no twin of. State taken after an epoch's end would still be wrong."""
+    loop, generator = epoch_loop(feed), shuffle.generator
+    epoch, _ = epoch_number(run, feed, editor)
+    if not all(map(feed.is_mid_epoch, feed.captures)) or not run.scene.follows(feed.guard, shuffle.guard):
+        raise NoFixError("a seed for each epoch does not cover every resume")
+    seeds = start_seeds(run, generator)
+    if len(seeds) != 1 or run.several_processes or not run.scene.follows(feed.guard, seeds[0].guard):
+        raise NoFixError("there is no one seed to build on")
+    if isinstance(generator, GlobalRng):
+        call = _call(editor, sampler)
+        editor.add_argument(call, new_generator(editor, call), "generator")
+        base: str | None = editor.name_for("torch.initial_seed", loop.place.head) + "()"
+    elif effective_draws(run, generator):
+        raise NoFixError("training draws from the sampler's generator too")
+    else:
+        seed = seeds[0].value
+        named = seed and expression_for(run, seed, loop.place, loop.start, loop.guard)
+        base = str(constant(seed)) if isinstance(constant(seed), int) else named
+    if not base:
+        raise NoFixError("the seed is not at hand in the loop")
+    owner = expression_for(run, sampler.value, loop.place, loop.start, loop.guard)
+    if owner is None and run.scene.values(feed.loader.argument("sampler")) == [sampler.value]:
+        owner = sole_name(run, feed.loader.value, loop.place, loop.start, loop.guard) + ".sampler"
+    if owner is None:
+        raise NoFixError("the sampler is not at hand in the loop")
+    begin_epochs_with(editor, feed, f"{owner}.generator.manual_seed({base} + {epoch})")

@@ -1,0 +1,43 @@
+"""RSM309: move the scheduler's step above the statement that takes the checkpoint's state."""
+
+from __future__ import annotations
+
+import re
+
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import State, Value
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
+from resumelint.repairs._sites import apart, caused_by
+from resumelint.rule import Hazard
+
+_READS_RATE = re.compile(r"param_groups|get_last_lr|get_lr")
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    save, step = hazard.detail
+    # The optimizer's state holds the rate, so it has to be taken after the step too.
+    states = [entry.value for entry in save.entries if isinstance(entry.value, State)]
+    taken = [state.event for state in states if run.roles.of.get(state.owner) in ("optimizer", "scheduler")]
+    pair = apart(editor, min(taken, key=lambda event: event.time, default=save).place, step.place)
+    passed = [pair.first, *pair.between]
+    if caused_by(run, editor, pair.frame, passed, Kind.BACKWARD, Kind.STEP):
+        raise NoFixError("training goes on between the save and the step")
+    moved = caused_by(run, editor, pair.frame, [pair.second], Kind.STEP, Kind.BACKWARD, Kind.SAVE, Kind.ASSIGN)
+    if any(_does_more(run, event) for event in moved):
+        raise NoFixError("the statement does more than step the scheduler")
+    editor.move(pair.second, before=pair.first)
+    frames = {event.place.frame for event in caused_by(run, editor, pair.frame, passed, *Kind)} - {pair.frame}
+    texts = [*map(editor.code, passed), *(frame.function.text for frame in frames if frame.function)]
+    # What logs the rate after the save would now show the next one.
+    logs_rate = any(map(_READS_RATE.search, texts))
+    return editor.fix("Step the scheduler before the save", "unsafe" if logs_rate else "safe")
+
+
+def _does_more(run: Run, event: Event) -> bool:
+    if event.kind is Kind.STEP:
+        return run.roles.of.get(event.subject or Value()) != "scheduler"
+    if event.kind is Kind.ASSIGN:
+        return any(event in counter.changes for counter in run.counters)
+    return True

@@ -1,0 +1,86 @@
+"""RSM204: call `set_epoch` with the restored epoch number before each pass."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.arithmetic import sums
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
+from resumelint.repairs._epochs import (
+    begin_epochs_with,
+    epoch_at,
+    epoch_loop,
+    epoch_number,
+    is_cut_short,
+    starts_at_zero,
+)
+from resumelint.repairs._reach import reference_to
+from resumelint.repairs._sites import given, sole_name
+from resumelint.rule import Hazard
+
+_MESSAGE = "Set the restored epoch before each pass"
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    feed: Feed = hazard.detail
+    sampler, loop = hazard.subject, epoch_loop(feed)
+    assert isinstance(sampler, Thing)
+    epoch, first = epoch_number(run, feed, editor)
+    calls = [call for call in run.scene.about(sampler.value, Kind.SET_EPOCH) if loop in call.loops]
+    same_numbers = starts_at_zero(run, first)
+    if hazard.variant == "overwritten":
+        if not feed.manager_has("rebuilds-loaders"):
+            raise NoFixError("this library's loader has no `set_epoch`")
+        loader = sole_name(run, feed.loader.value, loop.place, loop.start, loop.guard)
+        begin_epochs_with(editor, feed, f"{loader}.set_epoch({epoch})")
+        _delete_plain(editor, feed, calls)
+        same_numbers = same_numbers and not is_cut_short(run, feed)
+    elif hazard.variant == "restarts" and calls:
+        call = calls[-1]
+        if call.loops[-1] is not loop:
+            raise NoFixError("the call counts the turns of another loop")
+        editor.replace(given(editor, call.place, "epoch", 0), epoch_at(run, feed, editor, call.place, call.time))
+        same_numbers = same_numbers and call.value is loop.turn
+    else:
+        begin_epochs_with(editor, feed, _call_on(run, editor, feed, sampler, epoch))
+        _delete_plain(editor, feed, calls)
+        same_numbers = same_numbers and bool(calls) and all(_sets_next_epoch(run, feed, call) for call in calls)
+    return editor.fix(_MESSAGE, "safe", changes_draws=not same_numbers)
+
+
+def _call_on(run: Run, editor: Editor, feed: Feed, sampler: Thing, epoch: str) -> str:
+    """The call, under a test where other settings give another sampler or none."""
+    loop = epoch_loop(feed)
+    if found := reference_to(run, sampler.value, loop.place, loop.start, loop.guard):
+        code, is_sure = found.code, not found.optional and not found.others
+    else:
+        slots = {
+            slot: run.scene.values(feed.loader.argument(slot), feed.guard)
+            for slot in ("sampler", "batch_sampler", "dataset")
+        }
+        slot = next((slot for slot, values in slots.items() if sampler.value in values), None)
+        loader = reference_to(run, feed.loader.value, loop.place, loop.start, loop.guard)
+        if slot is None or loader is None or loader.optional:
+            raise NoFixError("the sampler is not at hand in the epoch loop")
+        code, is_sure = f"{loader.code}.{slot}", len(slots[slot]) == 1 and not loader.others
+    call = f"{code}.set_epoch({epoch})"
+    return call if is_sure else f'if hasattr({code}, "set_epoch"):\n    {call}'
+
+
+def _delete_plain(editor: Editor, feed: Feed, calls: list[Event]) -> None:
+    """Drop the calls that the new one replaces, where they stand directly in the epoch loop."""
+    loop = epoch_loop(feed)
+    for call in (each for each in calls if each.place.frame is loop.place.frame):
+        view, statement = editor.view(call.place.location), editor.statement(call.place.location)
+        if isinstance(statement, cst.Expr) and view.parent(view.block(statement)) is editor.statement(loop.place.head):
+            editor.delete(statement)
+
+
+def _sets_next_epoch(run: Run, feed: Feed, call: Event) -> bool:
+    turn = epoch_loop(feed).turn
+    return all(total.single is turn and total.offset == 1 for _, total in sums(run.scene, call.value, call.guard))

@@ -1,0 +1,75 @@
+"""RSM202: give the loader, its sampler and any other consumer a generator each."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.checks._random import effective_draws
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
+from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
+from resumelint.repairs._sites import can_repeat, given, hoist, is_reference, operand
+from resumelint.rule import Hazard
+
+_SHUFFLE, _SAMPLER = 2, 3
+
+
+def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    feed, shuffle = hazard.detail
+    assert isinstance(hazard.subject, Thing)
+    generator = hazard.subject.value
+    has_consumers = bool(effective_draws(run, generator))
+    if shuffle and shuffle.sampler and has_consumers:
+        shared = given(editor, _call(editor, shuffle.sampler), "generator", 3)
+        editor.replace(shared, new_generator(editor, shared, f"{_seed_of(run, editor, shuffle.sampler, shared)} + 1"))
+    if generator in run.scene.values(feed.loader.argument("generator")):
+        _separate_loader(run, editor, feed, has_consumers)
+    return editor.fix("Give each user of the generator its own", "safe", changes_draws=True)
+
+
+def _separate_loader(run: Run, editor: Editor, feed: Feed, has_consumers: bool) -> None:
+    call = _call(editor, feed.loader)
+    shared = given(editor, call, "generator", None)
+    shuffle = editor.argument(call, "shuffle", _SHUFFLE)
+    shuffles = shuffle is not None and editor.code(shuffle.value) not in ("False", "None")
+    # The loader's generator seeds its workers, so with workers it has to follow the script's seed.
+    needs_seed = run.scene.possible(feed.workers)
+    seed = _seed_of(run, editor, feed.loader, shared) if needs_seed or (shuffles and has_consumers) else None
+    if shuffle and shuffles:
+        order = new_generator(editor, call, f"{seed} + 1") if has_consumers else editor.code(shared)
+        _shuffle_by_sampler(editor, call, shuffle.value, order)
+    editor.replace(shared, new_generator(editor, call, seed if needs_seed else None))
+
+
+def _shuffle_by_sampler(editor: Editor, call: cst.Call, shuffle: cst.BaseExpression, generator: str) -> None:
+    if editor.argument(call, "sampler", _SAMPLER) or editor.argument(call, "batch_sampler"):
+        raise NoFixError("the loader has both `shuffle` and a sampler")
+    dataset = given(editor, call, "dataset", 0)
+    data = editor.code(dataset) if can_repeat(editor, dataset) else hoist(editor, dataset, "dataset")
+    kind = editor.name_for(f"{STATEFUL_SAMPLERS}.RandomSampler", call, alias="StatefulRandomSampler")
+    sampler = f"{kind}({data}, generator={generator})"
+    if editor.code(shuffle) != "True":
+        sampler += f" if {operand(editor, shuffle)} else None"
+    editor.remove_argument(call, "shuffle", _SHUFFLE)
+    editor.add_argument(call, sampler, "sampler")
+
+
+def _seed_of(run: Run, editor: Editor, user: Thing, generator: cst.BaseExpression) -> str:
+    if run.scene.vm.none in run.scene.values(user.argument("generator")):
+        raise NoFixError("there may be no generator to take a seed from")
+    if is_reference(generator):
+        return f"{editor.code(generator)}.initial_seed()"
+    if isinstance(generator, cst.Call) and editor.code(generator.func).endswith(".manual_seed"):
+        seed = given(editor, generator, "seed", 0)
+        if can_repeat(editor, seed) or editor.code(seed).endswith("initial_seed()"):
+            return operand(editor, seed)
+    raise NoFixError("the generator's seed is not at hand")
+
+
+def _call(editor: Editor, thing: Thing) -> cst.Call:
+    if thing.built is None or getattr(thing.value, "cls", None):
+        raise NoFixError("it is not built by the library's own constructor")
+    return editor.find(thing.built.location, cst.Call)
