@@ -51,7 +51,7 @@ def fix(
 
     Raises as `check` does, and ValueError if it is asked to write over files that `sources` stands in for.
     """
-    from resumelint.codemods.apply import repair
+    from resumelint.codemods.apply import UncheckedError, repair
 
     if write and sources:
         raise ValueError("`sources` are not on disk, so they need `write=False`")
@@ -64,7 +64,13 @@ def fix(
             reports[state] = linter.lint(workspace, progress)
         return reports[state]
 
-    repaired = repair(linter.workspace, lambda workspace: lint(workspace).findings, linter.is_named, unsafe)
+    def findings(workspace: Workspace) -> tuple[Finding, ...]:
+        known = lint(linter.workspace).errors
+        if error := next((error for error in lint(workspace).errors if error not in known), None):
+            raise UncheckedError(error)
+        return lint(workspace).findings
+
+    repaired = repair(linter.workspace, findings, linter.is_named, unsafe)
     failures = _write(repaired.changes, repaired.groups) if write else []
     changes = {path: change for path, change in repaired.changes.items() if not failures or _holds(path, change[1])}
     after = lint(linter.workspace.with_overlay({path: change[1] for path, change in changes.items()}))

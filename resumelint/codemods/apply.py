@@ -18,6 +18,10 @@ _MAX_DEPTH = 6
 """How long a chain of findings may be, of which each appears only when the one before is repaired."""
 
 
+class UncheckedError(Exception):
+    """Raised by a `lint` that could not analyse the edited files, whose silence then proves nothing."""
+
+
 @dataclass(frozen=True)
 class Repaired:
     changes: dict[Path, tuple[bytes, bytes]]
@@ -138,7 +142,10 @@ class _Repairer:
                 return _Failure(f"{error.path.name} would no longer parse: {error.reason}", {number})
             except ValueError as error:
                 return _Failure(f"its edits cannot be made: {error}", {number})
-        after = self._relint(state, batch, contents)
+        try:
+            after = self._relint(state, batch, contents)
+        except UncheckedError as error:
+            return _Failure(f"the result could not be checked: {error}", set(batch))
         if standing := set(batch) & after.findings.keys():
             return _Failure("it does not remove the finding", standing)
         new = {number: finding for number, finding in after.findings.items() if number not in state.findings}
