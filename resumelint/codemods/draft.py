@@ -29,8 +29,8 @@ class Draft:
         self.project = project
         self.style = project.style(view.indent, view.quote)
         self.changes = Changes()
-        self.reserved: set[str] = set()
-        """The names that this fix introduces."""
+        self.reserved: dict[str, list[cst.CSTNode]] = {}
+        """The names that this fix introduces, each with its scopes."""
         self._splices: list[tuple[cst.CSTNode, Splice]] = []
         self._brackets: dict[Bracket, BracketEdit] = {}
 

@@ -12,6 +12,7 @@ from resumelint.codemods import expressions, functions, statements
 from resumelint.codemods.draft import Draft
 from resumelint.codemods.errors import NoFixError
 from resumelint.codemods.imports import Imports
+from resumelint.codemods.splices import insertion
 from resumelint.codemods.style import Project
 from resumelint.codemods.view import ModuleView, N, Statement, view_of
 from resumelint.findings import Applicability, Fix, Location
@@ -85,9 +86,17 @@ class Editor:
 
     def fresh_name(self, wanted: str, at: Place) -> str:
         """`wanted`, or `wanted_2` and so on: a new variable for the scope of `at` that neither captures nor shadows."""
-        draft = self._draft(at)
-        name = draft.view.names.fresh(wanted, self._node(at), draft.reserved)
-        draft.reserved.add(name)
+        draft, node = self._draft(at), self._node(at)
+        view, scope = draft.view, draft.view.names.scope(node)
+        taken = [
+            name
+            for name, scopes in draft.reserved.items()
+            if any(
+                other is scope or other in view.ancestors(scope) or scope in view.ancestors(other) for other in scopes
+            )
+        ]
+        name = view.names.fresh(wanted, node, taken)
+        draft.reserved.setdefault(name, []).append(scope)
         return name
 
     def name_for(self, dotted: str, at: Place, alias: str | None = None) -> str:
@@ -154,6 +163,13 @@ class Editor:
         bracket.removed.add(index)
 
     # Statements
+
+    def assign_result(self, expression: Place, target: str) -> None:
+        """Turn an expression that stands as a statement into `target = expression`."""
+        node, draft = self._expression(expression), self._draft(expression)
+        if not isinstance(draft.view.parent(node), cst.Expr):
+            raise NoFixError("the result is used already")
+        draft.splice(node, insertion(draft.view.outer(node).start, f"{target} = "))
 
     def insert_before(self, statement: Place, code: str, *, spaced: bool = False) -> None:
         """Insert statements above a statement and its comments. `spaced` sets them off with blank lines."""

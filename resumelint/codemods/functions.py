@@ -34,7 +34,7 @@ def add_parameter(
     if default is not None:
         text += ("=" if text == name else " = ") + item_code(draft, default)
     draft.bracket(function).add(len(items) - bool(params.star_kwarg), text, name, rank=default is not None)
-    draft.reserved.add(name)
+    draft.reserved.setdefault(name, []).append(function)
 
 
 def append_to_return(draft: Draft, function: cst.FunctionDef, value: str, annotation: str | None) -> int | None:

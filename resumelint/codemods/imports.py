@@ -87,7 +87,7 @@ class Imports:
             wanted = alias or (top.title() + name if name[0].isupper() else f"{top}_{name}" if module else name)
             free = next(n for n in chain([wanted], (f"{wanted}_{i}" for i in count(2))) if self._is_free(n, at))
             new = new._replace(alias=free)
-        self._draft.reserved.add(new.binds)
+        self._draft.reserved.setdefault(new.binds, []).append(self._draft.view.module)
         self._added[new] = block
         return new.spell(dotted) or dotted
 

@@ -163,8 +163,9 @@ def _hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, targe
     origins = [run.checkpoints.origin(value) for value in results]
     is_dropped = isinstance(statement, cst.Expr) and statement.value is node
     if is_dropped and origins and all(origin and origin.keys == stored.keys for origin in origins):
-        editor.delete(statement)
-        editor.insert_before(statement, f"{target} = {plus(editor.code(node), stored.shift)}")
+        editor.assign_result(node, target)
+        if stored.shift:
+            editor.embed(node, plus("$", stored.shift))
         return
     function = _private_helper(editor, frame, call)
     name = editor.fresh_name(plain_name(target), function.body)

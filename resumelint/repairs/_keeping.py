@@ -139,8 +139,10 @@ def _key_for(store: Store, thing: Thing) -> str:
 
 
 def _holder_of_state(run: Run, thing: Thing) -> Value:
-    """The object itself; or the copy inside an averaging class of the user's that has no state besides."""
+    """The object, or its wrapper; or the copy inside an averaging class of the user's that has no other state."""
     value = thing.value
+    if wrapper := next((each for each in run.things.values() if _delegates_to(run, each, value)), None):
+        return wrapper.value
     if not isinstance(value, Object):
         if value in run.scene.vm.annotated or thing.role == "optimizer":
             return value
@@ -153,6 +155,15 @@ def _holder_of_state(run: Run, thing: Thing) -> Value:
     if not counts and len(thing.members) == 2 and isinstance(thing.members[1], Object):
         return thing.members[1]
     raise NoFixError("its class has no `state_dict` that holds all of its state")
+
+
+def _delegates_to(run: Run, outer: Thing, value: Value) -> bool:
+    """Its own two state methods do nothing but call those of the value."""
+    if not isinstance(outer.value, Object) or not outer.defines("load_state_dict") or outer.value is value:
+        return False
+    names = [name for name, cell in (outer.value.attrs or {}).items() if any(w.value is value for w in cell.writes)]
+    text = run.method_text(outer.value, "state_dict").rstrip()
+    return any(text.endswith(f"return self.{name}.state_dict()") for name in names)
 
 
 def _require_alike(run: Run, thing: Thing, references: list[Reference]) -> None:

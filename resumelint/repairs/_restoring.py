@@ -97,7 +97,18 @@ def _at(editor: Editor, store: Store, event: Event) -> Iterator[Anchor]:
         if name or (is_loaded_here and event.kind is Kind.READ and spot.place is event.place):
             view = editor.view(spot.place.location)
             statement = editor.statement(spot.place.location)
-            yield Anchor(event, spot, _outside_own_tests(view, statement, name) if name else statement, name)
+            yield Anchor(event, spot, _end_of_restores(view, statement, name) if name else statement, name)
+
+
+def _end_of_restores(view: ModuleView, statement: Statement, checkpoint: str) -> Statement:
+    """The last of the optional restores that follow a statement, so that new ones line up in their order."""
+    statement = _outside_own_tests(view, statement, checkpoint)
+    siblings = view.siblings(statement)
+    for later in siblings[siblings.index(statement) + 1 :]:
+        if not isinstance(later, cst.If) or later.orelse or not _is_about(view, later.test, later.body, checkpoint):
+            break
+        statement = later
+    return statement
 
 
 def _outside_own_tests(view: ModuleView, statement: Statement, checkpoint: str) -> Statement:
@@ -113,7 +124,7 @@ def _outside_own_tests(view: ModuleView, statement: Statement, checkpoint: str) 
     return statement
 
 
-def _is_about(view: ModuleView, test: cst.BaseExpression, statement: Statement, checkpoint: str) -> bool:
+def _is_about(view: ModuleView, test: cst.BaseExpression, statement: cst.CSTNode, checkpoint: str) -> bool:
     if isinstance(test, cst.BooleanOperation) and isinstance(test.operator, cst.And):
         return all(_is_about(view, side, statement, checkpoint) for side in (test.left, test.right))
     code, restore = view.code(test).removesuffix(" is not None"), view.code(statement)

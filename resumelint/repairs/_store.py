@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from itertools import count
 
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Loaded, Value, constant
+from resumelint.analysis.values import Loaded, Object, Value, constant
 from resumelint.codemods.errors import NoFixError
 from resumelint.codemods.expressions import string
 
@@ -58,11 +59,25 @@ class Store:
 
     def free_key(self, wanted: str) -> str:
         """A new key in the manner of those that are there."""
+        if self._is_read_whole():
+            raise NoFixError("what reads the checkpoint would not expect another key")
         written = {key for save in self.saves for key in _keys_of(save)}
         if all(key.isupper() for key in written):
             wanted = wanted.upper()
         names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
         return next(name for name in names if name not in written)
+
+    def _is_read_whole(self) -> bool:
+        """It is spread into a call, looped over, or given as it is to a library's `load_state_dict`."""
+        scene = self.run.scene
+        for event in scene.events(Kind.ASSIGN):
+            if event.value is self.root and self.run.before(event):
+                frame, name = event.place.frame, re.escape(event.place.code)
+                text = frame.function.text if frame.function else frame.file.source.text
+                if re.search(rf"\*\*{name}\s*[,)]|\bfor [\w, ]+ in {name}(:|\.items\(|\.keys\()", text):
+                    return True
+        restores = (event for event in scene.events(Kind.RESTORE) if event.value is self.root)
+        return any(not _is_own(event.subject) for event in restores)
 
     def always_holds(self, keys: Keys) -> bool:
         """Every save writes the entry, and never `None` for it."""
@@ -112,6 +127,10 @@ def key_code(key: object) -> str:
     if not isinstance(key, str | int):
         raise NoFixError("the key is not known")
     return string(key) if isinstance(key, str) else str(key)
+
+
+def _is_own(value: Value | None) -> bool:
+    return isinstance(value, Object) and value.cls is not None and value.cls.member("load_state_dict") is not None
 
 
 def _keys_of(save: Event) -> set[str]:

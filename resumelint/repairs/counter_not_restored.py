@@ -139,11 +139,11 @@ def _assign_start(counter: Counter, stored: Stored, code: str, editor: Editor) -
 def _setting_finder(counter: Counter) -> Finder:
     """For a start such as `args.start_epoch`, which the script never assigns."""
     start = counter.initial
-    if not isinstance(start, Term) or start.op != "attr":
+    if not isinstance(start, Term) or start.op != "attr" or getattr(start.args[0], "cls", None):
         raise NoFixError("the start of the range is no variable")
 
     def find(spot: Spot) -> Reference | None:
         owner = value_finder(counter.run, start.args[0])(spot)
-        return Reference(f"{owner.code}.{constant(start.args[1])}") if owner and not owner.optional else None
+        return Reference(f"{owner.code}.{constant(start.args[1])}") if owner and owner.code.isidentifier() else None
 
     return find

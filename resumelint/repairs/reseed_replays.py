@@ -10,8 +10,8 @@ from resumelint.analysis.trace import Event
 from resumelint.checks._random import start_seeds
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._generators import keep_generator
-from resumelint.repairs._passing import Spot, cell_finder, value_finder
+from resumelint.repairs._random_state import keep_generator
+from resumelint.repairs._passing import Spot, cell_finder
 from resumelint.repairs._store import store_for_state
 from resumelint.rule import Hazard
 
@@ -27,40 +27,40 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 
 def _seed_from_progress(run: Run, seed: Event, editor: Editor) -> Fix:
     """Seed again just before the loop of a resumed run. It then draws fresh batches, and each process its own."""
-    loop = Spot(run.loop.place, run.loop.start, run.loop.guard)
-    for spot in Spot.of(seed).outward():
-        training = loop.within(spot.place.frame)
-        progress = _progress(run, training) if training else None
-        if training is None or progress is None or not isinstance(spot.place.node, cst.Call):
-            continue
-        call = editor.find(spot.place.location, cst.Call)
-        before = editor.statement(training.place.location)
-        view = editor.view(call)
-        if len(call.args) != 1 or call.args[0].star or not _is_unchanged(spot, view.names.read(call), training):
-            continue
-        if spot.place is not seed.place and "seed" not in spot.place.callee.lower():
-            continue  # a helper that may do more than seed
-        value = call.args[0].value
-        is_simple = isinstance(value, cst.Name | cst.Attribute | cst.Integer | cst.Subscript | cst.Call)
-        is_sum = isinstance(value, cst.BinaryOperation) and isinstance(value.operator, cst.Add | cst.Multiply)
-        if not (is_simple or is_sum) or not run.scene.follows(run.scene.all(run.resuming), seed.guard):
-            continue
-        again = f"{view.code(call.func)}({view.code(value)} + {progress})"
-        editor.insert_before(before, f"if {progress} > 0:\n    {again}")
-        return editor.fix("Seed a resumed run from its progress", "unsafe", changes_draws=True)
+    for training in Spot(run.loop.place, run.loop.start, run.loop.guard).outward():
+        progress = _progress(run, training)
+        if progress and (call := _seeding(run, seed, training, editor)):
+            editor.insert_before(training.place.location, f"if {progress} > 0:\n    {call} + {progress})")
+            return editor.fix("Seed a resumed run from its progress", "safe", changes_draws=True)
     raise NoFixError("the seed and the restored step are not at hand in one place")
+
+
+def _seeding(run: Run, seed: Event, training: Spot, editor: Editor) -> str | None:
+    """A call that gives the generator this process's seed again, up to its closing bracket."""
+    if seed.subject is run.scene.vm.rng("torch"):
+        torch = editor.name_for("torch", training.place.location)
+        return f"{torch}.manual_seed({torch}.initial_seed()"
+    if seed.place.frame is not training.place.frame or not run.scene.follows(run.resuming, seed.guard):
+        return None
+    call = editor.find(seed.place.location, cst.Call)
+    names = editor.view(call).names.read(call)
+    writes = (write for name, cell in seed.place.frame.cells.items() if name in names for write in cell.writes)
+    if len(call.args) != 1 or any(seed.time < write.time < training.time for write in writes):
+        return None
+    value = call.args[0].value
+    is_sum = isinstance(value, cst.BinaryOperation) and isinstance(value.operator, cst.Add)
+    is_plain = is_sum or isinstance(value, cst.Name | cst.Attribute | cst.Integer | cst.Subscript)
+    return f"{editor.code(call.func)}({editor.code(value)}" if is_plain else None
 
 
 def _progress(run: Run, spot: Spot) -> str | None:
     """The code for a restored counter, the finest first."""
     counters = [counter for counter in run.counters if counter.role == "counter" and counter.restored]
     for counter in sorted(counters, key=lambda counter: -len(counter.loop.outer)):
-        find = cell_finder(run, counter.cell) if counter.cell else value_finder(run, counter.initial)
-        if found := find(spot):
+        if counter.cell and (found := cell_finder(run, counter.cell)(spot)):
             return found.code
+        if counter.cell is None and spot.place is counter.loop.place:
+            args = getattr(getattr(spot.place.node, "iter", None), "args", ())
+            if len(args) == 2 and isinstance(args[0].value, cst.Name | cst.Attribute):
+                return spot.place.at(args[0].value).code
     return None
-
-
-def _is_unchanged(seeded: Spot, names: set[str], training: Spot) -> bool:
-    cells = (cell for name, cell in seeded.place.frame.cells.items() if name in names)
-    return not any(seeded.time < write.time < training.time for cell in cells for write in cell.writes)

@@ -1,0 +1,173 @@
+"""Saving and restoring random number generators, global and explicit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import libcst as cst
+
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import GlobalRng, State, Value
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
+from resumelint.repairs import _libraries
+from resumelint.repairs._keeping import keep_by_hand, readiness, saved_entry
+from resumelint.repairs._passing import Courier, Finder, Spot, plain_name, value_finder
+from resumelint.repairs._reach import Reference
+from resumelint.repairs._restoring import Restore, add_restore, guarded
+from resumelint.repairs._saving import add_to_saves
+from resumelint.repairs._store import Store, key_code, store_for_state, store_of
+
+
+@dataclass(frozen=True)
+class _Kind:
+    """How a generator's state is taken and put back. `{it}` is the generator, or the module of a global one."""
+
+    take: str
+    put: str
+    module: str = ""
+    is_tensor: bool = False
+
+
+# torch.load refuses the array in the state of numpy's legacy generator, so it is stored as a list.
+_AS_LISTS = '[x.tolist() if hasattr(x, "tolist") else x for x in %s]'
+_GLOBAL = {
+    "torch": _Kind("{it}.get_rng_state()", "{it}.set_rng_state({data})", "torch", is_tensor=True),
+    "numpy": _Kind(_AS_LISTS % "{it}.random.get_state()", "{it}.random.set_state({data})", "numpy"),
+    "random": _Kind("{it}.getstate()", "{it}.setstate({data})", "random"),
+}
+_CUDA = _Kind(
+    "{it}.cuda.get_rng_state() if {it}.cuda.is_initialized() else None",
+    "if {it}.cuda.is_available():\n    {it}.cuda.set_rng_state({data})",
+    "torch",
+    is_tensor=True,
+)
+_EXPLICIT = {
+    "torch.Generator": _Kind("{it}.get_state()", "{it}.set_state({data})", is_tensor=True),
+    "RandomState": _Kind(_AS_LISTS % "{it}.get_state()", "{it}.set_state({data})"),
+    "numpy": _Kind("{it}.bit_generator.state", "{it}.bit_generator.state = {data}"),
+    "random.Random": _Kind("{it}.getstate()", "{it}.setstate({data})"),
+}
+
+
+def keep_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
+    """The fix for a generator that the checkpoint lacks."""
+    kind = _kind_of(thing)
+    is_global = isinstance(thing.value, GlobalRng)
+    key = f"{thing.name}_rng" if is_global else _key_for(run, thing)
+    message = f"Save and restore the state of {_in_words(thing)}"
+    if run.managed and is_global and not run.several_processes:
+        _keep_in_hooks(run, editor, kind, key)
+        return editor.fix(message, "safe")
+    store = store_for_state(run)
+    if store is None or store.is_live:
+        raise NoFixError("the checkpoint is no dict that could take a generator's state")
+    _require_own_state(store)
+    restore = _restore(editor, store, thing, kind, (key,))
+    keep_by_hand(run, thing, editor, store, lambda it, site: _code(editor, kind.take, kind, it, site.node), restore)
+    if kind is _GLOBAL["torch"] and "cuda" in run.loop.place.frame.file.source.text:
+        _keep_cuda(run, editor, store, thing)
+    return editor.fix(message, "unsafe" if store.is_delegated else "safe")
+
+
+def restore_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
+    """The fix for a generator whose state the checkpoint holds already."""
+    save, entry = saved_entry(run, thing)
+    store = store_of(run, save)
+    if store.is_live or not store.holds_tensors or not isinstance(entry.value, State):
+        raise NoFixError("the state does not come back as it was taken")
+    _require_own_state(store)
+    restore = _restore(editor, store, thing, _kind_of(thing), entry.keys)
+    restore.test = "never" if store.always_holds(entry.keys) else "none"
+    add_restore(editor, store, restore)
+    return editor.fix(f"Restore the state of {_in_words(thing)}", "safe")
+
+
+def _require_own_state(store: Store) -> None:
+    if store.run.several_processes and not store.is_per_process:
+        raise NoFixError("every process would get the first one's random numbers")
+
+
+def _kind_of(thing: Thing) -> _Kind:
+    if isinstance(thing.value, GlobalRng):
+        found = _GLOBAL.get(thing.value.library)
+    else:
+        found = next((kind for name, kind in _EXPLICIT.items() if thing.model and name in thing.model.name), None)
+    if found is None:
+        raise NoFixError("this kind of generator is not known")
+    return found
+
+
+def _in_words(thing: Thing) -> str:
+    return f"`{thing.name}`'s global generator" if isinstance(thing.value, GlobalRng) else f"`{thing.name}`"
+
+
+def _key_for(run: Run, thing: Thing) -> str:
+    return plain_name(thing.name) if thing.value in run.scene.vm.names else "generator"
+
+
+def _code(editor: Editor, template: str, kind: _Kind, it: str, at: cst.CSTNode, data: str = "") -> str:
+    if kind.module:
+        it = editor.name_for(kind.module, at, alias="np" if kind.module == "numpy" else None)
+    return template.format(it=it, data=data)
+
+
+def _restore(editor: Editor, store: Store, thing: Thing, kind: _Kind, keys: tuple[object, ...]) -> Restore:
+    run = store.run
+    # torch takes a generator's state only from the CPU.
+    suffix = ".cpu()" if kind.is_tensor and store.moves_tensors else ""
+
+    def put(it: str, data: str, at: cst.CSTNode) -> str:
+        return _code(editor, kind.put, kind, it, at, data + suffix)
+
+    courier = None if kind.module else Courier(editor, _finder(run, thing.value))
+    return Restore(keys, put, courier, _last_disturbance(run, thing.value), last=True)
+
+
+def _finder(run: Run, generator: Value) -> Finder:
+    """By its own name, or as the attribute of the loader that was given it."""
+    loaders = [
+        feed.loader for feed in run.feeds if feed.loader.argument("generator") is generator and not feed.prepared
+    ]
+
+    def find(spot: Spot) -> Reference | None:
+        through = (value_finder(run, loader.value)(spot) for loader in loaders if loader.has("draws-on-start"))
+        plain = (Reference(f"{each.code}.generator") for each in through if each and not (each.optional or each.others))
+        return value_finder(run, generator)(spot) or next(plain, None)
+
+    return find
+
+
+def _last_disturbance(run: Run, generator: Value) -> Event | None:
+    """The last thing before the loop that seeds the generator or draws from it, as building a model does."""
+    events = run.scene.about(generator, Kind.SEED, Kind.DRAW)
+    if generator is run.scene.vm.rng("torch"):
+        drawing = [*run.with_role("model"), *(each for each in run.with_role("loader") if each.has("stateful"))]
+        events += [
+            *filter(None, (readiness(run, thing.value) for thing in drawing)),
+            *run.scene.events(Kind.INITIALISE),
+        ]
+    events += filter(None, [readiness(run, generator)])
+    on_resume = [event for event in events if run.before(event) and run.scene.possible(event.guard, run.resuming)]
+    return max(on_resume, key=lambda event: event.time, default=None)
+
+
+def _keep_cuda(run: Run, editor: Editor, store: Store, thing: Thing) -> None:
+    """On a GPU, dropout and the like draw from the device's generator."""
+    if run.scene.about(run.scene.vm.rng("cuda"), Kind.CAPTURE):
+        return
+    restore = _restore(editor, store, thing, _CUDA, (store.free_key("cuda_rng"),))
+    restore.test = "none"
+    add_to_saves(editor, store, restore.keys, None, lambda it, site: _code(editor, _CUDA.take, _CUDA, it, site.node))
+    add_restore(editor, store, restore)
+
+
+def _keep_in_hooks(run: Run, editor: Editor, kind: _Kind, key: str) -> None:
+    module, cls = _libraries.module_class(run, editor)
+    item = f"$[{key_code(key)}]"
+    take = _code(editor, kind.take, kind, "", cls)
+    put = _code(editor, kind.put, kind, "", cls, item + (".cpu()" if kind.is_tensor else ""))
+    _libraries.add_to_hook(editor, module, cls, "on_save_checkpoint", f"{item} = {take}")
+    _libraries.add_to_hook(editor, module, cls, "on_load_checkpoint", guarded(put, f"{key_code(key)} in $"))
