@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from resumelint import inventory
+from resumelint.analysis.logic import BudgetError
 from resumelint.analysis.models import load_models
 from resumelint.analysis.run import Run, find_runs
 from resumelint.analysis.trace import Kind, Place
@@ -61,14 +62,22 @@ class _Analysis:
 
     def _walk(self, start: entries.Start) -> tuple[Machine, list[Run]]:
         vm = start(False)
-        runs = [] if vm.exhausted else find_runs(vm, self.versions)
+        runs = self._runs(vm)
         if vm.skipped_restore and not any(run.resumes for run in runs):
             # `RESUME = False` at the top of a script is there to be changed.
             again = start(True)
-            found = [] if again.exhausted else find_runs(again, self.versions)
+            found = self._runs(again)
             if any(run.resumes for run in found):
                 return again, found
         return vm, runs
+
+    def _runs(self, vm: Machine) -> list[Run]:
+        vm.logic.limit *= 2  # the walk's allowance is its own
+        try:
+            return [] if vm.exhausted else find_runs(vm, self.versions)
+        except BudgetError as error:
+            vm.give_up(str(error))
+            return []
 
     def _results(self, root: str | None, vm: Machine, runs: list[Run]) -> Iterator[RunResult]:
         reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))
@@ -93,6 +102,8 @@ class _Analysis:
         for rule in (*builtin_rules(), *plugins):
             try:
                 found += [(rule, hazard) for hazard in rule.check(run)] if run.resumes or not rule.needs_resume else []
+            except BudgetError:
+                run.scene.vm.gaps.append((f"the analysis ran out of budget in {rule.info.code}", run.loop.place))
             except Exception as error:
                 self._blame(rule, error)
         subjects = {(rule.info.code, id(hazard.subject)) for rule, hazard in found if hazard.subject is not None}
@@ -155,6 +166,8 @@ def _way_through(run: Run, hazard: Hazard) -> Iterator[tuple[Place, str]]:
     yield run.loop.place, "the training loop"
     for place in run.loop.place.callers()[1:]:
         yield place, "training is started here"
+    if not hazard.involves_checkpoint:
+        return
     for save in run.resume_saves:
         for place in (*save.place.callers(), *(entry.place for entry in save.entries)):
             yield place, "the checkpoint is written here"

@@ -32,6 +32,8 @@ class Hazard:
     """The `Thing` or `Counter` at fault. It links the finding to the inventory, and to other rules' findings."""
     setting: str = ""
     """The setting of the script's flags under which the hazard arises, in words."""
+    involves_checkpoint: bool = True
+    """An edit to the code that saves or loads can cause it, so it is reported for those files too."""
     detail: Any = None
     """Whatever else the rule's repair needs."""
 

@@ -85,6 +85,9 @@ messages:
   default:
     text: '`{name}` and its sampler both draw from `{generator}`, so the epochs after a resume are shuffled differently'
     help: Keep the generator on torchdata's `RandomSampler`, and give the loader one of its own.
+  seed:
+    text: Starting `{name}` draws from `{generator}` after its state is restored, so a resumed run draws other numbers
+    help: Give the loader a generator of its own.
   consumer:
     text: This draws from `{generator}`, which also shuffles `{name}`, so the draws and the order change after a resume
     help: Give the sampler a generator of its own.

@@ -18,6 +18,7 @@ class Logic:
     """One family of conditions. The newest variable is on top, which makes narrowing a condition one step."""
 
     def __init__(self) -> None:
+        self.limit = MAX_NODES
         self._nodes: list[tuple[int, Guard, Guard]] = [(-1, NEVER, NEVER), (-1, ALWAYS, ALWAYS)]
         self._unique: dict[tuple[int, Guard, Guard], Guard] = {}
         self._both: dict[tuple[Guard, Guard], Guard] = {}
@@ -31,7 +32,7 @@ class Logic:
         found = self._unique.get(key)
         if found is None:
             found = self._unique[key] = len(self._nodes)
-            if found > MAX_NODES:
+            if found > self.limit:
                 raise BudgetError("too many conditions")
             self._nodes.append(key)
         return found
@@ -63,6 +64,12 @@ class Logic:
                 b_low = b_high = b
             found = self._both[a, b] = self._node(max(x, y), self.both(a_low, b_low), self.both(a_high, b_high))
         return found
+
+    def meet(self, a: Guard, b: Guard) -> bool:
+        """Both can hold. Cheaper than `both` where they have no variable in common."""
+        if a <= ALWAYS or b <= ALWAYS or a == b:
+            return bool(a and b)
+        return self.support(a).isdisjoint(self.support(b)) or bool(self.both(a, b))
 
     def either(self, a: Guard, b: Guard) -> Guard:
         return self.negate(self.both(self.negate(a), self.negate(b)))

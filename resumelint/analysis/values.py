@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from resumelint.analysis.logic import Guard
@@ -153,6 +154,7 @@ class Object(Value):
     given: dict[str, Value] = field(default_factory=dict)
     """The arguments of the library's constructor, by name."""
     copy_of: Value | None = None
+    holds_state: bool = False
 
     @property
     def opaque(self) -> bool:
@@ -225,7 +227,7 @@ class Function(Value):
     def name(self) -> str:
         return getattr(getattr(self.node, "name", None), "value", "")
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Its source; nothing for a lambda."""
         return self.piece.text(self.node) if self.name else ""  # type: ignore[arg-type]
@@ -323,6 +325,15 @@ def constant(value: Value | None, default: object = None) -> object:
 
 def is_term(value: Value | None, *ops: str) -> bool:
     return isinstance(value, Term) and value.op in ops
+
+
+def is_network(value: Value) -> bool:
+    """It is a module of layers that holds no other training state."""
+    if isinstance(value, Choice):
+        return all(is_network(option) or isinstance(option, Const) for option in value.parts())
+    return (
+        isinstance(value, Object) and value.model is not None and value.model.role == "model" and not value.holds_state
+    )
 
 
 def owners(value: Value) -> Iterator[Value]:

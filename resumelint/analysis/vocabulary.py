@@ -8,7 +8,7 @@ from pathlib import Path
 
 from resumelint.settings import AnalysisSettings
 
-_TRAINS = rb"\.backward\(|\.step\(|\.fit\(|zero_grad|Trainer\(|StatefulDataLoader|StreamingDataLoader"
+_TRAINS = rb"\.backward\(|\.step\(|\.fit\(|zero_grad|Trainer(?:\(| as )|StatefulDataLoader|StreamingDataLoader"
 _UPDATES = re.compile(rb"\.backward\(|\.step\(|\.fit\(|zero_grad")
 _SAVES = re.compile(rb"\.save\w*\(|\.dump\(")
 _RESTORES = (
@@ -21,11 +21,16 @@ _STATE = (
 )
 # A function that holds one of these can build, change, save or restore training state.
 _ACTS = (
-    r"state_dict|load_state|save_state|\.backward\(|\.step\(|zero_grad|set_epoch|DataLoader|Sampler|GradScaler|optim\b"
-    r"|lr_scheduler|[.\s](?:save|load|dump)(?:_checkpoint|_file|_model|_pretrained)?\(|seed|Generator\(|default_rng"
-    r"|rng_state|Dropout|deepcopy|\.prepare\(|Accelerator\(|Fabric\(|Trainer\(|\.fit\(|\.launch\(|spawn\(|Averaged"
-    r"|listdir|glob\(|iterdir|get_rank|RANK|signal\(|load_dataset|iterable_dataset|IterableDataset|parse_args|optimize\("
-    r"|\.parameters\(|\.rand|random\."
+    r"state_dict|load_state|save_state|\.backward\(|\.step\(|zero_grad|set_epoch|Loader\(|Sampler\(|GradScaler"
+    r"|optim\.[A-Za-z]|lr_scheduler\.|\.save\(|(?:torch|pickle|dcp|fabric)\.load\(|(?:save|load)_(?:checkpoint|file)\("
+    r"|\.dump\(|manual_seed|set_seed|seed_everything|\.seed\(|Generator\(|default_rng|rng_state|\.prepare\("
+    r"|Accelerator\(|Fabric\(|Trainer\(|\.fit\(|\.launch\(|spawn\(|AveragedModel|signal\(|IterableDataset|optimize\("
+    r"|\.(?:lerp|mul)_\("
+)
+# One of these may lead there, or to a random draw, a rank or a checkpoint's path.
+_HINTS = re.compile(
+    r"Dropout|dropout\(|deepcopy|listdir|glob\(|iterdir|get_rank|RANK|load_dataset|iterable_dataset|parse_args|\.load\("
+    r"|parameters\(|\.rand|random\.|\.train\(|optim|loader|sampler|sched|checkpoint"
 )
 
 
@@ -93,6 +98,9 @@ class Vocabulary:
         """A function or class with this text is worth a walk of its own."""
         data = text.encode()
         return self.trains(data) or b"optimize(" in data or b".train(" in data
+
+    def hints(self, text: str) -> bool:
+        return _HINTS.search(text) is not None
 
     def acts(self, text: str) -> bool:
         return self._acts.search(text) is not None

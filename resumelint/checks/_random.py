@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from resumelint.analysis.facts.feeds import Feed, Shuffle
-from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.logic import NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
@@ -37,11 +37,25 @@ def effective_draws(run: Run, generator: Value) -> list[Event]:
         if run.inside(draw) and (draw.value in feeding or _acts_anyway(run, draw))
     ]
     if isinstance(generator, GlobalRng) and generator.library == "torch":
-        layers = [thing for thing in run.with_role("model") if thing.has("draws")]
+        layers = [thing for thing in run.with_role("model") if thing.has("draws") and not _is_frozen(run, thing)]
         for layer in layers:
             if isinstance(layer.value, Object) and scene.possible(scene.true(layer.argument("p"), default=True)):
                 found.append(layer.value.built)
     return found
+
+
+def _is_frozen(run: Run, layer: Thing) -> bool:
+    """The layer belongs only to networks that no optimizer trains, which are as a rule in evaluation mode."""
+
+    def holds(network: Value) -> bool:
+        inner = [*contents(network), *(part for each in contents(network) for part in getattr(each, "args", ()))]
+        return layer.value in inner
+
+    networks = [each.value for each in run.with_role("model") if each is not layer and not each.holder]
+    trained = [each for each in networks if run.roles.is_trained(each)]
+    called = {term.args[0] for term in run.scene.terms("call")}
+    others = [each for each in networks if each in called and each not in trained]
+    return bool(trained) and not any(map(holds, trained)) and any(map(holds, others))
 
 
 def _acts_anyway(run: Run, draw: Event) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.counters import record_tests
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.checks._state import (
@@ -20,8 +19,7 @@ def check(run: Run) -> Iterator[Hazard]:
         if best.role != "best" or best.restored or not best.starts_over or best.belongs_elsewhere:
             continue
         for write in run.events(Kind.SAVE, Kind.COPY, Kind.RENAME):
-            gated = record_tests(run, write.guard, best.symbols)
-            if gated and _overwrites(run, write):
+            if best.decides(write) and _overwrites(run, write):
                 related = [
                     (write.place, "it decides whether this is written"),
                     (load_place(run), "the checkpoint is read here"),

@@ -26,7 +26,7 @@ def check(run: Run) -> Iterator[Hazard]:
     if not any(run.inside(save) for save in run.resume_saves) or run.managed:
         return
     for counter in run.counters:
-        if counter.role != "counter" or counter.belongs_elsewhere:
+        if counter.role != "counter" or counter.belongs_elsewhere or _numbers_restored_loader(run, counter):
             continue
         related = [
             (load_place(run), "the checkpoint is read here"),
@@ -53,9 +53,20 @@ def check(run: Run) -> Iterator[Hazard]:
                 if variant == "default" and (counter.cell is None or not counter.uses.steers)
                 else variant.replace("default", "steers")
             )
-            yield Hazard(counter.built, fields, variant, related, subject=counter)
+            # A range with no start in it at all is no fault of whatever saves and loads.
+            alone = (
+                counter.cell is None and len(getattr(getattr(counter.loop.place.node, "iter", None), "args", "..")) == 1
+            )
+            related = [each for each in related if not alone or each[0].frame.file is counter.built.frame.file]
+            yield Hazard(counter.built, fields, variant, related, subject=counter, involves_checkpoint=not alone)
         elif variant and counter.uses.shown and _is_the_step(run, counter):
             yield Hazard(counter.built, fields, "shown", related, "warning", subject=counter)
+
+
+def _numbers_restored_loader(run: Run, counter: Counter) -> bool:
+    """`zip(range(n), loader)`, which is RSM101's."""
+    feeds = [feed for feed in run.feeds if feed.resumes_mid_epoch]
+    return any(index is counter.symbol for feed in feeds for each in feed.passes for _, index in each.numbering)
 
 
 def _fault(run: Run, counter: Counter) -> str:

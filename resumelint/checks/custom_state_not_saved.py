@@ -39,7 +39,11 @@ def check(run: Run) -> Iterator[Hazard]:
 def _outlasts(run: Run, thing: Thing, change: Event) -> bool:
     """The attribute is not simply set anew before it is next needed, and nothing else restores it."""
     cell = (thing.value.attrs or {}).get(change.name)
-    if cell is None or any(run.before(write) and run.progress(write.value) for write in cell.writes):
+    if (
+        cell is None
+        or (isinstance(change.value, Const) and len(custom_changes(run, thing)) > 1)
+        or any(run.before(write) and run.progress(write.value) for write in cell.writes)
+    ):
         return False
     saves = [save for save in run.resume_saves if save.loops]
     resets = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import (
@@ -16,6 +17,7 @@ from resumelint.checks._state import (
 from resumelint.rule import Hazard
 
 NEEDS_RESUME = False
+_APPLIED_BY_HAND = ("optimizer", "scheduler", "scaler")
 
 
 def check(run: Run) -> Iterator[Hazard]:
@@ -24,24 +26,29 @@ def check(run: Run) -> Iterator[Hazard]:
             yield from list(_faults(run, load))[:1]
 
 
+def _is_empty(run: Run, optimizer: Thing, taken: Event) -> bool:
+    """Most optimizers have no state until their first step."""
+    if optimizer.model is None or optimizer.has("state-from-start") or optimizer.defines("state_dict"):
+        return False
+    earlier = [each for each in run.scene.about(optimizer.value, Kind.STEP, Kind.CAPTURE) if each.time <= taken.time]
+    return not any(each.kind is Kind.STEP or "filled" in each.traits for each in earlier)
+
+
 def _faults(run: Run, load: Event) -> Iterator[Hazard]:
     scene = run.scene
     for taken in scene.events(Kind.CAPTURE):
-        optimizer = run.things.get(taken.subject or Value())
+        thing = run.things.get(taken.subject or Value())
         in_template = any(taken.value in descendants(entry.value) for entry in load.entries)
-        if optimizer is None or optimizer.role != "optimizer" or not in_template or optimizer.hidden:
+        if thing is None or not in_template or thing.hidden or thing.role not in _APPLIED_BY_HAND:
             continue
-        if not scene.possible(optimizer_has_state(run, optimizer)):
+        if thing.role == "optimizer" and not scene.possible(optimizer_has_state(run, thing)):
             continue
         related = [(taken.place, "the template's entry is made here")]
-        fields = {"name": optimizer.name}
-        filled = any(event.time < load.time for event in scene.about(optimizer.value, Kind.STEP)) or any(
-            "filled" in each.traits and each.time <= taken.time for each in scene.about(optimizer.value, Kind.CAPTURE)
-        )
-        if not filled and optimizer.model is not None and not optimizer.defines("state_dict"):
-            yield Hazard(load.place, fields, related=related, subject=optimizer)
-        elif not optimizer.restored and load.value not in run.escaped:
-            yield Hazard(load.place, fields, "unapplied", related, subject=optimizer)
+        fields = {"name": thing.name}
+        if thing.role == "optimizer" and _is_empty(run, thing, taken):
+            yield Hazard(load.place, fields, related=related, subject=thing)
+        elif not thing.restored and thing.active and not run.may_restore_unseen(thing):
+            yield Hazard(load.place, fields, "unapplied", related, subject=thing)
     for thing in run.with_role("optimizer", "model"):
         for event in thing.restores:
             origin = run.checkpoints.origin(event.value or Value())

@@ -23,7 +23,7 @@ def check(run: Run) -> Iterator[Hazard]:
     paths = run.checkpoints.paths
     loads = [root.event for root in run.loaded if isinstance(root, Loaded) and root.event.path]
     for pick in filter(run.before, run.scene.events(Kind.PICK)):
-        if not paths.listed(pick.subject) or not _are_names(pick.subject):
+        if not paths.listed(pick.subject) or not _are_names(pick.subject) or _is_sorted_again(pick.value):
             continue
         chosen = Reach(lambda value, mark=pick.value: value is mark, lambda value: is_term(value, "picked"))  # type: ignore[misc]
         for load in (each for each in loads if chosen(each.path)):
@@ -36,6 +36,10 @@ def check(run: Run) -> Iterator[Hazard]:
                 ]
                 yield Hazard(pick.place, related=related, detail=(pick, numbered[0]))
                 return
+
+
+def _is_sorted_again(result: Value | None) -> bool:
+    return result is not None and any(is_term(part, "picked") for part in result.absorbed)
 
 
 def _are_names(items: Value | None) -> bool:

@@ -32,7 +32,7 @@ def check(run: Run) -> Iterator[Hazard]:
 
 
 def _peek(run: Run, feed: Feed, restore: Event, training: Pass) -> Pass | None:
-    if not feed.resumes_mid_epoch or not feed.loader.has("replays-sampler"):
+    if not feed.resumes_mid_epoch or not feed.loader.has("replays-sampler") or feed.prepared:
         return None
     for each in feed.side_passes:
         between = restore.time < each.opened.time < training.opened.time and each.opened is not training.opened

@@ -22,7 +22,12 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         for seed in start_seeds(run, generator.value):
             later = seed.time > restore.time and run.scene.possible(seed.guard, restore.guard)
-            if later and not run.progress(seed.value) and seed.place.node not in reported:
+            if (
+                later
+                and not run.scene.depends(seed.guard, run.progress, restore.guard)
+                and not run.progress(seed.value)
+                and seed.place.node not in reported
+            ):
                 reported.add(seed.place.node)
                 related = [(restore.place, "its state is restored here")]
                 words = run.scene.setting(run.scene.all(seed.guard, restore.guard), run.scene.all(restore.guard))

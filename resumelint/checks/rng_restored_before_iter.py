@@ -12,6 +12,7 @@ from resumelint.analysis.values import (
 )
 from resumelint.checks._random import (
     effective_draws,
+    order_is_lost,
     rng_thing,
 )
 from resumelint.rule import Hazard
@@ -30,6 +31,8 @@ def check(run: Run) -> Iterator[Hazard]:
         loader = feed.loader
         if not loader.has("draws-on-start") or not loader.arguments_known or not _starts_anew(run, feed):
             continue
+        if feed.skips and any(each.generator is rng.value and order_is_lost(run, feed, each) for each in feed.shuffles):
+            continue  # the order itself is lost, which RSM107 reports
         if any(value is not scene.vm.none for value in scene.values(loader.argument("generator"))):
             continue
         if min(each.opened.time for each in feed.passes) < restore.time or _started_by_state_dict(run, feed, restore):
@@ -41,7 +44,7 @@ def check(run: Run) -> Iterator[Hazard]:
 def _starts_anew(run: Run, feed: Feed) -> bool:
     """The resumed run calls `iter` at a point where the unbroken run did not."""
     if feed.loader.has("stateful") and feed.loader.restores:
-        return feed.resumes_mid_epoch or constant(feed.loader.argument("persistent_workers")) is True
+        return True
     persistent = constant(feed.loader.argument("persistent_workers")) is True
     return persistent or (bool(feed.mid_saves) and bool(feed.skips or feed.restores))
 

@@ -32,6 +32,8 @@ YIELDS_TO = ("RSM306", "RSM307", "RSM504", "RSM605", "RSM103", "RSM111", "RSM202
 
 
 def check(run: Run) -> Iterator[Hazard]:
+    if run.managed and not any("managed" in load.traits for load in run.scene.events(Kind.LOAD)):
+        return  # the trainer is not asked to resume at all, which is RSM606's
     lost = [thing for thing in run.things.values() if _is_lost(run, thing)]
     for thing in lost:
         # An object's own `state_dict` brings along what it holds.
@@ -52,7 +54,16 @@ def _is_lost(run: Run, thing: Thing) -> bool:
         return False
     if thing.restored or run.may_restore_unseen(thing) or not outlives_loop(run, thing):
         return False
+    if any(other.restores and _is_alternative(other, thing) for other in run.with_role(thing.role)):
+        return False
     return run.scene.possible(_has_state(run, thing), run.resuming)
+
+
+def _is_alternative(one: Thing, other: Thing) -> bool:
+    """Whichever of the two is in use goes under the same key of the same save."""
+    return not {(save, entry.keys) for save, entry in one.saves if entry.keys}.isdisjoint(
+        (save, entry.keys) for save, entry in other.saves
+    )
 
 
 def _has_state(run: Run, thing: Thing) -> Guard:
@@ -65,7 +76,9 @@ def _has_state(run: Run, thing: Thing) -> Guard:
             for feed in run.feeds
             for each in feed.shuffles
         )
-        drawn = shuffles or effective_draws(run, thing.value)
+        drawn = shuffles or any(
+            run.scene.possible(draw.guard, run.resuming) for draw in effective_draws(run, thing.value)
+        )
         return ALWAYS if drawn and not is_reseeded(run, thing.value) else NEVER
     if thing.role == "model":
         return ALWAYS if run.roles.is_trained(thing.value) and not _weights_are_loaded(run, thing) else NEVER

@@ -46,6 +46,10 @@ def _fault(run: Run, feed: Feed) -> tuple[str, str] | None:
         return "cumulative", cumulative.origin
     if skips and on_loader and not each_epoch:
         return "default", ""
+    hides = run.affected("skip-hides-sampler")
+    missed = [view for view in skips if not any(run.scene.possible(call.guard, view.made.guard) for call in on_loader)]
+    if missed and hides.affected:
+        return "default", hides.origin
     resets = run.affected("skip-resets-epoch")
     return ("skip", resets.origin) if len(on_copies) < len(skips) and resets.affected else None
 

@@ -26,6 +26,12 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         in_process = scene.all(run.logic.negate(feed.workers), feed.restored_guard)
         own = scene.values(loader.argument("generator"))
+        for generator in own if feed.resumes_mid_epoch and not feed.shuffles else ():
+            if generator in run.things and run.things[generator].restores and effective_draws(run, generator):
+                thing = run.things[generator]
+                fields = {"name": loader.name, "generator": thing.name}
+                place, related = loader.built.argument("generator"), story(run, thing)
+                yield Hazard(place, fields, "seed", related, subject=thing, detail=(feed, None))
         for shuffle in feed.shuffles:
             generator = shuffle.generator
             if isinstance(generator, GlobalRng) or (shuffle.sampler and not shuffle.sampler.has("stateful")):

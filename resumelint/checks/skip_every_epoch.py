@@ -56,7 +56,7 @@ def _lasts(run: Run, feed: Feed, skip: Skip) -> str:
         return "replaced"
     changes = Reach(lambda value: _changes_in(value, epochs))
     tests = [atom.term for atom in scene.tests(skip.guard, epochs.guard)]
-    if changes(skip.amount) or any(map(changes, tests)):
+    if changes(skip.amount) or scene.chosen_by(skip.amount, changes) or any(map(changes, tests)):
         return ""
     if skip.view and epochs not in skip.loops:
         # Made once: `islice` is used up by the first pass, and a name that is assigned again is no longer it.

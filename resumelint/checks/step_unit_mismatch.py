@@ -18,7 +18,7 @@ from resumelint.rule import Hazard
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for feed in run.feeds:
+    for feed in run.feeds or [None]:
         units = Units(run, feed)
         if not units.factors:
             continue
@@ -28,15 +28,16 @@ def check(run: Run) -> Iterator[Hazard]:
             yield Hazard(place[0], {"factor": factor}, place[1], [(run.updates[-1].place, "the optimizer steps here")])
 
 
-def _mismatches(run: Run, feed: Feed, units: Units) -> Iterator[tuple[Place, str]]:
+def _mismatches(run: Run, feed: Feed | None, units: Units) -> Iterator[tuple[Place, str]]:
+    skips = feed.skips if feed else []
     starts = [counter.initial for counter in run.counters if counter.role == "counter"]
-    for value in [*starts, *(skip.amount for skip in feed.skips)]:
+    for value in [*starts, *(skip.amount for skip in skips)]:
         for part in descendants(value):
             if isinstance(part, Term) and part.op in ("//", "%") and run.progress(part.args[0]):
                 count, length = map(units.of, part.args)
-                if count and length and count != length and Reach(feed.is_length)(part.args[1]):
+                if count and length and count != length and feed and Reach(feed.is_length)(part.args[1]):
                     yield _assigned(run, part), "batches" if count == BATCHES else "default"
-    for skip in feed.skips:
+    for skip in skips:
         if units.of(skip.amount) not in (None, BATCHES) and (skip.how != "test" or units.tests_batches(skip)):
             yield skip.place, "default"
     for counter in run.counters:

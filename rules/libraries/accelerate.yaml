@@ -7,6 +7,8 @@ affected:
   skip-resets-epoch: ">=1.7.0,<1.15"
   # Each epoch's seed builds on the one before, so set_epoch cannot bring an order back.
   cumulative-sampler-seed: "<0.27.2"
+  # set_epoch on the loader that skip_first_batches gives does not reach the sampler.
+  skip-hides-sampler: "<1.7"
   always-seedable: "==0.25.*"
 harmless: [accelerate]
 aliases:

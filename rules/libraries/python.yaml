@@ -4,7 +4,9 @@ library: python
 harmless: [tqdm, rich, wandb, tensorboardX, mlflow, loguru, yaml, omegaconf, fsspec, scipy, sklearn, pandas, matplotlib,
            PIL, einops, packaging, typing_extensions, safetensors]
 aliases:
-  tqdm.(auto|notebook|autonotebook|std|rich): tqdm
+  tqdm.(notebook|autonotebook|std|rich): tqdm
+  tqdm.asyncio: tqdm.auto
+  tqdm.auto.trange: tqdm.trange
 classes:
   random.Random:
     role: generator
@@ -30,9 +32,9 @@ functions:
   (pickle|json).loads: {effect: load, params: [path]}
   joblib.dump: {effect: save, params: [value, filename], use: {data: value, path: filename}}
   joblib.load: {effect: load, params: [filename], use: {path: filename}}
-  safetensors.torch.save_file: {effect: save, params: [tensors, filename], use: {data: tensors, path: filename}}
+  safetensors.torch.save_file: {effect: save, params: [tensors, filename], use: {data: tensors, path: filename}, traits: [atomic]}
   safetensors.torch.load_file: {effect: load, params: [filename], use: {path: filename}}
-  safetensors.torch.save_model: {effect: save_weights, params: [model, filename], use: {subject: model, path: filename}}
+  safetensors.torch.save_model: {effect: save_weights, params: [model, filename], use: {subject: model, path: filename}, traits: [atomic]}
   safetensors.torch.load_model: {effect: load_weights, params: [model, filename], use: {subject: model, path: filename}}
   os.(replace|rename) shutil.move: {effect: rename, params: [src, dst], use: {subject: src, path: dst}}
   shutil.(copy|copy2|copyfile|copytree) os.(link|symlink): {effect: copy, params: [src, dst], use: {subject: src, path: dst}}
@@ -51,6 +53,8 @@ functions:
   itertools.count: count
   itertools.chain: chain
   tqdm.tqdm rich.progress.track: {effect: lazy, params: [iterable], use: {subject: iterable}}
+  # Its constructor calls iter() on what it is given, and the loop calls it again.
+  tqdm.auto.tqdm: {effect: lazy, params: [iterable], use: {subject: iterable}, traits: [opens]}
   builtins.print logging.(info|debug|warning|error) wandb.log mlflow.log_metric* loguru.logger.* tqdm.tqdm.write: show
   signal.signal: {effect: handler, params: [signalnum, handler], use: {function: handler}}
   atexit.register: {effect: handler, params: [function]}

@@ -29,6 +29,9 @@ classes:
   torch.optim.Optimizer torch.optim.[A-Z]* torch.distributed.optim.ZeroRedundancyOptimizer:
     role: optimizer
     params: [params, lr]
+  torch.optim.Adagrad:
+    extends: torch.optim.Optimizer
+    traits: [state-from-start]
   torch.optim.SGD:
     role: optimizer
     params: [params, lr, momentum]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import libcst as cst
+
 from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.facts.checkpoints import Origin
 from resumelint.analysis.facts.uses import Uses, uses_of
@@ -86,6 +88,12 @@ class Counter:
         settings_only = not any(run.is_unknown(part) for start in starts for part in descendants(start, _is_setting))
         return settings_only and not any(root in run.escaped for root in run.loaded) and bool(self.saves)
 
+    def decides(self, event: Event) -> bool:
+        """For a best score: the event happens only if a new score is compared with it."""
+        scores = {part for change in self.changes if change.value for part in _scores(self.run, change)} - self.symbols
+        tests = record_tests(self.run, event.guard, self.symbols)
+        return any(arg in scores or not scores.isdisjoint(arg.parts()) for atom in tests for arg in atom.term.args)
+
     def is_like_start(self, value: Value) -> bool:
         """It is one of the values that the counter can start from."""
         return value is self.initial or value in self.run.scene.values(self.initial)
@@ -127,6 +135,7 @@ def find_counters(run: Run) -> list[Counter]:
     loop = run.loop
     if loop.turn:
         target = getattr(loop.place.node, "target", None)
+        target = target.elements[0].value if isinstance(target, cst.Tuple) else target
         name = loop.place.at(target).code if target else "the loop variable"
         found.append(Counter(run, "counter", name, loop.turn, {loop.turn}, loop.turn.first, loop, []))
     by_cell: dict[Cell, list[Carried]] = {}
@@ -135,7 +144,7 @@ def find_counters(run: Run) -> list[Counter]:
             by_cell.setdefault(carried.cell, []).append(carried)
     for cell, chain in by_cell.items():
         outermost = chain[0]
-        updates = [each for each in outermost.updates if run.scene.possible(each.guard)]
+        updates = [each for each in outermost.updates if run.scene.possible(each.guard, run.resuming)]
         if outermost.loop is not loop or not updates or any("data" in update.modes for update in updates):
             continue
         symbols: set[Value] = set(chain)
@@ -172,6 +181,11 @@ def _is_ordering(test: Term, holds: Reach) -> bool:
     return any(map(holds, test.args))
 
 
+def _scores(run: Run, update: Event) -> set[Value]:
+    value = update.value or Value()
+    return {value, *run.scene.values(value, update.guard), *(value.parts() if is_term(value, *_NUMERIC) else ())}
+
+
 def _keeps_best(run: Run, update: Event, symbols: set[Value]) -> bool:
     value = update.value
     if isinstance(value, Term) and value.op in ("max", "min"):
@@ -179,5 +193,5 @@ def _keeps_best(run: Run, update: Event, symbols: set[Value]) -> bool:
     if value is None or isinstance(value, Const):
         return False
     compared = [arg for atom in record_tests(run, update.guard, symbols) for arg in atom.term.args]
-    candidates = {value, *run.scene.values(value, update.guard), *(value.parts() if is_term(value, *_NUMERIC) else ())}
+    candidates = _scores(run, update)
     return any(arg in candidates or not candidates.isdisjoint(arg.parts()) for arg in compared if arg not in symbols)

@@ -65,7 +65,9 @@ def _depends_on_content(counter: Counter, guard: int) -> bool:
 def _turns_done(counter: Counter, save: Event) -> int | None:
     """1 if this turn's training is over at the save, 0 if it is not, None if that varies."""
     run = counter.run
-    if save.interrupts or run.loop not in save.loops:
+    if save.interrupts:
+        return 0 if any(run.trains_in(loop) and loop is not run.loop for loop in save.interrupts) else None
+    if run.loop not in save.loops:
         return None
     if any(run.trains_in(loop) for loop in save.loops[save.loops.index(run.loop) + 1 :]):
         return None if any(feed.is_on_last_batch(save) for feed in run.feeds) else 0

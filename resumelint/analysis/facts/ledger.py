@@ -20,7 +20,15 @@ def fill_ledger(run: Run) -> None:
     for thing in run.things.values():
         uses = [event for member in thing.members for event in run.scene.about(member, Kind.STEP, Kind.USE, Kind.DRAW)]
         thing.active = [event for event in uses + run.roles.mutations.get(thing.value, []) if run.inside(event)]
-    for save in run.saves:
+    # What is exported after training, to a file that no resume reads, is not in the checkpoint.
+    read = [
+        save
+        for load in run.scene.events(Kind.LOAD)
+        if run.before(load) and load.value
+        for save in run.checkpoints.sources(load.value)
+    ]
+    periodic = any(map(run.inside, run.saves))
+    for save in (each for each in run.saves if run.inside(each) or not periodic or _is_read(each, read)):
         for entry in save.entries:
             for thing in _held_by(run, entry, owners):
                 if run.scene.possible(entry.guard, entry.for_loaders if thing.role == "loader" else entry.guard):
@@ -31,6 +39,11 @@ def fill_ledger(run: Run) -> None:
             thing.restores.append(event)
     _find_holders(run)
     _find_escapes(run, owners)
+
+
+def _is_read(save: Event, read: list[Event]) -> bool:
+    """A resume may read it, and it is more than one model's weights."""
+    return save in read and any(entry.keys for entry in save.entries)
 
 
 def _held_by(run: Run, entry: Entry, owners: dict[Value, Thing]) -> list[Thing]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
-from functools import cache
+from fnmatch import fnmatchcase
 from itertools import product
 
 from resumelint.analysis.facts.scene import Scene
@@ -16,6 +16,7 @@ from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import Const, ListValue, Reach, Term, Value, constant, descendants, is_term
 
 MAX_PATTERNS = 12
+MAX_LENGTH = 300
 _FIRST_SYMBOL = 0xF0000
 _SYMBOLS = re.compile("[\U000f0000-\U000ffffd]")
 _PASSES_ON = ("path", "setting", "picked", "listing", "element", "any", "item")
@@ -38,7 +39,9 @@ class Paths:
         if path not in self._patterns:
             self._patterns[path] = ["*"]
             options = [value for value in self._scene.values(path) if value is not self._scene.vm.none]
-            found = [pattern for option in options for pattern in self._render(option)]
+            found = [
+                pattern if len(pattern) <= MAX_LENGTH else "*" for option in options for pattern in self._render(option)
+            ]
             self._patterns[path] = list(dict.fromkeys(found))[:MAX_PATTERNS] or [self._symbol(Value())]
         return self._patterns[path]
 
@@ -106,7 +109,7 @@ def is_clock(value: Value) -> bool:
 
 
 def _tidy(pattern: str) -> str:
-    return re.sub(r"\*+", "*", re.sub(r"/+", "/", re.sub(r"(?:^|(?<=/))\./", "", pattern))).rstrip("/")[:300]
+    return re.sub(r"\*+", "*", re.sub(r"/+", "/", re.sub(r"(?:^|(?<=/))\./", "", pattern))).rstrip("/")
 
 
 def _match(read: str, written: str) -> Match:
@@ -117,13 +120,11 @@ def _match(read: str, written: str) -> Match:
 
 def _overlap(a: str, b: str) -> bool:
     """Some text fits both patterns."""
-
-    @cache
-    def fits(i: int, j: int) -> bool:
-        if i == len(a) or j == len(b):
-            return not (a[i:] + b[j:]).strip("*")
-        if "*" in (a[i], b[j]):
-            return fits(i + 1, j) or fits(i, j + 1)
-        return a[i] == b[j] and fits(i + 1, j + 1)
-
-    return fits(0, 0)
+    if "*" not in a:
+        a, b = b, a
+    if "*" not in b:
+        return fnmatchcase(b, a.replace("[", "[[]"))
+    # With a wildcard in each, all that lies between their outermost ones can be made to fit.
+    heads = sorted((pattern.partition("*")[0] for pattern in (a, b)), key=len)
+    tails = sorted((pattern.rpartition("*")[2] for pattern in (a, b)), key=len)
+    return heads[1].startswith(heads[0]) and tails[1].endswith(tails[0])

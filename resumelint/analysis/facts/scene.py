@@ -21,6 +21,7 @@ from resumelint.analysis.values import (
     Turn,
     Value,
     constant,
+    descendants,
 )
 from resumelint.analysis.walk.machine import Atom, Machine
 from resumelint.analysis.walk.truth import equal, truth
@@ -68,7 +69,7 @@ class Scene:
 
     def possible(self, *guards: Guard) -> bool:
         """One consistent setting meets all these conditions."""
-        return bool(self.all(*guards))
+        return self.logic.meet(self.world, guards[0]) if len(guards) == 1 else bool(self.all(*guards))
 
     def follows(self, premise: Guard, conclusion: Guard) -> bool:
         return self.logic.implies(self.all(premise), conclusion)
@@ -102,6 +103,11 @@ class Scene:
 
     def depends(self, guard: Guard, on: Reach, given: Guard = ALWAYS) -> bool:
         return any(on(atom.term) for atom in self.tests(guard, given))
+
+    def chosen_by(self, value: Value, on: Reach) -> bool:
+        """Which of its options the value takes depends on a test that meets `on`."""
+        choices = (part for part in descendants(value) if isinstance(part, Choice))
+        return any(self.depends(guard, on) for choice in choices for guard, _ in choice.options)
 
     @cached_property
     def varies(self) -> Reach:

@@ -18,27 +18,26 @@ BATCHES, UPDATES = "batches", "updates"
 
 
 class Units:
-    def __init__(self, run: Run, feed: Feed) -> None:
+    def __init__(self, run: Run, feed: Feed | None) -> None:
         self.run, self.feed = run, feed
         scene = run.scene
-        steps = [step for step in run.updates if step.kind is Kind.STEP and step.loops[-1] in feed.spans]
         backward = [event for event in run.updates if event.kind is Kind.BACKWARD]
+        self._batch_loops = [event.loops[-1] for event in backward]
+        steps = [step for step in run.updates if step.kind is Kind.STEP and step.loops[-1] in self._batch_loops]
         every_batch = backward[0].guard if backward else run.loop.guard
         self._gates = [atom for step in steps for atom in scene.tests(step.guard, every_batch) if _period(atom)]
         factors = [_period(atom) for atom in self._gates]
-        factors.append((feed.prepared.given or {}).get("accumulation") if feed.prepared else None)
+        factors.append((feed.prepared.given or {}).get("accumulation") if feed and feed.prepared else None)
         self.factors = [each for each in dict.fromkeys(factors) if each and constant(each, 2) not in (None, 1)]
         """The number of batches in one optimizer step."""
 
     def of_counter(self, counter: Counter) -> str | None:
-        if counter.role != "counter" or counter.loop not in self.feed.spans or len(counter.changes) != 1:
+        if counter.role != "counter" or counter.loop not in self._batch_loops or len(counter.changes) != 1:
             return None
-        fetches = [each.taken for each in self.feed.passes]
         tests = self.run.scene.tests(counter.changes[0].guard, self.run.loop.guard)
         if any(atom in self._gates or is_term(atom.term.args[0], "synchronised") for atom in tests):
             return UPDATES
-        per_batch = any(each.own is counter.loop or each.taken.loops[-1] is counter.loop for each in self.feed.passes)
-        return BATCHES if fetches and per_batch and not any(_period(atom) for atom in tests) else None
+        return BATCHES if not any(_period(atom) for atom in tests) else None
 
     def of_stored(self, value: Value) -> str | None:
         """The unit of what the checkpoint holds under the key that this value is read from."""
@@ -62,11 +61,11 @@ class Units:
 
     def _of_plain(self, value: Value) -> str | None:
         run = self.run
-        if self.feed.is_length(value):
+        if self.feed and self.feed.is_length(value):
             return BATCHES
         if stored := self.of_stored(value):
             return stored
-        if is_term(value, "int") and run.progress(value) and not is_term(next(iter(value.parts())), "/"):
+        if run.progress(value) and is_term(value, "int", "element") and not is_term(next(iter(value.parts())), "/"):
             named = {
                 self.of_counter(each)
                 for each in run.counters
@@ -93,7 +92,7 @@ class Units:
 
     def tests_batches(self, skip: Skip) -> bool:
         """The skip compares its amount with the batch's plain index."""
-        indices = [index for each in self.feed.passes for _, index in each.numbering]
+        indices = [index for each in (self.feed.passes if self.feed else ()) for _, index in each.numbering]
         tests = self.run.scene.tests(skip.guard)
         return any(
             skip.amount in atom.term.args and any(index in atom.term.args for index in indices) for atom in tests

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from resumelint.analysis.models import CallModel, ClassModel
@@ -35,6 +37,11 @@ from resumelint.analysis.walk.machine import Machine
 _DATA_OPS = ("concat", "path", "call", "+", "-", "*", "/", "//", "%", "int", "float", "picked", "listing", "draw")
 
 
+_FORWARD_MATTERS = re.compile(
+    r"\.rand|dropout\(|bernoulli|\.normal\(|multinomial|\.backward\(|\.step\(|\.(?:lerp|mul)_\("
+)
+
+
 def call_node(vm: Machine, node: cst.Call) -> Value:
     func = node.func
     is_method = isinstance(func, cst.Attribute)
@@ -56,7 +63,8 @@ def _arguments(vm: Machine, node: cst.Call) -> Arguments:
             args.positional.append(value)
         elif argument.star == "*" and (items := containers.positions(vm, value)) is not None:
             args.positional += items
-        elif argument.star == "**" and isinstance(value, DictValue):
+        elif argument.star == "**" and all(isinstance(option, DictValue) for _, option in vm.options(value)):
+            value = value if isinstance(value, DictValue) else containers.merged(vm, value)
             args.keywords.update(_keywords(vm, value))
             args.spread += [part.args[0] if isinstance(part, Term) else part for part in value.absorbed]
         else:
@@ -87,7 +95,9 @@ def call(vm: Machine, callee: Value, args: Arguments) -> Value:
     if isinstance(callee, External):
         return _call_external(vm, callee, args)
     if isinstance(callee, Term) and callee.op == "attr" and not isinstance(callee.args[0], Module):
-        return call_method(vm, callee.args[0], str(constant(callee.args[1])), args)
+        owner, name = callee.args[0], str(constant(callee.args[1]))
+        # What an attribute held before the script assigned to it is not in sight.
+        return vm.unseen(owner, args, name) if name in (owner.attrs or ()) else call_method(vm, owner, name, args)
     if isinstance(callee, Object) and not callee.opaque:
         return _call_instance(vm, callee, args)
     return Value() if isinstance(callee, Const) else vm.unseen(callee, args)
@@ -98,7 +108,7 @@ def _call_instance(vm: Machine, instance: Object, args: Arguments) -> Value:
         return call_method(vm, instance, "__call__", args)
     forward = objects.own_member(instance, "forward")
     # A network's own arithmetic is of no interest, and there is a great deal of it.
-    if isinstance(forward, Function) and vm.project.vocabulary.acts(forward.text):
+    if isinstance(forward, Function) and _FORWARD_MATTERS.search(forward.text):
         return vm.term("call", instance, call_method(vm, instance, "forward", args), *args)
     if instance.model and instance.model.role == "scaler":
         return effects.scaled_update(vm, instance, args)
@@ -133,6 +143,9 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
     if isinstance(receiver, ListValue):
         return containers.list_method(vm, receiver, name, args)
     instance = receiver.instance if isinstance(receiver, Super) else receiver
+    general = vm.models.methods.get(name)
+    if general and "builds" in general.traits and isinstance(receiver, Class) and receiver.frame.file is not vm.entry:
+        return effects.apply(vm, general, receiver, args, name)
     if member := objects.own_member(receiver, name):
         return _call_own(vm, receiver, instance, member, name, args)
     if isinstance(instance, View) and instance.kind in ("skip", "lazy") and name == "set_epoch":

@@ -24,9 +24,10 @@ from resumelint.analysis.values import (
     Value,
     View,
     constant,
+    is_network,
     is_term,
 )
-from resumelint.analysis.walk.machine import Machine
+from resumelint.analysis.walk.machine import MAX_OPTIONS, Machine
 from resumelint.analysis.walk.syntax import assigned_names
 
 _NUMERIC = ("+", "-", "*", "//", "%", "/", "int", "float", "item", "max", "min", "setting", "any")
@@ -54,11 +55,15 @@ def write(vm: Machine, cell: Cell, value: Value) -> None:
         _enter_loops(vm, cell, changing=True)
     guard, without = vm.guard, vm.logic.without
     kept = [(rest, old) for before, old in cell.options if (rest := without(before, guard))]
+    if len(kept) > MAX_OPTIONS and not any(old.tracked for _, old in kept):
+        kept = [(without(presence(vm, cell), guard), vm.term("any", *(old for _, old in kept)))]
     cell.options = [(guard, value), *kept]
     cell.loops = vm.loops
     cell.writes.append(vm.emit(Kind.ASSIGN, value=value, cell=cell))
     if value.tracked and isinstance(cell.owner, Value):
         cell.owner.tracked = True
+        if isinstance(cell.owner, Object) and isinstance(value, Object) and value.model and not is_network(value):
+            cell.owner.holds_state = True
     if isinstance(value, View):
         value.homes.append(cell)
 

@@ -139,6 +139,8 @@ def _skip(call: Invocation) -> Value:
 
 def _lazy(call: Invocation) -> Value:
     source = call.find("subject") or next(iter(call.args.positional), None)
+    if call.has("opens") and isinstance(source, Object) and source.model and source.model.role == "loader":
+        iteration.take(call.vm, iteration.iterator(call.vm, source))
     return iteration.view(call.vm, "lazy", (source,), eager=False) if source else call.result()
 
 

@@ -104,7 +104,5 @@ def _walk(project: Project, frame: Frame, open_flags: bool, body: Callable[[Mach
         for handler in vm.handlers[:]:
             handler()
     except (BudgetError, RecursionError) as error:
-        reason = error if isinstance(error, BudgetError) else "too deeply nested"
-        vm.gaps.append((f"the analysis ran out of budget here ({reason}), so this run is not checked", vm.place))
-        vm.exhausted = True
+        vm.give_up(str(error) if isinstance(error, BudgetError) else "too deeply nested")
     return vm

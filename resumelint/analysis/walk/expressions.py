@@ -10,7 +10,18 @@ from typing import Any
 import libcst as cst
 
 from resumelint.analysis.trace import Frame
-from resumelint.analysis.values import Const, DictValue, Function, ListValue, Value, constant, is_term
+from resumelint.analysis.values import (
+    Arguments,
+    Const,
+    DictValue,
+    Function,
+    ListValue,
+    Object,
+    Suspended,
+    Value,
+    constant,
+    is_term,
+)
 from resumelint.analysis.walk import calls, containers, iteration, names, objects, statements
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import contains, truth
@@ -27,6 +38,7 @@ _FOLD: dict[str, Callable[[Any, Any], Any]] = {
 }
 _PERCENT_FIELD = re.compile(r"%([-+ #0-9.]*)[a-zA-Z]")
 _BRACE_FIELD = re.compile(r"\{(\w*)[^:}]*:?([^}]*)\}")
+MAX_DIGITS = 40
 MAX_TEXT = 1000
 MAX_NUMBER = 1e30
 
@@ -42,7 +54,11 @@ def _name(vm: Machine, node: cst.Name) -> Value:
 
 def _number(vm: Machine, node: cst.Integer | cst.Float) -> Value:
     try:
-        return vm.const(int(node.value, 0) if isinstance(node, cst.Integer) else float(node.value))
+        return (
+            Value()
+            if len(node.value) > MAX_DIGITS
+            else vm.const(int(node.value, 0) if isinstance(node, cst.Integer) else float(node.value))
+        )
     except ValueError:
         return Value()
 
@@ -197,7 +213,9 @@ def _dict(vm: Machine, node: cst.Dict) -> Value:
     return result
 
 
-def _comprehension(vm: Machine, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp) -> Value:
+def _comprehension(
+    vm: Machine, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp, first: Value | None = None
+) -> Value:
     mapping, items = DictValue(vm.place.at(node)), containers.new_list(vm, [])
 
     def produce() -> None:
@@ -216,7 +234,8 @@ def _comprehension(vm: Machine, node: cst.ListComp | cst.SetComp | cst.Generator
                 clause(part.inner_for_in) if part.inner_for_in else produce()
             vm.guard = outer
 
-        iteration.run_over(vm, evaluate(vm, part.iter), vm.place.at(part), body)
+        source = first if first and part is node.for_in else evaluate(vm, part.iter)
+        iteration.run_over(vm, source, vm.place.at(part), body)
 
     # Its variables are its own, but it is no call: places inside it stay in the frame round it.
     outer = vm.frame
@@ -224,6 +243,24 @@ def _comprehension(vm: Machine, node: cst.ListComp | cst.SetComp | cst.Generator
     clause(node.for_in)
     vm.frame = outer
     return mapping if isinstance(node, cst.DictComp) else items
+
+
+def _generator_expression(vm: Machine, node: cst.GeneratorExp) -> Value:
+    """Over a loader it is lazy, but calls `iter` at once. Over anything else it may as well be a list."""
+    source = evaluate(vm, node.for_in.iter)
+    model = source.model if isinstance(source, Object) else None
+    if model is None or model.role != "loader":
+        return _comprehension(vm, node, source)
+    place, opened = vm.place, iteration.iterator(vm, source)
+
+    def resume() -> Value:
+        outer = vm.frame, vm.place
+        vm.frame, vm.place = place.frame, place
+        items = _comprehension(vm, node, opened)
+        vm.frame, vm.place = outer
+        return vm.term("any", *items.parts())
+
+    return Suspended(resume, Arguments([source]), vm.loops)
 
 
 def _named(vm: Machine, node: cst.NamedExpr) -> Value:
@@ -262,5 +299,6 @@ _HANDLERS: dict[type, Callable[[Machine, Any], Value]] = {
     cst.Await: lambda vm, node: evaluate(vm, node.expression),
     cst.Lambda: lambda vm, node: Function(node, vm.place.piece, vm.frame),
     **dict.fromkeys((cst.List, cst.Tuple, cst.Set), _sequence),
-    **dict.fromkeys((cst.ListComp, cst.SetComp, cst.GeneratorExp, cst.DictComp), _comprehension),
+    **dict.fromkeys((cst.ListComp, cst.SetComp, cst.DictComp), _comprehension),
+    cst.GeneratorExp: _generator_expression,
 }

@@ -21,13 +21,11 @@ from resumelint.analysis.values import (
     Term,
     Value,
 )
-from resumelint.analysis.walk import cells, containers, expressions, statements
+from resumelint.analysis.walk import cells, containers, expressions, relevance, statements
 from resumelint.analysis.walk.machine import Exits, Machine
 from resumelint.analysis.walk.syntax import is_abstract
 
 MAX_DEPTH = 30
-MAX_BLIND = 2
-SHORT_FUNCTION = 6
 _YIELDS = re.compile(r"(?:^|[:=(])\s*yield\b", re.MULTILINE)
 _WITHOUT_GRAD = frozenset({"no_grad", "inference_mode"})
 
@@ -43,19 +41,18 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
         if node not in vm.stack:
             vm.gaps.append(("calls are nested too deeply to follow", vm.place))
         return vm.unseen(None, args)
-    text = function.text
-    matters = any(arg.tracked for arg in args) or vm.project.vocabulary.acts(text)
-    if not matters and vm.blind >= MAX_BLIND and text.count("\n") > SHORT_FUNCTION:
-        return vm.unseen(None, args)
+    idle = relevance.idle_depth(vm, function, args)
+    if idle is None:
+        return vm.unseen(None, args, function.name)
     if isinstance(node, cst.FunctionDef):
         owner = function.owner.node if function.owner else node
         vm.reached.add(key_of(function.closure.file.path, owner.name.value))
         if "abstractmethod" in function.decorators or is_abstract(function.piece.body(node)[1]):
             receiver = args.positional[0] if function.owner and args.positional else None
             return vm.unseen(receiver, args, node.name.value)
-        if _is_generator(text, function):
-            return Suspended(lambda: _enter(vm, function, args, blind=0, generator=True), args, vm.loops)
-    return _enter(vm, function, args, blind=0 if matters else vm.blind + 1, generator=False)
+        if _is_generator(function.text, function):
+            return Suspended(lambda: _enter(vm, function, args, 0, generator=True), args, vm.loops)
+    return _enter(vm, function, args, idle, generator=False)
 
 
 def _is_generator(text: str, function: Function) -> bool:
@@ -78,15 +75,15 @@ def _holds_yield(statement: cst.CSTNode) -> bool:
     return False
 
 
-def _enter(vm: Machine, function: Function, args: Arguments, blind: int, generator: bool) -> Value:
+def _enter(vm: Machine, function: Function, args: Arguments, idle: int, generator: bool) -> Value:
     node, caller = function.node, vm.place
-    outer = vm.frame, vm.guard, vm.exits, vm.blind, vm.modes
+    outer = vm.frame, vm.guard, vm.exits, vm.idle, vm.modes
     closure = function.closure
     if function.owner and closure.outer:
         closure = closure.outer
     frame = vm.frame = Frame(closure.file, closure, function, caller, len(vm.events))
     frame.receiver = args.positional[0] if function.owner and args.positional else None
-    vm.exits, vm.blind = Exits(), blind
+    vm.exits, vm.idle = Exits(), idle
     vm.modes |= {"no_grad"} if function.decorators & _WITHOUT_GRAD else set()
     vm.stack.append(node)
     _bind_parameters(vm, function, args)
@@ -97,7 +94,7 @@ def _enter(vm: Machine, function: Function, args: Arguments, blind: int, generat
         statements.block(vm, *function.piece.body(node))
         frame.returns.append((vm.guard, vm.none))
     vm.stack.pop()
-    vm.frame, vm.guard, vm.exits, vm.blind, vm.modes = outer
+    vm.frame, vm.guard, vm.exits, vm.idle, vm.modes = outer
     vm.place = caller
     if generator:
         return frame.yields[0] if len(set(frame.yields)) == 1 else vm.term("any", *frame.yields)

@@ -22,7 +22,10 @@ from resumelint.analysis.values import (
     Option,
     Rank,
     Term,
+    Turn,
     Value,
+    is_network,
+    is_term,
 )
 from resumelint.analysis.vocabulary import Vocabulary
 from resumelint.project.imports import Importer
@@ -83,8 +86,11 @@ class Machine:
         """While the expression of a `for` is evaluated, the cells that it reads."""
         self.unrolled = 1
         """How many times over the current statement is walked, by loops over known items."""
-        self.blind = 0
+        self.idle = 0
         """How many of the innermost calls are followed with no sign that they matter."""
+        self.idle_statements = 0
+        self.visits: dict[object, int] = {}
+        self.entry = place.frame.file
         self.open_flags = open_flags
         """Treat the script's constant flags as settings that the user may change."""
         self.skipped_restore = False
@@ -159,7 +165,7 @@ class Machine:
         """The value that is each of these under its condition, less those that cannot be here."""
         merged: dict[Value, Guard] = {}
         for guard, value in options:
-            if self.logic.both(guard, self.guard):
+            if self.logic.meet(guard, self.guard):
                 merged[value] = self.logic.either(merged[value], guard) if value in merged else guard
         if len(merged) <= 1:
             only = next(iter(merged), None) or Value()
@@ -174,7 +180,7 @@ class Machine:
         return found
 
     def narrow(self, value: Value) -> Value:
-        if isinstance(value, Choice) and not all(self.logic.both(guard, self.guard) for guard, _ in value.options):
+        if isinstance(value, Choice) and not all(self.logic.meet(guard, self.guard) for guard, _ in value.options):
             return self.choice(value.options)
         return value
 
@@ -216,13 +222,22 @@ class Machine:
         event = self.emit(Kind.CALL, maker, name=name, args=args)
         event.value = result = Object(event, args, maker=maker)
         # What is made from a model's parameters or from an optimizer may well be an optimizer or a scheduler.
-        result.tracked = any(arg.tracked for arg in args)
+        result.tracked = any(
+            arg.tracked and not is_term(arg, *_NUMBERS) and not isinstance(arg, Turn | Carried)
+            for arg in args
+            if not is_network(arg)
+        )
         return result
 
     def count_statement(self) -> None:
         self._statements += 1
+        self.idle_statements += self.idle > 0
         if self._statements > MAX_STATEMENTS:
             raise BudgetError("too many statements")
+
+    def give_up(self, reason: str) -> None:
+        self.gaps.append((f"the analysis ran out of budget here ({reason}), so this run is not checked", self.place))
+        self.exhausted = True
 
     def parse(self, path: Path) -> ParsedFile | None:
         try:
@@ -232,6 +247,7 @@ class Machine:
             return None
 
 
+_NUMBERS = ("+", "-", "*", "//", "%", "/", "concat", "format")
 _KEEPS_TRACK = frozenset(
     {"+", "-", "*", "//", "%", "/", "item", "int", "concat", "format", "any", "<", "==", "not", "delegated"}
 )

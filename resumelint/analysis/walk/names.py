@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+from collections.abc import Sequence
 
 import libcst as cst
 
@@ -94,6 +95,17 @@ def _from_star_imports(vm: Machine, frame: Frame, name: str) -> Value | None:
             break
     vm.stack.pop()
     return found
+
+
+def decorators(vm: Machine, written: Sequence[cst.Decorator]) -> frozenset[str]:
+    """The last name of each decorator, called or not, as it is known where it is defined."""
+    found = set()
+    for each in written:
+        name = dotted(each.decorator.func if isinstance(each.decorator, cst.Call) else each.decorator)
+        # Only an alias needs looking up, and looking up any other name could open a module for nothing.
+        meant = lookup(vm, name) if name and f" as {name}" in vm.frame.file.source.text else None
+        found.add((meant.name if isinstance(meant, External) else name).rpartition(".")[2])
+    return frozenset(found)
 
 
 def external(vm: Machine, name: str) -> External:

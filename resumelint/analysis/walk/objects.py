@@ -26,7 +26,6 @@ from resumelint.analysis.values import (
 )
 from resumelint.analysis.walk import calls, cells, containers, expressions, functions, names, statements
 from resumelint.analysis.walk.machine import Machine
-from resumelint.analysis.walk.syntax import decorator_names
 from resumelint.analysis.walk.truth import truth
 
 _PROPERTIES = frozenset({"property", "cached_property"})
@@ -34,7 +33,7 @@ _PROPERTIES = frozenset({"property", "cached_property"})
 
 def define_class(vm: Machine, node: cst.ClassDef) -> Class:
     outer, place = vm.frame, vm.place
-    decorators = decorator_names(node.decorators)
+    decorators = names.decorators(vm, node.decorators)
     cls = Class(node, Frame(outer.file, outer), decorators, is_record=bool(decorators & {"dataclass", "define"}))
     inherited: list[Class] = []
     for argument in node.bases:
@@ -86,6 +85,11 @@ def initialise_base(vm: Machine, made: Object, args: Arguments) -> None:
         # A rate function may capture restored progress, or return what torch.load refuses.
         for function in (value for value in list(made.given.values()) if isinstance(value, Function | Partial)):
             made.given["rate"] = calls.call(vm, function, Arguments([Value()]))
+
+
+def bare(vm: Machine, cls: Class) -> Object:
+    """An instance whose constructor is not walked."""
+    return _new(vm, Arguments(), cls.model, cls)
 
 
 def instantiate(vm: Machine, cls: Class, args: Arguments) -> Value:

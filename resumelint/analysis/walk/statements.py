@@ -26,10 +26,11 @@ from resumelint.analysis.values import (
 )
 from resumelint.analysis.walk import calls, cells, containers, expressions, iteration, names, objects
 from resumelint.analysis.walk.machine import Exits, Machine
-from resumelint.analysis.walk.syntax import Statement, decorator_names, dotted, only_raises, small_statements
+from resumelint.analysis.walk.syntax import Statement, dotted, only_raises, small_statements
 from resumelint.analysis.walk.truth import atom, equal, truth
 from resumelint.source.syntax import Piece
 
+MAX_TESTS = 60
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _ABOUT_RESUMING = re.compile(r"load_state|\.load\(|load_checkpoint|resume")
 
@@ -139,7 +140,8 @@ def _branches(vm: Machine, holds: Guard, yes: Callable[[], None], no: Callable[[
         if vm.guard:
             branch()
             after = vm.logic.either(after, vm.guard)
-    vm.guard = after
+    # A long run of early exits makes a condition that costs more than it tells.
+    vm.guard = outer if after and len(vm.logic.support(after)) > MAX_TESTS else after
 
 
 def _if(vm: Machine, node: cst.If) -> None:
@@ -268,7 +270,8 @@ def _try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
             vm.assumed = logic.without(vm.assumed, failed)  # on a resume, loading works
         frame.returns[first_return:] = [(logic.without(g, failed), v) for g, v in frame.returns[first_return:]]
         vm.guard = logic.both(before, failed)
-        block(vm, place.piece, handler.body.body)
+        with vm.mode("attempt"):
+            block(vm, place.piece, handler.body.body)
         after = logic.either(logic.without(after, failed), vm.guard)
     if node.finalbody:
         vm.guard = before
@@ -298,7 +301,7 @@ def _enter_context(vm: Machine, manager: Value) -> Value:
 
 
 def _function(vm: Machine, node: cst.FunctionDef) -> None:
-    decorators, cls = decorator_names(node.decorators), vm.frame.receiver
+    decorators, cls = names.decorators(vm, node.decorators), vm.frame.receiver
     if "overload" in decorators or "deleter" in decorators:
         return
     owner = cls if isinstance(cls, Class) and vm.frame is cls.frame else None

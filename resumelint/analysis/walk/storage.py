@@ -205,7 +205,10 @@ def _load_weights(call: Invocation) -> Value:
     vm, subject, path = call.vm, call.subject, call.find("path")
     if call.has("builds"):
         if isinstance(subject, Class):
-            subject = objects.instantiate(vm, subject, Arguments(spread=[Value()]))
+            own = subject.frame.file is vm.entry
+            subject = (
+                objects.instantiate(vm, subject, Arguments(spread=[Value()])) if own else objects.bare(vm, subject)
+            )
         elif isinstance(subject, External) and (model := vm.models.classes.get(subject.name)):
             subject = objects.build(vm, model, Arguments())
         else:

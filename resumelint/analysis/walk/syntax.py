@@ -20,12 +20,6 @@ def dotted(node: cst.CSTNode | None) -> str:
     return ""
 
 
-def decorator_names(decorators: Sequence[cst.Decorator]) -> frozenset[str]:
-    """The last name of each decorator, called or not."""
-    nodes = [each.decorator.func if isinstance(each.decorator, cst.Call) else each.decorator for each in decorators]
-    return frozenset(dotted(node).rpartition(".")[2] for node in nodes)
-
-
 def small_statements(body: Sequence[Statement]) -> Iterator[Statement]:
     """The statements of a block, with each line taken apart."""
     for statement in body:

@@ -149,6 +149,10 @@ def _parts(value: Value) -> list[Object]:
     return [part for part in descendants(value) if isinstance(part, Object) and part.model]
 
 
+def _resume_path(call: Invocation) -> Value:
+    return call.find("path") or (Value() if call.args.spread else call.vm.none)
+
+
 def _resumes(vm: Machine, path: Value) -> Guard:
     return vm.logic.without(truth(vm, path), equal(vm, path, vm.none))
 
@@ -166,7 +170,7 @@ def _fit(call: Invocation) -> Value:
     keepers = [each for _, owner in enumerate(owners[1:]) for _, each in vm.options(owner) if _keeps_state(each)]
     stateful = [each for _, each in vm.options(loader) if "stateful" in getattr(_model(each), "traits", ())]
     held = list(dict.fromkeys([module, *optimisation, *keepers, *stateful]))
-    path = call.get("path")
+    path = _resume_path(call)
     vm.emit(Kind.FIT, call.receiver, path, given={"model": module, "savers": containers.tuple_of(vm, *savers)})
     with vm.under(_resumes(vm, path)):
         if vm.guard:
@@ -223,10 +227,11 @@ def _save_all(vm: Machine, trainer: Value | None, held: list[Value], content: Va
 
 def _fit_managed(call: Invocation) -> Value:
     """transformers' `Trainer.train`, which looks after the data order and the generators too."""
-    vm, trainer, path = call.vm, call.receiver, call.get("path")
+    vm, trainer, path = call.vm, call.receiver, _resume_path(call)
     module, options = setting(vm, trainer, "model"), setting(vm, trainer, "options")
     vm.emit(Kind.FIT, trainer, path, given={"model": module, "savers": containers.tuple_of(vm, options)})
     held = [module]
+    _hand_over(vm, Kind.PREPARE, trainer, module, "model")
     with vm.under(_resumes(vm, path) if constant(path, True) else NEVER):
         if vm.guard:
             _restore_all(vm, trainer, held, path)

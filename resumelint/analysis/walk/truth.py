@@ -79,6 +79,8 @@ def _test(vm: Machine, value: Value) -> Guard:
             return vm.logic.negate(truth(vm, value.args[0]))
         if value.op == "==":
             return equal(vm, *value.args)
+        if value.op == "in":
+            return atom(vm, value)
         if value.op == "<":
             return _less(vm, *value.args)
     return _unknown(vm, value)
