@@ -1,0 +1,54 @@
+"""Decides which calls are worth stepping into. A call that is not counts as code that is not in sight.
+
+Most of a real project builds networks, reads settings and logs. Walking all of it would cost many times what
+the trainer itself does, and would open modules for nothing.
+"""
+
+from __future__ import annotations
+
+from resumelint.analysis.values import Arguments, Choice, Function, Loaded, Value, is_network, is_term, owners
+from resumelint.analysis.walk.machine import Machine
+
+SHORT_FUNCTION = 14
+"""Lines. Functions this short are accessors and path helpers, and are followed nearly always."""
+MAX_VISITS = 200
+MAX_ACTING_VISITS = 8
+MAX_IDLE_DEPTH = 5
+MAX_IDLE_VISITS = 2
+MAX_IDLE_STATEMENTS = 1200
+
+
+def is_state(value: Value) -> bool:
+    """Training state other than a network's weights, or something that holds some."""
+    return value.tracked and not is_network(value)
+
+
+def _is_plain(value: Value) -> bool:
+    """A number, or something from a file of settings: worth following a little way, not everywhere."""
+    if hasattr(value, "loop") or is_term(value, "+", "-", "*", "//", "%", "/", "concat", "format", "<", "==", "not"):
+        return True
+    if isinstance(value, Choice):
+        return all(_is_plain(option) or not option.tracked for option in value.parts())
+    *_, root = owners(value)
+    return isinstance(root, Loaded) and root.event.name.startswith(("json.", "yaml."))
+
+
+def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
+    """How many calls in a row, with this one, show no sure sign that they matter; None if it is not followed."""
+    text, vocabulary = function.text, vm.project.vocabulary
+    given = [arg for arg in args if is_state(arg)]
+    visits = vm.visits[function.node] = vm.visits.get(function.node, 0) + 1
+    if visits > MAX_VISITS:
+        if visits == MAX_VISITS + 1 and given:
+            vm.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
+        return None
+    at_home = function.closure.file is vm.entry
+    if not all(map(_is_plain, given)) or (vocabulary.acts(text) and (at_home or visits <= MAX_ACTING_VISITS)):
+        return 0
+    depth, near = vm.idle + 1, at_home or function.closure.file is vm.frame.file
+    if text.count("\n") <= SHORT_FUNCTION or (given and at_home):
+        return depth if depth <= MAX_IDLE_DEPTH else None
+    if not at_home and (visits > MAX_IDLE_VISITS or vm.idle_statements > MAX_IDLE_STATEMENTS):
+        return None
+    hinted = bool(given) or vocabulary.hints(text)
+    return depth if depth <= 1 + near + hinted else None
