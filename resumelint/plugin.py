@@ -1,0 +1,35 @@
+"""The interface for writing a rule. The built-in rules are made of the same parts.
+
+A plugin is a module with a list `RULES` of `Rule`, registered in the entry point group `resumelint.rules`.
+
+`Rule`, `RuleInfo`, `Message`, `Hazard`, `Editor` (but for its constructor and `view`) and `NoFixError` are public as
+a whole. Of the classes that describe a training run, only these members are. The others change without notice.
+
+    Run: resumes, several_processes, with_role, events, saves, checkpoint, restore, before, inside
+    Thing: name, role, built, active, saved, restored, restores, hidden, has
+    Event: kind, place, time
+    Kind: BACKWARD, STEP, SET_EPOCH, SEED, DRAW, CAPTURE, RESTORE, SAVE, LOAD
+    Place: location, code, node, argument, callers
+"""
+
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind, Place
+from resumelint.catalogue import Message, RuleInfo
+from resumelint.codemods.editor import Editor
+from resumelint.codemods.errors import NoFixError
+from resumelint.rule import Hazard, Rule
+
+__all__ = [
+    "Editor",
+    "Event",
+    "Hazard",
+    "Kind",
+    "Message",
+    "NoFixError",
+    "Place",
+    "Rule",
+    "RuleInfo",
+    "Run",
+    "Thing",
+]
