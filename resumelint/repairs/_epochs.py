@@ -9,8 +9,8 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind, Loop, Place
 from resumelint.analysis.values import Const, Value
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.repairs._reach import cell_expression, expression_for
-from resumelint.repairs._sites import statement_at
+from resumelint.repairs._reach import cell_expression
+from resumelint.repairs._sites import name_of, statement_at
 
 
 def epoch_loop(feed: Feed) -> Loop:
@@ -41,9 +41,7 @@ def epoch_at(run: Run, feed: Feed, editor: Editor, place: Place, time: int) -> s
     code, _ = epoch_number(run, feed, editor)
     if place.frame is loop.place.frame:
         return code
-    passed = (
-        loop.turn and run.restores_into(loop.turn.first) and expression_for(run, loop.turn, place, time, feed.guard)
-    )
+    passed = loop.turn and run.restores_into(loop.turn.first) and name_of(run, loop.turn, place, time, feed.guard)
     if passed:
         return passed
     if code.startswith("self.") and place.frame.receiver is loop.place.frame.receiver:

@@ -9,51 +9,74 @@ from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.skips import Skip
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Pass
-from resumelint.analysis.values import Value, View, constant
+from resumelint.analysis.trace import Event, Kind, Pass
+from resumelint.analysis.values import Value, View
 from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.codemods.view import Statement
 from resumelint.repairs._epochs import is_cut_short
-from resumelint.repairs._reach import cell_expression, expression_for
+from resumelint.repairs._reach import cell_expression
 from resumelint.repairs._sites import (
     apart,
     can_repeat,
     given,
+    name_of,
     operand,
     require_unconditional,
     sole_name,
     statement_at,
 )
 
+_ZERO = Sum(frozenset(), 0)
 
-def skipped(run: Run, editor: Editor, skip: Skip, numbering: View) -> str:
+
+def skipped(run: Run, editor: Editor, feed: Feed, skip: Skip, numbering: View) -> str:
     """The number that the script skips, in the passes in which it does."""
     made = numbering.made
     if skip.place.frame is not made.place.frame or skip.loops != made.loops:
         raise NoFixError("the batches are skipped elsewhere")
-    amount, skipping = _amount(editor, skip)
-    code = operand(editor, amount)
     _require_whole_length(run, editor, skip)
+    amount, skipping = _amount(editor, skip)
+    code = _when_skipping(editor, skipping, operand(editor, amount))
     view = editor.view(amount)
     statement = view.statement(skipping)
-    if isinstance(choice := view.enclosing(skipping, (cst.IfExp, cst.BooleanOperation)), cst.BooleanOperation):
-        raise NoFixError("it is not plain when batches are skipped")
-    if choice:
-        require_unconditional(editor, choice)
-        if not can_repeat(editor, choice.test):
-            raise NoFixError("the test cannot be repeated")
-        taken = choice.body in (skipping, *view.ancestors(skipping))
-        code = f"{code if taken else 0} if {editor.code(choice.test)} else {0 if taken else code}"
+    if feed.resumes_mid_epoch:
+        statement = _either_way(run, editor, feed, statement)
     if statement is statement_at(editor, made.place):
         return code
     pair = apart(editor, skip.place, made.place)
     rebound = {name for each in (statement, *pair.between) for name in view.names.bound(each)}
-    if pair.first is statement and not choice and not rebound & view.names.read(amount) and skip.view:
+    if rebound & view.names.read(amount):
+        raise NoFixError("the number changes before the batches are numbered")
+    if pair.first is statement and code == editor.code(amount):
         return code
     name = editor.fresh_name("first_batch", statement)
     if pair.first is not statement:
         editor.insert_before(pair.first, f"{name} = 0")
-    editor.insert_before(statement, f"{name} = {code}")
+    editor.insert_after(statement, f"{name} = {code}")
     return name
+
+
+def _when_skipping(editor: Editor, skipping: cst.CSTNode, amount: str) -> str:
+    """The amount, or 0 where a conditional expression chooses not to skip."""
+    view = editor.view(skipping)
+    choice = view.enclosing(skipping, cst.IfExp)
+    if view.enclosing(skipping, cst.BooleanOperation) or (choice and not can_repeat(editor, choice.test)):
+        raise NoFixError("it is not plain when batches are skipped")
+    if choice is None:
+        return amount
+    require_unconditional(editor, choice)
+    test = editor.code(choice.test)
+    taken = choice.body in (skipping, *view.ancestors(skipping))
+    return f"{amount} if {test} else 0" if taken else f"0 if {test} else {amount}"
+
+
+def _either_way(run: Run, editor: Editor, feed: Feed, skipping: Statement) -> Statement:
+    """The `if` that chooses between skipping and a stateful loader. Both go on from the same batch."""
+    flag = run.scene.name((feed.prepared.given or {}).get("stateful")) if feed.prepared else ""
+    choice = editor.view(skipping).enclosing(skipping, cst.If)
+    if not flag or choice is None or editor.code(choice.test).removeprefix("not ") != flag:
+        raise NoFixError("the position comes from a skip or from the loader's state")
+    return choice
 
 
 def _amount(editor: Editor, skip: Skip) -> tuple[cst.BaseExpression, cst.CSTNode]:
@@ -89,11 +112,14 @@ def counted(run: Run, feed: Feed, each: Pass, numbering: View) -> str | None:
         return None
     if any(other.source is not each.source for other in _passes_through(run, numbering)):
         return None
+    # An interruption may fall between taking a batch and counting it.
+    if any(save.interrupts for save in feed.mid_saves) or any(_is_optional(run, event) for event in feed.restores):
+        return None
     counter = next((counter for counter in run.counters if _counts_batches(run, feed, each, counter)), None)
     count = counter and counter.cell and cell_expression(run, counter.cell, made.place, made.time, made.guard)
     if not count or not feed.repeats:
         return count or None
-    loader = expression_for(run, each.source, made.place, made.time, made.guard)
+    loader = name_of(run, each.source, made.place, made.time, made.guard)
     return f"{count} % len({loader})" if loader and _has_length(run, feed) else None
 
 
@@ -104,19 +130,22 @@ def _counts_batches(run: Run, feed: Feed, each: Pass, counter: Counter) -> bool:
     [change], scene = counter.changes, run.scene
     if sum(map(run.inside, counter.cell.writes)) != 1 or not scene.follows(each.taken.guard, change.guard):
         return False
-    starts = [start for _, start in sums(scene, counter.initial)]
-    loaded = [start for start in starts if start != Sum(frozenset(), 0)]
-    origins = [start.single and not start.offset and run.checkpoints.origin(start.single) for start in loaded]
+    reads = [start.single if not start.offset else None for _, start in sums(scene, counter.initial) if start != _ZERO]
+    origins = [run.checkpoints.origin(read) if read and _is_always_read(run, read) else None for read in reads]
     if not origins or not all(origins) or any(capture.time < change.time for capture in feed.captures):
         return False
     written = [pair for origin in origins if origin for pair in run.checkpoints.written(origin)]
     saved = [entry.value for save, entry in written if feed.is_mid_epoch(save)]
-    return bool(saved) and all(scene.values(value) == [change.value] and not _is_interrupt(feed) for value in saved)
+    return bool(saved) and all(scene.values(value) == [change.value] for value in saved)
 
 
-def _is_interrupt(feed: Feed) -> bool:
-    """An interruption may fall between taking a batch and counting it."""
-    return any(save.interrupts for save in feed.mid_saves)
+def _is_always_read(run: Run, item: Value) -> bool:
+    return any(read.value is item and not _is_optional(run, read) for read in run.scene.events(Kind.READ))
+
+
+def _is_optional(run: Run, restore: Event) -> bool:
+    """Older checkpoints may lack it. After a resume from one, the count and the loader are out of step for good."""
+    return any(atom.term.op == "in" for atom in run.scene.tests(restore.guard))
 
 
 def _has_length(run: Run, feed: Feed) -> bool:
@@ -145,29 +174,32 @@ def pending(run: Run, editor: Editor, feed: Feed, each: Pass, numbering: View) -
 
 def yielded(run: Run, editor: Editor, feed: Feed, each: Pass, numbering: View) -> str:
     """From the iterator of a `StatefulDataLoader`, which gets a variable if it has none."""
-    if not feed.loader.restores or not all(
-        _counts_itself(run, other, each) for other in _passes_through(run, numbering)
-    ):
+    alike = all(_counts_itself(run, other, each, numbering) for other in _passes_through(run, numbering))
+    if not feed.loader.has("replays-sampler") or not feed.loader.restores or not alike:
         raise NoFixError("the iterator does not know its position")
     if any(thing.has("iterable") and not thing.defines("state_dict") for _, thing in feed.datasets):
         raise NoFixError("over a stream with no state, the iterator counts restored batches twice")
     made = numbering.made
     innermost = each.views[-1]
-    if innermost.kind == "iter" and (name := expression_for(run, innermost, made.place, made.time, made.guard)):
+    is_own_iterator = innermost.kind == "iter" and innermost.made.place.callee == "iter"
+    if is_own_iterator and (name := name_of(run, innermost, made.place, made.time, made.guard)):
         return f"{name}._num_yielded"
     wrapper = next((view for view in reversed(each.views) if view.kind != "iter"), innermost)
     if wrapper.made.place.frame is not made.place.frame or wrapper.made.loops != made.loops:
         raise NoFixError("the loader is wrapped elsewhere")
-    if (each.own and each.own.place.frame is not made.place.frame) or wrapper.kind not in ("enumerate", "zip", "lazy"):
+    inner = each.source if wrapper is innermost else innermost
+    index = next((i for i, source in enumerate(wrapper.sources) if inner in run.scene.values(source)), None)
+    if index is None or wrapper.kind not in ("enumerate", "zip", "lazy"):
         raise NoFixError("a wrapper of the project's own stands between the loader and the index")
     call = editor.find(wrapper.made.place.location, cst.Call)
-    index = next(i for i, source in enumerate(wrapper.sources) if _leads_to(run, source, each, innermost))
     loader = given(editor, call, "iterable", index)
+    if innermost.kind == "iter" and not editor.code(loader).startswith("iter("):
+        raise NoFixError("the iterator is not the loader's own")
     require_unconditional(editor, loader)
     name, code = editor.fresh_name("batch_iter", call), editor.code(loader)
     editor.insert_before(call, f"{name} = {code if innermost.kind == 'iter' else f'iter({code})'}")
     editor.replace(loader, name)
-    if wrapper.kind == "lazy":
+    if wrapper is innermost and wrapper.kind == "lazy":
         keep_total(editor, feed, call, code)
     return f"{name}._num_yielded"
 
@@ -179,28 +211,18 @@ def keep_total(editor: Editor, feed: Feed, bar: cst.Call, loader: str) -> None:
         editor.add_argument(bar, f"len({loader})", "total")
 
 
-def _leads_to(run: Run, source: Value, each: Pass, innermost: View) -> bool:
-    values = run.scene.values(source)
-    if (
-        each.source not in values
-        and innermost not in values
-        and constant(source) is None
-        and not isinstance(source, View)
-    ):
-        raise NoFixError("something that is not in sight stands between the loader and the index")
-    return each.source in values or innermost in values
-
-
-def _counts_itself(run: Run, other: Pass, each: Pass) -> bool:
-    """The pass goes the same way, to a loader with torch's own iterator."""
+def _counts_itself(run: Run, other: Pass, each: Pass, numbering: View) -> bool:
+    """The pass goes the same way from the index on, to a loader with torch's own iterator."""
     thing = run.things.get(other.source)
-    same_way = [view.made.place.node for view in other.views] == [view.made.place.node for view in each.views]
-    return (
-        same_way
-        and thing is not None
-        and thing.has("replays-sampler" if other is each else "draws-on-start")
-        and not thing.defines("__iter__")
-    )
+    if thing is None or thing.defines("__iter__") or run.scene.about(thing.value, Kind.PREPARE):
+        return False
+    return thing.has("draws-on-start") and _wrappers(other, numbering) == _wrappers(each, numbering)
+
+
+def _wrappers(each: Pass, numbering: View) -> list[cst.CSTNode]:
+    nodes = [view.made.place.node for view in each.views]
+    node = numbering.made.place.node
+    return nodes[nodes.index(node) :] if node in nodes else nodes
 
 
 def _passes_through(run: Run, numbering: View) -> list[Pass]:

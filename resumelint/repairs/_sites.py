@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import libcst as cst
 
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Frame, Kind, Place
 from resumelint.analysis.values import Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.codemods.view import Statement
-from resumelint.repairs._reach import reference_to
+from resumelint.repairs._reach import Reference, reference_to
 
 MAY_DRAW = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.CALL)
 """The events that may take numbers from a global generator."""
@@ -74,12 +76,24 @@ def in_first_run(run: Run, events: Sequence[Event], restore: Event) -> list[Even
     return [event for event in events if run.scene.possible(event.guard, run.logic.negate(restore.guard))]
 
 
-def sole_name(run: Run, value: Value, place: Place, time: int, guard: int) -> str:
+def nearest(run: Run, value: Value, place: Place, time: int, guard: Guard) -> Reference | None:
+    """Code for a value; through the function's own variables if it can, as the module's may not be there for others."""
+    own = replace(place, frame=replace(place.frame, outer=None))
+    return reference_to(run, value, own, time, guard) or reference_to(run, value, place, time, guard)
+
+
+def name_of(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str | None:
     """Code at `place` that gives the value and nothing else."""
-    found = reference_to(run, value, place, time, guard)
-    if found is None or found.optional or found.others:
+    found = nearest(run, value, place, time, guard)
+    return found.code if found and not found.optional and not found.others else None
+
+
+def sole_name(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str:
+    """Like `name_of`, where there is no fix without it."""
+    code = name_of(run, value, place, time, guard)
+    if code is None:
         raise NoFixError("the object has no name of its own here")
-    return found.code
+    return code
 
 
 def given(editor: Editor, call: Place | cst.Call, keyword: str | None, position: int | None) -> cst.BaseExpression:
@@ -88,6 +102,23 @@ def given(editor: Editor, call: Place | cst.Call, keyword: str | None, position:
     if argument is None:
         raise NoFixError("the argument is not written out")
     return argument.value
+
+
+def load_receiver(run: Run, editor: Editor, restore: Event) -> str | None:
+    """The `x` of `x.load_state_dict(...)`, unless that call loads other objects too, as in a loop over a registry."""
+    call = editor.find(restore.place.location, cst.BaseExpression)
+    method = call.func if isinstance(call, cst.Call) else None
+    same_call = {event.subject for event in run.scene.events(Kind.RESTORE) if event.place.node is restore.place.node}
+    if isinstance(method, cst.Attribute) and method.attr.value == "load_state_dict" and len(same_call) == 1:
+        return editor.code(method.value)
+    return None
+
+
+def constructor(editor: Editor, thing: Thing) -> cst.Call:
+    """The call that builds an object of a library's own class."""
+    if thing.built is None or getattr(thing.value, "cls", None):
+        raise NoFixError("it is of the project's own class, whose arguments may differ")
+    return editor.find(thing.built.location, cst.Call)
 
 
 def is_reference(node: cst.CSTNode) -> bool:

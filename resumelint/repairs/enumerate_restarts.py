@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
+from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Pass
 from resumelint.analysis.values import View
@@ -20,42 +21,36 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if any(inner.kind in ("cycle", "chain") for inner in each.views):
         raise NoFixError("the index runs over more than one pass")
     changes_draws = False
-    if skip:
-        position = _positions.skipped(run, editor, skip, view)
+    if skip := skip or next((other for other in feed.skips if other.how == "wrapper"), None):
+        position = _positions.skipped(run, editor, feed, skip, view)
     elif counted := _positions.counted(run, feed, each, view):
         position = counted
     elif feed.prepared:
         position = _positions.pending(run, editor, feed, each, view)
     else:
         position = _positions.yielded(run, editor, feed, each, view)
-        changes_draws = _has_eager_bar(editor, each)
+        changes_draws = _has_eager_bar(feed, each)
     _start_at(editor, call, view, position)
     return editor.fix("Start the index at the restored position", "safe", changes_draws)
 
 
 def _start_at(editor: Editor, call: cst.Call, view: View, position: str) -> None:
-    if view.kind == "enumerate":
-        keyword, index = "start", 1
-    elif view.stop is None:  # itertools.count
-        keyword, index = "start", 0
-    else:
-        keyword, index = "", 0
-    if len(call.args) > (1 if keyword and not index else 2):
-        raise NoFixError("the index does not go in steps of one")
-    if not keyword and len(call.args) == 1:
-        stop = given(editor, call, None, 0)
-        editor.replace(call, f"{editor.code(call.func)}({position}, {editor.code(stop)})")
+    if view.stop is not None and len(call.args) == 1:  # range(stop)
+        editor.replace(call, f"{editor.code(call.func)}({position}, {editor.code(given(editor, call, None, 0))})")
         return
-    old = editor.argument(call, keyword or None, index)
+    is_count = view.kind == "range" and view.stop is None
+    if len(call.args) > (1 if is_count else 2):
+        raise NoFixError("the index does not go in steps of one")
+    old = editor.argument(call, "start", 1 if view.kind == "enumerate" else 0)
     if old is None:
-        editor.add_argument(call, position, keyword)
+        editor.add_argument(call, position, "start")
     elif editor.code(old.value) == "0":
         editor.replace(old.value, position)
     else:
         editor.embed(old.value, f"({position}) + $" if " if " in position else f"{position} + $")
 
 
-def _has_eager_bar(editor: Editor, each: Pass) -> bool:
+def _has_eager_bar(feed: Feed, each: Pass) -> bool:
     """`tqdm.auto` calls `iter` once more than the loop does, and each call on a loader draws a seed."""
-    bars = (view for view in each.views if view.kind == "lazy")
-    return any("tqdm.auto" in editor.view(bar.made.place.location).text for bar in bars)
+    bars = [view.made.place.node for view in each.views if view.kind == "lazy"]
+    return any(other.opened.place.node in bars for other in feed.side_passes)

@@ -7,7 +7,7 @@ import libcst as cst
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Pass, Place
-from resumelint.analysis.values import Value, View
+from resumelint.analysis.values import Suspended, Value, View
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._positions import keep_total
@@ -19,6 +19,7 @@ from resumelint.repairs._sites import (
     caused_by,
     given,
     in_first_run,
+    load_receiver,
     sole_name,
     statement_at,
 )
@@ -49,10 +50,10 @@ def _renew_iterator(run: Run, editor: Editor, restore: Event, each: Pass) -> Fix
         home = _home(run, stale, site, restore)
         if home is None or isinstance(site.statement, cst.BaseCompoundStatement):
             continue
-        if stale.sources != (each.source,) or stale.made.place.callee != "iter":
+        if stale.sources != (each.source,) or stale.made.place.callee != "iter" or not stale.homes:
             code = _same_again(editor, stale, site)
-        elif site is restore.place and site.callee.endswith(".load_state_dict"):
-            code = f"iter({site.callee.rpartition('.')[0]})"
+        elif site is restore.place and (loader := load_receiver(run, editor, restore)):
+            code = f"iter({loader})"
         else:
             code = f"iter({sole_name(run, each.source, site, restore.time, restore.guard)})"
         editor.insert_after(statement_at(editor, site), f"{home} = {code}")
@@ -62,14 +63,20 @@ def _renew_iterator(run: Run, editor: Editor, restore: Event, each: Pass) -> Fix
 
 def _home(run: Run, stale: View, site: Place, restore: Event) -> str | None:
     """The one variable or attribute that holds the iterator and can be assigned at `site`."""
-    own = [cell for cell in stale.homes if cell.owner is site.frame or isinstance(cell.owner, Value)]
+    # A generator expression holds its iterator out of sight, so its variable is found by its statement.
+    writes = (write for write in run.scene.events(Kind.ASSIGN) if write.place.statement is stale.made.place.statement)
+    homes = stale.homes or [write.cell for write in writes if write.cell and isinstance(write.value, Suspended)]
+    own = [cell for cell in homes if cell.owner is site.frame or isinstance(cell.owner, Value)]
     return cell_expression(run, own[0], site, restore.time, restore.guard) if len(own) == 1 else None
 
 
 def _same_again(editor: Editor, stale: View, site: Place) -> str:
     """The code that made the iterator, if it means the same at the load."""
     place, receiver = stale.made.place, site.frame.receiver
-    node = editor.find(place.location, cst.BaseExpression)
+    statement = statement_at(editor, place)
+    if not isinstance(statement, cst.Assign):
+        raise NoFixError("the iterator is not simply assigned")
+    node = statement.value
     view = editor.view(node)
     own = view.names.locals(view.names.scope(node)) - {"self"}
     same_object = receiver is not None and receiver is place.frame.receiver and not view.names.read(node) & own

@@ -5,7 +5,8 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import Object
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.codemods.view import Statement
 from resumelint.findings import Fix
@@ -19,10 +20,14 @@ _WRITERS = {"torch": "f", "pickle": "file", "json": "fp", "safetensors": "filena
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     save: Event = hazard.detail
     library = save.name.partition(".")[0]
-    if library not in _WRITERS or _ranks_would_race(run, save):
+    if library not in _WRITERS:
         raise NoFixError("the file may not be there to rename")
+    if run.several_processes and not (run.scene.depends(save.guard, run.scene.ranked) or run.scene.ranked(save.path)):
+        raise NoFixError("of several processes that write one file, only the first would find it to rename")
     call = editor.find(save.place.location, cst.Call)
     path, writing = _path_and_writer(editor, call, given(editor, call, _WRITERS[library], 1), library)
+    if not isinstance(writing, cst.With):
+        _require_file_name(run, save)
     if isinstance(path, cst.SimpleString) and len(path.quote) == 1:
         final = editor.code(path)
         aside = f"{final[:-1]}.tmp{final[-1]}"
@@ -34,13 +39,16 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         aside = f'f"{{{final}}}.tmp"'
     editor.replace(path, aside)
     editor.insert_after(writing, f"{editor.name_for('os.replace', writing)}({aside}, {final})")
-    return editor.fix("Write the checkpoint aside, then rename it", "safe")
+    # One process on each node may still write the same file.
+    may_race = run.several_processes and not run.scene.ranked(save.path)
+    return editor.fix("Write the checkpoint aside, then rename it", "unsafe" if may_race else "safe")
 
 
-def _ranks_would_race(run: Run, save: Event) -> bool:
-    """Of several processes that write one file, only the first would find it to rename."""
-    scene = run.scene
-    return run.several_processes and not (scene.depends(save.guard, scene.ranked) or scene.ranked(save.path))
+def _require_file_name(run: Run, save: Event) -> None:
+    """In every call of this code the target is a name, and no buffer or open file."""
+    targets = [event.path for event in run.scene.events(Kind.SAVE) if event.place.node is save.place.node]
+    if any(isinstance(value, Object) for target in targets for value in run.scene.values(target)):
+        raise NoFixError("the target may not be a file's name")
 
 
 def _path_and_writer(

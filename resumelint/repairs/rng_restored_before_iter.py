@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import libcst as cst
-
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._generators import new_generator
+from resumelint.repairs._sites import constructor, load_receiver
 from resumelint.rule import Hazard
 
 _COMMENT = "# Builds the iterator now, before the RNG state is restored."
@@ -17,11 +16,9 @@ _COMMENT = "# Builds the iterator now, before the RNG state is restored."
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     feed, restore = hazard.detail
-    if _can_start_early(run, feed, restore):
-        load = editor.find(feed.loader.restores[-1].place.location, cst.Call)
-        if isinstance(load.func, cst.Attribute) and load.func.attr.value == "load_state_dict":
-            editor.insert_after(load, f"{_COMMENT}\n{editor.code(load.func.value)}.state_dict()")
-            return editor.fix("Start the loader before the RNG state is restored", "safe")
+    if _can_start_early(run, feed, restore) and (loader := load_receiver(run, editor, feed.loader.restores[-1])):
+        editor.insert_after(feed.loader.restores[-1].place.location, f"{_COMMENT}\n{loader}.state_dict()")
+        return editor.fix("Start the loader before the RNG state is restored", "safe")
     _give_generator(run, editor, feed)
     return editor.fix("Give the loader a generator of its own", "safe", changes_draws=True)
 
@@ -31,9 +28,6 @@ def _can_start_early(run: Run, feed: Feed, restore: Event) -> bool:
     loads = feed.loader.restores
     if not feed.loader.has("replays-sampler") or feed.prepared or not loads or loads[-1].time > restore.time:
         return False
-    # A loop over a registry loads other objects by the same call.
-    if sum(event.place.node is loads[-1].place.node for event in run.scene.events(Kind.RESTORE)) > 1:
-        return False
     reordered = any(event.time > loads[-1].time for event in run.scene.events(Kind.SET_EPOCH))
     later = any(event.time > loads[-1].time for event in feed.restores)
     return not reordered and not later and not any(feed.seeded_each_epoch(each.generator) for each in feed.shuffles)
@@ -41,13 +35,11 @@ def _can_start_early(run: Run, feed: Feed, restore: Event) -> bool:
 
 def _give_generator(run: Run, editor: Editor, feed: Feed) -> None:
     loader, scene = feed.loader, run.scene
-    if loader.built is None or getattr(loader.value, "cls", None):
-        raise NoFixError("the loader is of the project's own class")
     shuffles = scene.all(scene.true(loader.argument("shuffle")), feed.guard)
     keeps_order = loader.has("replays-sampler") or scene.follows(shuffles, feed.prepared_with("seedable"))
     if shuffles and not keeps_order:
         raise NoFixError("the order would then come from a generator that is not saved")
-    call = editor.find(loader.built.location, cst.Call)
+    call = constructor(editor, loader)
     if (old := editor.argument(call, "generator")) and editor.code(old.value) != "None":
         raise NoFixError("the caller chooses the generator")
     # The order and the workers' seeds come from this generator, so they have to follow the script's seed.

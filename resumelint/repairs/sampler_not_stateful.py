@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import libcst as cst
-
 from resumelint.analysis.facts.feeds import Feed, Shuffle
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
-from resumelint.analysis.values import GlobalRng, constant
+from resumelint.analysis.values import GlobalRng, Value, constant
 from resumelint.checks._random import effective_draws, start_seeds
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
-from resumelint.repairs._reach import expression_for
-from resumelint.repairs._sites import sole_name
+from resumelint.repairs._sites import constructor, name_of, sole_name
 from resumelint.rule import Hazard
 
 
@@ -27,18 +24,12 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     wrappers = [each for _, each in feed.samplers if each.has("hides-sampler-state")]
     for thing in dict.fromkeys(wrappers if sampler.has("stateful") else [sampler, *wrappers]):
         kind = _kind(thing)
-        editor.replace_name(_call(editor, thing).func, f"{STATEFUL_SAMPLERS}.{kind}", alias=f"Stateful{kind}")
+        editor.replace_name(constructor(editor, thing).func, f"{STATEFUL_SAMPLERS}.{kind}", alias=f"Stateful{kind}")
     return editor.fix("Use torchdata's sampler, whose state the loader saves", "safe", changes_draws=True)
 
 
 def _kind(sampler: Thing) -> str:
     return sampler.model.name.rpartition(".")[2] if sampler.model else ""
-
-
-def _call(editor: Editor, sampler: Thing) -> cst.Call:
-    if sampler.built is None or getattr(sampler.value, "cls", None):
-        raise NoFixError("the sampler is of the project's own class")
-    return editor.find(sampler.built.location, cst.Call)
 
 
 def _seed_each_epoch(run: Run, editor: Editor, feed: Feed, shuffle: Shuffle, sampler: Thing) -> None:
@@ -51,18 +42,18 @@ def _seed_each_epoch(run: Run, editor: Editor, feed: Feed, shuffle: Shuffle, sam
     if len(seeds) != 1 or run.several_processes or not run.scene.follows(feed.guard, seeds[0].guard):
         raise NoFixError("there is no one seed to build on")
     if isinstance(generator, GlobalRng):
-        call = _call(editor, sampler)
+        call = constructor(editor, sampler)
         editor.add_argument(call, new_generator(editor, call), "generator")
         base: str | None = editor.name_for("torch.initial_seed", loop.place.head) + "()"
     elif effective_draws(run, generator):
         raise NoFixError("training draws from the sampler's generator too")
     else:
-        seed = seeds[0].value
-        named = seed and expression_for(run, seed, loop.place, loop.start, loop.guard)
-        base = str(constant(seed)) if isinstance(constant(seed), int) else named
+        seed = seeds[0].value or Value()
+        is_number = isinstance(constant(seed), int)
+        base = str(constant(seed)) if is_number else name_of(run, seed, loop.place, loop.start, loop.guard)
     if not base:
         raise NoFixError("the seed is not at hand in the loop")
-    owner = expression_for(run, sampler.value, loop.place, loop.start, loop.guard)
+    owner = name_of(run, sampler.value, loop.place, loop.start, loop.guard)
     if owner is None and run.scene.values(feed.loader.argument("sampler")) == [sampler.value]:
         owner = sole_name(run, feed.loader.value, loop.place, loop.start, loop.guard) + ".sampler"
     if owner is None:

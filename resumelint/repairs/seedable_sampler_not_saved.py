@@ -27,10 +27,10 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError("on this release no call brings an order back")
     loop = epoch_loop(feed)
     epoch, first = epoch_number(run, feed, editor)
-    if not any(map(run.inside, feed.epoch_settings(feed.loader.value))):
+    copies = [skip.view for skip in feed.skips if skip.view and not skip.view.eager]
+    if not _is_set_in_time(run, feed, copies):
         loader = sole_name(run, feed.loader.value, loop.place, loop.start, loop.guard)
         begin_epochs_with(editor, feed, f"{loader}.set_epoch({epoch})")
-    copies = [skip.view for skip in feed.skips if skip.view and not skip.view.eager]
     if any(loop not in copy.made.loops for copy in copies):
         raise NoFixError("the copy that skips is made before its epoch is set")
     if run.affected("skip-resets-epoch").affected is not False:
@@ -41,6 +41,13 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     always_copied = all(any(view in copies for view in each.views) for each in feed.passes)
     recounts = not starts_at_zero(run, first) or is_cut_short(run, feed) or always_copied or bool(feed.side_passes)
     return editor.fix("Set the epoch on the prepared loader", "safe", changes_draws=recounts)
+
+
+def _is_set_in_time(run: Run, feed: Feed, copies: list[View]) -> bool:
+    """In every epoch the loader itself is told, before any copy is made of it."""
+    calls = filter(run.inside, feed.epoch_settings(feed.loader.value))
+    timely = [call.guard for call in calls if all(call.time < copy.made.time for copy in copies)]
+    return run.scene.follows(feed.guard, run.logic.any(timely))
 
 
 def _set_on_copy(run: Run, editor: Editor, feed: Feed, copy: View) -> None:

@@ -19,8 +19,7 @@ from resumelint.repairs._epochs import (
     is_cut_short,
     starts_at_zero,
 )
-from resumelint.repairs._reach import reference_to
-from resumelint.repairs._sites import given, sole_name
+from resumelint.repairs._sites import given, nearest, sole_name
 from resumelint.rule import Hazard
 
 _MESSAGE = "Set the restored epoch before each pass"
@@ -56,7 +55,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 def _call_on(run: Run, editor: Editor, feed: Feed, sampler: Thing, epoch: str) -> str:
     """The call, under a test where other settings give another sampler or none."""
     loop = epoch_loop(feed)
-    if found := reference_to(run, sampler.value, loop.place, loop.start, loop.guard):
+    if found := nearest(run, sampler.value, loop.place, loop.start, loop.guard):
         code, is_sure = found.code, not found.optional and not found.others
     else:
         slots = {
@@ -64,7 +63,7 @@ def _call_on(run: Run, editor: Editor, feed: Feed, sampler: Thing, epoch: str) -
             for slot in ("sampler", "batch_sampler", "dataset")
         }
         slot = next((slot for slot, values in slots.items() if sampler.value in values), None)
-        loader = reference_to(run, feed.loader.value, loop.place, loop.start, loop.guard)
+        loader = nearest(run, feed.loader.value, loop.place, loop.start, loop.guard)
         if slot is None or loader is None or loader.optional:
             raise NoFixError("the sampler is not at hand in the epoch loop")
         code, is_sure = f"{loader.code}.{slot}", len(slots[slot]) == 1 and not loader.others

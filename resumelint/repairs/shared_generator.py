@@ -11,7 +11,7 @@ from resumelint.checks._random import effective_draws
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
-from resumelint.repairs._sites import can_repeat, given, hoist, is_reference, operand
+from resumelint.repairs._sites import can_repeat, constructor, given, hoist, is_reference, operand
 from resumelint.rule import Hazard
 
 _SHUFFLE, _SAMPLER = 2, 3
@@ -23,7 +23,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     generator = hazard.subject.value
     has_consumers = bool(effective_draws(run, generator))
     if shuffle and shuffle.sampler and has_consumers:
-        shared = given(editor, _call(editor, shuffle.sampler), "generator", 3)
+        shared = given(editor, constructor(editor, shuffle.sampler), "generator", 3)
         editor.replace(shared, new_generator(editor, shared, f"{_seed_of(run, editor, shuffle.sampler, shared)} + 1"))
     if generator in run.scene.values(feed.loader.argument("generator")):
         _separate_loader(run, editor, feed, has_consumers)
@@ -31,7 +31,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 
 
 def _separate_loader(run: Run, editor: Editor, feed: Feed, has_consumers: bool) -> None:
-    call = _call(editor, feed.loader)
+    call = constructor(editor, feed.loader)
     shared = given(editor, call, "generator", None)
     shuffle = editor.argument(call, "shuffle", _SHUFFLE)
     shuffles = shuffle is not None and editor.code(shuffle.value) not in ("False", "None")
@@ -67,9 +67,3 @@ def _seed_of(run: Run, editor: Editor, user: Thing, generator: cst.BaseExpressio
         if can_repeat(editor, seed) or editor.code(seed).endswith("initial_seed()"):
             return operand(editor, seed)
     raise NoFixError("the generator's seed is not at hand")
-
-
-def _call(editor: Editor, thing: Thing) -> cst.Call:
-    if thing.built is None or getattr(thing.value, "cls", None):
-        raise NoFixError("it is not built by the library's own constructor")
-    return editor.find(thing.built.location, cst.Call)

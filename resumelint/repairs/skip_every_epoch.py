@@ -94,7 +94,9 @@ def _skip_once(run: Run, editor: Editor, feed: Feed, skip: Skip) -> None:
         amount, place = _passed_for(editor, amount, place)
     site = site_in(place.frame, feed.passes[0].taken.place)
     if site and _is_variable(run, editor, amount, place):
-        editor.insert_after(_whole_pass(editor, feed, site), f"{editor.code(amount)} = {nothing}")
+        batch_loop = _whole_pass(editor, feed, site)
+        _require_only_a_position(editor, amount, batch_loop)
+        editor.insert_after(batch_loop, f"{editor.code(amount)} = {nothing}")
     else:
         editor.embed(amount, f"$ if {_is_first_turn(editor, feed, place)} else {nothing}")
 
@@ -142,7 +144,7 @@ def _passed_for(editor: Editor, parameter: cst.Name, place: Place) -> tuple[cst.
 
 
 def _is_variable(run: Run, editor: Editor, amount: cst.BaseExpression, place: Place) -> bool:
-    """The script assigns it before the loop, so it can be assigned again; and it serves for nothing else."""
+    """The script assigns it before the loop, so it can be assigned again."""
     if isinstance(amount, cst.Name):
         cell = place.frame.cells.get(amount.value)
         return cell is not None and not any(map(run.inside, cell.writes))
@@ -150,6 +152,20 @@ def _is_variable(run: Run, editor: Editor, amount: cst.BaseExpression, place: Pl
         return False
     targets = (event.place.node for event in run.scene.events(Kind.ASSIGN, Kind.STORE) if run.before(event))
     return any(isinstance(target, cst.Attribute) and target.attr.value == amount.attr.value for target in targets)
+
+
+def _require_only_a_position(editor: Editor, amount: cst.BaseExpression, batch_loop: Statement) -> None:
+    """In the batch loop the number is only tested or added to the index, so no count is built on it."""
+    if not isinstance(batch_loop, cst.For):
+        return
+    view = editor.view(amount)
+    index = view.names.bound(batch_loop.target)
+    for use in view.walk(batch_loop.body, type(amount)):
+        parent = view.parent(use)
+        shifts_index = isinstance(parent, cst.BinaryOperation) and view.names.read(parent) & index
+        is_tested = isinstance(view.statement(use), cst.If) or isinstance(parent, cst.Attribute)
+        if view.code(use) == view.code(amount) and not shifts_index and not is_tested:
+            raise NoFixError("the number serves for more than the skip")
 
 
 def _whole_pass(editor: Editor, feed: Feed, site: Place) -> Statement:
