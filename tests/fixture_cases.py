@@ -15,7 +15,7 @@ CHOICES = {
     "stopped_by": ("SIGKILL", "SIGTERM", "SIGINT"),
     "strict": (True, False),
 }
-KEYS = {*CHOICES, "why", "also"}
+KEYS = {*CHOICES, "why", "also", "no_fix"}
 MARK = re.compile(r"#\s*expect:\s*(RSM\d{3}(?:\s*,\s*RSM\d{3})*)")
 
 
@@ -41,6 +41,8 @@ class Case:
     strict: bool
     also: tuple[str, ...]
     marks: tuple[Mark, ...]
+    no_fix: str
+    """Why no fix is sure, though the rule has one."""
 
     @property
     def id(self) -> str:
@@ -100,6 +102,7 @@ def load_case(folder: Path) -> Case:
         strict=declared.get("strict", False),
         also=tuple(declared.get("also", ())),
         marks=read_marks(folder),
+        no_fix=declared.get("no_fix", ""),
     )
 
 

@@ -88,7 +88,9 @@ class BracketEdit:
             return
         text = "".join(f", {text}" for text in texts)
         leader = max((span.start for span in self._spans[: index + 1] if self._starts_row(span)), default=None)
-        if leader is not None and too_long(rows.lines[rows.at(end)] + text, "", self._style):
+        # Items that hang one to a row, with the closing bracket behind the last.
+        is_column = index > 0 and all(map(self._starts_row, self._spans[1 : index + 1]))
+        if leader is not None and (is_column or too_long(rows.lines[rows.at(end)] + text, "", self._style)):
             text = "".join(f",\n{rows.before(leader)}{text}" for text in texts)
         # The comma of `(a,)` makes the tuple, and is not a wish for one item a line.
         sole = isinstance(self._node, cst.Tuple) and len(self._items) == 1

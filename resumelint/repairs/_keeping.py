@@ -8,13 +8,13 @@ from dataclasses import replace
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import Object, State, Value
+from resumelint.analysis.values import DictValue, Object, State, Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Applicability, Fix
 from resumelint.repairs import _libraries
 from resumelint.repairs._passing import Courier, Spot, plain_name, value_finder
 from resumelint.repairs._reach import Reference
-from resumelint.repairs._restoring import Restore, add_restore, anchors
+from resumelint.repairs._restoring import Restore, add_restore, anchors, waits_for_a_key
 from resumelint.repairs._saving import Taker, add_to_saves
 from resumelint.repairs._store import Keys, Store, store_for_state, store_of
 
@@ -56,6 +56,9 @@ def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
     store = store_of(run, save)
     assert isinstance(entry.value, State)
     owner, callee = entry.value.owner, entry.value.event.place.callee
+    restores = (event for event in run.scene.vm.events if event.kind is Kind.RESTORE and event.subject is owner)
+    if waits_for_a_key(run, restores):
+        raise NoFixError("its restore is there, and is passed by")
     if store.is_live:
         _libraries.add_to_template(run, editor, store, owner, entry.keys)
         return editor.fix(f"Restore `{thing.name}`", "safe")
@@ -121,11 +124,30 @@ def readiness(run: Run, value: Value) -> Event | None:
 
 
 def _restore(editor: Editor, store: Store, thing: Thing, restore: Restore) -> None:
-    spots = [anchor.spot for anchor in anchors(editor, store)]
-    key = restore.keys[-1]
-    if restore.courier and restore.courier.fill_unused(spots, "load_state_dict", lambda n: n == key or _fits(thing, n)):
+    found, courier, key = anchors(editor, store), restore.courier, restore.keys[-1]
+    assert courier is not None
+    spots = [anchor.spot for anchor in found]
+    if courier.fill_unused(spots, "load_state_dict", lambda name: name == key or _fits(thing, name)):
+        return
+    by_keyword = next(filter(None, (_restores_keywords(store, anchor.event) for anchor in found)), None)
+    if by_keyword and len(restore.keys) == 1 and str(key).isidentifier():
+        courier.pass_as(str(key), by_keyword, courier.bring(by_keyword))
         return
     _require_alike(store.run, thing, [add_restore(editor, store, restore)])
+
+
+def _restores_keywords(store: Store, restore: Event) -> Spot | None:
+    """The call of a helper that restores each of its `**keywords` from the entry of that name, if there is one."""
+    frame = restore.place.frame
+    keywords = frame.function.node.params.star_kwarg if frame.function else None
+    if restore.kind is not Kind.RESTORE or frame.function is None or keywords is None or not frame.caller:
+        return None
+    given = frame.cells[keywords.name.value].writes[0].value
+    keys = [origin.keys[0] for origin in store.run.checkpoints.origins(restore.value) if origin.keys]
+    is_careful = re.search(r"\bif \w+ in \w+ and \w+ is not None:", frame.function.text)
+    if is_careful and isinstance(given, DictValue) and any(key in given.entries for key in keys):
+        return Spot(frame.caller, frame.entered, restore.guard)
+    return None
 
 
 def _fits(thing: Thing, parameter: str) -> bool:

@@ -55,6 +55,8 @@ _EXPLICIT = {
 def keep_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
     """The fix for a generator that the checkpoint lacks."""
     kind = _kind_of(thing)
+    if any(map(run.inside, run.scene.about(thing.value, Kind.SEED))):
+        raise NoFixError("the loop seeds it again, which would undo the restore")
     is_global = isinstance(thing.value, GlobalRng)
     key = f"{thing.name}_rng" if is_global else _key_for(run, thing)
     message = f"Save and restore the state of {_in_words(thing)}"

@@ -34,20 +34,20 @@ def reference_to(run: Run, value: Value, place: Place, time: int, guard: Guard =
     wanted = run.scene.values(value, guard)
     prepared = {event.place.statement for event in run.scene.about(value, Kind.PREPARE)}
     found = []
-    for code, cell, options, depth in _paths(run, place.frame, time, guard):
+    for code, cell, options in _paths(run, place.frame, time, guard):
         values = [option for _, option in options]
         if any(each in values for each in wanted) and _is_bound(run, cell, time, guard):
             others = [each for each in dict.fromkeys(values) if each not in wanted]
             real = tuple(each for each in others if constant(each, True) is not None)
             # What a library's `prepare` returned stands in for what it was given.
             is_prepared = any(write.place.statement in prepared and write.time < time for write in cell.writes)
-            found.append(((not is_prepared, depth, len(found)), Reference(code, len(real) < len(others), real)))
+            found.append(((not is_prepared, len(found)), Reference(code, len(real) < len(others), real)))
     return min(found, key=lambda pair: pair[0])[1] if found else None
 
 
 def cell_expression(run: Run, cell: Cell, place: Place, time: int, guard: Guard = ALWAYS) -> str | None:
     """Code for this very variable, attribute or entry, whether or not it has been assigned yet."""
-    return next((code for code, each, _, _ in _paths(run, place.frame, time, guard) if each is cell), None)
+    return next((code for code, each, _ in _paths(run, place.frame, time, guard) if each is cell), None)
 
 
 def held(run: Run, cell: Cell, time: int, guard: Guard = ALWAYS) -> list[Option]:
@@ -75,15 +75,21 @@ def _is_bound(run: Run, cell: Cell, time: int, guard: Guard) -> bool:
     )
 
 
-def _paths(run: Run, frame: Frame, time: int, guard: Guard) -> Iterator[tuple[str, Cell, list[Option], int]]:
-    """Every cell that code in the frame can name, the nearest first."""
-    level = list(_variables(frame))
+def _paths(run: Run, frame: Frame, time: int, guard: Guard) -> Iterator[tuple[str, Cell, list[Option]]]:
+    """Every cell that code in the frame can name: through its own variables, then through those round it."""
     seen: set[Value] = set()
-    for depth in range(_DEPTH):
+    for variables in _scopes(frame):
+        yield from _below(run, variables, time, guard, seen)
+
+
+def _below(
+    run: Run, level: list[tuple[str, Cell]], time: int, guard: Guard, seen: set[Value]
+) -> Iterator[tuple[str, Cell, list[Option]]]:
+    for _ in range(_DEPTH):
         inner: list[tuple[str, Cell]] = []
         for code, cell in level:
             options = held(run, cell, time, guard)
-            yield code, cell, options, depth
+            yield code, cell, options
             values = {value for _, value in options}
             # Through something that may be None, or one of several things, an attribute is not sure to exist.
             if len(values) == 1 and (only := values.pop()) not in seen:
@@ -92,13 +98,11 @@ def _paths(run: Run, frame: Frame, time: int, guard: Guard) -> Iterator[tuple[st
         level = inner
 
 
-def _variables(frame: Frame) -> Iterator[tuple[str, Cell]]:
+def _scopes(frame: Frame) -> Iterator[list[tuple[str, Cell]]]:
     taken: set[str] = set()
     scope: Frame | None = frame
     while scope:
-        for name, cell in scope.cells.items():
-            if name not in taken and name.isidentifier():
-                yield name, cell
+        yield [(name, cell) for name, cell in scope.cells.items() if name not in taken and name.isidentifier()]
         taken |= scope.cells.keys()
         scope = scope.outer
 

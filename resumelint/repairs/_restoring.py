@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import libcst as cst
@@ -53,10 +53,14 @@ def anchors(editor: Editor, store: Store, last: bool = False) -> list[Anchor]:
     uses = [event for event in scene.events(Kind.RESTORE, Kind.READ, Kind.ASSIGN) if _uses(store, event)]
     resuming = _resuming(run, uses)
 
-    def rank(anchor: Anchor) -> tuple[bool, bool, bool, int]:
+    def rank(anchor: Anchor) -> tuple[bool, bool, bool, bool, int]:
         event = anchor.event
-        same_condition = not scene.follows(resuming, event.guard), not scene.follows(event.guard, resuming)
-        return *same_condition, not last and event.kind is not Kind.RESTORE, -event.time
+        # A statement has an event for each object that its names can hold.
+        guard = run.logic.any(use.guard for use in uses if use.place.statement is event.place.statement)
+        same_condition = not scene.follows(resuming, guard), not scene.follows(guard, resuming)
+        is_restore = event.kind is Kind.RESTORE
+        only_shows = not is_restore and isinstance(event.place.statement, cst.Expr)
+        return *same_condition, only_shows, not (last or is_restore), -event.time
 
     found = [anchor for event in uses if scene.possible(event.guard, resuming) for anchor in _at(editor, store, event)]
     found.sort(key=rank)
@@ -113,15 +117,28 @@ def _end_of_restores(view: ModuleView, statement: Statement, checkpoint: str) ->
 
 def _outside_own_tests(view: ModuleView, statement: Statement, checkpoint: str) -> Statement:
     """Step out of loops over entries, and out of an `if` that only asks whether this one restore applies."""
+    for loop in view.ancestors(statement):
+        if isinstance(loop, cst.FunctionDef) or checkpoint in view.names.bound(loop):
+            break
+        if isinstance(loop, cst.For) and not isinstance(statement, cst.Return):
+            statement = loop
     while not isinstance(statement, cst.Return) and not isinstance(block := view.block(statement), cst.Module):
         outer = view.parent(block)
         if checkpoint in view.names.bound(outer):
             break
-        is_own_test = isinstance(outer, cst.If) and _is_about(view, outer.test, statement, checkpoint)
-        if not (isinstance(outer, cst.For) or (is_own_test and view.statement(outer) is outer)):
+        if not isinstance(outer, cst.If) or view.statement(outer) is not outer:
             break
-        statement = view.statement(outer)
+        if not _is_about(view, outer.test, statement, checkpoint):
+            break
+        statement = outer
     return statement
+
+
+def waits_for_a_key(run: Run, events: Iterable[Event]) -> bool:
+    """One of these would restore it, but for a test of some key that no save writes. That key is the fault."""
+    scene = run.scene
+    dead = (event for event in events if run.before(event) and not scene.possible(event.guard))
+    return any(atom.term.op == "in" for event in dead for atom in scene.tests(event.guard))
 
 
 def _is_about(view: ModuleView, test: cst.BaseExpression, statement: cst.CSTNode, checkpoint: str) -> bool:

@@ -15,7 +15,7 @@ from resumelint.repairs import _counters
 from resumelint.repairs._counters import Stored, plus
 from resumelint.repairs._passing import Finder, Spot, cell_finder, plain_name, value_finder
 from resumelint.repairs._reach import Reference, expression_for
-from resumelint.repairs._restoring import anchors, common_block
+from resumelint.repairs._restoring import anchors, common_block, waits_for_a_key
 from resumelint.repairs._store import item_code
 from resumelint.rule import Hazard
 
@@ -29,6 +29,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if hazard.variant in ("offset", "partly"):
         raise NoFixError("the script restores it in a way of its own")
     stored = _stored(counter, editor)
+    if not stored.is_awaited and waits_for_a_key(run, (write for cell in counter.start_cells for write in cell.writes)):
+        raise NoFixError("its restore is there, and is passed by")
     if counter.cell:
         first = _counters.first_assignment(run, counter.cell)
         _counters.assign_on_resume(editor, stored, _counters.assignable(run, counter.cell), first)
