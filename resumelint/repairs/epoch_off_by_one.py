@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
+from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.lags import Lag, lags
 from resumelint.analysis.run import Run
@@ -23,8 +24,18 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     holding = {save for save, _ in counter.saves if run.inside(save) and save in run.resume_saves}
     if not holding <= off:
         raise NoFixError("other checkpoints hold the number in another sense")
+    _require_schedules_in_step(run, counter)
     _shift(editor, _read(run, editor, counter, lag), -lag.turns)
     return editor.fix("Resume with the turn that comes next", "safe")
+
+
+def _require_schedules_in_step(run: Run, counter: Counter) -> None:
+    """A `last_epoch` that is worked out from the number shifts with it, so it has to be one less than the start."""
+    for scheduler in run.with_role("scheduler"):
+        for guard, last in sums(run.scene, scheduler.argument("last_epoch"), run.resuming):
+            gaps = [start.plus(last, -1) for _, start in sums(run.scene, counter.initial, guard)]
+            if any(not gap.terms and gap.offset != 1 for gap in gaps) and last.terms:
+                raise NoFixError("the scheduler reads the number in its present sense")
 
 
 def _read(run: Run, editor: Editor, counter: Counter, lag: Lag) -> cst.BaseExpression:

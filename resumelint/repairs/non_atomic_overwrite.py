@@ -6,7 +6,7 @@ import libcst as cst
 
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Object
+from resumelint.analysis.values import Object, Term, Value, constant, is_term
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.codemods.view import Statement
 from resumelint.findings import Fix
@@ -47,8 +47,17 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 def _require_file_name(run: Run, save: Event) -> None:
     """In every call of this code the target is a name, and no buffer or open file."""
     targets = [event.path for event in run.scene.events(Kind.SAVE) if event.place.node is save.place.node]
-    if any(isinstance(value, Object) for target in targets for value in run.scene.values(target)):
+    if not all(_is_name(value) for target in targets for value in run.scene.values(target)):
         raise NoFixError("the target may not be a file's name")
+
+
+def _is_name(target: Value) -> bool:
+    """Of the results of calls, only those that are known to be paths."""
+    if isinstance(target, Term) and target.op == "call":
+        return str(getattr(target.args[0], "name", constant(target.args[0]))).startswith("os.path.")
+    return not isinstance(target, Object) and not (
+        is_term(target, "method") and "open" in map(constant, target.parts())
+    )
 
 
 def _path_and_writer(
@@ -67,11 +76,10 @@ def _path_and_writer(
                 if "w" not in editor.code(given(editor, opening, "mode", 1)):
                     raise NoFixError("the file is not written anew")
                 return given(editor, opening, "file", 0), block
-    statement = view.statement(save)
     if library in ("pickle", "json") or not isinstance(view.parent(save), cst.Expr) or "open(" in editor.code(target):
         raise NoFixError("it is not plain when the file is closed")
     if isinstance(target, cst.Name):
         bindings = view.names.bindings(target.value, target)
         if any("open(" in view.code(view.statement(each)).partition("\n")[0] for each in bindings):
             raise NoFixError("this is an open file, not its name")
-    return target, statement
+    return target, view.statement(save)
