@@ -90,7 +90,7 @@ class _Analysis:
             if summary or findings:
                 yield RunResult(root, reached, summary, findings)
 
-    def _blame(self, rule: Rule, error: Exception) -> None:
+    def _blame(self, rule: Rule, error: BaseException) -> None:
         plugin = next((name for name, each in load_plugins(self.settings.plugins) if each is rule), None)
         who = f"plugin {plugin} raised in {rule.info.code}" if plugin else f"internal error in {rule.info.code}"
         self.errors.append(f"{self.path}: {who}: {type(error).__name__}: {error}")
@@ -101,10 +101,13 @@ class _Analysis:
         found: list[tuple[Rule, Hazard]] = []
         for rule in (*builtin_rules(), *plugins):
             try:
-                found += [(rule, hazard) for hazard in rule.check(run)] if run.resumes or not rule.needs_resume else []
+                hazards = list(rule.check(run)) if run.resumes or not rule.needs_resume else []
+                if not all(isinstance(hazard, Hazard) for hazard in hazards):
+                    raise TypeError("a check must yield Hazard objects")
+                found += [(rule, hazard) for hazard in hazards]
             except BudgetError:
                 run.scene.vm.gaps.append((f"the analysis ran out of budget in {rule.info.code}", run.loop.place))
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 self._blame(rule, error)
         subjects = {(rule.info.code, id(hazard.subject)) for rule, hazard in found if hazard.subject is not None}
         return [
@@ -119,11 +122,12 @@ class _Analysis:
             message = info.messages[hazard.variant] if info.messages else Message(info.summary)
             text, advice = message.text.format_map(hazard.fields), message.help.format_map(hazard.fields)
             location = hazard.place.head
-        except Exception as error:
+            related = _related(run, hazard, location)
+        except (Exception, SystemExit) as error:
             self._blame(rule, error)
             return None
         text += f" (when {hazard.setting})" if hazard.setting else ""
-        severity, related = hazard.severity or info.severity, _related(run, hazard, location)
+        severity = hazard.severity or info.severity
         return Finding(info.code, info.name, severity, text, advice, location, related, self._fix(run, rule, hazard))
 
     def _fix(self, run: Run, rule: Rule, hazard: Hazard) -> Fix | None:
@@ -132,10 +136,13 @@ class _Analysis:
         from resumelint.codemods.editor import Editor
 
         try:
-            return rule.repair(run, hazard, Editor(self.workspace))
+            fix = rule.repair(run, hazard, Editor(self.workspace))
+            if not isinstance(fix, Fix):
+                raise TypeError("a repair must return editor.fix(...)")
+            return fix
         except NoFixError:
             return None
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._blame(rule, error)
             return None
 

@@ -44,6 +44,10 @@ def _codes(subject: object, hazards: Hazards) -> tuple[str, ...]:
 
 
 def _takes_part(run: Run, thing: Thing, hazards: Hazards) -> bool:
+    if thing.role == "custom" and not thing.defines("state_dict") and not any(entry.keys for _, entry in thing.saves):
+        return False  # a tokenizer or the like
+    if thing.role == "model" and not thing.saves and not thing.active:
+        return bool(_codes(thing, hazards))  # pretrained and frozen
     if thing.saves or thing.restores or _codes(thing, hazards) or any(feed.loader is thing for feed in run.feeds):
         return thing.role != "model" or bool(thing.saves or thing.active or not run.saves)
     if thing.role == "model":

@@ -65,6 +65,7 @@ class Models:
     affected: dict[str, tuple[str, str]] = field(default_factory=dict)
     """For each behaviour that only some releases have, the library and the specifier."""
     newest: dict[str, str] = field(default_factory=dict)
+    traits: set[str] = field(default_factory=set)
     _found: dict[str, ClassModel | CallModel | None] = field(default_factory=dict)
 
     def canonical(self, name: str) -> str:
@@ -98,8 +99,8 @@ class Models:
 class _Reader:
     """Validates one file and adds it to the models."""
 
-    def __init__(self, path: Path, models: Models) -> None:
-        self.path, self.models = path, models
+    def __init__(self, path: Path, models: Models, built_in: bool) -> None:
+        self.path, self.models, self.built_in = path, models, built_in
 
     def fail(self, key: str, problem: str) -> ConfigError:
         return ConfigError(f"{self.path}: {key}: {problem}" if key else f"{self.path}: {problem}")
@@ -126,6 +127,23 @@ class _Reader:
             raise self.fail(key, "expected a list of names")
         return tuple(items)
 
+    def traits(self, key: str, value: object) -> frozenset[str]:
+        """The built-in models define the traits; any other word in a user's file would silently do nothing."""
+        words = self.words(key, value)
+        if self.built_in:
+            self.models.traits.update(words)
+        return frozenset(self.one_of(key, word, self.models.traits) for word in words)
+
+    def specifier(self, key: str, text: str) -> str:
+        if not self.built_in:
+            from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+            try:
+                SpecifierSet(text)
+            except InvalidSpecifier as error:
+                raise self.fail(key, f"`{text}` is no version specifier") from error
+        return text
+
     def texts(self, key: str, value: object) -> dict[str, str]:
         table = self.table(key, value)
         for name, text in table.items():
@@ -143,9 +161,11 @@ class _Reader:
                 self.one_of(f"{at}.effect", spec.get("effect"), EFFECTS),
                 self.words(f"{at}.params", spec.get("params")),
                 self.texts(f"{at}.use", spec.get("use")),
-                frozenset(self.words(f"{at}.traits", spec.get("traits"))),
+                self.traits(f"{at}.traits", spec.get("traits")),
                 self.words(f"{at}.of", spec.get("of")),
             )
+            if model.effect in ("build", "note", "add_hook") and not model.of:
+                raise self.fail(f"{at}.of", f"the effect `{model.effect}` needs it")
             found.update(dict.fromkeys(_expand(names), model))
         return found
 
@@ -162,7 +182,7 @@ class _Reader:
             self.models.classes[name] = ClassModel(
                 name,
                 self.one_of(f"{at}.role", spec.get("role", base.role or None), ROLES),
-                base.traits | frozenset(self.words(f"{at}.traits", spec.get("traits"))),
+                base.traits | self.traits(f"{at}.traits", spec.get("traits")),
                 self.words(f"{at}.params", spec.get("params")) or base.params,
                 {**base.use, **self.texts(f"{at}.use", spec.get("use"))},
                 {**base.methods, **self.calls(f"{at}.methods", spec.get("methods"))},
@@ -174,7 +194,7 @@ class _Reader:
             loaded = yaml.load(self.path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         except OSError as error:
             raise self.fail("", f"cannot be read: {error.strerror}") from error
-        except (yaml.YAMLError, RecursionError) as error:
+        except (yaml.YAMLError, RecursionError, ValueError) as error:
             raise self.fail("", f"is not valid YAML: {' '.join(str(error).split())}") from error
         keys = ("format", "library", "newest", "affected", "harmless", "aliases", "classes", "functions", "methods")
         top = self.table("", loaded, keys)
@@ -184,7 +204,7 @@ class _Reader:
         if "newest" in top:
             models.newest[library] = str(top["newest"])
         for behaviour, specifier in self.texts("affected", top.get("affected")).items():
-            models.affected[behaviour] = (library, specifier)
+            models.affected[behaviour] = (library, self.specifier(f"affected.{behaviour}", specifier))
         models.harmless.update(self.words("harmless", top.get("harmless")))
         for names, target in self.texts("aliases", top.get("aliases")).items():
             models.aliases.update(dict.fromkeys(_expand(names), target))
@@ -219,5 +239,5 @@ def load_models(files: tuple[Path, ...]) -> Models:
 def _load(files: tuple[Path, ...], _stamps: tuple[int, ...]) -> Models:
     models = Models()
     for path in (*builtin_files(), *files):
-        _Reader(path, models).read()
+        _Reader(path, models, built_in=path not in files).read()
     return models

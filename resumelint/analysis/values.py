@@ -24,6 +24,8 @@ class Value:
     attrs: dict[str, Cell] | None = None
     tracked = False
     """It is, holds or derives from training state, so a call that takes it is followed."""
+    has_role = False
+    """It has been used as only an optimizer, a loader or the like is."""
     absorbed: tuple[Value, ...] = ()
     """What was put into it under keys that are not known."""
 
@@ -68,6 +70,8 @@ class Choice(Value):
     """One of several values, each under its own condition."""
 
     options: tuple[Option, ...]
+    tests: frozenset[int] = frozenset()
+    """All the tests that its options depend on, and those of the choices among them."""
 
     def parts(self) -> Iterable[Value]:
         return [value for _, value in self.options]
@@ -303,7 +307,7 @@ class External(Value):
 
 @dataclass(eq=False)
 class Deferred(Value):
-    """An imported name, which is looked for on disk only when it is used."""
+    """A value that is worked out only when it is used, such as an imported name."""
 
     resolve: Callable[[], Value]
     value: Value | None = None

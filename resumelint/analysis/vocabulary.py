@@ -30,7 +30,7 @@ _ACTS = (
 # One of these may lead there, or to a random draw, a rank or a checkpoint's path.
 _HINTS = re.compile(
     r"Dropout|dropout\(|deepcopy|listdir|glob\(|iterdir|get_rank|RANK|load_dataset|iterable_dataset|parse_args|\.load\("
-    r"|parameters\(|\.rand|random\.|\.train\(|optim|loader|sampler|sched|checkpoint"
+    r"|parameters\(|\.rand|random\.|\.train\(|optim|loader|dataset|sampler|sched|checkpoint"
 )
 
 

@@ -32,7 +32,6 @@ classes:
     traits: [saver]
   lightning.Trainer:
     role: manager
-    traits: [sets-epoch]
     methods:
       fit: {effect: fit, params: [model, train_dataloaders, val_dataloaders, datamodule, ckpt_path],
             use: {loader: train_dataloaders, path: ckpt_path}}

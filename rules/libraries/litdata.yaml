@@ -18,4 +18,4 @@ classes:
     params: [dataset]
     traits: [stateful]
 functions:
-  litdata.optimize: {effect: note, params: [fn, inputs, output_dir], of: optimize, traits: [stands-alone]}
+  litdata.optimize: {effect: note, params: [fn, inputs, output_dir], of: optimize}

@@ -155,7 +155,7 @@ functions:
   torch.distributed.fsdp.FullyShardedDataParallel.(optim_state_dict|full_optim_state_dict|sharded_optim_state_dict):
     {effect: capture, params: [model, optim], of: optim, traits: [filled]}
 
-  torch.nn.(DataParallel|parallel.DataParallel|parallel.DistributedDataParallel): same
+  torch.nn.(DataParallel|parallel.DataParallel|parallel.DistributedDataParallel): {effect: same, traits: [wraps]}
   torch.nn.SyncBatchNorm.convert_sync_batchnorm torch.(compile|jit.script): same
   torch.distributed.fsdp.(FullyShardedDataParallel|fully_shard): same
   torch.nn.Parameter: value

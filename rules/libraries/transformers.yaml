@@ -23,7 +23,6 @@ classes:
     role: manager
     params: [model, args]
     use: {options: args}
-    traits: [sets-epoch]
     methods:
       train: {effect: fit_managed, params: [resume_from_checkpoint], use: {path: resume_from_checkpoint}}
 functions:

@@ -12,7 +12,9 @@ from resumelint.analysis.logic import ALWAYS, Guard
 from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import (
     UNKNOWN_KEY,
+    Choice,
     Const,
+    External,
     Loaded,
     Object,
     Reach,
@@ -22,9 +24,11 @@ from resumelint.analysis.values import (
     constant,
     descendants,
     is_term,
+    owners,
 )
 from resumelint.analysis.walk.truth import truth
 
+_READS = ("read", "read_text", "readline")
 _TEXT_CUTS = frozenset(
     {"split", "rsplit", "partition", "rpartition", "replace", "removeprefix", "group", "groups", "findall"}
     | {"read", "read_text", "readline", "stem", "re.findall", "re.sub", "lstrip"}
@@ -164,7 +168,7 @@ class Checkpoints:
     def _keys_used(self) -> dict[Value, set[object]]:
         used: dict[Value, set[object]] = {}
         for event in self._scene.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN):
-            for value in self._scene.values(event.value) if event.value and event.value.tracked else ():
+            for value in self._scene.values(event.value) if isinstance(event.value, Term | Choice) else ():
                 origin = self.origin(value.args[0] if is_term(value, "int", "+") and isinstance(value, Term) else value)
                 if origin and origin.keys:
                     used.setdefault(origin.root, set()).add(origin.keys[0])
@@ -226,27 +230,52 @@ class Checkpoints:
     @cached_property
     def progress(self) -> Reach:
         """Whether a value is computed from how far training had come: from a checkpoint, or a checkpoint's name."""
-        restored_from = {
-            origin.root for event in self._scene.events(Kind.RESTORE) for origin in self.origins(event.value)
+        restores = self._scene.events(Kind.RESTORE)
+        states = [each for each in restores if self._roles.of.get(each.subject or Value()) not in ("model", "custom")]
+        restored_from = {origin.root for event in states for origin in self.origins(event.value)}
+        loads = [
+            load
+            for load in self._scene.events(Kind.LOAD)
+            if load.value and (load.value in restored_from or self.is_own(load.value))
+        ]
+        checkpoints = {load.value for load in loads if "weights" not in load.traits} | self._unseen_roots
+        paths = [path for load in loads for path in (load.path, *(load.args or ())) if path]
+        named = {
+            part for path in paths for part in descendants(path, _is_setting) if not isinstance(part, Const | External)
         }
 
-        def is_progress(value: Value) -> bool:
-            if isinstance(value, Loaded):
-                return "weights" not in value.event.traits and (value in restored_from or self.is_own(value))
-            return value in self._unseen_roots or is_parsed(value)
+        def names_checkpoint(value: Value) -> bool:
+            """It is part of where a checkpoint is loaded from, lists where they are saved, or is read from a file."""
+            if is_term(value, "listing"):
+                return any(self.paths.match(value, save) is Match.YES for save in self.saves) or value in named
+            return (
+                value in named
+                or constant(value) in _READS
+                or (isinstance(value, Object) and value.built.name in _READS)
+            )
 
-        return Reach(is_progress)
+        def is_parsed(value: Value) -> bool:
+            if not is_term(value, "int", "picked"):
+                return False
+            parts = list(descendants(value, _is_setting))
+            if is_term(value, "picked"):
+                return value in named and not self.paths.listed(value)  # the greatest of the numbers that exist
+            return any(map(_cuts_text, descendants(value))) and any(map(names_checkpoint, parts))
+
+        return Reach(lambda value: value in checkpoints or is_parsed(value))
 
 
-def is_parsed(value: Value) -> bool:
-    """A number cut out of a name or a small file, or the greatest of those found on disk."""
-    if is_term(value, "picked"):
-        return any(is_term(part, "listing", "int") for part in descendants(value)) and not _is_bare_listing(value)
-    return is_term(value, "int") and any(map(_cuts_text, descendants(value)))
-
-
-def _is_bare_listing(value: Value) -> bool:
-    return not any(is_term(part, "int") for part in descendants(value, stop=lambda each: is_term(each, "listing")))
+def _is_setting(value: Value) -> bool:
+    """`args.resume`: what it is an attribute of is shared by all settings, and tells nothing."""
+    *_, root = owners(value)
+    return (
+        is_term(value, "attr", "item")
+        and not isinstance(root, Term)
+        and not any(
+            is_term(each, "method", "element") or (isinstance(each, Object) and each.opaque and each is not root)
+            for each in owners(value)
+        )
+    )
 
 
 def _cuts_text(value: Value) -> bool:

@@ -225,7 +225,9 @@ class Feed:
 
     @property
     def hidden(self) -> bool:
-        return self.loader.hidden or any(thing.hidden for _, thing in self.samplers)
+        """Code that is not in sight may keep its position."""
+        unseen = self.run.logic.any(guard for guard, thing in self.samplers if thing.hidden)
+        return self.loader.hidden or (unseen != NEVER and self.run.scene.follows(self.guard, unseen))
 
 
 def find_feeds(run: Run) -> list[Feed]:

@@ -105,7 +105,7 @@ class Paths:
 
 def is_clock(value: Value) -> bool:
     name = getattr(value, "name", None) or constant(value)
-    return isinstance(name, str) and name.startswith(("time.", "datetime.", "uuid.", "tempfile."))
+    return isinstance(name, str) and name.startswith(("time.", "datetime.", "uuid.", "tempfile.", "io.BytesIO"))
 
 
 def _tidy(pattern: str) -> str:

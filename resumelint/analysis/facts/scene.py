@@ -111,8 +111,16 @@ class Scene:
 
     @cached_property
     def varies(self) -> Reach:
-        """Whether a value changes from one turn of some loop to the next."""
-        return Reach(lambda value: isinstance(value, Turn) or (isinstance(value, Carried) and bool(value.updates)))
+        """Whether a value changes as training goes on."""
+        acts = (Kind.BACKWARD, Kind.STEP, Kind.SAVE, Kind.CAPTURE)
+        training = {loop for event in self.vm.events if event.kind in acts for loop in event.loops}
+
+        def changes(value: Value) -> bool:
+            if not isinstance(value, Turn | Carried) or training.isdisjoint((value.loop, *value.loop.outer)):
+                return False
+            return isinstance(value, Turn) or bool(value.updates)
+
+        return Reach(changes)
 
     @cached_property
     def ranked(self) -> Reach:

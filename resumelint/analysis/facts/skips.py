@@ -122,8 +122,6 @@ def has_offset(feed: Feed) -> bool:
     parts = _building_blocks(feed)
     if any(run.progress(arg) for part in parts if isinstance(part, Object) for arg in part.args):
         return True
-    if any(run.progress(part) for part in parts):
-        return True
     drawn_from = [shuffle.generator for shuffle in feed.shuffles]
     for seed in scene.events(Kind.SEED):
         if seed.subject in drawn_from and not run.inside(seed) and run.progress(seed.value):

@@ -38,8 +38,10 @@ def uses_of(run: Run, symbols: set[Value]) -> Uses:
 
     rates = [event.value for event in run.events(Kind.STORE) if event.name == "lr"]
     stepped = [arg for event in run.events(Kind.STEP) for arg in event.args or ()]
+    schedules = [event for event in run.events(Kind.STEP) if run.roles.of.get(event.subject or Value()) == "scheduler"]
     purposes = {
-        "the learning rate": any(map(reach, [*rates, *stepped])),
+        "the learning rate": any(map(reach, [*rates, *stepped]))
+        or (tested(schedules, beyond_modulo) and not tested(run.updates, beyond_modulo)),
         "when training stops": any(reach(loop.limit) for loop in run.loops if run.trains_in(loop))
         or tested(stops, beyond_modulo),
         "the checkpoint's name": any(reach(save.path) for save in saves)

@@ -230,7 +230,9 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("builtins.exec", "builtins.globals"), _exec),
     "builtins.bool": lambda vm, args: vm.term("not", vm.term("not", _nth(vm, args, 0))),
     "builtins.callable": _callable,
-    "builtins.divmod": lambda vm, args: containers.tuple_of(vm, *(vm.term(op, *args) for op in ("//", "%"))),
+    "builtins.divmod": lambda vm, args: containers.tuple_of(
+        vm, *(vm.term(op, _nth(vm, args, 0), _nth(vm, args, 1)) for op in ("//", "%"))
+    ),
     "builtins.enumerate": _enumerate,
     "builtins.getattr": _getattr,
     "builtins.hasattr": _hasattr,

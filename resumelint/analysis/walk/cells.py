@@ -94,6 +94,8 @@ def _is_scalar(value: Value) -> bool:
 def _is_structure(value: Value) -> bool:
     if isinstance(value, Choice):
         return any(_is_structure(option) for _, option in value.options)
+    if value.has_role:
+        return True
     if isinstance(value, Object):
         return not value.opaque or value.attrs is not None
     return not isinstance(value, Const | Term | Turn | Carried) and type(value) is not Value

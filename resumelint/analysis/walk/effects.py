@@ -40,10 +40,12 @@ def _mark(kind: Kind) -> Effect:
     def effect(call: Invocation) -> Value:
         vm = call.vm
         for guard, subject in vm.options(call.subject):
+            if isinstance(subject, Const):
+                continue
             with vm.under(guard):
                 vm.emit(kind, subject, call.find("epoch"), name=call.name, args=call.args)
             if kind in (Kind.STEP, Kind.USE, Kind.SET_EPOCH):
-                subject.tracked = True
+                subject.tracked = subject.has_role = True
                 call.name_receiver(subject)
         if call.has("passes-on"):
             return next(iter(call.args), vm.none)
@@ -71,6 +73,13 @@ def scaled_update(vm: Machine, scaler: Object, args: Arguments) -> Value:
 def _backward(call: Invocation) -> Value:
     call.vm.emit(Kind.BACKWARD, call.receiver, call.vm.term("any", call.subject, *call.args))
     return call.vm.none
+
+
+def _same(call: Invocation) -> Value:
+    if call.has("wraps"):
+        for _, network in call.vm.options(call.subject):
+            network.has_role = not isinstance(network, Const)
+    return call.subject
 
 
 def _value(call: Invocation) -> Value:
@@ -243,7 +252,7 @@ def mark_as_state(vm: Machine, result: Value, state: State) -> Value:
 @cache
 def table() -> dict[str, Effect]:
     return {
-        "same": lambda call: call.subject,
+        "same": _same,
         "value": _value,
         "show": _show,
         "note": _note,

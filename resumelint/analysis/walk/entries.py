@@ -83,7 +83,7 @@ def _outer_methods(vm: Machine, cls: Class) -> list[str]:
         name
         for name in texts
         if not name.startswith("_")
-        and not any(f"self.{name}" in text for other, text in texts.items() if other != name)
+        and not any(_mentions(text, {f"self.{name}"}) for other, text in texts.items() if other != name)
     ]
     outer = [name for name in outer if name not in ("state_dict", "load_state_dict", "forward")]
     loops = [name for name in outer if reaches(name, lambda text: bool(re.search(rb"\n\s*(for|while) ", text)))]

@@ -82,6 +82,8 @@ def run_over(vm: Machine, source: Value, place: Place, body: Body) -> Guard:
         _unroll(vm, known, body)
     else:
         vm.place = place
+        if known and any(item.tracked for _, item in known):
+            vm.unseen(None, Arguments([item for _, item in known]))  # too many to follow one by one
         loop = begin_loop(vm, place)
         body(_Opener(vm, loop).open(source, ()))
         end_loop(vm, loop)
@@ -257,6 +259,9 @@ class _Opener:
     def _walk_data(self, loader: Object) -> None:
         """What the user's own dataset and sampler do when the loader reads them."""
         vm = self.vm
+        if (loader, vm.loops) in vm.walked:
+            return
+        vm.walked.add((loader, vm.loops))
         with vm.mode("data"):
             for name in ("sampler", "batch_sampler", "dataset"):
                 for guard, part in vm.options(loader.given.get(name, vm.none)):

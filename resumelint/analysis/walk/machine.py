@@ -18,6 +18,7 @@ from resumelint.analysis.values import (
     Choice,
     Const,
     GlobalRng,
+    Loaded,
     Object,
     Option,
     Rank,
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
 
 MAX_STATEMENTS = 200_000
 MAX_OPTIONS = 8
+MAX_CHOICE_TESTS = 12
+MAX_MERGED_TESTS = 14
 
 
 @dataclass
@@ -88,7 +91,7 @@ class Machine:
         """How many times over the current statement is walked, by loops over known items."""
         self.idle = 0
         """How many of the innermost calls are followed with no sign that they matter."""
-        self.idle_statements = 0
+        self.idle_statements = self.layers = 0
         self.visits: dict[object, int] = {}
         self.entry = place.frame.file
         self.open_flags = open_flags
@@ -158,7 +161,10 @@ class Machine:
         for condition, option in value.options:
             narrowed = self.logic.both(guard, condition)
             for final, plain in self.options(option, narrowed) if narrowed else ():
-                found[plain] = self.logic.either(found[plain], final) if plain in found else final
+                if plain in found:
+                    intricate = len(self.logic.support(found[plain]) ^ self.logic.support(final)) > MAX_CHOICE_TESTS
+                    final = guard if intricate else self.logic.either(found[plain], final)
+                found[plain] = final
         return [(condition, plain) for plain, condition in found.items()]
 
     def choice(self, options: Iterable[Option]) -> Value:
@@ -170,14 +176,38 @@ class Machine:
         if len(merged) <= 1:
             only = next(iter(merged), None) or Value()
             return self.narrow(only)
-        if len(merged) > MAX_OPTIONS and not any(isinstance(value, Object) and value.tracked for value in merged):
-            return self.term("any", *merged)
         key = tuple((guard, value) for value, guard in merged.items())
-        found: Choice | None = self._shared.get(key)
+        found: Value | None = self._shared.get(key)
         if found is None:
-            found = self._shared[key] = Choice(key)
-            found.tracked = any(value.tracked for value in merged)
+            tests = frozenset().union(
+                *map(self.logic.support, merged.values()), *(getattr(each, "tests", ()) for each in merged)
+            )
+            intricate = len(merged) > MAX_OPTIONS or len(tests - self.logic.support(self.guard)) > MAX_CHOICE_TESTS
+            if intricate and not any(map(_is_precious, merged)):
+                found = self.term("any", *merged)
+            else:
+                found = Choice(key, tests)
+                found.tracked = any(value.tracked for value in merged)
+            self._shared[key] = found
         return found
+
+    def any_of(self, guards: list[Guard], what: Value) -> Guard:
+        """Their disjunction; or, where that would be too intricate, one unknown test that stands for `what`."""
+        if len(guards) > 1 and self.new_tests(*guards) > MAX_MERGED_TESTS:
+            return self.atom(self.term("true", what))
+        return self.logic.any(guards)
+
+    def atom(self, term: Term) -> Guard:
+        """The condition that an unknown test holds."""
+        found: Guard | None = self._shared.get(("atom", term))
+        if found is None:
+            found = self._shared["atom", term] = self.logic.variable(len(self.atoms))
+            self.atoms.append(Atom(term, self.place, found))
+        return found
+
+    def new_tests(self, *guards: Guard) -> int:
+        """How many tests these conditions depend on beyond those of the current one."""
+        return len(frozenset().union(*map(self.logic.support, guards)) - self.logic.support(self.guard))
 
     def narrow(self, value: Value) -> Value:
         if isinstance(value, Choice) and not all(self.logic.meet(guard, self.guard) for guard, _ in value.options):
@@ -245,6 +275,15 @@ class Machine:
         except UnreadableError as error:
             self.project.unreadable[path] = error
             return None
+
+
+def _is_precious(value: Value) -> bool:
+    """It must keep its identity, however intricate the conditions under which it is chosen."""
+    if isinstance(value, Choice):
+        return any(map(_is_precious, value.parts()))
+    if isinstance(value, Object):
+        return value.tracked or value.cls is not None
+    return value.has_role or (value.tracked and not isinstance(value, Term | Loaded))
 
 
 _NUMBERS = ("+", "-", "*", "//", "%", "/", "concat", "format")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import libcst as cst
 
@@ -45,6 +45,20 @@ def walk_top_level(vm: Machine, frame: Frame, pieces: list[Piece]) -> None:
             vm.guard = ALWAYS
             statements.block(vm, piece, piece.statements)
     vm.frame, vm.place, vm.guard, vm.loops, vm.modes, vm.interrupts = outer
+
+
+def deferred(vm: Machine, compute: Callable[[], Value]) -> Deferred:
+    """A value that is computed here, but only when it is first used."""
+    here = vm.frame, vm.place, vm.guard, vm.loops
+
+    def resolve() -> Value:
+        outer = vm.frame, vm.place, vm.guard, vm.loops
+        vm.frame, vm.place, vm.guard, vm.loops = here
+        value = compute()
+        vm.frame, vm.place, vm.guard, vm.loops = outer
+        return value
+
+    return Deferred(resolve)
 
 
 def settled(value: Value) -> Value:

@@ -127,6 +127,7 @@ def _fill_record(vm: Machine, made: Object, cls: Class, args: Arguments) -> None
 
 
 def _default(vm: Machine, declared: Value | None) -> Value:
+    declared = names.settled(declared) if declared else None
     if isinstance(declared, Term) and declared.op == "field":
         return calls.call(vm, declared.args[0], Arguments())
     return declared or Value()
@@ -183,7 +184,14 @@ def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -
             return base.cls
         if base.cls and base.cls.member("__getattr__") and not name.startswith("__"):
             return calls.call_method(vm, base, "__getattr__", Arguments([vm.const(name)]))
+    if (base.has_role or getattr(base, "opaque", False)) and _unwraps(vm, name):
+        return base
     return vm.term("attr", base, vm.const(name))
+
+
+def _unwraps(vm: Machine, name: str) -> bool:
+    """A network's wrappers give the network itself under this name."""
+    return vm.models.classes["torch.nn.Module"].attributes.get(name) == "self"
 
 
 def _modelled_attribute(vm: Machine, base: Object, model: ClassModel, name: str) -> Value | None:
@@ -225,7 +233,10 @@ def has_attribute(vm: Machine, base: Value, name: str) -> Guard:
             return ALWAYS if found else known
         return vm.logic.either(known, truth(vm, vm.term("has", option, vm.const(name))))
 
-    return vm.logic.any(vm.logic.both(guard, one(option)) for guard, option in vm.options(base, ALWAYS))
+    cases = [(guard, one(option)) for guard, option in vm.options(base, ALWAYS)]
+    if all(has == ALWAYS for _, has in cases):
+        return ALWAYS
+    return vm.any_of([vm.logic.both(guard, has) for guard, has in cases if has], vm.term("has", base, vm.const(name)))
 
 
 def _is_closed(made: Object) -> bool:
@@ -265,6 +276,6 @@ def _set_one(vm: Machine, target: Value, name: str, value: Value) -> None:
         own = isinstance(target, Object) and target.cls is not None
         before = own_member(target, name) if own else get_attribute(vm, target, name)
         if before and not isinstance(before, Function):
-            attribute_cell(target, name).options = [(ALWAYS, before)]
+            attribute_cell(target, name).options = [(ALWAYS, names.settled(before))]
     vm.emit(Kind.STORE, target, value, name=name)
     cells.write(vm, attribute_cell(target, name), value)

@@ -6,12 +6,17 @@ the trainer itself does, and would open modules for nothing.
 
 from __future__ import annotations
 
-from resumelint.analysis.values import Arguments, Choice, Function, Loaded, Value, is_network, is_term, owners
+import re
+
+from resumelint.analysis.values import Arguments, Choice, Function, Value, is_network, is_term
 from resumelint.analysis.walk.machine import Machine
 
 SHORT_FUNCTION = 14
 """Lines. Functions this short are accessors and path helpers, and are followed nearly always."""
+MAX_LAYERS = 8
+_COPIES = re.compile(r"deepcopy|optim\.|GradScaler|Loader\(")
 MAX_VISITS = 200
+MAX_SHORT_VISITS = 24
 MAX_ACTING_VISITS = 8
 MAX_IDLE_DEPTH = 5
 MAX_IDLE_VISITS = 2
@@ -24,13 +29,15 @@ def is_state(value: Value) -> bool:
 
 
 def _is_plain(value: Value) -> bool:
-    """A number, or something from a file of settings: worth following a little way, not everywhere."""
+    """A number or a text that holds one: worth following a little way, not everywhere."""
     if hasattr(value, "loop") or is_term(value, "+", "-", "*", "//", "%", "/", "concat", "format", "<", "==", "not"):
         return True
-    if isinstance(value, Choice):
-        return all(_is_plain(option) or not option.tracked for option in value.parts())
-    *_, root = owners(value)
-    return isinstance(root, Loaded) and root.event.name.startswith(("json.", "yaml."))
+    return isinstance(value, Choice) and all(_is_plain(option) or not option.tracked for option in value.parts())
+
+
+def _builds_layers(vm: Machine, function: Function, args: Arguments) -> bool:
+    """The constructor of a network from another file, which matters only if it holds dropout or a copy."""
+    return function.name == "__init__" and function.closure.file is not vm.entry and is_network(args.positional[0])
 
 
 def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
@@ -42,12 +49,22 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         if visits == MAX_VISITS + 1 and given:
             vm.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
         return None
+    if (
+        args.positional
+        and _builds_layers(vm, function, args)
+        and not any(getattr(arg, "model", None) for arg in given)
+        and not _COPIES.search(text)
+    ):
+        vm.layers += 1
+        return vm.idle + 1 if vm.layers <= MAX_LAYERS and "ropout" in function.closure.file.source.text else None
+    if "data" in vm.modes and visits > 1:
+        given = []
     at_home = function.closure.file is vm.entry
     if not all(map(_is_plain, given)) or (vocabulary.acts(text) and (at_home or visits <= MAX_ACTING_VISITS)):
         return 0
     depth, near = vm.idle + 1, at_home or function.closure.file is vm.frame.file
     if text.count("\n") <= SHORT_FUNCTION or (given and at_home):
-        return depth if depth <= MAX_IDLE_DEPTH else None
+        return depth if depth <= MAX_IDLE_DEPTH and (at_home or visits <= MAX_SHORT_VISITS) else None
     if not at_home and (visits > MAX_IDLE_VISITS or vm.idle_statements > MAX_IDLE_STATEMENTS):
         return None
     hinted = bool(given) or vocabulary.hints(text)

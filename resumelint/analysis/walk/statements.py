@@ -27,10 +27,10 @@ from resumelint.analysis.values import (
 from resumelint.analysis.walk import calls, cells, containers, expressions, iteration, names, objects
 from resumelint.analysis.walk.machine import Exits, Machine
 from resumelint.analysis.walk.syntax import Statement, dotted, only_raises, small_statements
-from resumelint.analysis.walk.truth import atom, equal, truth
+from resumelint.analysis.walk.truth import equal, truth
 from resumelint.source.syntax import Piece
 
-MAX_TESTS = 60
+MAX_TESTS = 40
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _ABOUT_RESUMING = re.compile(r"load_state|\.load\(|load_checkpoint|resume")
 
@@ -95,9 +95,21 @@ def _unpack(vm: Machine, target: cst.Tuple | cst.List, value: Value) -> None:
 
 
 def _assign(vm: Machine, node: cst.Assign) -> None:
-    value = expressions.evaluate(vm, node.value)
+    value = _value(vm, node.value, node.targets[0].target)
     for target in node.targets:
         assign(vm, target.target, value)
+
+
+def _in_class_body(vm: Machine) -> bool:
+    cls = vm.frame.receiver
+    return isinstance(cls, Class) and vm.frame is cls.frame
+
+
+def _value(vm: Machine, node: cst.BaseExpression, target: cst.CSTNode) -> Value:
+    """What a class computes for its own attributes waits until it is needed, as it may open other modules."""
+    if _in_class_body(vm) and isinstance(node, cst.Call) and isinstance(target, cst.Name):
+        return names.deferred(vm, lambda: expressions.evaluate(vm, node))
+    return expressions.evaluate(vm, node)
 
 
 def _annotated_assign(vm: Machine, node: cst.AnnAssign) -> None:
@@ -105,7 +117,7 @@ def _annotated_assign(vm: Machine, node: cst.AnnAssign) -> None:
     if isinstance(cls, Class) and vm.frame is cls.frame and isinstance(node.target, cst.Name):
         cls.fields[node.target.value] = node.annotation.annotation
     if node.value:
-        assign(vm, node.target, expressions.evaluate(vm, node.value))
+        assign(vm, node.target, _value(vm, node.value, node.target))
 
 
 def _augmented_assign(vm: Machine, node: cst.AugAssign) -> None:
@@ -189,7 +201,7 @@ def _match(vm: Machine, node: cst.Match) -> None:
         elif isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern and not case.guard:
             holds = vm.guard
         else:
-            holds = atom(vm, Term("matches", (subject,)))
+            holds = vm.atom(Term("matches", (subject,)))
         _branches(vm, holds, lambda: block(vm, place.piece, case.body.body), lambda: from_case(index + 1))
 
     from_case(0)
@@ -265,7 +277,7 @@ def _try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
         if only_raises(handler.body.body):
             continue
         vm.place = place
-        failed = atom(vm, Term("fails", (vm.const(dotted(handler.type)),)))
+        failed = vm.atom(Term("fails", (vm.const(dotted(handler.type)),)))
         if kinds & {Kind.LOAD, Kind.RESTORE, Kind.PICK} and not kinds & {Kind.BACKWARD, Kind.STEP}:
             vm.assumed = logic.without(vm.assumed, failed)  # on a resume, loading works
         frame.returns[first_return:] = [(logic.without(g, failed), v) for g, v in frame.returns[first_return:]]
@@ -310,7 +322,11 @@ def _function(vm: Machine, node: cst.FunctionDef) -> None:
 
 
 def _class(vm: Machine, node: cst.ClassDef) -> None:
-    cls = objects.define_class(vm, node)
+    cls = (
+        names.deferred(vm, lambda: objects.define_class(vm, node))
+        if _in_class_body(vm)
+        else objects.define_class(vm, node)
+    )
     cells.write(vm, names.own_cell(vm, node.name.value), cls)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from resumelint.analysis.logic import ALWAYS, Guard
@@ -26,6 +27,7 @@ from resumelint.analysis.walk.invocation import Invocation
 from resumelint.analysis.walk.machine import Machine
 
 MAX_NESTING = 6
+_ABOUT_PROGRESS = re.compile(r"step|epoch|resume|state_dict|progress")
 
 
 def capture(vm: Machine, subject: Value, traits: frozenset[str] = frozenset()) -> Value:
@@ -34,7 +36,7 @@ def capture(vm: Machine, subject: Value, traits: frozenset[str] = frozenset()) -
             return containers.new_list(vm, [(guard, capture(vm, item, traits)) for guard, item in owner.items])
         if isinstance(owner, Const):
             return owner
-        owner.tracked = True
+        owner.tracked = owner.has_role = True
         event = vm.emit(Kind.CAPTURE, owner, traits=traits)
         event.value = State(owner, event)
         return event.value
@@ -49,7 +51,7 @@ def restore(vm: Machine, subject: Value, data: Value) -> None:
                 for _, item in owner.items:
                     restore(vm, item, data)
             elif not isinstance(owner, Const):
-                owner.tracked = True
+                owner.tracked = owner.has_role = True
                 vm.emit(Kind.RESTORE, owner, vm.narrow(data))
 
 
@@ -75,7 +77,7 @@ def has_state(vm: Machine, value: Value) -> bool:
         return True
     if isinstance(value, Object) and value.model:
         return value.model.role not in ("settings", "generator", "manager")
-    return (isinstance(value, Object) and value.opaque and value.tracked) or value in vm.annotated
+    return (isinstance(value, Object) and value.opaque and value.tracked) or value.has_role or value in vm.annotated
 
 
 def is_model(vm: Machine, value: Value) -> bool:
@@ -142,6 +144,10 @@ def _save(call: Invocation) -> Value:
 def _load(call: Invocation) -> Value:
     loaded = load(call.vm, call.receiver, call.find("path"), call.model.traits)
     loaded.event.name, loaded.event.given, loaded.event.args = call.name, call.given, call.args
+    if call.name.startswith(("json.", "yaml.")):
+        # Most such files hold settings, and following a setting everywhere it goes would walk the whole project.
+        function = call.vm.frame.function
+        loaded.tracked = function is None or _ABOUT_PROGRESS.search(function.text) is not None
     return loaded
 
 

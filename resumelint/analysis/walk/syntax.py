@@ -30,12 +30,16 @@ def small_statements(body: Sequence[Statement]) -> Iterator[Statement]:
 
 
 def only_raises(body: Sequence[Statement]) -> bool:
-    statements = [
-        statement
-        for statement in small_statements(body)
-        if not (isinstance(statement, cst.Expr) and isinstance(statement.value, cst.BaseString))
-    ]
-    return len(statements) == 1 and isinstance(statements[0], cst.Raise)
+    """The block raises, and before that does no more than word or log a message."""
+    *first, last = small_statements(body)
+    return isinstance(last, cst.Raise) and all(map(_is_about_a_message, first))
+
+
+def _is_about_a_message(statement: Statement) -> bool:
+    value = statement.value if isinstance(statement, cst.Expr | cst.Assign) else None
+    if isinstance(value, cst.Call):
+        return dotted(value.func).rpartition(".")[2] in ("print", "error", "warning", "warn", "info", "exception")
+    return isinstance(value, cst.BaseString)
 
 
 def is_abstract(body: Sequence[Statement]) -> bool:

@@ -42,7 +42,7 @@ def _hand_over(vm: Machine, kind: Kind, manager: Value | None, value: Value, rol
                 for _, item in option.items:
                     _hand_over(vm, kind, manager, item, role)
             elif not isinstance(option, Const):
-                option.tracked = True
+                option.tracked = option.has_role = True
                 given = {slot: setting(vm, manager, slot) for slot in ("stateful", "seedable", "accumulation")}
                 vm.emit(kind, option, manager, name=role, given=given)
 

@@ -27,22 +27,13 @@ from resumelint.analysis.values import (
     View,
     is_term,
 )
-from resumelint.analysis.walk.machine import Atom, Machine
+from resumelint.analysis.walk.machine import Machine
 
-MAX_SUPPORT = 24
+# A condition made of more new tests than this is treated as one unknown test, or conditions would grow without end.
+MAX_STATE_TESTS = 12
+MAX_PLAIN_TESTS = 6
 _SOLID = (Function, Class, Module, Partial, Loaded, State, View, Suspended)
 _ARITHMETIC = ("+", "-", "*", "//", "%", "/", "int", "float", "len", "concat", "<", "==", "not", "in")
-
-
-def atom(vm: Machine, term: Term) -> Guard:
-    key = ("atom", term)
-
-    def make() -> Guard:
-        vm.atoms.append(Atom(term, vm.place, vm.logic.variable(len(vm.atoms))))
-        return vm.atoms[-1].holds
-
-    found: Guard = vm.shared(key, make)
-    return found
 
 
 def truth(vm: Machine, value: Value) -> Guard:
@@ -57,12 +48,13 @@ def truth(vm: Machine, value: Value) -> Guard:
         return vm.logic.any(guard for guard, _ in value.items)
     if value not in vm.tests:
         found = _test(vm, value)
-        vm.tests[value] = found if len(vm.logic.support(found)) <= MAX_SUPPORT else atom(vm, vm.term("true", value))
+        too_much = vm.new_tests(found) > (MAX_STATE_TESTS if value.tracked else MAX_PLAIN_TESTS)
+        vm.tests[value] = vm.atom(vm.term("true", value)) if too_much else found
     return vm.tests[value]
 
 
-def _over(vm: Machine, choice: Choice, test: Callable[[Value], Guard]) -> Guard:
-    return vm.logic.any(vm.logic.both(guard, test(option)) for guard, option in choice.options)
+def _over(vm: Machine, choice: Choice, test: Callable[[Value], Guard], asked: Value) -> Guard:
+    return vm.any_of([both for guard, option in choice.options if (both := vm.logic.both(guard, test(option)))], asked)
 
 
 def _is_solid(value: Value) -> bool:
@@ -71,7 +63,7 @@ def _is_solid(value: Value) -> bool:
 
 def _test(vm: Machine, value: Value) -> Guard:
     if isinstance(value, Choice):
-        return _over(vm, value, lambda option: truth(vm, option))
+        return _over(vm, value, lambda option: truth(vm, option), value)
     if _is_solid(value):
         return ALWAYS
     if isinstance(value, Term):
@@ -80,7 +72,7 @@ def _test(vm: Machine, value: Value) -> Guard:
         if value.op == "==":
             return equal(vm, *value.args)
         if value.op == "in":
-            return atom(vm, value)
+            return vm.atom(value)
         if value.op == "<":
             return _less(vm, *value.args)
     return _unknown(vm, value)
@@ -88,7 +80,7 @@ def _test(vm: Machine, value: Value) -> Guard:
 
 def _unknown(vm: Machine, value: Value) -> Guard:
     none = equal(vm, value, vm.none)
-    return vm.logic.without(atom(vm, vm.term("true", value)), none)
+    return vm.logic.without(vm.atom(vm.term("true", value)), none)
 
 
 def _less(vm: Machine, a: Value, b: Value) -> Guard:
@@ -99,10 +91,10 @@ def _less(vm: Machine, a: Value, b: Value) -> Guard:
         except TypeError:
             return NEVER
     if isinstance(a, Choice) and isinstance(b, Const):
-        return _over(vm, a, lambda option: _less(vm, option, b))
+        return _over(vm, a, lambda option: _less(vm, option, b), vm.term("<", a, b))
     if isinstance(b, Choice) and isinstance(a, Const):
-        return _over(vm, b, lambda option: _less(vm, a, option))
-    return atom(vm, vm.term("<", a, b))
+        return _over(vm, b, lambda option: _less(vm, a, option), vm.term("<", a, b))
+    return vm.atom(vm.term("<", a, b))
 
 
 def equal(vm: Machine, a: Value, b: Value) -> Guard:
@@ -112,16 +104,16 @@ def equal(vm: Machine, a: Value, b: Value) -> Guard:
         return ALWAYS
     if not isinstance(b, Const):
         first, second = sorted((a, b), key=lambda value: vm.shared(("order", value), lambda: (len(vm.atoms),)))
-        return atom(vm, vm.term("==", first, second))
+        return vm.atom(vm.term("==", first, second))
     if isinstance(a, Const):
         return ALWAYS if a.value == b.value else NEVER
     if isinstance(a, Choice):
-        return _over(vm, a, lambda option: equal(vm, option, b))
+        return _over(vm, a, lambda option: equal(vm, option, b), vm.term("==", a, b))
     if _is_solid(a) or isinstance(a, DictValue | ListValue):
         return NEVER
     if b.value is None:
         never = isinstance(a, Turn | External) or is_term(a, *_ARITHMETIC)
-        return NEVER if never else atom(vm, vm.term("==", a, b))
+        return NEVER if never else vm.atom(vm.term("==", a, b))
     return _one_constant_of_many(vm, a, b)
 
 
@@ -132,7 +124,7 @@ def _one_constant_of_many(vm: Machine, value: Value, wanted: Const) -> Guard:
         true = truth(vm, value)
         kind = true if wanted.value else vm.logic.without(vm.logic.negate(true), equal(vm, value, vm.none))
         if not isinstance(wanted.value, bool):
-            kind = vm.logic.both(kind, atom(vm, vm.term("==", value, wanted)))
+            kind = vm.logic.both(kind, vm.atom(vm.term("==", value, wanted)))
             kind = vm.logic.without(kind, vm.logic.any(g for c, g in known.items() if not _is_bool(c)))
         known[wanted] = kind
     return known[wanted]
