@@ -88,8 +88,8 @@ class _File:
             self._status = self._target.stat()
             if not stat.S_ISREG(self._status.st_mode):
                 raise _NotWrittenError(path, "it is not a regular file")
-            # Root may write anything, so the permission bits are asked too.
-            if not self._status.st_mode & 0o222 or not os.access(self._target, os.W_OK):
+            # Renaming would get round the file's own permissions, so ask whether this user may write it.
+            if not os.access(self._target, os.W_OK):
                 raise _NotWrittenError(path, "it is read-only")
             self.require_unchanged()
             self._new, self._old = self._write_aside(after), self._write_aside(before)

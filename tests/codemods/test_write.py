@@ -60,7 +60,6 @@ def test_the_owner_is_kept(changes):
     ("spoil", "reason", "left"),
     [
         (lambda path: path.write_bytes(b"edited"), "it has changed since it was read", [b"edited"]),
-        (lambda path: path.chmod(0o444), "it is read-only", [b"old"]),
         (lambda path: path.unlink(), "no such file", []),
     ],
 )
@@ -70,6 +69,16 @@ def test_one_bad_file_holds_back_its_group_only(tmp_path, changes, spoil, reason
     assert message.startswith(f"{tmp_path / 'b.py'} was not changed: {reason}")
     assert str(tmp_path / "a.py") in message
     assert contents(tmp_path) == [b"old", *left, b"newer"]
+
+
+def test_a_file_that_the_user_may_not_write_is_left_alone(tmp_path, changes, monkeypatch):
+    locked = tmp_path / "b.py"
+    locked.chmod(0o444)
+    if os.access(locked, os.W_OK):  # root may write anything, so answer as the system does for anyone else
+        monkeypatch.setattr(os, "access", lambda path, mode: bool(os.stat(path).st_mode & 0o222))
+    [message] = write_first_two_together(changes)
+    assert message.startswith(f"{locked} was not changed: it is read-only")
+    assert contents(tmp_path) == [b"old", b"old", b"newer"]
 
 
 @pytest.mark.parametrize(("function", "call"), [("fsync", 1), ("fsync", 4), ("replace", 1), ("replace", 2)])
