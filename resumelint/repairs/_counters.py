@@ -57,6 +57,11 @@ def already_stored(counter: Counter, shift: Callable[[Event, Entry], int | None]
         for save, entry in counter.saves:
             if save in store.saves and entry.keys and counter.run.inside(save):
                 by_keys.setdefault(entry.keys, set()).add(shift(save, entry))
+        own = [entry for _, entry in counter.saves]
+        for save in filter(counter.run.inside, store.saves):
+            for entry in save.entries:
+                if entry.keys in by_keys and entry not in own:
+                    by_keys[entry.keys].add(None)  # such as "best" in place of a number
         for keys, shifts in by_keys.items():
             if len(shifts) == 1 and (only := shifts.pop()) is not None and isinstance(keys[-1], str):
                 return Stored(store, keys, only, store.always_holds(keys))

@@ -14,7 +14,7 @@ from resumelint.findings import Applicability, Fix
 from resumelint.repairs import _libraries
 from resumelint.repairs._passing import Courier, Spot, plain_name, value_finder
 from resumelint.repairs._reach import Reference
-from resumelint.repairs._restoring import Restore, add_restore, anchors, waits_for_a_key
+from resumelint.repairs._restoring import Putter, Restore, add_restore, anchors, waits_for_a_key
 from resumelint.repairs._saving import Taker, add_to_saves
 from resumelint.repairs._store import Keys, Store, store_for_state, store_of
 
@@ -34,17 +34,20 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
     if store is None or store.is_live:
         _libraries.hand_over(run, editor, store, value)
         return "unsafe"
-    keys = awaited_keys(store, thing)
+    awaited, keys = _awaited(store, thing)
+    if awaited and not awaited.place.callee.endswith(".load_state_dict"):
+        raise NoFixError("the restore may expect more than `state_dict` gives")
     if thing.role in ("optimizer", "ema") and _SHARDING.search(run.loop.place.frame.file.source.text):
         raise NoFixError("sharded state has to be gathered first")
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(thing, name)):
         return "safe"  # If the restore is missing too, that is the next finding.
     new = keys or (store.free_key(_key_for(store, thing)),)
-    saved = add_to_saves(editor, store, new, courier, take_state_dict)
+    part = _part_of(thing, awaited.place.callee if awaited else None)
+    saved = add_to_saves(editor, store, new, courier, lambda code, _site: f"{code}{part}.state_dict()")
     _require_alike(run, thing, saved)
     if not keys:
         test = "empty" if thing.role == "scaler" else "none" if any(each.optional for each in saved) else "in"
-        _restore(editor, store, thing, Restore(new, put_state_dict, courier, readiness(run, value), test))
+        _restore(editor, store, thing, Restore(new, _loading(part), courier, readiness(run, value), test))
     # An object from unseen code is only presumed to have the two methods.
     is_sure = keys or thing.model or thing.defines("state_dict") or value is not thing.value
     return "safe" if (is_sure or thing.role == "optimizer") and not (store.is_delegated and not keys) else "unsafe"
@@ -64,11 +67,12 @@ def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
         return editor.fix(f"Restore `{thing.name}`", "safe")
     if not (callee.endswith(".state_dict") or "live" in save.traits):
         raise NoFixError("its state is taken in a way that `load_state_dict` may not undo")
-    if thing.role in ("model", "ema") and (run.several_processes or not callee.endswith(f"{thing.name}.state_dict")):
+    part = _part_of(thing, callee)
+    if thing.role in ("model", "ema") and not part:
         _require_same_wrapping(run, owner, callee)
     test = "empty" if thing.role == "scaler" else "never" if store.always_holds(entry.keys) else "none"
     courier = Courier(editor, value_finder(run, owner))
-    _restore(editor, store, thing, Restore(entry.keys, put_state_dict, courier, readiness(run, owner), test))
+    _restore(editor, store, thing, Restore(entry.keys, _loading(part), courier, readiness(run, owner), test))
     return editor.fix(f"Restore `{thing.name}`", "safe")
 
 
@@ -85,17 +89,22 @@ def saved_entry(run: Run, thing: Thing) -> tuple[Event, Entry]:
     return min(found, key=lambda pair: (not run.inside(pair[0]), len(pair[1].keys)))
 
 
-def take_state_dict(code: str, _site: object) -> str:
-    return f"{code}.state_dict()"
+def _loading(part: str) -> Putter:
+    return lambda code, data, _at: f"{code}{part}.load_state_dict({data})"
 
 
-def put_state_dict(code: str, data: str, _at: object) -> str:
-    return f"{code}.load_state_dict({data})"
+def _part_of(thing: Thing, callee: str | None) -> str:
+    """`.module` or the like, where the script takes or loads an average's state through the network inside it."""
+    inner = thing.model.attributes if thing.role == "ema" and thing.model else {}
+    if callee is None and inner and not thing.has("module"):
+        raise NoFixError("some classes of this kind have no `state_dict`")
+    names = (callee or "").split(".")
+    return f".{names[-2]}" if len(names) > 2 and names[-2] in inner and names[-3] != "self" else ""
 
 
 def keep_by_hand(run: Run, thing: Thing, editor: Editor, store: Store, take: Taker, restore: Restore) -> None:
     """Save and restore what has no `state_dict`. `restore.keys` is the key that it would like."""
-    awaited = awaited_keys(store, thing)
+    _, awaited = _awaited(store, thing)
     keys = awaited or (store.free_key(str(restore.keys[0])),)
     saved = add_to_saves(editor, store, keys, restore.courier, take)
     _require_alike(run, thing, saved)
@@ -104,16 +113,16 @@ def keep_by_hand(run: Run, thing: Thing, editor: Editor, store: Store, take: Tak
         add_restore(editor, store, replace(restore, keys=keys, test=test))
 
 
-def awaited_keys(store: Store, thing: Thing) -> Keys:
-    """The key that the resume would restore it from, if only a save wrote it."""
+def _awaited(store: Store, thing: Thing) -> tuple[Event | None, Keys]:
+    """The restore that is there already, and the key that it would read if only a save wrote it."""
     run = store.run
     for event in run.scene.vm.events:
         if event.kind is Kind.RESTORE and event.subject in thing.members and run.before(event) and event.value:
             for _, value in run.scene.vm.options(event.value, event.guard):
                 origin = run.checkpoints.origin(value)
                 if origin and origin.keys and run.checkpoints.lacks(origin) and origin.root in run.loaded:
-                    return origin.keys
-    return ()
+                    return event, origin.keys
+    return None, ()
 
 
 def readiness(run: Run, value: Value) -> Event | None:

@@ -10,7 +10,7 @@ import libcst as cst
 
 from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Frame, Place
+from resumelint.analysis.trace import Event, Frame, Loop, Place
 from resumelint.analysis.values import Cell, Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._reach import Reference, cell_expression, reference_to
@@ -55,6 +55,16 @@ def cell_finder(run: Run, cell: Cell) -> Finder:
         return Reference(code) if code else None
 
     return find
+
+
+def range_start(loop: Loop) -> str | None:
+    """The variable or attribute that a `for` over `range(start, stop)` starts from."""
+    call = getattr(loop.place.node, "iter", None)
+    while isinstance(call, cst.Call) and call.args and isinstance(call.args[0].value, cst.Call):
+        call = call.args[0].value  # inside a progress bar
+    args = [arg.value for arg in getattr(call, "args", ()) if not arg.keyword]
+    is_named = len(args) == 2 and isinstance(args[0], cst.Name | cst.Attribute)
+    return loop.place.at(args[0]).code if loop.turn and is_named else None
 
 
 def plain_name(code: str) -> str:

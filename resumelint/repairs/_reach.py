@@ -32,11 +32,15 @@ def expression_for(run: Run, value: Value, place: Place, time: int, guard: Guard
 def reference_to(run: Run, value: Value, place: Place, time: int, guard: Guard = ALWAYS) -> Reference | None:
     """Like `expression_for`, and tells what else the code may give."""
     wanted = run.scene.values(value, guard)
+    if all(isinstance(each, Const) for each in wanted):
+        return None  # a variable that holds the same constant may do so by chance
     prepared = {event.place.statement for event in run.scene.about(value, Kind.PREPARE)}
     found = []
     for code, cell, options in _paths(run, place.frame, time, guard):
         values = [option for _, option in options]
-        if any(each in values for each in wanted) and _is_bound(run, cell, time, guard):
+        if all(each in values for each in wanted if constant(each, True) is not None) and _is_bound(
+            run, cell, time, guard
+        ):
             others = [each for each in dict.fromkeys(values) if each not in wanted]
             real = tuple(each for each in others if constant(each, True) is not None)
             # What a library's `prepare` returned stands in for what it was given.

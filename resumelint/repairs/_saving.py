@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -35,8 +36,10 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
     """Make every save write the entry. Gives the references through which it is taken."""
     done: dict[cst.CSTNode, str] = {}
     references = []
-    for save in store.saves:
-        site = _best_site(editor, store.run, save, keys[:-1], courier)
+    choices = [_usable_sites(editor, store.run, save, keys[:-1], courier) for save in store.saves]
+    shared = Counter(node for sites in choices for node in {site.node for site in sites})
+    for sites in choices:
+        site = max(sites, key=lambda site: shared[site.node])
         reference = courier.bring(site.spot) if courier else Reference("")
         references.append(reference)
         value = take(reference.code, site)
@@ -58,15 +61,17 @@ def _write(editor: Editor, site: Site, key: object, value: str, reference: Refer
     insert(site.node, f"if {test}:\n    {code}" if test else code)
 
 
-def _best_site(editor: Editor, run: Run, save: Event, prefix: Keys, courier: Courier | None) -> Site:
+def _usable_sites(editor: Editor, run: Run, save: Event, prefix: Keys, courier: Courier | None) -> list[Site]:
+    """Those to which the value has to be passed through the fewest helpers."""
     found = []
     for site in _sites(editor, run, save, prefix):
         distance = courier.distance(site.spot) if courier else 0
         if distance is not None:
-            found.append((distance, len(found), site))
+            found.append((distance, site))
     if not found:
         raise NoFixError("the checkpoint is not built where an entry could be added")
-    return min(found, key=lambda each: each[:2])[2]
+    least = min(distance for distance, _ in found)
+    return [site for distance, site in found if distance == least]
 
 
 def _sites(editor: Editor, run: Run, save: Event, prefix: Keys) -> Iterator[Site]:

@@ -8,9 +8,10 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event
-from resumelint.analysis.values import Object, constant
+from resumelint.analysis.values import Object
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.findings import Fix
+from resumelint.findings import Applicability, Fix
+from resumelint.repairs import _prepared
 from resumelint.repairs._keeping import save_and_restore
 from resumelint.repairs._store import store_for_state
 from resumelint.rule import Hazard
@@ -25,10 +26,10 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     feed, save = hazard.detail
     loader = feed.loader
     if feed.manager_has("rebuilds-loaders"):
-        return _turn_on_stateful_loaders(run, feed, save, editor)
+        return _repair_prepared(run, feed, save, editor)
     _require_one_position(run, feed)
     swapped = [_swap(run, each, editor) for each in _alternatives(run, feed) if not _has_position(each)]
-    applicability = "safe" if run.managed else save_and_restore(run, loader, editor)
+    applicability: Applicability = "safe" if run.managed else save_and_restore(run, loader, editor)
     if _STATEFUL in swapped and not _has_torchdata(run):
         applicability = "unsafe"
     message = f"Save and restore the position of `{loader.name}`"
@@ -81,28 +82,20 @@ def _has_torchdata(run: Run) -> bool:
     return imported or run.versions.depends_on("torchdata")
 
 
-def _turn_on_stateful_loaders(run: Run, feed: Feed, save: Event, editor: Editor) -> Fix:
+def _repair_prepared(run: Run, feed: Feed, save: Event, editor: Editor) -> Fix:
     """accelerate builds the loader anew, and saves its position only if told to."""
-    manager = feed.prepared.value if feed.prepared else None
-    if not isinstance(manager, Object) or "registry" not in save.traits or "**" in manager.given:
-        raise NoFixError("the state is not saved by the object that prepared the loader")
-    if run.versions.within("accelerate", "<0.34").affected or run.scene.possible(feed.workers):
-        raise NoFixError("accelerate cannot restore this loader")
-    if any(dataset.has("iterable") for _, dataset in feed.datasets):
-        raise NoFixError("a stream's position differs between processes")
-    flags = [manager.parameter("stateful")]
-    reorders = bool(feed.shuffles) and not run.scene.follows(feed.guard, feed.prepared_with("seedable"))
-    # Only the seedable sampler can draw the interrupted epoch's order again.
-    flags += [manager.parameter("seedable")] if reorders else []
-    call, keyword = manager.built.place.location, manager.parameter("options")
-    options = manager.given.get(keyword)
-    if isinstance(options, Object) and options.model:
-        for flag in flags:
-            editor.set_argument(options.built.place.location, flag, "True")
-    elif options is None or constant(options, True) is None:
-        name = editor.name_for("accelerate.DataLoaderConfiguration", call)
-        editor.set_argument(call, keyword, f"{name}({', '.join(f'{flag}=True' for flag in flags)})")
-    else:
-        raise NoFixError("the loader configuration is not in sight")
-    applicability = "safe" if _has_torchdata(run) else "unsafe"
+    manager, reorders = _prepared.manager_of(feed), _prepared.needs_seedable_sampler(feed)
+    flags = ["seedable"] if reorders else []
+    if not (reorders and run.versions.within("accelerate", "<0.28").affected) and _prepared.skip_to_position(
+        editor, feed
+    ):
+        if flags:
+            _prepared.turn_on(editor, manager, flags)
+        return editor.fix("Skip the batches that were done before the resume", "safe", changes_draws=reorders)
+    if "registry" not in save.traits or run.versions.within("accelerate", "<0.34").affected:
+        raise NoFixError("accelerate would not save the loader")
+    if run.scene.possible(feed.workers) or any(dataset.has("iterable") for _, dataset in feed.datasets):
+        raise NoFixError("accelerate does not restore such a loader exactly")
+    _prepared.turn_on(editor, manager, ["stateful", *flags])
+    applicability: Applicability = "safe" if _has_torchdata(run) else "unsafe"
     return editor.fix("Have accelerate save the loader's position", applicability, changes_draws=reorders)

@@ -10,8 +10,8 @@ from resumelint.analysis.trace import Event
 from resumelint.checks._random import start_seeds
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs._passing import Spot, cell_finder, range_start
 from resumelint.repairs._random_state import keep_generator
-from resumelint.repairs._passing import Spot, cell_finder
 from resumelint.repairs._store import store_for_state
 from resumelint.rule import Hazard
 
@@ -59,8 +59,6 @@ def _progress(run: Run, spot: Spot) -> str | None:
     for counter in sorted(counters, key=lambda counter: -len(counter.loop.outer)):
         if counter.cell and (found := cell_finder(run, counter.cell)(spot)):
             return found.code
-        if counter.cell is None and spot.place is counter.loop.place:
-            args = getattr(getattr(spot.place.node, "iter", None), "args", ())
-            if len(args) == 2 and isinstance(args[0].value, cst.Name | cst.Attribute):
-                return spot.place.at(args[0].value).code
+        if counter.cell is None and spot.place is counter.loop.place and (start := range_start(counter.loop)):
+            return start
     return None

@@ -6,8 +6,8 @@ from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.codemods.editor import Editor
 from resumelint.findings import Fix
-from resumelint.repairs._random_state import restore_generator
 from resumelint.repairs._keeping import restore_saved
+from resumelint.repairs._random_state import restore_generator
 from resumelint.rule import Hazard
 
 

@@ -1,0 +1,254 @@
+"""The fixes that put state into a checkpoint and restore it, on shapes that the fixtures do not have."""
+
+import pytest
+
+from tests.repairs.fixing import fix_script
+
+HEAD = """\
+import os
+import sys
+
+import torch
+from torch.utils.data import DataLoader
+
+model = torch.nn.Linear(2, 2)
+"""
+SGD = "optimizer = torch.optim.SGD(model.parameters(), lr=0.1)"
+ADAM = "optimizer = torch.optim.Adam(model.parameters())"
+DECAY = "scheduler = torch.optim.lr_scheduler.StepLR(optimizer, 5)"
+RANKS = 'torch.distributed.init_process_group("gloo")\nrank = torch.distributed.get_rank()'
+DRAW = "model(torch.randn(2)).sum().backward()"
+SEED = "torch.manual_seed(0)"
+
+
+def script(setup="", load="", late="", step="", end="", entries="", after="", loading="", path='"last.pt"'):
+    """A trainer that saves after every epoch, with code put in at each stage."""
+
+    def at(depth, code):
+        return "".join("    " * depth + line + "\n" for line in code.splitlines())
+
+    return (
+        f"{HEAD}{at(0, setup)}start = 0\nif os.path.exists({path}):\n    ckpt = torch.load({path}{loading})\n"
+        f'    model.load_state_dict(ckpt["model"])\n    start = ckpt["epoch"] + 1\n{at(1, load)}{at(0, late)}'
+        f"for epoch in range(start, 9):\n    for x in torch.ones(3, 2):\n"
+        f"{at(2, step or 'model(x).sum().backward()')}        optimizer.step()\n{at(1, end)}"
+        f'    torch.save({{"model": model.state_dict(), "epoch": epoch{entries}}}, {path})\n{at(1, after)}'
+    )
+
+
+def mid_epoch(setup):
+    return f"""{HEAD}{SGD}
+{setup}
+start = 0
+if os.path.exists("last.pt"):
+    ckpt = torch.load("last.pt")
+    model.load_state_dict(ckpt["model"])
+    start = ckpt["epoch"]
+for epoch in range(start, 9):
+    for x in loader:
+        model(x).sum().backward()
+        optimizer.step()
+        torch.save({{"model": model.state_dict(), "epoch": epoch}}, "last.pt")
+"""
+
+
+@pytest.fixture
+def repaired(tmp_path):
+    def run(text, code, **more):
+        report = fix_script(tmp_path, text, **more)
+        assert not report.errors
+        assert code in {finding.code for finding in report.fixed}, (report.findings, report.notes)
+        return (tmp_path / "train.py").read_text(encoding="utf-8")
+
+    return run
+
+
+@pytest.fixture
+def refused(tmp_path):
+    def run(text, code, **more):
+        report = fix_script(tmp_path, text, **more)
+        assert not report.errors
+        assert {finding.fix for finding in report.findings if finding.code == code} == {None}
+
+    return run
+
+
+def in_order(text, *parts):
+    return [text.index(part) for part in parts] == sorted(text.index(part) for part in parts)
+
+
+def test_an_object_built_after_the_load_gets_its_state_once_it_exists(repaired):
+    text = repaired(script(late=ADAM), "RSM301")
+    kept, loaded = 'optimizer_state = ckpt.get("optimizer")', "optimizer.load_state_dict(optimizer_state)"
+    assert in_order(text, "optimizer_state = None", kept, ADAM, loaded, "for epoch")
+
+
+def test_a_new_variable_does_not_capture_one_of_the_users(repaired):
+    text = repaired(script(setup="optimizer_state = 1", late=ADAM), "RSM301")
+    assert "optimizer.load_state_dict(optimizer_state_2)" in text
+
+
+def test_a_new_key_does_not_replace_one_of_the_users(repaired):
+    text = repaired(script(setup=ADAM, entries=', "optimizer": "adam"'), "RSM301")
+    assert 'optimizer.load_state_dict(ckpt["optimizer_2"])' in text
+
+
+def test_a_restore_that_is_there_already_gives_the_key(repaired):
+    text = repaired(
+        script(setup=ADAM, load='if "adam" in ckpt:\n    optimizer.load_state_dict(ckpt["adam"])'), "RSM301"
+    )
+    assert '"adam": optimizer.state_dict()' in text
+    assert text.count("optimizer.load_state_dict") == 1
+
+
+def test_a_variable_that_some_runs_never_assign_is_not_used(refused):
+    setup = f"{SGD}\nif sys.argv[1:]:\n    {DECAY}"
+    refused(script(setup=setup, end="if sys.argv[1:]:\n    scheduler.step()"), "RSM302")
+
+
+def test_either_of_two_optimizers_is_saved_by_one_entry(repaired):
+    setup = f"if sys.argv[1:]:\n    {ADAM}\nelse:\n    {ADAM.replace('Adam', 'AdamW')}"
+    assert repaired(script(setup=setup), "RSM301").count("optimizer.state_dict()") == 1
+
+
+def test_a_scheduler_without_state_methods_gets_no_fix(refused):
+    own = (
+        "class Warmup:\n    def __init__(self, optimizer):\n        self.optimizer, self.n = optimizer, 0\n"
+        "    def step(self):\n        self.n += 1\nscheduler = Warmup(optimizer)"
+    )
+    refused(script(setup=f"{SGD}\n{own}", end="scheduler.step()"), "RSM302")
+
+
+def test_a_checkpoint_that_is_spread_into_a_call_gets_no_new_key(refused):
+    refused(script(setup=ADAM, load="print(dict(**ckpt))"), "RSM301")
+
+
+def test_a_sharded_optimizer_gets_no_fix(refused):
+    zero = "optimizer = torch.distributed.optim.ZeroRedundancyOptimizer(model.parameters(), torch.optim.Adam)"
+    refused(script(setup=zero), "RSM301")
+
+
+def test_an_average_is_restored_through_the_part_that_is_saved(repaired):
+    setup = f"{SGD}\nema = torch.optim.swa_utils.AveragedModel(model)"
+    text = script(setup=setup, end="ema.update_parameters(model)", entries=', "ema": ema.module.state_dict()')
+    assert 'ema.module.load_state_dict(ckpt["ema"])' in repaired(text, "RSM305")
+
+
+@pytest.mark.parametrize(("loading", "suffix"), [("", ""), (', map_location="cpu"', ""), (", sys.argv[1]", ".cpu()")])
+def test_generator_state_comes_back_to_the_cpu(repaired, loading, suffix):
+    text = repaired(script(setup=f"{SEED}\n{SGD}", step=DRAW, loading=loading), "RSM205")
+    assert f'torch.set_rng_state(ckpt["torch_rng"]{suffix})' in text
+
+
+def test_the_global_generator_is_restored_after_the_last_thing_that_draws(repaired):
+    text = repaired(script(setup=f"{SEED}\n{SGD}", late="head = torch.nn.Linear(2, 2)", step=DRAW), "RSM205")
+    assert in_order(text, "head = ", "torch.set_rng_state(torch_rng_state)", "for epoch")
+
+
+def test_a_script_for_gpus_keeps_the_devices_generator_too(repaired):
+    text = repaired(script(setup=f"{SEED}\n{SGD}\nmodel.cuda()", step=DRAW), "RSM205")
+    assert "torch.cuda.get_rng_state()" in text
+    assert 'torch.cuda.set_rng_state(ckpt["cuda_rng"])' in text
+
+
+def test_several_processes_are_seeded_from_the_progress_and_share_no_state(repaired):
+    text = repaired(script(setup=f"{RANKS}\ntorch.manual_seed(rank)\n{SGD}", step=DRAW), "RSM205")
+    assert "if start > 0:\n    torch.manual_seed(torch.initial_seed() + start)\n" in text
+    assert "rng_state" not in text
+
+
+def test_a_generator_is_kept_only_in_a_file_of_the_process_own(repaired, refused):
+    parts = {
+        "setup": f"{RANKS}\n{SGD}\nnoise = torch.Generator().manual_seed(rank)",
+        "step": "model(torch.randn(2, generator=noise)).sum().backward()",
+    }
+    refused(script(**parts), "RSM203")
+    assert "noise.set_state(" in repaired(script(**parts, path='f"last-{rank}.pt"'), "RSM203")
+
+
+def test_one_processes_position_in_its_own_data_is_not_shared(refused):
+    refused(mid_epoch(f"{RANKS}\nloader = DataLoader(torch.randn(9, 2)[rank::2], shuffle=True)"), "RSM102")
+
+
+@pytest.mark.parametrize(("requirements", "applicability"), [("torch\n", "unsafe"), ("torchdata\n", "safe")])
+def test_a_stateful_loader_is_safe_only_where_torchdata_is_there(tmp_path, requirements, applicability):
+    (tmp_path / "requirements.txt").write_text(requirements)
+    report = fix_script(tmp_path, mid_epoch("loader = DataLoader(torch.ones(9, 2), shuffle=True)"))
+    [fix] = [finding.fix for finding in report.fixed if finding.code == "RSM102"]
+    assert (fix.applicability, fix.changes_draws) == (applicability, True)
+
+
+def test_every_loader_that_the_name_can_hold_becomes_stateful(repaired):
+    setup = (
+        "if sys.argv[1:]:\n    loader = DataLoader(torch.ones(9, 2))\nelse:\n    loader = DataLoader(torch.ones(5, 2))"
+    )
+    assert repaired(mid_epoch(setup), "RSM102").count("loader = StatefulDataLoader(") == 2
+
+
+RECORD = 'if score > best:\n    best = score\n    torch.save(model.state_dict(), "best.pt")'
+
+
+def test_a_best_score_of_unknown_type_is_stored_as_a_float(repaired):
+    text = repaired(script(setup=f"{SGD}\nbest = 0.0", end=f"score = evaluate()\n{RECORD}"), "RSM404")
+    assert '"best": float(best)' in text
+
+
+def test_a_first_value_below_the_resume_moves_above_it(repaired):
+    text = repaired(script(setup=SGD, late="best = 0.0", end=f"score = evaluate()\n{RECORD}"), "RSM404")
+    assert in_order(text, "best = 0.0", "if os.path.exists", 'best = ckpt.get("best", best)')
+
+
+def test_a_record_that_is_updated_after_the_save_takes_the_new_score_in(repaired):
+    text = repaired(script(setup=f"{SGD}\nbest = 0.0", end="score = evaluate()", after=RECORD), "RSM404")
+    assert '"best": float(max(best, score))' in text
+
+
+def test_a_checkpoint_written_before_the_score_is_known_gets_no_fix(refused):
+    refused(script(setup=f"{SGD}\nbest = 0.0", after=f"score = evaluate()\n{RECORD}"), "RSM404")
+
+
+COUNTING = f"""{HEAD}{SGD}
+def resume(model):
+    ckpt = torch.load("last.pt")
+    model.load_state_dict(ckpt["model"])
+    return ckpt["epoch"] + 1
+def main():
+    start = step = 0
+    if os.path.exists("last.pt"):
+        start = resume(model)
+    for epoch in range(start, 9):
+        for x in torch.ones(3, 2):
+            optimizer.param_groups[0]["lr"] = 1 / (step + 1)
+            model(x).sum().backward()
+            optimizer.step()
+            step += 1
+        torch.save({{"model": model.state_dict(), "epoch": epoch}}, "last.pt")
+main()
+"""
+
+
+def test_a_counter_comes_back_out_of_a_helper(repaired):
+    text = repaired(COUNTING, "RSM401")
+    assert in_order(text, 'step = ckpt.get("step", step)', "+ 1, step\n", "start, step = resume(model, step=step)")
+
+
+def test_a_helper_with_another_caller_keeps_its_result(refused):
+    refused(COUNTING + "def test():\n    return resume(model)\n", "RSM401")
+
+
+def test_a_helper_that_restores_its_keywords_is_given_one_more(repaired):
+    helper = """
+        import torch
+        def restart(path, **objects):
+            ckpt = torch.load(path)
+            for key, value in objects.items():
+                if key in ckpt and value is not None:
+                    value.load_state_dict(ckpt[key])
+    """
+    text = script(setup=ADAM, entries=', "adam": optimizer.state_dict()', load='restart("last.pt", model=model)')
+    text = text.replace("import torch\n", "import torch\nfrom helper import restart\n")
+    text = text.replace('    model.load_state_dict(ckpt["model"])\n', "").replace(
+        'ckpt["epoch"] + 1', "int(sys.argv[1])"
+    )
+    text = text.replace('    ckpt = torch.load("last.pt")\n', "")
+    assert 'restart("last.pt", model=model, adam=optimizer)' in repaired(text, "RSM305", helper=helper)
