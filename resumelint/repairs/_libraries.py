@@ -65,10 +65,11 @@ def _add_to_own_registry(run: Run, editor: Editor, value: Value) -> None:
     saved = {each.keys[-1]: each.value.owner for each in entries if each.keys and isinstance(each.value, State)}
     for event in filter(run.before, run.scene.events(Kind.ASSIGN)):
         mapping = event.value
-        if isinstance(mapping, DictValue) and saved:
-            if {key: cell.writes[-1].value for key, cell in mapping.entries.items()} == saved:
-                _add_object(run, editor, mapping, value, plain_name(run.scene.name(value)))
-                return
+        if not isinstance(mapping, DictValue) or not saved:
+            continue
+        if {key: cell.writes[-1].value for key, cell in mapping.entries.items()} == saved:
+            _add_object(run, editor, mapping, value, plain_name(run.scene.name(value)))
+            return
     raise NoFixError("the checkpoint is no dict that could take another entry")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import libcst as cst
 
@@ -120,7 +121,7 @@ class Courier:
         found = {
             call.place.node: (name, call)
             for chain in chains
-            for inner, call in zip(chain, chain[1:], strict=False)
+            for inner, call in pairwise(chain)
             for name in _unused_parameters(inner.place.frame, method)
             if fits(name)
         }

@@ -35,7 +35,7 @@ def reference_to(run: Run, value: Value, place: Place, time: int, guard: Guard =
     if all(isinstance(each, Const) for each in wanted):
         return None  # a variable that holds the same constant may do so by chance
     prepared = {event.place.statement for event in run.scene.about(value, Kind.PREPARE)}
-    found = []
+    found: list[tuple[bool, Reference]] = []
     for code, cell, options in _paths(run, place.frame, time, guard):
         values = [option for _, option in options]
         if all(each in values for each in wanted if constant(each, True) is not None) and _is_bound(
@@ -45,7 +45,7 @@ def reference_to(run: Run, value: Value, place: Place, time: int, guard: Guard =
             real = tuple(each for each in others if constant(each, True) is not None)
             # What a library's `prepare` returned stands in for what it was given.
             is_prepared = any(write.place.statement in prepared and write.time < time for write in cell.writes)
-            found.append(((not is_prepared, len(found)), Reference(code, len(real) < len(others), real)))
+            found.append((not is_prepared, Reference(code, len(real) < len(others), real)))
     return min(found, key=lambda pair: pair[0])[1] if found else None
 
 
@@ -74,9 +74,8 @@ def _is_bound(run: Run, cell: Cell, time: int, guard: Guard) -> bool:
     if run.scene.follows(guard, run.logic.any(write.guard for write in writes)):
         return True
     # An `if`/`elif` chain that picks one of several objects is taken to cover every setting.
-    return len({write.place.statement for write in writes if not isinstance(write.value, Const)}) > 1 and not any(
-        run.scene.possible(first.guard, second.guard) for first, second in zip(writes[:1], writes[1:2], strict=False)
-    )
+    statements = {write.place.statement for write in writes if not isinstance(write.value, Const)}
+    return len(statements) > 1 and not run.scene.possible(writes[0].guard, writes[1].guard)
 
 
 def _paths(run: Run, frame: Frame, time: int, guard: Guard) -> Iterator[tuple[str, Cell, list[Option]]]:
