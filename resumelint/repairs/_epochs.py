@@ -5,12 +5,13 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind, Loop, Place
 from resumelint.analysis.values import Const, Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._reach import cell_expression
-from resumelint.repairs._sites import name_of, statement_at
+from resumelint.repairs._sites import name_of, nearest, site_in, statement_at
 
 
 def epoch_loop(feed: Feed) -> Loop:
@@ -51,6 +52,35 @@ def epoch_at(run: Run, feed: Feed, editor: Editor, place: Place, time: int) -> s
 
 def begin_epochs_with(editor: Editor, feed: Feed, code: str) -> None:
     editor.insert_at_start(statement_at(editor, epoch_loop(feed).place), code)
+
+
+def prepared_loader(run: Run, feed: Feed) -> str:
+    """Code, as an epoch begins, for the loader that a library prepared; or for whichever of several it is."""
+    loop = epoch_loop(feed)
+    found = nearest(run, feed.loader.value, loop.place, loop.start, loop.guard)
+    if found is None or found.optional or not all(run.scene.about(other, Kind.PREPARE) for other in found.others):
+        raise NoFixError("the prepared loader is not at hand in the epoch loop")
+    return found.code
+
+
+def is_always_used(run: Run, editor: Editor, feed: Feed, sampler: Thing) -> bool:
+    """No setting gives the loop another sampler. The run's conditions cannot tell, as it may be one call of many."""
+    loop = epoch_loop(feed)
+    if sampler.built is None or any(
+        each is not loop and each.place.node is loop.place.node for each in run.scene.vm.all_loops
+    ):
+        return False
+    for site in sampler.built.callers():
+        view, shared = editor.view(site.head), site_in(site.frame, loop.place)
+        common = set(view.ancestors(statement_at(editor, shared))) if shared else set()
+        outer = (node for node in view.ancestors(editor.find(site.head, cst.CSTNode)) if node not in common)
+        if any(isinstance(node, cst.If | cst.IfExp | cst.Try | cst.Match) for node in outer):
+            return False
+        if shared:
+            break
+    return run.scene.follows(
+        feed.guard, run.logic.any(guard for guard, each in feed.samplers + feed.datasets if each is sampler)
+    )
 
 
 def starts_at_zero(run: Run, first: Value) -> bool:

@@ -115,6 +115,8 @@ def counted(run: Run, feed: Feed, each: Pass, numbering: View) -> str | None:
     # An interruption may fall between taking a batch and counting it.
     if any(save.interrupts for save in feed.mid_saves) or any(_is_optional(run, event) for event in feed.restores):
         return None
+    if not run.scene.follows(run.scene.all(run.resuming, feed.guard), feed.restored_guard):
+        return None
     counter = next((counter for counter in run.counters if _counts_batches(run, feed, each, counter)), None)
     count = counter and counter.cell and cell_expression(run, counter.cell, made.place, made.time, made.guard)
     if not count or not feed.repeats:

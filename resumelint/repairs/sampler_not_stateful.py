@@ -9,7 +9,7 @@ from resumelint.analysis.values import GlobalRng, Value, constant
 from resumelint.checks._random import effective_draws, start_seeds
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number
+from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number, is_always_used
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
 from resumelint.repairs._sites import constructor, name_of, sole_name
 from resumelint.rule import Hazard
@@ -36,7 +36,7 @@ def _seed_each_epoch(run: Run, editor: Editor, feed: Feed, shuffle: Shuffle, sam
     """For the samplers that torchdata has no twin of. State taken after an epoch's end would still be wrong."""
     loop, generator = epoch_loop(feed), shuffle.generator
     epoch, _ = epoch_number(run, feed, editor)
-    if not all(map(feed.is_mid_epoch, feed.captures)) or not run.scene.follows(feed.guard, shuffle.guard):
+    if not all(map(feed.is_mid_epoch, feed.captures)) or not is_always_used(run, editor, feed, sampler):
         raise NoFixError("a seed for each epoch does not cover every resume")
     seeds = start_seeds(run, generator)
     if len(seeds) != 1 or run.several_processes or not run.scene.follows(feed.guard, seeds[0].guard):

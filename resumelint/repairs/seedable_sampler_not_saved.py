@@ -15,9 +15,10 @@ from resumelint.repairs._epochs import (
     epoch_loop,
     epoch_number,
     is_cut_short,
+    prepared_loader,
     starts_at_zero,
 )
-from resumelint.repairs._sites import assigned_to, hoist, sole_name
+from resumelint.repairs._sites import assigned_to, hoist
 from resumelint.rule import Hazard
 
 
@@ -29,14 +30,13 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     epoch, first = epoch_number(run, feed, editor)
     copies = [skip.view for skip in feed.skips if skip.view and not skip.view.eager]
     if not _is_set_in_time(run, feed, copies):
-        loader = sole_name(run, feed.loader.value, loop.place, loop.start, loop.guard)
-        begin_epochs_with(editor, feed, f"{loader}.set_epoch({epoch})")
+        begin_epochs_with(editor, feed, f"{prepared_loader(run, feed)}.set_epoch({epoch})")
     if any(loop not in copy.made.loops for copy in copies):
         raise NoFixError("the copy that skips is made before its epoch is set")
     if run.affected("skip-resets-epoch").affected is not False:
-        for copy in copies:
-            if not feed.epoch_settings(copy):
-                _set_on_copy(run, editor, feed, copy)
+        unset = {copy.made.place.node: copy for copy in copies if not feed.epoch_settings(copy)}
+        for copy in unset.values():
+            _set_on_copy(run, editor, feed, copy)
     # Left alone, the loader counts the passes that ran to their end on itself, from 0.
     always_copied = all(any(view in copies for view in each.views) for each in feed.passes)
     recounts = not starts_at_zero(run, first) or is_cut_short(run, feed) or always_copied or bool(feed.side_passes)

@@ -16,10 +16,12 @@ from resumelint.repairs._epochs import (
     epoch_at,
     epoch_loop,
     epoch_number,
+    is_always_used,
     is_cut_short,
+    prepared_loader,
     starts_at_zero,
 )
-from resumelint.repairs._sites import given, nearest, sole_name
+from resumelint.repairs._sites import given, nearest
 from resumelint.rule import Hazard
 
 _MESSAGE = "Set the restored epoch before each pass"
@@ -35,8 +37,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if hazard.variant == "overwritten":
         if not feed.manager_has("rebuilds-loaders"):
             raise NoFixError("this library's loader has no `set_epoch`")
-        loader = sole_name(run, feed.loader.value, loop.place, loop.start, loop.guard)
-        begin_epochs_with(editor, feed, f"{loader}.set_epoch({epoch})")
+        begin_epochs_with(editor, feed, f"{prepared_loader(run, feed)}.set_epoch({epoch})")
         _delete_plain(editor, feed, calls)
         same_numbers = same_numbers and not is_cut_short(run, feed)
     elif hazard.variant == "restarts" and calls:
@@ -68,6 +69,7 @@ def _call_on(run: Run, editor: Editor, feed: Feed, sampler: Thing, epoch: str) -
             raise NoFixError("the sampler is not at hand in the epoch loop")
         code, is_sure = f"{loader.code}.{slot}", len(slots[slot]) == 1 and not loader.others
     call = f"{code}.set_epoch({epoch})"
+    is_sure = is_sure and is_always_used(run, editor, feed, sampler)
     return call if is_sure else f'if hasattr({code}, "set_epoch"):\n    {call}'
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from textwrap import indent
 
 IMPORTS = {
-    "io.": "import io",
     "itertools.": "import itertools",
     "os.": "import os",
     "torch.": "import torch",
@@ -226,12 +225,5 @@ SHAPES = {
             end="decay.step()",
         ),
     ),
-    "save into a buffer": Shape(
-        "RSM503",
-        None,
-        script(
-            prepare="def store(state, target):\n    torch.save(state, target)",
-            write='store(state, "last.pt"), store(state, io.BytesIO())',
-        ),
-    ),
+    "save into an open file": Shape("RSM503", None, script(write='torch.save(state, open("last.pt", "wb"))')),
 }

@@ -1,9 +1,11 @@
 """The fixes that rewrite or reorder code, on special shapes; and the library details that they rest on."""
 
+from textwrap import indent
+
 import pytest
 
 from resumelint import engine, fix
-from tests.repairs.shapes import NUMBERED, SHAPES, script
+from tests.repairs.shapes import DISTRIBUTED, NUMBERED, SHAPES, script
 from tests.rules.linting import codes, lint, options, write
 from tests.training.harness import resume_with, unbroken_trace, verdict
 
@@ -61,6 +63,15 @@ def test_the_iterator_counts_restored_batches(workers):
     assert (resumed._num_yielded, len(resumed)) == (2, 5)
     assert [batch.tolist() for batch in resumed] == [[4, 5], [6, 7], [8, 9]]
     assert iter(second)._num_yielded == 0
+
+
+def test_a_sampler_that_another_call_lacks_stays_guarded(tmp_path):
+    imports, _, body = script(
+        setup=f"sampler = {DISTRIBUTED} if shared else None\nloader = StatefulDataLoader(data, 4, sampler=sampler)"
+    ).partition("\n\n")
+    calls = 'if "RANK" in os.environ:\n    main(True)\nelse:\n    main(False)\n'
+    _, text = repaired(tmp_path, f"{imports}\ndef main(shared):\n{indent(body, '    ')}{calls}")
+    assert 'if hasattr(sampler, "set_epoch"):' in text
 
 
 def test_a_fix_whose_result_cannot_be_analysed_is_rolled_back(tmp_path, monkeypatch):
