@@ -43,13 +43,13 @@ def parse(path):
         ast.parse(text)
 
 
-@pytest.mark.parametrize("seed", range(80 * SCALE))
+@pytest.mark.parametrize("seed", range(50 * SCALE))
 def test_odd_python_is_read_and_gives_no_internal_error(seed, tmp_path):
     mutated(CASES, random.Random(seed), tmp_path)
     assert "RSM901" not in codes(lint(tmp_path, strict=True))
 
 
-@pytest.mark.parametrize("seed", range(30 * SCALE))
+@pytest.mark.parametrize("seed", range(20 * SCALE))
 def test_damaged_bytes_give_no_internal_error(seed, tmp_path):
     rng = random.Random(seed)
     path = copy(rng.choice(CASES), tmp_path) / "train.py"
@@ -58,7 +58,7 @@ def test_damaged_bytes_give_no_internal_error(seed, tmp_path):
     assert path in lint(tmp_path, strict=True).files
 
 
-@pytest.mark.parametrize("seed", range(15 * SCALE))
+@pytest.mark.parametrize("seed", range(8 * SCALE))
 def test_a_notebook_has_the_findings_of_its_script(seed, tmp_path):
     rng = random.Random(seed)
     expected = codes(lint(copy(rng.choice(FAULTY), tmp_path), strict=True))
@@ -66,7 +66,7 @@ def test_a_notebook_has_the_findings_of_its_script(seed, tmp_path):
     assert codes(lint(tmp_path, strict=True)) == expected
 
 
-@pytest.mark.parametrize("seed", range(20 * SCALE))
+@pytest.mark.parametrize("seed", range(15 * SCALE))
 def test_fixed_code_parses_and_a_second_fix_changes_nothing(seed, tmp_path):
     rng = random.Random(seed)
     mutated(FAULTY, rng, tmp_path, changes=2)

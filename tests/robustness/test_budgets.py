@@ -26,7 +26,7 @@ def nested(heading, depth, inner):
 
 def doubling(depth):
     calls = lines("def f{n}(m):\n    m.zero_grad()\n    f{next}(m)\n    f{next}(m)", depth)
-    return faulty(f"{calls}def f{depth}(m):\n    m.zero_grad()", step="f0(model)")
+    return faulty(f"{calls}def f{depth}(m):\n    m.zero_grad()", step="f0(optimizer)")
 
 
 CHECKED = {

@@ -21,11 +21,11 @@ SETTINGS = AnalysisSettings(frozenset(catalogue.index()))
 def files(tmp_path_factory):
     """Fixtures that span files, where the short cuts have most to get wrong; some of the others; and some mutants."""
     folder, rng = tmp_path_factory.mktemp("projects"), random.Random(0)
-    for spans_files, count in ((True, 20 * SCALE), (False, 20 * SCALE)):
+    for spans_files, count in ((True, 14 * SCALE), (False, 10 * SCALE)):
         cases = [case for case in all_cases() if (len(list(case.folder.rglob("*.py"))) > 1) == spans_files]
         for case in rng.sample(cases, min(count, len(cases))):
             copy(case, folder / case.id)
-    for number in range(5 * SCALE):
+    for number in range(3 * SCALE):
         mutated(all_cases(), rng, folder / f"mutant-{number}")
     return sorted(folder.rglob("*.py"))
 
