@@ -37,6 +37,8 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
     awaited, keys = _awaited(store, thing)
     if awaited and not awaited.place.callee.endswith(".load_state_dict"):
         raise NoFixError("the restore may expect more than `state_dict` gives")
+    if awaited and awaited.subject is not None and awaited.subject is not thing.value:
+        courier = Courier(editor, value_finder(run, awaited.subject))  # the copy inside an average
     if thing.role in ("optimizer", "ema") and _SHARDING.search(run.loop.place.frame.file.source.text):
         raise NoFixError("sharded state has to be gathered first")
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(thing, name)):
@@ -68,7 +70,7 @@ def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
     if not (callee.endswith(".state_dict") or "live" in save.traits):
         raise NoFixError("its state is taken in a way that `load_state_dict` may not undo")
     part = _part_of(thing, callee)
-    if thing.role in ("model", "ema") and not part:
+    if thing.role in ("model", "ema") and not part and owner is thing.value:
         _require_same_wrapping(run, owner, callee)
     test = "empty" if thing.role == "scaler" else "never" if store.always_holds(entry.keys) else "none"
     courier = Courier(editor, value_finder(run, owner))
@@ -95,7 +97,7 @@ def _loading(part: str) -> Putter:
 
 def _part_of(thing: Thing, callee: str | None) -> str:
     """`.module` or the like, where the script takes or loads an average's state through the network inside it."""
-    inner = thing.model.attributes if thing.role == "ema" and thing.model else {}
+    inner = thing.model.attributes if thing.model and thing.model.role == "ema" else {}
     if callee is None and inner and not thing.has("module"):
         raise NoFixError("some classes of this kind have no `state_dict`")
     names = (callee or "").split(".")

@@ -60,7 +60,9 @@ def anchors(editor: Editor, store: Store, last: bool = False) -> list[Anchor]:
         same_condition = not scene.follows(resuming, guard), not scene.follows(guard, resuming)
         is_restore = event.kind is Kind.RESTORE
         only_shows = not is_restore and isinstance(event.place.statement, cst.Expr)
-        return *same_condition, only_shows, not (last or is_restore), -event.time
+        # `ckpt["k"] if resuming else None` is in a statement that every run carries out.
+        is_inline = " else " in event.place.at(event.place.statement).code
+        return *same_condition, only_shows or is_inline, not (last or is_restore), -event.time
 
     found = [anchor for event in uses if scene.possible(event.guard, resuming) for anchor in _at(editor, store, event)]
     found.sort(key=rank)

@@ -28,6 +28,10 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         return editor.fix(f"Bring `{counter.name}` up to date before it is saved", "safe")
     if hazard.variant in ("offset", "partly"):
         raise NoFixError("the script restores it in a way of its own")
+    # A range that starts from another counter is put right with that one.
+    counter = next(
+        (each for each in run.counters if each.role == "counter" and each.cell in counter.start_cells), counter
+    )
     stored = _stored(counter, editor)
     if not stored.is_awaited and waits_for_a_key(run, (write for cell in counter.start_cells for write in cell.writes)):
         raise NoFixError("its restore is there, and is passed by")

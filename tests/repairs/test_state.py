@@ -134,6 +134,23 @@ def test_an_average_is_restored_through_the_part_that_is_saved(repaired):
     assert 'ema.module.load_state_dict(ckpt["ema"])' in repaired(text, "RSM305")
 
 
+@pytest.mark.parametrize(
+    ("code", "part", "expected"),
+    [
+        ("RSM305", {"entries": ', "ema": ema.copy.state_dict()'}, 'ema.copy.load_state_dict(ckpt["ema"])'),
+        ("RSM304", {"load": 'if "ema" in ckpt:\n    ema.copy.load_state_dict(ckpt["ema"])'}, "ema.copy.state_dict()"),
+    ],
+)
+def test_the_missing_half_uses_the_same_part_of_an_own_average(repaired, code, part, expected):
+    own = (
+        "import copy\nclass Average(torch.nn.Module):\n    def __init__(self, model):\n        super().__init__()\n"
+        "        self.copy = copy.deepcopy(model)\n    def update(self, model):\n"
+        "        for mine, theirs in zip(self.copy.parameters(), model.parameters()):\n"
+        "            mine.lerp_(theirs, 0.1)\nema = Average(model)"
+    )
+    assert expected in repaired(script(setup=f"{SGD}\n{own}", end="ema.update(model)", **part), code)
+
+
 @pytest.mark.parametrize(("loading", "suffix"), [("", ""), (', map_location="cpu"', ""), (", sys.argv[1]", ".cpu()")])
 def test_generator_state_comes_back_to_the_cpu(repaired, loading, suffix):
     text = repaired(script(setup=f"{SEED}\n{SGD}", step=DRAW, loading=loading), "RSM205")
