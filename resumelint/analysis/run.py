@@ -7,13 +7,13 @@ from functools import cached_property
 from resumelint.analysis.facts.checkpoints import Checkpoints
 from resumelint.analysis.facts.counters import Counter, find_counters
 from resumelint.analysis.facts.feeds import Feed, find_feeds
-from resumelint.analysis.facts.ledger import fill_ledger, handed_over
+from resumelint.analysis.facts.ledger import fill_ledger, handed_over, may_restore_unseen
 from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.scene import Scene
-from resumelint.analysis.facts.things import Roles, Thing, sources
+from resumelint.analysis.facts.things import Roles, Thing
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Event, Kind, Loop
-from resumelint.analysis.values import Const, Function, Object, Reach, State, Term, Value, descendants, is_term
+from resumelint.analysis.values import Carried, Const, Function, Object, Reach, State, Term, Value, descendants, is_term
 from resumelint.analysis.walk.machine import Machine
 from resumelint.project.versions import Verdict, Versions
 
@@ -31,7 +31,8 @@ class Run:
         self.loop = loop
         """The outermost loop of training."""
         self.loops = [each for each in scene.vm.all_loops if each is loop or loop in each.outer]
-        self.updates = [event for event in _updates(scene, roles) if self.inside(event)]
+        self._all_updates = _updates(scene, roles)
+        self.updates = [event for event in self._all_updates if self.inside(event)]
         """The backward passes and optimizer steps."""
         self._training = {each for event in self.updates for each in event.loops}
         self.things: dict[Value, Thing] = {value: roles.thing(value) for value in roles.of}
@@ -41,8 +42,7 @@ class Run:
         fill_ledger(self)
 
     def _no_other_training(self, event: Event) -> bool:
-        others = (each for each in _updates(self.scene, self.roles) if not self.inside(each))
-        return self.inside(event) or not any(self.loop.end <= each.time < event.time for each in others)
+        return self.inside(event) or not any(self.loop.end <= each.time < event.time for each in self._all_updates)
 
     def inside(self, event: Event) -> bool:
         """It happens in the loop, or when the loop is interrupted."""
@@ -94,7 +94,7 @@ class Run:
         return any(self.checkpoints.origins(value) or self.states_in(value) or value.tracked for value in values)
 
     def _training_between(self, event: Event) -> bool:
-        return any(event.time < each.time < self.loop.start for each in _updates(self.scene, self.roles))
+        return any(event.time < each.time < self.loop.start for each in self._all_updates)
 
     @cached_property
     def _evidence(self) -> list[tuple[Event, list[Value]]]:
@@ -179,6 +179,14 @@ class Run:
         return find_counters(self)
 
     @cached_property
+    def loss_parts(self) -> set[Value]:
+        """Everything that the loss is computed from."""
+        found = set(descendants(self.scene.vm.term("any", *(e.value for e in self.events(Kind.BACKWARD) if e.value))))
+        # A batch that is fetched in one turn may be used in the next.
+        carried = [write.value for part in found if isinstance(part, Carried) for write in part.updates if write.value]
+        return found | set(descendants(self.scene.vm.term("any", *carried)))
+
+    @cached_property
     def escaped(self) -> dict[Value, Event]:
         """Every value that unseen code gets hold of, with the call that hands it over."""
         return {value: call for call in reversed(self.scene.events(Kind.CALL)) for value in handed_over(self, call)}
@@ -213,36 +221,7 @@ class Run:
 
     def may_restore_unseen(self, thing: Thing) -> bool:
         """Its saved state may get back into it in a way that is not a restore in sight."""
-        keys = {entry.keys[0] for _, entry in thing.saves if entry.keys}
-        roots = [root for root in self.loaded]
-
-        def is_its_state(value: Value) -> bool:
-            origin = self.checkpoints.origin(value)
-            if origin is None or origin.root not in roots:
-                return False
-            if not origin.keys:
-                own_file = any(save in self.checkpoints.sources(origin.root) for save, _ in thing.saves)
-                return own_file and (bool(keys) or len(self.checkpoints.sources(origin.root)) == 1)
-            return origin.keys[0] in keys or isinstance(origin.keys[0], Value)
-
-        state = Reach(is_its_state, lambda value: self.checkpoints.origin(value) is not None)
-        for event in filter(
-            self.before, self.scene.events(Kind.CALL, Kind.STORE, Kind.MUTATE, Kind.BUILD, Kind.RESTORE)
-        ):
-            if event.kind is Kind.RESTORE:
-                handed = [event.value] if event.subject not in self.things or self._is_anonymous(event.subject) else []
-            elif event.kind is Kind.STORE:
-                handed = [event.value] if thing.value in sources(event.subject or Value()) else []
-            else:
-                handed = list(event.args or ()) if event.kind is not Kind.BUILD or event.subject is thing.value else []
-            if any(map(state, handed)):
-                return True
-        return thing.escape is not None and self.before(thing.escape) and thing.role != "model"
-
-    def _is_anonymous(self, value: Value | None) -> bool:
-        """It is restored and nothing else is known of it, so it may be another name for something that is saved."""
-        thing = self.things[value] if value else None
-        return thing is not None and thing.model is None and not thing.saves and not getattr(value, "cls", None)
+        return may_restore_unseen(self, thing)
 
     def affected(self, behaviour: str) -> Verdict:
         """Whether the project's release of a library has a behaviour that its model lists under `affected`."""

@@ -8,12 +8,10 @@ from resumelint.analysis.logic import NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import (
-    Carried,
     GlobalRng,
     Object,
     Reach,
     Value,
-    descendants,
 )
 
 
@@ -26,15 +24,10 @@ def rng_thing(run: Run, generator: Value) -> Thing:
 def effective_draws(run: Run, generator: Value) -> list[Event]:
     """The draws from a generator that change what is trained. Dropout counts where its layer is built."""
     scene = run.scene
-    losses = [event.value for event in run.events(Kind.BACKWARD) if event.value]
-    feeding = {part for loss in losses for part in descendants(loss)}
-    # A batch that is drawn in one turn may be used in the next.
-    carried = [update.value for part in feeding if isinstance(part, Carried) for update in part.updates]
-    feeding |= {part for value in carried if value for part in descendants(value)}
     found = [
         draw
         for draw in scene.about(generator, Kind.DRAW)
-        if run.inside(draw) and (draw.value in feeding or _acts_anyway(run, draw))
+        if run.inside(draw) and (draw.value in run.loss_parts or _acts_anyway(run, draw))
     ]
     if isinstance(generator, GlobalRng) and generator.library == "torch":
         layers = [thing for thing in run.with_role("model") if thing.has("draws") and not _is_frozen(run, thing)]
@@ -63,7 +56,11 @@ def _acts_anyway(run: Run, draw: Event) -> bool:
         return False
     in_data = "data" in draw.modes and any(loop in draw.loops for feed in run.feeds for loop in feed.spans)
     tested = Reach(lambda value: value is draw.value)
-    decides = any(tested(atom.term) for atom in run.scene.vm.atoms) and run.trains_in(draw.loops[-1])
+    decides = (
+        not in_data
+        and run.trains_in(draw.loops[-1])
+        and any(tested(atom.term) for atom in run.scene.vm.atoms if atom.place.frame is draw.place.frame)
+    )
     return in_data or decides or "in-place" in draw.traits
 
 

@@ -67,9 +67,15 @@ def is_missing(run: Run, thing: Thing) -> bool:
         return False
     if any(run.checkpoints.partner(save) and save.subject in sources(thing.value) for save in run.saves):
         return False
-    # Restored from what no save in sight writes: the key is simply missing, or else another script saves it.
-    origins = [origin for event in thing.restores for origin in run.checkpoints.origins(event.value)]
-    return not thing.restored or any(map(run.checkpoints.lacks, origins))
+    # Something that we cannot identify is written under the key that it is restored from.
+    for event in thing.restores:
+        origins = run.checkpoints.origins(event.value, event.guard)
+        written = [entry for origin in origins for _, entry in run.checkpoints.written(origin)]
+        if not origins or not all(origin.keys for origin in origins):
+            return False
+        if any(run.scene.possible(entry.guard, event.guard) for entry in written):
+            return False
+    return bool(thing.restores) or not thing.restored
 
 
 def missing(run: Run, thing: Thing, guard: Guard, variant: str = "default") -> Hazard:
@@ -101,9 +107,10 @@ def scheduler_has_state(run: Run, scheduler: Thing) -> Guard:
     """It would start over: nothing moves it to the restored step, and its rate does not live in the optimizer."""
     scene, value = run.scene, scheduler.value
     given = [*getattr(value, "args", ()), *getattr(value, "given", {}).values()]
-    if any(map(run.progress, given)) or "last_epoch" in getattr(getattr(value, "args", None), "keywords", ()):
-        return NEVER
-    if scheduler.argument("last_epoch") and constant(scheduler.argument("last_epoch")) != -1:
+    start = scheduler.argument("last_epoch") or getattr(getattr(value, "args", None), "keywords", {}).get("last_epoch")
+    # Built at a step that starts over, it is that counter's fault.
+    from_counter = any(each.role == "counter" and each.starts_over and each.saves for each in run.counters)
+    if (constant(start) != -1 or from_counter) if start else any(map(run.progress, given)):
         return NEVER
     for event in scene.about(value, Kind.STEP, Kind.CALL, Kind.STORE):
         handed = [event.value] if event.kind is Kind.STORE else list(event.args or ())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
@@ -37,12 +38,24 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         if _keeps_position(run, feed) or _never_repeats(run, feed):
             continue
-        if run.scene.possible(feed.guard, run.resuming) and is_missing(run, loader):
+        # A library that saves it only with an option on does not with the option off.
+        optional = run.logic.any(run.logic.negate(entry.for_loaders) for _, entry in loader.saves)
+        lost = run.scene.all(feed.guard, run.resuming, optional if loader.saves else ALWAYS)
+        if lost and (loader.saves or is_missing(run, loader)):
+            words = run.scene.setting(lost, run.scene.all(feed.guard, run.resuming))
             save = max(feed.mid_saves, key=lambda event: len(event.entries))
             variant = "default" if loader.has("stateful") else "prepared" if "registry" in save.traits else "plain"
             related = [*story(run, loader), (save.place, "this checkpoint can fall inside an epoch")]
             fields = {"name": loader.name}
-            yield Hazard(checkpoint_place(run, save), fields, variant, related, subject=loader, detail=(feed, save))
+            yield Hazard(
+                checkpoint_place(run, save),
+                fields,
+                variant,
+                related,
+                subject=loader,
+                setting=words,
+                detail=(feed, save),
+            )
 
 
 def _keeps_position(run: Run, feed: Feed) -> bool:

@@ -9,6 +9,7 @@ from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
+    Object,
     Value,
 )
 from resumelint.checks._random import (
@@ -54,9 +55,15 @@ def _is_lost(run: Run, thing: Thing) -> bool:
         return False
     if thing.restored or run.may_restore_unseen(thing) or not outlives_loop(run, thing):
         return False
-    if any(other.restores and _is_alternative(other, thing) for other in run.with_role(thing.role)):
+    if any(_is_alternative(other, thing) and _replaced_by(run, other, thing) for other in run.with_role(thing.role)):
         return False
     return run.scene.possible(_has_state(run, thing), run.resuming)
+
+
+def _replaced_by(run: Run, restored: Thing, thing: Thing) -> bool:
+    """In one and the same run, the first is restored and the second is built in its place."""
+    built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
+    return any(run.scene.possible(event.guard, built) for event in restored.restores)
 
 
 def _is_alternative(one: Thing, other: Thing) -> bool:
@@ -81,7 +88,8 @@ def _has_state(run: Run, thing: Thing) -> Guard:
         )
         return ALWAYS if drawn and not is_reseeded(run, thing.value) else NEVER
     if thing.role == "model":
-        return ALWAYS if run.roles.is_trained(thing.value) and not _weights_are_loaded(run, thing) else NEVER
+        built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
+        return built if run.roles.is_trained(thing.value) and not _weights_are_loaded(run, thing) else NEVER
     if thing.role == "ema":
         return in_use(run, thing)
     in_feed = any(thing in feed.parts for feed in run.feeds)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
+from resumelint.analysis.values import Const
 from resumelint.checks._state import (
     missing_state,
     scaler_has_state,
@@ -15,4 +17,15 @@ YIELDS_TO = ("RSM307", "RSM605")
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    return missing_state(run, "scaler", scaler_has_state)
+    for hazard in missing_state(run, "scaler", scaler_has_state):
+        scaler = hazard.subject
+        assert isinstance(scaler, Thing)
+        test = scaler.built.argument("enabled") if scaler.built else None
+        if (
+            test is not scaler.built
+            and test
+            and not hazard.setting
+            and not isinstance(scaler.argument("enabled"), Const)
+        ):
+            hazard.setting = f"`{test.code}` holds"
+        yield hazard

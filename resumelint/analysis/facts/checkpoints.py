@@ -12,6 +12,7 @@ from resumelint.analysis.logic import ALWAYS, Guard
 from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import (
     UNKNOWN_KEY,
+    Carried,
     Choice,
     Const,
     External,
@@ -53,12 +54,30 @@ class Checkpoints:
         self.paths = Paths(scene)
         self._matches: dict[Value, list[Event]] = {}
         self._unseen_roots = self._find_unseen_roots()
+        self._origins: dict[Value, list[Origin]] = {}
+        self._is_loaded = Reach(lambda value: isinstance(value, Loaded) or value in self._unseen_roots)
+        self._own: dict[Value, bool] = {}
         self.saves = self._find_saves()
         scene.assume(self._what_the_keys_tell())
         self.saves = self._find_saves()
 
     def _find_saves(self) -> list[Event]:
-        return [save for save in self._scene.events(Kind.SAVE) if self._is_checkpoint(save)]
+        saves = [save for save in self._scene.events(Kind.SAVE) if self._is_checkpoint(save)]
+        regular = [save for save in saves if save.loops and not self._awaits_record(save)]
+        return [save for save in saves if save in regular or not self._is_copy_of_best(save, regular)]
+
+    def _awaits_record(self, save: Event) -> bool:
+        """It is taken only when a score beats the best so far."""
+        tests = [atom.term for atom in self._scene.tests(save.guard) if atom.term.op == "<"]
+        records = [arg for test in tests for arg in test.args if isinstance(arg, Carried) and arg.updates]
+        return any(not any(is_term(write.value, "+", "-") for write in record.updates) for record in records)
+
+    def _is_copy_of_best(self, save: Event, regular: list[Event]) -> bool:
+        """It is kept for the best model's sake, beside the checkpoint that an interrupted job goes on from."""
+        if not save.loops or not any(len(_keys(save) & _keys(other)) > 1 for other in regular):
+            return False
+        loads = [load.value for load in self._scene.events(Kind.LOAD) if load.value and load.time < save.time]
+        return all(self.match(root, save) is not Match.YES for root in loads)
 
     def _is_checkpoint(self, save: Event) -> bool:
         if "delegated" not in save.traits:
@@ -100,12 +119,18 @@ class Checkpoints:
 
     def origins(self, value: Value | None, guard: Guard = ALWAYS) -> list[Origin]:
         """The checkpoint items that a value is computed from."""
-        found = []
-        for option in self._scene.values(value, guard):
-            for part in descendants(option, stop=lambda each: self.origin(each) is not None):
+        options = self._scene.values(value, guard) if self._is_loaded(value) else []
+        return list(dict.fromkeys(origin for option in options for origin in self._origins_of(option)))
+
+    def _origins_of(self, value: Value) -> list[Origin]:
+        if value not in self._origins:
+            found = self._origins[value] = []
+            for part in descendants(
+                value, stop=lambda each: not self._is_loaded(each) or self.origin(each) is not None
+            ):
                 if origin := self.origin(part):
                     found += [origin, *(each for extra in part.absorbed for each in self._absorbed(extra))]
-        return list(dict.fromkeys(found))
+        return self._origins[value]
 
     def _absorbed(self, extra: Value) -> list[Origin]:
         return [Origin(part, ()) for part in descendants(extra) if isinstance(part, Loaded)]
@@ -146,6 +171,9 @@ class Checkpoints:
         if not saves or not origin.keys or not all(isinstance(key, str) for key in origin.keys):
             return False
         for save in self.sources(origin.root):
+            unrelated = not _keys(save) and self.match(origin.root, save) is not Match.YES
+            if unrelated and any(_keys(other) & self.keys_read(origin.root) for other in saves):
+                continue
             if save.traits & {"delegated", "managed"}:
                 return False
             for entry in save.entries:
@@ -179,6 +207,11 @@ class Checkpoints:
 
     def is_own(self, root: Value) -> bool:
         """The file that it reads is, by its path or by its keys, one that this script writes."""
+        if root not in self._own:
+            self._own[root] = self._is_own(root)
+        return self._own[root]
+
+    def _is_own(self, root: Value) -> bool:
         for save in self.sources(root):
             if self.match(root, save) is Match.YES:
                 return True
@@ -284,6 +317,10 @@ def _cuts_text(value: Value) -> bool:
     if is_term(value, "listing", "slice"):
         return True
     return (getattr(value, "name", None) or constant(value)) in _TEXT_CUTS
+
+
+def _keys(save: Event) -> set[object]:
+    return {entry.keys[0] for entry in save.entries if entry.keys}
 
 
 def _same_key(written: object, read: object) -> bool:

@@ -86,7 +86,17 @@ class Counter:
             return True
         # A start that the user can set on the command line counts only if the checkpoint has it and nobody reads it.
         settings_only = not any(run.is_unknown(part) for start in starts for part in descendants(start, _is_setting))
-        return settings_only and not any(root in run.escaped for root in run.loaded) and bool(self.saves)
+        return (
+            settings_only
+            and not any(root in run.escaped for root in run.loaded)
+            and (bool(self.saves) or self._is_looked_for)
+        )
+
+    @property
+    def _is_looked_for(self) -> bool:
+        """The script would start it from the checkpoint, if that had the key."""
+        origins = map(self.run.checkpoints.origin, descendants(self.initial))
+        return any(origin and self.run.checkpoints.lacks(origin) for origin in origins)
 
     def decides(self, event: Event) -> bool:
         """For a best score: the event happens only if a new score is compared with it."""

@@ -246,7 +246,7 @@ def find_feeds(run: Run) -> list[Feed]:
         elif not any(run.trains_in(loop) for loop in each.spans if loop in run.loops):
             trains = False
         else:
-            reaches_loss = any(map(Reach(lambda value, item=each.item: value is item), losses))  # type: ignore[misc]
+            reaches_loss = each.item in run.loss_parts
             known = thing.model is not None or bool(scene.about(each.source, Kind.PREPARE, Kind.CAPTURE))
             trains = reaches_loss or (known and each.own is not None and run.trains_in(each.own))
             trains = trains or (known and (not losses or bool(scene.about(each.source, Kind.RESTORE))))

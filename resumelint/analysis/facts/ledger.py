@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from resumelint.analysis.facts.things import Thing, contents, sources
+from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import Object, State, Term, Value, constant, descendants, is_term
+from resumelint.analysis.values import Object, Reach, State, Term, Value, constant, descendants, is_term
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -102,7 +103,8 @@ def _find_escapes(run: Run, owners: dict[Value, Thing]) -> None:
     for call in run.scene.events(Kind.CALL):
         for value in handed_over(run, call):
             thing = owners.get(value.owner if isinstance(value, State) else value)
-            if thing and thing.escape is None:
+            # Its state alone lets unseen code save it, and nothing more.
+            if thing and thing.escape is None and not (isinstance(value, State) and thing.saves):
                 thing.escape = call
 
 
@@ -110,7 +112,11 @@ def handed_over(run: Run, call: Event) -> list[Value]:
     """What unseen code gets hold of through this call."""
     # What builds a scheduler or a loader, or scales an update, does not save its arguments.
     made, receiver = run.roles.of.get(call.value or Value()), run.roles.of.get(call.subject or Value())
-    if made in ("scheduler", "optimizer", "loader") or receiver in ("scaler", "optimizer", "scheduler"):
+    if (
+        call.value in run.roles.factories
+        or made in ("scheduler", "optimizer", "loader")
+        or receiver in ("scaler", "optimizer", "scheduler")
+    ):
         return []
     given = [arg for arg in call.args or () if arg.tracked]
     subject = call.subject
@@ -119,3 +125,42 @@ def handed_over(run: Run, call: Event) -> list[Value]:
     elif subject is not None and subject.attrs and getattr(subject, "opaque", True):
         given += [held for cell in subject.attrs.values() for _, held in cell.options if held.tracked]
     return [part for arg in given for part in contents(arg)]
+
+
+def may_restore_unseen(run: Run, thing: Thing) -> bool:
+    """Before training, it or its saved state goes somewhere that we cannot follow."""
+    if thing.escape is not None and run.before(thing.escape) and thing.role != "model":
+        return True
+    checkpoints = run.checkpoints
+    keys = {entry.keys[0] for _, entry in thing.saves if entry.keys}
+
+    def is_its_state(value: Value) -> bool:
+        origin = checkpoints.origin(value)
+        if origin is None or origin.root not in run.loaded:
+            return False
+        if origin.keys:
+            return origin.keys[0] in keys or isinstance(origin.keys[0], Value)
+        files = checkpoints.sources(origin.root)
+        return any(save in files for save, _ in thing.saves) and (bool(keys) or len(files) == 1)
+
+    state = Reach(is_its_state, lambda value: checkpoints.origin(value) is not None)
+    built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
+    events = run.scene.events(Kind.CALL, Kind.STORE, Kind.MUTATE, Kind.BUILD, Kind.RESTORE, Kind.SAVE)
+    return any(
+        any(map(state, _could_reach(run, thing, event))) and run.scene.possible(event.guard, built)
+        for event in filter(run.before, events)
+    )
+
+
+def _could_reach(run: Run, thing: Thing, event: Event) -> list[Value | None]:
+    """The values that this event may put into the thing."""
+    if event.kind is Kind.RESTORE:
+        # An object of which nothing else is known may be another name for it.
+        other = run.things.get(event.subject or Value())
+        anonymous = other is None or (other.model is None and not other.saves and not getattr(other.value, "cls", None))
+        return [event.value] if anonymous else []
+    if event.kind is Kind.STORE:
+        return [event.value] if thing.value in sources(event.subject or Value()) else []
+    if event.kind is Kind.SAVE:
+        return [event.value]  # written to a buffer, for code that only reads files
+    return list(event.args or ()) if event.kind is not Kind.BUILD or event.subject is thing.value else []

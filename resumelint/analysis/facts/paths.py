@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from enum import IntEnum
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import product
 
 from resumelint.analysis.facts.scene import Scene
@@ -33,6 +34,7 @@ class Paths:
         self._scene = scene
         self._symbols: dict[Value, str] = {}
         self._patterns: dict[Value | None, list[str]] = {}
+        self._matches: dict[tuple[Value | None, Event], Match] = {}
         self.listed = Reach(lambda value: is_term(value, "listing"))
 
     def patterns(self, path: Value | None) -> list[str]:
@@ -79,8 +81,10 @@ class Paths:
         return found
 
     def match(self, path: Value | None, save: Event) -> Match:
-        pairs = product(map(_tidy, self.patterns(path)), map(_tidy, self.written(save)))
-        return max(_match(read, written) for read, written in pairs)
+        if (path, save) not in self._matches:
+            pairs = product(map(_tidy, self.patterns(path)), map(_tidy, self.written(save)))
+            self._matches[path, save] = max(_match(read, written) for read, written in pairs)
+        return self._matches[path, save]
 
     def is_fixed(self, path: Value | None) -> bool:
         """It names the same file at every save."""
@@ -108,10 +112,12 @@ def is_clock(value: Value) -> bool:
     return isinstance(name, str) and name.startswith(("time.", "datetime.", "uuid.", "tempfile.", "io.BytesIO"))
 
 
+@lru_cache(maxsize=1024)
 def _tidy(pattern: str) -> str:
     return re.sub(r"\*+", "*", re.sub(r"/+", "/", re.sub(r"(?:^|(?<=/))\./", "", pattern))).rstrip("/")
 
 
+@lru_cache(maxsize=1024)
 def _match(read: str, written: str) -> Match:
     if read.strip("*/") and written.strip("*/") and _overlap(read, written):
         return Match.YES

@@ -119,7 +119,7 @@ def _loops(feed: Feed, each: Pass) -> list[Skip]:
 
 def has_offset(feed: Feed) -> bool:
     run, scene = feed.run, feed.run.scene
-    parts = _building_blocks(feed)
+    parts = {part for part in _building_blocks(feed) if not (isinstance(part, Object) and "data" in part.built.modes)}
     if any(run.progress(arg) for part in parts if isinstance(part, Object) for arg in part.args):
         return True
     drawn_from = [shuffle.generator for shuffle in feed.shuffles]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from resumelint.analysis.facts.scene import Scene
+from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.models import ClassModel
 from resumelint.analysis.trace import Entry, Event, Kind, Place
 from resumelint.analysis.values import (
@@ -20,6 +22,7 @@ from resumelint.analysis.values import (
     Term,
     Value,
     View,
+    constant,
     descendants,
     is_term,
 )
@@ -132,6 +135,8 @@ class Roles:
             if value not in self.of and (role := self._by_company(value)):
                 self.of[value] = role
         self._find_averages()
+        self.factories = {_maker(value) for value, role in self.of.items() if role in ("scheduler", "optimizer")}
+        """The unseen calls that give an optimizer or a scheduler, perhaps in a tuple."""
 
     def model_of(self, value: Value) -> ClassModel | None:
         return getattr(value, "model", None) or self._scene.vm.annotated.get(value)
@@ -172,7 +177,7 @@ class Roles:
         own_class = isinstance(value, Object) and value.cls
         if self.model_of(value) and not own_class:
             return ""
-        given = [option for arg in getattr(value, "args", ()) for option in self._scene.values(arg)]
+        given = [option for arg in _arguments(_maker(value)) for option in self._scene.values(arg)]
         if self._scene.about(value, Kind.STEP) and any(self.of.get(arg) == "optimizer" for arg in given):
             updates = any(event.place.frame.receiver is value for event in self._scene.events(Kind.BACKWARD))
             return "" if updates else "scheduler"
@@ -212,14 +217,18 @@ class Roles:
         if value.copy_of is not None:
             return True
         # A second network of its own, moved towards a trained one.
-        others = (each for arg in change.args or () for part in descendants(arg) for each in sources(part))
-        return self.of.get(value) == "model" and any(self.is_trained(each) for each in others if each is not value)
+        if self.of.get(value) != "model" or not change.args:
+            return False
+        others = descendants(ListValue([(ALWAYS, arg) for arg in change.args]), lambda part: is_term(part, "call"))
+        return any(self.is_trained(getattr(each, "owner", each)) for each in others if each is not value)
 
     def is_trained(self, model: Value) -> bool:
+        return self.of.get(model) == "model" and model in self._optimised
+
+    @cached_property
+    def _optimised(self) -> set[Value]:
         optimizers = [value for value, role in self.of.items() if role == "optimizer" and isinstance(value, Object)]
-        if self.of.get(model) != "model":
-            return False
-        return any(model in descendants(arg) for optimizer in optimizers for arg in optimizer.args)
+        return set(descendants(ListValue([(ALWAYS, arg) for optimizer in optimizers for arg in optimizer.args])))
 
     def _wrapper(self, change: Event, copy: Value) -> Value:
         """The user's own averaging class, where the copy lives in one."""
@@ -237,6 +246,15 @@ class Roles:
         built = value.built.place if isinstance(value, Object) else getattr(value, "place", scene.vm.names.get(value))
         members = list(dict.fromkeys([value, *self.members.get(value, ())]))
         return Thing(value, role, scene.name(value) or f"the {role}", built, self.model_of(value), members)
+
+
+def _maker(value: Value) -> Value:
+    in_tuple = isinstance(value, Term) and value.op == "item" and isinstance(constant(value.args[1]), int)
+    return next(iter(value.parts())) if in_tuple else value
+
+
+def _arguments(value: Value) -> list[Value]:
+    return list(value.args) if isinstance(value, Object | Term) else []
 
 
 def _method_name(term: Value) -> object:

@@ -42,6 +42,8 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
             vm.gaps.append(("calls are nested too deeply to follow", vm.place))
         return vm.unseen(None, args)
     idle = relevance.idle_depth(vm, function, args)
+    if idle is None and relevance.builds_layers(vm, function, args):
+        return vm.none
     if idle is None:
         return vm.unseen(None, args, function.name)
     if isinstance(node, cst.FunctionDef):

@@ -48,7 +48,7 @@ class Invocation:
     def name_receiver(self, value: Value) -> None:
         """A value that was never assigned to a variable is known by the expression that it is used through."""
         node = self.vm.place.node
-        if isinstance(node, cst.Call) and isinstance(node.func, cst.Attribute):
+        if isinstance(node, cst.Call) and isinstance(node.func, cst.Attribute) and value is not self.vm.frame.receiver:
             self.vm.names.setdefault(value, self.vm.place.at(node.func.value))
 
     def has(self, trait: str) -> bool:

@@ -35,9 +35,13 @@ def _is_plain(value: Value) -> bool:
     return isinstance(value, Choice) and all(_is_plain(option) or not option.tracked for option in value.parts())
 
 
-def _builds_layers(vm: Machine, function: Function, args: Arguments) -> bool:
+def builds_layers(vm: Machine, function: Function, args: Arguments) -> bool:
     """The constructor of a network from another file, which matters only if it holds dropout or a copy."""
-    return function.name == "__init__" and function.closure.file is not vm.entry and is_network(args.positional[0])
+    return (
+        function.name == "__init__"
+        and function.closure.file is not vm.entry
+        and any(map(is_network, args.positional[:1]))
+    )
 
 
 def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
@@ -50,8 +54,7 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
             vm.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
         return None
     if (
-        args.positional
-        and _builds_layers(vm, function, args)
+        builds_layers(vm, function, args)
         and not any(getattr(arg, "model", None) for arg in given)
         and not _COPIES.search(text)
     ):

@@ -144,6 +144,8 @@ def flag(vm: Machine, guard: Guard) -> Value:
 def contains(vm: Machine, container: Value, item: Value) -> Value:
     if isinstance(container, Choice):
         return vm.each(container, lambda option: contains(vm, option, item))
+    if isinstance(container, Term) and container.op == "method" and container.args[1] is vm.const("keys"):
+        return contains(vm, container.args[0], item)
     if isinstance(container, DictValue) and isinstance(item, Const):
         cell = container.entries.get(item.value)
         present = vm.logic.any(guard for guard, _ in cell.options) if cell else NEVER
