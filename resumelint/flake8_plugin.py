@@ -9,6 +9,10 @@ from collections.abc import Iterator, Sequence
 
 import resumelint
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resumelint.project.memory import Sweep
+
 # flake8 has no other channel for a failure, and an exception would abort its whole run.
 _FAILURE_CODE = "RSM901"
 
@@ -17,6 +21,7 @@ class Plugin:
     """flake8 calls a plugin once for each file only if it asks for `tree`."""
 
     _ignore_noqa = False
+    _sweep: Sweep | None = None
 
     def __init__(self, tree: ast.AST, filename: str, lines: Sequence[str]) -> None:
         self._filename = filename
@@ -25,6 +30,7 @@ class Plugin:
     @classmethod
     def parse_options(cls, options: Namespace) -> None:
         cls._ignore_noqa = options.disable_noqa
+        cls._sweep = None
 
     def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
         from resumelint.report.console import printable
@@ -39,12 +45,15 @@ class Plugin:
 
     def _check(self) -> Iterator[tuple[int, int, str]]:
         from resumelint.config import absolute
+        from resumelint.project.memory import Sweep
 
         path = absolute(self._filename)
         # flake8 has its own pool of processes, and they may not start others.
         options = resumelint.Options(jobs=1, force_exclude=True, ignore_noqa=self._ignore_noqa)
         data = "".join(self._lines).encode(_declared_encoding(self._lines), errors="backslashreplace")
-        report = resumelint.check([path], options, sources={path: data})
+        sweep = Plugin._sweep = Plugin._sweep or Sweep()
+        with sweep.at(path):
+            report = resumelint.check([path], options, sources={path: data})
         for finding in report.findings:
             if os.path.realpath(finding.location.path) == os.path.realpath(path):
                 start = finding.location.start

@@ -8,16 +8,36 @@ from pathlib import Path
 
 from resumelint.settings import AnalysisSettings
 
-_TRAINS = rb"\.backward\(|\.step\(|\.fit\(|zero_grad|Trainer(?:\(| as )|StatefulDataLoader|StreamingDataLoader"
+
+def _words(text: str) -> tuple[bytes, ...]:
+    """Looking for each word with `in` is many times quicker than one regular expression. `~` stands for a space."""
+    return tuple(word.replace(b"~", b" ") for word in text.encode().split())
+
+
+_STEPS = _words(".backward( .step( zero_grad")
+_TRAINS = (*_STEPS, *_words(".fit( Trainer( Trainer~as~ StatefulDataLoader StreamingDataLoader"))
+_LOOPS = _words("for~ for( while")
 _UPDATES = re.compile(rb"\.backward\(|\.step\(|\.fit\(|zero_grad")
 _SAVES = re.compile(rb"\.save\w*\(|\.dump\(")
-_RESTORES = (
-    rb"load_state|set_state|setstate|set_\w+_state_dict|set_rng_state|\.load\(|\.loads\(|load_checkpoint|load_from_checkpoint"
-    rb"|ckpt_path|resume_from_checkpoint|from_pretrained|load_file|load_model|load_raw"
+_RESTORES = _words(
+    """load_state set_state setstate set_model_state_dict set_optimizer_state_dict set_rng_state .load
+    load_checkpoint load_from_checkpoint ckpt_path resume_from_checkpoint from_pretrained load_file load_model
+    load_raw"""
 )
-_STATE = (
-    rb"torch|state_dict|accelerate|lightning|transformers|deepspeed|litdata|safetensors|DataLoader|set_epoch|zero_grad"
-    rb"|\.backward\(|load_state|save_state|[cC]heckpoint|ckpt|epoch|optimizer|scheduler|global_step|resume"
+_ALONE = (
+    _words("litdata optimize"),
+    *(_words(f"load_state_dict {data}") for data in ("torchdata", "litdata", "import~datasets", "StatefulDataLoader")),
+)
+_CUES = {*_STEPS, *_LOOPS, *_RESTORES, *_words(".fit( Trainer .train("), *(word for each in _ALONE for word in each)}
+# Training state in so many words. Such a file has to be readable, whether or not a run comes to it.
+_STATE = _words(
+    """.state_dict( load_state save_state torch.save torch.load save_checkpoint load_checkpoint set_epoch DataLoader
+    torch.optim optimizer. scheduler. global_step start_epoch for~epoch resume litdata"""
+)
+# What a helper of a training script is likely to say, if it does no more than hold a counter or set a seed.
+_SERVES = _words(
+    """torch state accelerate lightning transformers deepspeed safetensors datasets heckpoint ckpt epoch optim sched
+    step seed rng random best sampler loader Loader save dump .load"""
 )
 # A function that holds one of these can build, change, save or restore training state.
 _ACTS = (
@@ -43,7 +63,7 @@ def _own_words(files: tuple[Path, ...], _stamps: tuple[int, ...]) -> tuple[str, 
     names = {*extended.classes, *extended.functions, *extended.methods, *extended.aliases}
     names -= {*known.classes, *known.functions, *known.methods, *known.aliases}
     names |= {method for name in names & set(extended.classes) for method in extended.classes[name].methods}
-    return tuple(sorted({re.escape(max(name.rpartition(".")[2].split("*"), key=len)) for name in names}))
+    return tuple(sorted({max(name.rpartition(".")[2].split("*"), key=len) for name in names}))
 
 
 class Vocabulary:
@@ -52,41 +72,43 @@ class Vocabulary:
     def __init__(self, settings: AnalysisSettings) -> None:
         files = settings.model_files
         stamps = tuple(path.stat().st_mtime_ns if path.exists() else 0 for path in files)
-        self._own = "".join(f"|{word}" for word in _own_words(files, stamps)) if files else ""
+        own = _own_words(files, stamps) if files else ()
+        self._own = "".join(f"|{re.escape(word)}" for word in own)
+        self._own_words = tuple(word.encode() for word in own)
 
-    def _with_own(self, pattern: bytes) -> re.Pattern[bytes]:
-        return re.compile(pattern + self._own.encode())
-
-    @cached_property
-    def _state(self) -> re.Pattern[bytes]:
-        return self._with_own(_STATE)
-
-    @cached_property
-    def _trains(self) -> re.Pattern[bytes]:
-        return self._with_own(_TRAINS)
-
-    @cached_property
-    def _restores(self) -> re.Pattern[bytes]:
-        return self._with_own(_RESTORES)
+    def _has(self, words: tuple[bytes, ...], data: bytes) -> bool:
+        return any(word in data for word in (*words, *self._own_words))
 
     @cached_property
     def _acts(self) -> re.Pattern[str]:
         return re.compile(_ACTS + self._own)
 
     def mentions_state(self, data: bytes) -> bool:
-        return self._state.search(data) is not None
+        return self._has(_STATE, data) or self.trains(data)
+
+    def may_serve(self, data: bytes) -> bool:
+        """A finding of some script may have a place in this file."""
+        return self._has(_SERVES, data)
 
     def trains(self, data: bytes) -> bool:
-        return self._trains.search(data) is not None
+        return self._has(_TRAINS, data)
 
     def restores(self, data: bytes) -> bool:
-        return self._restores.search(data) is not None
+        return self._has(_RESTORES, data)
+
+    def cues(self, data: bytes) -> frozenset[bytes]:
+        """The words in some code on which `can_run`, `restores` and `stands_alone` decide."""
+        return frozenset(word for word in (*_CUES, *self._own_words) if word in data)
+
+    def can_run(self, data: bytes) -> bool:
+        """It has a loop and an update, or hands training to a library."""
+        if self._has(_STEPS, data) and any(word in data for word in _LOOPS):
+            return True
+        return self._has((b".fit(",), data) or (b"Trainer" in data and b".train(" in data)
 
     def stands_alone(self, data: bytes) -> bool:
         """It can have findings without a training loop: it prepares data, or restores a position in data."""
-        if b"litdata" in data:
-            return b"optimize" in data
-        return b"load_state_dict" in data and (b"torchdata" in data or b"datasets" in data)
+        return any(all(word in data for word in words) for words in _ALONE)
 
     def updates(self, data: bytes) -> bool:
         return _UPDATES.search(data) is not None

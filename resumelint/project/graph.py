@@ -1,12 +1,13 @@
-"""Which of the project's files a file uses. A name is followed through re-exports to the file that defines it."""
+"""Which of the project's definitions a piece of code uses. A name is followed through re-exports to its source."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from resumelint.project.imports import Importer, ModuleLocation
-from resumelint.project.skim import Import, Skim
+from resumelint.project.skim import Import, Skim, dotted_names
 from resumelint.settings import AnalysisSettings
 from resumelint.source.encoding import decode_leniently, source_encoding, wide_encoding
 from resumelint.source.limits import MAX_CODE_BYTES
@@ -15,6 +16,15 @@ from resumelint.source.workspace import Workspace
 
 _Chain = tuple[str, ...]
 _MAX_HOPS = 50
+_LONGEST_CHAIN = 9
+WHOLE, ON_START, _ON_IMPORT = "<whole>", "<start>", "<import>"
+
+
+class Part(NamedTuple):
+    """What a file binds to a top-level name. Or the WHOLE file, or what it runs ON_START, as a script."""
+
+    path: Path
+    name: str
 
 
 class ImportGraph:
@@ -26,8 +36,8 @@ class ImportGraph:
         self._starts: dict[tuple[Path, int | str], ModuleLocation | None] = {}
         self._stars: dict[Path, list[ModuleLocation]] = {}
         self._offers: dict[ModuleLocation, frozenset[str]] = {}
-        self._uses: dict[Path, frozenset[Path]] = {}
-        self._sources: dict[tuple[ModuleLocation, _Chain], frozenset[Path]] = {}
+        self._parts: dict[Part, tuple[str, set[Part]]] = {}
+        self._sources: dict[tuple[ModuleLocation, _Chain], frozenset[Part]] = {}
 
     def code(self, path: Path) -> bytes:
         """What the byte filters should see of a file: no outputs of a notebook, and nothing if it cannot be opened."""
@@ -52,76 +62,87 @@ class ImportGraph:
             self._skims[path] = Skim(text.removeprefix("\ufeff"))
         return self._skims[path]
 
-    def uses(self, path: Path) -> frozenset[Path]:
-        if path not in self._uses:
-            self._uses[path] = self.uses_through(path, None)
-        return self._uses[path]
-
-    def uses_through(self, path: Path, names: Collection[str] | None) -> frozenset[Path]:
-        """The files that `path` uses by way of these of its names, or of any."""
-        skim = self.skim(path)
-        found: set[Path] = set()
-        for each in skim.imports:
-            first = each.bound.partition(".")[0]
-            if first == "*" or (names is not None and first not in names) or not (start := self._start(path, each)):
-                continue
-            # `import a.b` binds `a`, with all that is in it.
-            module, chain = (start[0], ()) if "." in each.bound else start
-            found.update(*(self._source(module, (*chain, *attributes)) for attributes in skim.attributes(first)))
-        for starred in self._star_imports(path):
-            wanted = self._offered(starred).intersection(skim.words if names is None else names)
-            found.update(*(self._source(starred, (name,)) for name in sorted(wanted)))
-        return frozenset(found - {path})
-
-    def reach(self, starts: Iterable[Path]) -> Iterator[Path]:
-        """These files and all that they use, directly or not, the nearest first."""
-        queue = sorted(starts)
-        seen = set(queue)
-        for path in queue:
-            yield path
-            fresh = sorted(self.uses(path) - seen)
-            seen.update(fresh)
+    def reach(self, start: Part) -> Iterator[Part]:
+        """This part and all that it uses, directly or not, the nearest first."""
+        queue, seen = [start], {start}
+        for part in queue:
+            yield part
+            fresh = self._read(part)[1] - seen
+            seen |= fresh
             queue += fresh
+
+    def text(self, part: Part) -> str:
+        """Its code, and then the imports that it uses, so that no alias hides a library's name."""
+        return self._read(part)[0]
+
+    def _read(self, part: Part) -> tuple[str, set[Part]]:
+        if part not in self._parts:
+            path, skim = part.path, self.skim(part.path)
+            code = _code_of(skim, part.name)
+            names = [name.split(".")[:_LONGEST_CHAIN] for name in dotted_names(code)]
+            if "*" not in skim.bound:
+                known = skim.blocks.named
+                names = [
+                    chain for chain in names if chain[0] in skim.bound or chain[0] in known or chain == ["globals"]
+                ]
+            imports = {each for chain in names for each in skim.bound.get(chain[0], ())}
+            used = {found for chain in names for found in self._meanings(path, chain)} | {Part(path, _ON_IMPORT)}
+            rows = [f"import {'.'.join(each.path)}" for each in (*imports, *skim.bound.get("*", ()))]
+            self._parts[part] = ("\n".join([code, *rows, ""]), used)
+        return self._parts[part]
+
+    def _meanings(self, path: Path, chain: list[str]) -> Iterator[Part]:
+        """What `a.b`, for the chain a, b, may stand for in this file."""
+        skim, first = self.skim(path), chain[0]
+        if first in skim.blocks.named:
+            yield Part(path, first)
+        elif first == "globals":
+            yield Part(path, WHOLE)
+        for each in skim.bound.get(first, ()):
+            if start := self._start(path, each):
+                # `import a.b` binds `a`, with all that is in it.
+                yield from self._source(start[0], (*(() if "." in each.bound else start[1]), *chain[1:]))
+        for starred in self._star_imports(path) if "*" in skim.bound else ():
+            if first in self._offered(starred):
+                yield from self._source(starred, tuple(chain))
 
     def _start(self, path: Path, imported: Import) -> tuple[ModuleLocation, _Chain] | None:
         """The first module on an import's path, and the names that follow it."""
-        if path not in self._importers:
-            self._importers[path] = Importer(self._workspace, path, self._settings)
-        importer, level = self._importers[path], imported.level
+        level = imported.level
         key = (path, level or imported.path[0])
         if key not in self._starts:
+            if path not in self._importers:
+                self._importers[path] = Importer(self._workspace, path, self._settings)
+            importer = self._importers[path]
             self._starts[key] = importer.relative(level, path) if level else importer.top(imported.path[0], path)
         module = self._starts[key]
         return None if module is None else (module, imported.path[0 if imported.level else 1 :])
 
-    def _source(self, module: ModuleLocation, chain: _Chain, hops: int = 0) -> frozenset[Path]:
-        """The files in which `module.a.b`, for the chain a, b, may be defined."""
+    def _source(self, module: ModuleLocation, chain: _Chain, hops: int = 0) -> frozenset[Part]:
+        """Where `module.a.b`, for the chain a, b, may be defined."""
         key = (module, chain)
         if key not in self._sources:
             self._sources[key] = frozenset()  # for imports that go round in a circle
             self._sources[key] = self._find_source(module, chain, hops + 1) if hops < _MAX_HOPS else frozenset()
         return self._sources[key]
 
-    def _find_source(self, module: ModuleLocation, chain: _Chain, hops: int) -> frozenset[Path]:
-        own = frozenset([module.file] if module.file else [])
-        if not chain:
-            return own
+    def _find_source(self, module: ModuleLocation, chain: _Chain, hops: int) -> frozenset[Part]:
+        if not chain or chain[0] == "__dict__":
+            return frozenset([Part(module.file, WHOLE)] if module.file else [])
         child = self._child(module, chain[0])
         found = self._source(child, chain[1:], hops) if child else frozenset()
         if module.file is None:
             return found
-        skim = self.skim(module.file)
-        if chain[0] in skim.definitions:
-            return found | own
-        for each in skim.imports:
-            if each.bound == chain[0]:
-                # A library's name ends here: this is the file that says which library it is.
-                start = self._start(module.file, each)
-                found |= self._source(start[0], (*start[1], *chain[1:]), hops) if start else own
+        skim, own = self.skim(module.file), frozenset([Part(module.file, chain[0])])
+        for each in skim.bound.get(chain[0], ()):
+            # A library's name ends here: this is the file that says which library it is.
+            start = self._start(module.file, each)
+            rest = (*(start[1] if start and "." not in each.bound else ()), *chain[1:])
+            found |= self._source(start[0], rest, hops) if start else own
         for starred in () if found else self._star_imports(module.file):
             if chain[0] in self._offered(starred):
                 found |= self._source(starred, chain, hops)
-        return found or own
+        return found | own if chain[0] in skim.defined or not found else found
 
     def _star_imports(self, path: Path) -> list[ModuleLocation]:
         if path not in self._stars:
@@ -136,7 +157,7 @@ class ImportGraph:
             modules = [module]
             for file in filter(None, (each.file for each in modules)):
                 skim = self.skim(file)
-                names.update(skim.definitions, skim.assigned, (each.bound for each in skim.imports))
+                names.update(skim.defined, skim.bound)
                 modules += [starred for starred in self._star_imports(file) if starred not in modules]
             self._offers[module] = frozenset(names)
         return self._offers[module]
@@ -151,3 +172,11 @@ class ImportGraph:
 
     def _child(self, module: ModuleLocation, name: str) -> ModuleLocation | None:
         return next(iter(self._importers.values())).child(module, name) if module.folders else None
+
+
+def _code_of(skim: Skim, name: str) -> str:
+    if name == WHOLE:
+        return skim.code
+    if name in (ON_START, _ON_IMPORT):
+        return "\n".join(skim.blocks.on_start if name == ON_START else skim.blocks.on_import)
+    return "\n".join(skim.blocks.named.get(name, [name]))

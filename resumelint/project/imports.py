@@ -13,7 +13,7 @@ from resumelint.settings import AnalysisSettings
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 
-_RELATIVE_IMPORT = re.compile(r"^from[ \t]*\.", re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(r"\nfrom[ \t]*\.")
 _NAMESPACE_LEVELS = 3
 _NAMESPACE_WIDTH = 50
 
@@ -110,7 +110,7 @@ class Importer:
         for file in dict.fromkeys((self._entry, importing)):
             if file.parent in self.search_path or (file != self._entry and is_package(self._workspace, file.parent)):
                 continue
-            if file.name != "__init__.py" and not _RELATIVE_IMPORT.search(self._text(file)):
+            if file.name != "__init__.py" and not _RELATIVE_IMPORT.search(f"\n{self._text(file)}"):
                 folders.append(file.parent)
         folders += [folder for folder in self._entry.parents[1:] if folder == self.root != self._project.base]
         return list(dict.fromkeys(folders))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -62,7 +63,27 @@ class Surveys:
         self._watched_count = len(observations)
 
 
+class Sweep:
+    """Calls that go over a project file by file. The disk is taken as unchanged until a file comes round again."""
+
+    def __init__(self) -> None:
+        self.files: set[Path] = set()
+
+    @contextmanager
+    def at(self, file: Path) -> Iterator[None]:
+        global _sweep
+        _sweep = self
+        if file in self.files:
+            self.files.clear()
+        try:
+            yield
+        finally:
+            _sweep = None
+            self.files.add(file)
+
+
 _last: Surveys | None = None
+_sweep: Sweep | None = None
 
 
 def remembered(workspace: Workspace, filters_for: FiltersFor) -> tuple[Surveys, bool]:
@@ -70,10 +91,24 @@ def remembered(workspace: Workspace, filters_for: FiltersFor) -> tuple[Surveys, 
     global _last
     if not all(_is_saved(path, data) for path, data in workspace.overlay.items()):
         return Surveys(workspace, filters_for), False
-    if _last is not None and _last.filters_for is filters_for and _last.is_current():
+    if _last is not None and _last.filters_for is filters_for and _still_holds(_last, workspace):
         return _last, True
     _last = Surveys(Workspace(), filters_for)
     return _last, False
+
+
+def _still_holds(surveys: Surveys, workspace: Workspace) -> bool:
+    """Looking at every file for each file of a sweep would take time with the square of their number."""
+    if _sweep is None or not _sweep.files:
+        return surveys.is_current()
+    disk = Workspace()
+    return surveys.workspace.agrees_with(
+        {("content", str(p)): disk.answer("content", str(p)) for p in workspace.overlay}
+    )
+
+
+def is_sweeping() -> bool:
+    return _sweep is not None
 
 
 def _is_saved(path: Path, data: bytes) -> bool:

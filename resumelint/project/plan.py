@@ -41,8 +41,8 @@ class Plan:
             if self._add_named(path, settings):
                 targets.setdefault((settings, surveys[settings].scope(path)), []).append(path)
         for (settings, scope), paths in targets.items():
-            for caller in surveys[settings].callers(paths, scope, self._named):
-                self._add_caller(caller)
+            for caller in surveys[settings].importers(paths, scope, self._named):
+                self._add_caller(caller, paths)
 
     @property
     def tasks(self) -> list[Task]:
@@ -63,11 +63,13 @@ class Plan:
             return False
         if analyse or survey.mentions_state(path):
             self._tasks[path] = Task(path, settings, analyse)
-        return path in self._tasks
+        return path in self._tasks or survey.may_serve(path)
 
-    def _add_caller(self, path: Path) -> None:
+    def _add_caller(self, path: Path, targets: list[Path]) -> None:
         settings = self.consulted[path] = self._settings_for(path)
-        if not matches_exclude(path, settings) and (not self._byte_filter or self._surveys[settings].is_entry(path)):
+        survey = self._surveys[settings]
+        matters = not self._byte_filter or (survey.is_entry(path) and survey.uses_any(path, targets))
+        if matters and not matches_exclude(path, settings):
             self._tasks[path] = Task(path, settings, analyse=True)
 
     def gather(

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache as memoised
 from pathlib import Path
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from resumelint.project.survey import ByteFilters
     from resumelint.project.tasks import Analyser
 
+_OBJECTS_PER_COLLECTION = 200_000
 _WORTH_STORING = 20
 """With fewer files than this and nothing to analyse, a run is as quick as reading the cache."""
 
@@ -34,6 +37,18 @@ class Outcome:
     errors: tuple[str, ...]
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Syntax trees are many objects that live long, and Python's collector would go over them again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and _OBJECTS_PER_COLLECTION, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def run(
     files: Sequence[Path],
     settings_for: Callable[[Path], AnalysisSettings],
@@ -71,6 +86,8 @@ def run(
 
     if jobs == 1 and len(named) == 1:
         surveys, reused = memory.remembered(workspace, filters_for or _vocabulary)
+        if memory.is_sweeping():
+            workspace, slot = surveys.workspace, None  # what was read for one file serves for the next
     else:
         surveys, reused = memory.Surveys(workspace, filters_for or _vocabulary), False
     plan = Plan(named, settings_for, workspace, surveys, byte_filter)

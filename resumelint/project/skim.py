@@ -8,30 +8,27 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 # The closing quotes are optional, or a file of unclosed strings would be searched to its end from each quote.
 _STRING = r"QQQ[^Q\\]*(?:(?:\\.|Q(?!QQ))[^Q\\]*)*(?:QQQ)?|Q[^Q\\\n]*(?:\\.[^Q\\\n]*)*Q?"
-_LITERAL = re.compile("|".join([r"#[^\n]*", _STRING.replace("Q", '"'), _STRING.replace("Q", "'")]), re.DOTALL)
+_LITERAL = re.compile("(#[^\n]*|" + "|".join(_STRING.replace("Q", quote) for quote in "\"'") + ")", re.DOTALL)
 _IMPORT = re.compile(r"import\b(?<!\wimport)[ \t]*(\([^()]*\)|[^\n;]*)")
 _FROM = re.compile(r"(?:^|[;:])[ \t\f]*(?:lazy[ \t]+)?(?:from\b[ \t]*([. \t]*)([\w.]*)[ \t]*)?$")
 _ALIAS = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
-_WORD = re.compile(r"[^\W\d]\w*")
+_SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_." else 32 for byte in range(256))
 _DOTTED = re.compile(r"\b(?!import\b)[\w.]+")
-_DEFINITION = re.compile(r"\n(?:async +)?(?:def|class) +(\w+)")
-_DECORATOR = re.compile(r"\n@(\w+)")
+_MARGIN = re.compile(r"\n(?=[^\s)\]}])")
+_DEFINITION = re.compile(r"\b(?:def|class)[ \t]+(\w+)")
+_HEAD = re.compile(r"(?:async[ \t]+)?" + _DEFINITION.pattern)
+_MAIN_GUARD = re.compile(r'if __name__ == "" *:')
+_DECORATOR = re.compile(r"^@(\w+)", re.MULTILINE)
 _TARGET = re.compile(r"\b(\w+) *(?:[:,\[.]|=(?!=))")
-_ASSIGNED = re.compile(r"\n(\w+) *[:=]")
-# The rest of a row at the margin, with the indented rows and closing brackets after it.
-_BLOCK = r"[^\n]*(?:\n+[ \t)\]}][^\n]*)*"
-_LOOSE_BLOCK = re.compile(r"\n(?!(?:async +def|def|class)\b)[^\s@)\]}]" + _BLOCK)
-_DEFINITION_BLOCK = re.compile(r"(?:\n@" + _BLOCK + r"){0,9}" + _DEFINITION.pattern + _BLOCK)
-_CHAIN = re.compile(r"(?!\w)(?:\.\w+){0,8}")
-_PART_OF_NAME = re.compile(r"[\w.]")
 _LONGEST_PREFIX = 400
+_LONGEST_KEPT = 200
 
 
-@dataclass(frozen=True)
-class Import:
+class Import(NamedTuple):
     """One name that an import statement binds."""
 
     level: int
@@ -41,9 +38,20 @@ class Import:
     """What the file calls it. Dotted for `import a.b`."""
 
 
+@dataclass(frozen=True)
+class Blocks:
+    """The top-level statements, without comments, strings and imports, by what makes them run."""
+
+    named: dict[str, list[str]]
+    """Definitions and plain assignments, under the names that they bind."""
+    on_import: list[str]
+    on_start: list[str]
+    """What runs besides when the file is the script."""
+
+
 class Skim:
     def __init__(self, text: str) -> None:
-        code = _LITERAL.sub(_blank, text.replace("\r\n", "\n").replace("\r", "\n"))
+        code = _without_literals(text.replace("\r\n", "\n").replace("\r", "\n"))
         code = "\n" + code.replace("\\\n", " ").replace("\f", "")
         self.imports: list[Import] = []
         rest = []
@@ -55,66 +63,70 @@ class Skim:
                 self.imports += _imports(head[1], head[2], match[1])
                 rest.append(code[done : row + head.start()])
                 done = match.end()
-        self._code = "".join([*rest, code[done:]])
+        self.code = "".join([*rest, code[done:]])
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        """The names in the code, outside strings, comments and imports."""
-        return frozenset(_WORD.findall(self._code))
+    def bound(self) -> dict[str, list[Import]]:
+        """The imports by the name that they bind. `import a.b` binds `a`."""
+        bound: dict[str, list[Import]] = {}
+        for each in self.imports:
+            bound.setdefault(each.bound.partition(".")[0], []).append(each)
+        return bound
 
     @cached_property
     def import_words(self) -> frozenset[str]:
         return frozenset(word for each in self.imports for word in each.path)
 
     @cached_property
-    def definitions(self) -> frozenset[str]:
-        return frozenset(_DEFINITION.findall(self._code))
-
-    @cached_property
-    def assigned(self) -> frozenset[str]:
-        return frozenset(_ASSIGNED.findall(self._code))
-
-    @cached_property
-    def started_words(self) -> frozenset[str]:
-        """The names in those top-level statements that call something, and in the definitions that they lead to."""
-        loose = _LOOSE_BLOCK.findall(self._code)
-        pending = [block for block in loose if "(" in block]
-        unread: dict[str, list[str]] = {}
-        for block in (block for block in loose if pending and "(" not in block):
-            for name in _TARGET.findall(block):  # as in `run = lib.train`
-                unread.setdefault(name, []).append(block)
-        for match in _DEFINITION_BLOCK.finditer(self._code) if pending else ():
+    def blocks(self) -> Blocks:
+        blocks = Blocks({}, [], [])
+        decorators, decorated = "", []
+        for block in filter(None, _MARGIN.split(self.code)):
+            if block[0] == "@":
+                decorators += f"{block}\n"
+            elif head := _HEAD.match(block):
+                blocks.named.setdefault(head[1], []).append(decorators + block)
+                decorated += [(name, head[1]) for name in _DECORATOR.findall(decorators)]
+                decorators = ""
+            elif _MAIN_GUARD.match(block):
+                blocks.on_start.append(block)
+            elif "(" in block or "=" not in block:
+                blocks.on_import.append(block)
+            else:
+                for name in {*_TARGET.findall(block), *_DEFINITION.findall(block)}:  # as in `run = lib.train`
+                    blocks.named.setdefault(name, []).append(block)
+        if decorated:
             # `app()` runs what `@app.command()` registered.
-            for name in (match[1], *_DECORATOR.findall(match[0])):
-                unread.setdefault(name, []).append(match[0])
-        words: set[str] = set()
-        while pending:
-            fresh = set(_WORD.findall(pending.pop())) - words
-            words |= fresh
-            pending += [block for word in fresh for block in unread.pop(word, ())]
-        return frozenset(words)
+            started = {
+                name.partition(".")[0] for name in dotted_names("\n".join([*blocks.on_import, *blocks.on_start]))
+            }
+            blocks.on_start.extend(name for decorator, name in decorated if decorator in started)
+        return blocks
 
-    def attributes(self, bound: str) -> set[tuple[str, ...]]:
-        """The chains of attributes that the code takes from a name. The empty chain is the bare name."""
-        chains = set()
-        at = self._code.find(bound)
-        while at >= 0:
-            chain = _CHAIN.match(self._code, at + len(bound))
-            if chain and not _PART_OF_NAME.match(self._code, at - 1):
-                chains.add(tuple(chain[0].split(".")[1:]))
-            at = self._code.find(bound, at + len(bound))
-        return chains
+    @cached_property
+    def defined(self) -> frozenset[str]:
+        """The names that the top level may bind, other than by an import."""
+        loose = "\n".join(self.blocks.on_import)
+        return frozenset([*self.blocks.named, *_TARGET.findall(loose), *_DEFINITION.findall(loose)])
 
 
-def _blank(literal: re.Match[str]) -> str:
-    """Drop a comment or a string, but keep what a string may hold of code: an f-string's calls, or an annotation."""
-    text = literal[0]
-    if text[0] == "#":
-        return ""
-    before = literal.string[max(0, literal.start() - 3) : literal.start()]
-    return (
-        " ".join(_DOTTED.findall(text)).join('""') if before.endswith(("f", ": ", "-> ")) and len(text) < 200 else '""'
-    )
+def dotted_names(code: str) -> set[str]:
+    """The names in some code, each with the attributes that are taken from it, as in `a.b`."""
+    return set(code.encode(errors="replace").translate(_SPACED).decode().split())
+
+
+def _without_literals(text: str) -> str:
+    """Drop comments and strings, but keep what a string may hold of code: an f-string's calls, or an annotation."""
+    parts = _LITERAL.split(text)
+    for at in range(1, len(parts), 2):
+        literal = parts[at]
+        if literal[0] == "#":
+            parts[at] = ""
+        elif parts[at - 1].endswith(("f", ": ", "-> ")) and len(literal) < _LONGEST_KEPT:
+            parts[at] = " ".join(_DOTTED.findall(literal)).join('""')
+        else:
+            parts[at] = '""'
+    return "".join(parts)
 
 
 def _imports(dots: str | None, module: str | None, names: str) -> list[Import]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
-from resumelint.project.graph import ImportGraph
+from resumelint.project.graph import ON_START, WHOLE, ImportGraph, Part
 from resumelint.project.scope import Scopes
 from resumelint.settings import AnalysisSettings
 from resumelint.source.text import is_notebook
@@ -19,7 +18,10 @@ _FEW_NAMES = 8
 
 class ByteFilters(Protocol):
     def mentions_state(self, data: bytes) -> bool: ...
+    def may_serve(self, data: bytes) -> bool: ...
+    def cues(self, data: bytes) -> frozenset[bytes]: ...
     def trains(self, data: bytes) -> bool: ...
+    def can_run(self, data: bytes) -> bool: ...
     def restores(self, data: bytes) -> bool: ...
     def stands_alone(self, data: bytes) -> bool: ...
     def leads(self, text: str) -> bool: ...
@@ -46,10 +48,12 @@ class Survey:
         self.graph = ImportGraph(workspace, settings)
         self.scope = Scopes(workspace, settings).of
         self.mentions_state = _Trait(self.graph, filters.mentions_state)
+        self.may_serve = _Trait(self.graph, filters.may_serve)
         self._trains = _Trait(self.graph, filters.trains)
-        self._restores = _Trait(self.graph, filters.restores)
-        self._stands_alone = _Trait(self.graph, filters.stands_alone)
         self._leads = _Trait(self.graph, lambda data: filters.leads(data.decode(errors="replace")))
+        self._filters = filters
+        self._cues: dict[Part, frozenset[bytes]] = {}
+        self._reached: dict[Path, frozenset[Path]] = {}
         self._worth: dict[Path, bool] = {}
         self._importers: dict[frozenset[Path], dict[str, list[Path]]] = {}
 
@@ -60,40 +64,36 @@ class Survey:
         return self._worth[path]
 
     def _is_worth(self, path: Path) -> bool:
-        """The engine follows a file's top level, and then only the definitions that lead to training."""
-        if not self.mentions_state(path):
-            return self._can_have_findings(self.graph.reach(self._started_by(path)))
-        if self._trains(path) or self._stands_alone(path):
-            return True
-        starts = [path] if self._leads(path) else self._started_by(path)
-        return self._can_have_findings(chain([path], self.graph.reach(starts)))
-
-    def _can_have_findings(self, files: Iterable[Path]) -> bool:
-        trains = restores = False
-        for path in files:
-            trains = trains or self._trains(path)
-            restores = restores or self._restores(path)
-            if (trains and restores) or self._stands_alone(path):
+        """A run that cannot resume has no findings. It is only counted, and from the file that holds its training."""
+        filters, found = self._filters, frozenset[bytes]()
+        for part in self.graph.reach(self._start(path)):
+            if part not in self._cues:
+                self._cues[part] = filters.cues(self.graph.text(part).encode(errors="replace"))
+            if self._cues[part] <= found:
+                continue
+            found |= self._cues[part]
+            words = b"\n".join(found)
+            if filters.stands_alone(words):
+                return True
+            if filters.can_run(words) and (filters.restores(words) or self._trains(path)):
                 return True
         return False
 
-    def _started_by(self, path: Path) -> frozenset[Path]:
-        """The files that the top level of `path` calls into."""
-        skim = self.graph.skim(path)
-        if not skim.imports or not skim.started_words:
-            return frozenset()
-        return self.graph.uses_through(path, skim.started_words)
+    def _start(self, path: Path) -> Part:
+        """The engine follows a file's top level, and then only the definitions that lead to training."""
+        return Part(path, WHOLE if self._leads(path) else ON_START)
 
-    def callers(self, targets: Collection[Path], scope: frozenset[Path], known: Collection[Path]) -> list[Path]:
-        """The files of `scope`, outside `known`, that use one of the targets, directly or not."""
+    def uses_any(self, entry: Path, targets: Collection[Path]) -> bool:
+        """Whether an analysis that starts in `entry` can come to the code of one of these files."""
+        if entry not in self._reached:
+            self._reached[entry] = frozenset(part.path for part in self.graph.reach(self._start(entry)))
+        return not self._reached[entry].isdisjoint(targets)
+
+    def importers(self, targets: Collection[Path], scope: frozenset[Path], known: Collection[Path]) -> list[Path]:
+        """The files of `scope`, outside `known`, that may import one of the targets, directly or not."""
         if all(path in known for path in scope):
             return []
-        suspects = self._suspects(targets, scope)
-        users: dict[Path, list[Path]] = {}
-        for path in suspects:
-            for used in self.graph.uses(path):
-                users.setdefault(used, []).append(path)
-        return sorted(path for path in _spread(targets, lambda path: users.get(path, ())) if path not in known)
+        return sorted((path for path in self._suspects(targets, scope) if path not in known), key=str)
 
     def _suspects(self, targets: Collection[Path], scope: frozenset[Path]) -> set[Path]:
         """The files whose imports name a target or another suspect, whatever module that name resolves to."""

@@ -10,13 +10,13 @@ from resumelint.source.workspace import Workspace
 from tests.project.layout import settings, write
 from tests.project.toy import entries, found, run
 
-SCRIPT = "# TRAIN\n# RESTORE\n# hazard\n# follow: ckpt.py\n# follow: later.py\nimport ckpt\nckpt.save()\n"
+SCRIPT = "TRAIN()\nRESTORE()\n# hazard\n# follow: ckpt.py\n# follow: later.py\nimport ckpt\nckpt.save()\n"
 
 
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     monkeypatch.delenv("RESUMELINT_CACHE_DIR", raising=False)
-    return write(tmp_path, {".git": "", "ckpt.py": "def save(): pass  # related", "a.py": SCRIPT, "b.py": "# TRAIN"})
+    return write(tmp_path, {".git": "", "ckpt.py": "def save(): pass  # related", "a.py": SCRIPT, "b.py": "TRAIN()"})
 
 
 def test_an_unchanged_run_is_not_even_planned(root, monkeypatch):
@@ -120,12 +120,12 @@ def test_unsaved_text_is_neither_answered_from_the_cache_nor_stored(root):
 def test_rounds_of_fixing_repeat_only_what_changed_even_without_the_cache(root):
     workspace = Workspace()
     run(root, workspace=workspace)
-    run(root, workspace=workspace.with_overlay({root / "b.py": b"\n# TRAIN"}))
+    run(root, workspace=workspace.with_overlay({root / "b.py": b"\nTRAIN()"}))
     assert entries() == ["b.py"]
 
 
 def test_an_internal_error_is_not_stored(root):
-    write(root, {"b.py": "# TRAIN\n# do: raise"})
+    write(root, {"b.py": "TRAIN()\n# do: raise"})
     assert run(root, cache=True).errors and run(root, cache=True).errors
     assert entries() == ["b.py"]
 

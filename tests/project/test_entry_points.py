@@ -3,12 +3,13 @@ import os
 
 import pytest
 
+from resumelint.project.memory import Sweep
 from resumelint.source.workspace import Workspace
 from tests.project.layout import settings, write
 from tests.project.toy import entries, found, run
 
 HELPER = "def save(): pass  # related\n"
-RESUMES = "# TRAIN\n# RESTORE\n# hazard\n"
+RESUMES = "TRAIN()\nRESTORE()\n# hazard\n"
 
 
 @pytest.mark.parametrize(
@@ -68,8 +69,8 @@ def test_a_package_that_re_exports_everything_does_not_make_everything_an_entry(
     files = {
         "big/__init__.py": "from .ckpt import save\nfrom .loop import fit\nfrom .text import pad\n__all__ = ['fit']",
         "big/ckpt.py": HELPER,
-        "big/loop.py": "def fit(): pass  # RESTORE\nfrom big.step import step\nstep",
-        "big/step.py": "def step(): pass  # TRAIN",
+        "big/loop.py": "def fit(): RESTORE()\nfrom big.step import step\nstep",
+        "big/step.py": "def step(): TRAIN()",
         "big/text.py": "def pad(): pass",
         "saves.py": f"from big import save\nsave()\n{RESUMES}",
         "pads.py": f"import big\nbig.pad('big.save')  # big.save\n{RESUMES}",
@@ -87,21 +88,21 @@ def test_a_package_that_re_exports_everything_does_not_make_everything_an_entry(
         ("from lib import fit\nfit()", True),
         ("from lib import fit\ndef main():\n    fit()\n\nif __name__ == '__main__':\n\n    main()", True),
         ("from lib import fit\n@cli.command()\ndef go():\n    fit()\n\x0c\ncli()", True),
-        ("from lib import fit\ndef go(): fit()\ndef table(): pass\nTABLE = table()", False),
+        ("from lib import fit\ndef go(): return fit\ndef table(): pass\nTABLE = table()", False),
         ("import lib, fire\nfire.Fire(lib.fit)", True),
-        ("from lib import fit\ndef later():\n    fit()\nlog = print('fit')", False),
-        ("from lib import fit\ndef later():\n    fit()  # STATE", True),
+        ("from lib import fit\ndef later():\n    return fit\nlog = print('fit')", False),
+        ("from lib import fit\ndef later():\n    fit()", True),
         ("from lib import fit\ndef later():\n    return fit  # STATE", False),
         ("import lib\ngo = lib.fit\ngo()", True),
-        ("import half\nprint(half.fit)  # RESTORE", True),
+        ("import half\nprint(half.fit, RESTORE())", True),
         ("from half import fit\nfit()  # STATE", False),
-        ("# TRAIN", True),
-        ("# ALONE", True),
-        ("# RESTORE", False),
+        ("TRAIN()", True),
+        ("ALONE()", True),
+        ("RESTORE()", False),
     ],
 )
 def test_which_named_files_are_analysed(tmp_path, text, is_entry):
-    write(tmp_path, {"a.py": text, "lib.py": f"def fit(): pass\n{RESUMES}", "half.py": "def fit(): pass  # TRAIN"})
+    write(tmp_path, {"a.py": text, "lib.py": f"def fit(): pass\n{RESUMES}", "half.py": "def fit(): TRAIN()"})
     run(tmp_path, "a.py")
     assert entries() == ["a.py"] * is_entry
     run(tmp_path, "a.py", byte_filter=False)
@@ -133,7 +134,7 @@ def test_trainers_that_reach_each_other_do_not_both_vanish(tmp_path):
 
 
 def test_a_run_that_does_not_resume_is_counted(tmp_path):
-    assert [summary.resumes for summary in run(write(tmp_path, {"a.py": "# TRAIN"})).runs] == [False]
+    assert [summary.resumes for summary in run(write(tmp_path, {"a.py": "TRAIN()"})).runs] == [False]
 
 
 @pytest.mark.parametrize("byte_filter", [True, False])
@@ -193,3 +194,21 @@ def test_one_file_at_a_time_searches_once_but_sees_every_change(tmp_path, listed
     assert entries() == ["a.py", "b.py", "c.py"]
     run(root, "ckpt.py", jobs=1, workspace=Workspace({root / "a.py": b""}))
     assert entries() == ["b.py", "c.py"]
+
+
+def test_a_sweep_looks_at_the_disk_again_only_when_a_file_comes_round_or_has_changed(tmp_path):
+    script = f"{RESUMES}import a, b, c\na.save(), b.save(), c.save()\n"
+    root = write(tmp_path, {".git": "", "a.py": HELPER, "b.py": HELPER, "c.py": HELPER, "one.py": script})
+    sweep = Sweep()
+
+    def callers(name):
+        with sweep.at(root / name):
+            run(root, name, jobs=1, workspace=Workspace({root / name: (root / name).read_bytes()}))
+        return entries()
+
+    assert callers("a.py") == ["one.py"]
+    write(root, {"two.py": script})
+    assert callers("b.py") == []  # one.py is remembered, and two.py is not seen yet
+    assert callers("a.py") == ["one.py", "two.py"]
+    write(root, {"c.py": f"{HELPER}x = 1\n"})
+    assert callers("c.py") == ["one.py", "two.py"]

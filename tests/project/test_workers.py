@@ -15,7 +15,7 @@ from tests.project import toy
 from tests.project.layout import write
 from tests.project.toy import entries, found, run
 
-SCRIPT = "# TRAIN\n# hazard\n"
+SCRIPT = "TRAIN()\n# hazard\n"
 PADDING = "#" * 70_000 + "\n"
 
 

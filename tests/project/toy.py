@@ -1,6 +1,6 @@
-"""A small stand-in for the engine, so that the runner is tested alone. Comments in the files tell it what to do.
+"""A small stand-in for the engine, so that the runner is tested alone. Marks in the files tell it what to do.
 
-# STATE, # TRAIN, # RESTORE, # ALONE    what the byte filters see
+# STATE, TRAIN(), RESTORE(), ALONE()    what the byte filters see
 # follow: a/b.py                        the run enters that file; the name is relative to the project's root
 # hazard, # related                     a finding at each hazard, with the related places that the run saw
 # trainer                               the run is that of a trainer which nothing in its file calls
@@ -28,19 +28,26 @@ class Filters:
         pass
 
     def mentions_state(self, data):
-        return bool(re.search(rb"# (STATE|TRAIN|RESTORE|ALONE|hazard|related)", data))
+        return bool(re.search(rb"STATE|TRAIN|RESTORE|ALONE|# hazard|# related", data))
+
+    may_serve = mentions_state
+
+    def cues(self, data):
+        return frozenset(re.findall(rb"(?:TRAIN|RESTORE|ALONE)\(\)", data))
 
     def trains(self, data):
-        return b"# TRAIN" in data
+        return b"TRAIN()" in data
+
+    can_run = trains
 
     def restores(self, data):
-        return b"# RESTORE" in data
+        return b"RESTORE()" in data
 
     def leads(self, text):
-        return "fit(" in text
+        return any(word in text for word in ("fit(", "TRAIN", "ALONE"))
 
     def stands_alone(self, data):
-        return b"# ALONE" in data
+        return b"ALONE()" in data
 
 
 def analyse(path, workspace, settings):
@@ -63,7 +70,7 @@ def analyse(path, workspace, settings):
         Finding("RSM101", "toy", "error", f"from {path.name}", "", at, related, Fix("", "safe", (TextEdit(at, "é"),)))
         for at in places("# hazard")
     )
-    summary = next((RunSummary(loop, bool(places("# RESTORE")), "", (), ()) for loop in places("# TRAIN")), None)
+    summary = next((RunSummary(loop, bool(places("RESTORE()")), "", (), ()) for loop in places("TRAIN()")), None)
     return FileResult(
         (RunResult(str(path) if "# trainer" in text else None, tuple(map(str, followed)), summary, findings),)
     )
