@@ -28,12 +28,14 @@ def test_every_public_name_is_documented():
     assert {*plugin.__all__, *members} - code_words(page("docs/plugins.md")) == set()
 
 
-def test_every_effect_role_and_trait_is_documented():
-    known = models.load_models(())
-    methods = [method for each in known.classes.values() for method in each.methods.values()]
-    everything = [*known.classes.values(), *known.functions.values(), *known.methods.values(), *methods]
-    words = {*models.EFFECTS, *models.ROLES, *models.ATTRIBUTE_KINDS}.union(*(each.traits for each in everything))
-    assert words - code_words(page("docs/plugins.md")) == set()
+def test_every_effect_and_role_is_documented():
+    assert {*models.EFFECTS, *models.ROLES, *models.ATTRIBUTE_KINDS} - code_words(page("docs/plugins.md")) == set()
+
+
+def test_the_traits_are_those_that_a_model_may_name():
+    table = page("docs/plugins.md").partition("### Traits")[2].partition("\n## ")[0]
+    column = " ".join(row.split("|")[2] for row in table.splitlines() if row.startswith("|"))
+    assert code_words(column) == models.load_models(()).traits
 
 
 def test_the_budgets_are_those_in_the_source():
