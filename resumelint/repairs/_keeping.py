@@ -122,9 +122,14 @@ def _awaited(store: Store, thing: Thing) -> tuple[Event | None, Keys]:
         if event.kind is Kind.RESTORE and event.subject in thing.members and run.before(event) and event.value:
             for _, value in run.scene.vm.options(event.value, event.guard):
                 origin = run.checkpoints.origin(value)
-                if origin and origin.keys and run.checkpoints.lacks(origin) and origin.root in run.loaded:
+                if origin and origin.root in run.loaded and _is_free(store, origin.keys):
                     return event, origin.keys
     return None, ()
+
+
+def _is_free(store: Store, keys: Keys) -> bool:
+    written = {entry.keys[: len(keys)] for save in store.saves for entry in save.entries}
+    return bool(keys) and all(isinstance(key, str) for key in keys) and keys not in written
 
 
 def readiness(run: Run, value: Value) -> Event | None:

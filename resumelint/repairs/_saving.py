@@ -62,16 +62,18 @@ def _write(editor: Editor, site: Site, key: object, value: str, reference: Refer
 
 
 def _usable_sites(editor: Editor, run: Run, save: Event, prefix: Keys, courier: Courier | None) -> list[Site]:
-    """Those to which the value has to be passed through the fewest helpers."""
+    """Those to which the value has to be passed through the fewest helpers, and that the fewest tests guard."""
     found = []
     for site in _sites(editor, run, save, prefix):
         distance = courier.distance(site.spot) if courier else 0
         if distance is not None:
-            found.append((distance, site))
+            # An `if` that holds in this run may not hold for another caller.
+            tests = sum(isinstance(outer, cst.If) for outer in editor.view(site.node).ancestors(site.node))
+            found.append(((distance, site.before, tests), site))
     if not found:
         raise NoFixError("the checkpoint is not built where an entry could be added")
-    least = min(distance for distance, _ in found)
-    return [site for distance, site in found if distance == least]
+    least = min(cost for cost, _ in found)
+    return [site for cost, site in found if cost == least]
 
 
 def _sites(editor: Editor, run: Run, save: Event, prefix: Keys) -> Iterator[Site]:

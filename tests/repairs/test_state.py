@@ -54,11 +54,11 @@ for epoch in range(start, 9):
 
 @pytest.fixture
 def repaired(tmp_path):
-    def run(text, code, **more):
+    def run(text, code, read="train", **more):
         report = fix_script(tmp_path, text, **more)
         assert not report.errors
         assert code in {finding.code for finding in report.fixed}, (report.findings, report.notes)
-        return (tmp_path / "train.py").read_text(encoding="utf-8")
+        return (tmp_path / f"{read}.py").read_text(encoding="utf-8")
 
     return run
 
@@ -99,6 +99,21 @@ def test_a_restore_that_is_there_already_gives_the_key(repaired):
     )
     assert '"adam": optimizer.state_dict()' in text
     assert text.count("optimizer.load_state_dict") == 1
+
+
+def test_an_entry_is_not_added_under_another_entrys_condition(repaired):
+    helper = """
+        import torch
+        def save(model, optimizer, epoch, extra=None):
+            state = {"epoch": epoch, "model": model.state_dict()}
+            if extra is not None:
+                state["extra"] = extra.state_dict()
+            torch.save(state, "last.pt")
+    """
+    text = script(setup=f"from helper import save\n{ADAM}\nhead = torch.nn.Linear(2, 2)")
+    text = text[: text.index("torch.save(")] + "save(model, optimizer, epoch, head)\n"
+    saving = repaired(text, "RSM301", read="helper", helper=helper)
+    assert in_order(saving, "optimizer.state_dict()", "if extra")
 
 
 def test_a_variable_that_some_runs_never_assign_is_not_used(refused):
