@@ -55,7 +55,7 @@ class _Analysis:
         vm, runs = self._walk(entries.top_level(self.project, file))
         yield None, vm, runs
         reached = set(vm.reached)
-        for root, start in entries.uncalled(self.project, file, reached):
+        for root, start in entries.uncalled(self.project, file, reached, any(run.resumes for run in runs)):
             vm, runs = self._walk(start)
             reached |= vm.reached
             yield root, vm, runs
@@ -140,7 +140,7 @@ class _Analysis:
             if not isinstance(fix, Fix):
                 raise TypeError("a repair must return editor.fix(...)")
             return fix
-        except NoFixError:
+        except (NoFixError, BudgetError):
             return None
         except (Exception, SystemExit) as error:
             self._blame(rule, error)

@@ -44,6 +44,8 @@ def _codes(subject: object, hazards: Hazards) -> tuple[str, ...]:
 
 
 def _takes_part(run: Run, thing: Thing, hazards: Hazards) -> bool:
+    if getattr(thing.value, "copy_of", None) and not thing.active:
+        return False
     if thing.role == "custom" and not thing.defines("state_dict") and not any(entry.keys for _, entry in thing.saves):
         return False  # a tokenizer or the like
     if thing.role == "model" and not thing.saves and not thing.active:

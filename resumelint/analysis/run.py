@@ -91,7 +91,14 @@ class Run:
         if event.time >= first_update or self._training_between(event):
             return False
         values = [value for value in self.scene.values(event.value, event.guard) if not isinstance(value, Const)]
-        return any(self.checkpoints.origins(value) or self.states_in(value) or value.tracked for value in values)
+        return any(self.checkpoints.origins(value) or self._is_stored(value, event) for value in values)
+
+    def _is_stored(self, value: Value, restore: Event) -> bool:
+        """Copying the weights that are being trained into an average or a target restores nothing."""
+        owners = [state.owner for state in self.states_in(value) if state.owner is not restore.subject]
+        if owners and self.roles.of.get(restore.subject or Value()) in _WEIGHTS:
+            return not all(map(self.roles.is_trained, owners))
+        return value.tracked or bool(self.states_in(value))
 
     def _training_between(self, event: Event) -> bool:
         return any(event.time < each.time < self.loop.start for each in self._all_updates)
@@ -158,17 +165,28 @@ class Run:
             sure = [save for save in saves if self.checkpoints.match(root, save) is Match.YES]
             read = self.checkpoints.keys_read(root)
             likely = [save for save in saves if save not in sure and self._looks_like_checkpoint(save, read)]
-            found += sure if sure and not read else [*sure, *likely] or saves
+            found += (
+                sure if sure and not read else [*sure, *likely] or [save for save in saves if self._holds_state(save)]
+            )
         return sorted(set(found), key=lambda save: save.time)
 
     def _looks_like_checkpoint(self, save: Event, read: set[object]) -> bool:
         keys = {entry.keys[0] for entry in save.entries if entry.keys}
-        return bool(read) and 2 * len(keys & read) > len(read) or len(keys & read) > 1
+        return (bool(read) and 2 * len(keys & read) > len(read)) or len(keys & read) > 1
 
     @cached_property
     def checkpoint(self) -> Event | None:
         """The fullest of the saves that a resume may read; None if the run writes none in sight."""
-        return max(self.resume_saves, key=lambda save: (self.inside(save), len(save.entries)), default=None)
+        return max(
+            self.resume_saves,
+            key=lambda save: (self._holds_state(save), self.inside(save), len(save.entries)),
+            default=None,
+        )
+
+    def _holds_state(self, save: Event) -> bool:
+        return any(
+            self.states_in(entry.value) or entry.value.has_role or entry.value in self.things for entry in save.entries
+        )
 
     @cached_property
     def feeds(self) -> list[Feed]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
+from resumelint.analysis.facts.checkpoints import Origin
 from resumelint.analysis.facts.skips import within_method
 from resumelint.analysis.facts.things import Thing, sources
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind, Place
+from resumelint.analysis.trace import Entry, Event, Kind, Place
 from resumelint.analysis.values import (
+    Const,
     Object,
     Reach,
     State,
@@ -65,17 +67,23 @@ def is_missing(run: Run, thing: Thing) -> bool:
     """It is proved that the checkpoint lacks it."""
     if run.checkpoint is None or thing.saved or thing.hidden or not outlives_loop(run, thing):
         return False
-    if any(run.checkpoints.partner(save) and save.subject in sources(thing.value) for save in run.saves):
+    if any(run.checkpoints.partner(save) and save.subject in set(sources(thing.value)) for save in run.saves):
         return False
     # Something that we cannot identify is written under the key that it is restored from.
     for event in thing.restores:
         origins = run.checkpoints.origins(event.value, event.guard)
-        written = [entry for origin in origins for _, entry in run.checkpoints.written(origin)]
-        if not origins or not all(origin.keys for origin in origins):
-            return False
-        if any(run.scene.possible(entry.guard, event.guard) for entry in written):
+        written = [entry for origin in origins for entry in _written_as(run, origin)]
+        if not origins or any(run.scene.possible(entry.guard, event.guard) for entry in written):
             return False
     return bool(thing.restores) or not thing.restored
+
+
+def _written_as(run: Run, origin: Origin) -> list[Entry]:
+    if origin.keys:
+        return [entry for _, entry in run.checkpoints.written(origin)]
+    # A whole file, or all of a checkpoint, is handed to it.
+    saves = run.checkpoints.sources(origin.root)
+    return [entry for save in saves for entry in save.entries if not isinstance(entry.value, Const)]
 
 
 def missing(run: Run, thing: Thing, guard: Guard, variant: str = "default") -> Hazard:

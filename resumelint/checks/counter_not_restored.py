@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from resumelint.analysis.facts.arithmetic import Sum, sums
 from resumelint.analysis.facts.counters import Counter
@@ -11,6 +12,7 @@ from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import (
     Const,
     Reach,
+    Value,
     descendants,
     is_term,
 )
@@ -28,39 +30,33 @@ def check(run: Run) -> Iterator[Hazard]:
     for counter in run.counters:
         if counter.role != "counter" or counter.belongs_elsewhere or _numbers_restored_loader(run, counter):
             continue
-        related = [
-            (load_place(run), "the checkpoint is read here"),
-            *((each.place, "it advances here") for each in counter.changes[:1]),
-        ]
-        fields = {"name": counter.name, "purpose": counter.uses.steers}
+        if any(other.shadows is counter and other.saves and other.starts_over for other in run.counters):
+            continue
         if stale := _stale_entry(run, counter):
             save, entry = stale
-            yield Hazard(
-                save.place,
-                fields,
-                "stale",
-                [(entry.place, "the entry is set only here")],
-                subject=counter,
-                detail=stale,
-            )
-            continue
-        variant = _fault(run, counter)
-        if variant and counter.cell is None and not _range_matters(run, counter):
-            continue
-        if variant and (counter.cell is None or counter.uses.steers or _sets_schedule(run, counter)):
-            variant = (
-                "default"
-                if variant == "default" and (counter.cell is None or not counter.uses.steers)
-                else variant.replace("default", "steers")
-            )
-            # A range with no start in it at all is no fault of whatever saves and loads.
-            alone = (
-                counter.cell is None and len(getattr(getattr(counter.loop.place.node, "iter", None), "args", "..")) == 1
-            )
-            related = [each for each in related if not alone or each[0].frame.file is counter.built.frame.file]
-            yield Hazard(counter.built, fields, variant, related, subject=counter, involves_checkpoint=not alone)
-        elif variant and counter.uses.shown and _is_the_step(run, counter):
-            yield Hazard(counter.built, fields, "shown", related, "warning", subject=counter)
+            related = [(entry.place, "the entry is set only here")]
+            yield Hazard(save.place, {"name": counter.name}, "stale", related, subject=counter, detail=stale)
+        elif variant := _fault(run, counter):
+            if (
+                _range_matters(run, counter)
+                if counter.cell is None
+                else counter.uses.steers or _sets_schedule(run, counter)
+            ):
+                steers = variant == "default" and counter.cell is not None and counter.uses.steers
+                yield _hazard(run, counter, "steers" if steers else variant)
+            elif counter.cell is not None and counter.uses.shown and _is_the_step(run, counter):
+                yield replace(_hazard(run, counter, "shown"), severity="warning")
+
+
+def _hazard(run: Run, counter: Counter, variant: str) -> Hazard:
+    related = [(load_place(run), "the checkpoint is read here")]
+    related += [(change.place, "it advances here") for change in counter.changes[:1]]
+    # A range with no start in it at all is no fault of whatever saves and loads.
+    source = getattr(counter.loop.place.node, "iter", None)
+    alone = counter.cell is None and len(getattr(source, "args", ())) == 1
+    related = [(place, text) for place, text in related if not alone or place.frame.file is counter.built.frame.file]
+    fields = {"name": counter.name, "purpose": counter.uses.steers}
+    return Hazard(counter.built, fields, variant, related, subject=counter, involves_checkpoint=not alone)
 
 
 def _numbers_restored_loader(run: Run, counter: Counter) -> bool:
@@ -124,17 +120,19 @@ def _restored_by_accident(run: Run, counter: Counter) -> bool:
 def _is_made_up_for(run: Run, counter: Counter) -> bool:
     """The script adds restored progress to it, compares it with that, or shortens the loop by that."""
     scene = run.scene
+    if counter.cell is None and run.restores_into(counter.loop.limit):
+        return True
+    if counter.restored:
+        return False
     mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
+    own_updates = {write.value for write in getattr(counter.symbol, "updates", ())}
     pairs = [atom.term for atom in scene.vm.atoms if atom.term.op == "<"] + scene.terms("+")
-    for term in pairs:
-        a, b = term.args
-        for own, other in ((a, b), (b, a)):
-            if mine(own) and not mine(other) and run.restores_into(other) and not scene.varies(other):
-                if not counter.restored and not any(
-                    term is write.value for write in getattr(counter.symbol, "updates", ())
-                ):
-                    return True
-    return counter.cell is None and run.restores_into(counter.loop.limit)
+    return any(
+        mine(own) and not mine(other) and run.restores_into(other) and not scene.varies(other)
+        for term in pairs
+        if term not in own_updates
+        for own, other in (term.args, term.args[::-1])
+    )
 
 
 def _range_matters(run: Run, counter: Counter) -> bool:
@@ -168,20 +166,13 @@ def _stale_entry(run: Run, counter: Counter) -> tuple[Event, Entry] | None:
     """It is restored from an entry that the loop never brings up to date."""
     for _, start in sums(run.scene, counter.initial, run.resuming):
         origin = run.checkpoints.origin(start.single) if start.single else None
-        written = (
-            [pair for pair in run.checkpoints.written(origin) if run.inside(pair[0])] if origin and origin.keys else []
-        )
-        exact = [(save, entry) for save, entry in written if origin and entry.keys == origin.keys]
-        if (
-            exact
-            and len(exact) == len(written)
-            and not any(run.scene.varies(entry.value) or run.is_unknown(entry.value) for _, entry in exact)
-        ):
-            if not any(
-                run.scene.varies(entry.value)
-                for save in run.resume_saves
-                for entry in save.entries
-                if entry.keys == exact[0][1].keys
-            ):
-                return exact[0]
+        if origin is None or not origin.keys:
+            continue
+        written = [(save, entry) for save, entry in run.checkpoints.written(origin) if run.inside(save)]
+        if written and all(entry.keys == origin.keys and _is_fixed(run, entry.value) for _, entry in written):
+            return written[0]
     return None
+
+
+def _is_fixed(run: Run, value: Value) -> bool:
+    return not run.scene.varies(value) and not any(map(run.is_unknown, descendants(value)))

@@ -38,7 +38,7 @@ def _faults(run: Run, load: Event) -> Iterator[Hazard]:
     scene = run.scene
     for taken in scene.events(Kind.CAPTURE):
         thing = run.things.get(taken.subject or Value())
-        in_template = any(taken.value in descendants(entry.value) for entry in load.entries)
+        in_template = any(taken.value in set(descendants(entry.value)) for entry in load.entries)
         if thing is None or not in_template or thing.hidden or thing.role not in _APPLIED_BY_HAND:
             continue
         if thing.role == "optimizer" and not scene.possible(optimizer_has_state(run, thing)):

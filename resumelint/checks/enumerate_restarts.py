@@ -65,8 +65,15 @@ def _if_used(run: Run, feed: Feed, each: Pass, view: View, index: Value, skip: S
     if purpose or uses.shown or uses.shown_within:
         fields = {"name": feed.loader.name, "purpose": purpose}
         related = [(skip.place, "batches are skipped here")] if skip else story(run, feed.loader)
-        variant, severity = ("default", "error") if purpose else ("shown", "warning")
-        yield Hazard(view.made.place, fields, variant, related, severity, detail=(feed, each, view, skip))  # type: ignore[arg-type]
+        variant = "default" if purpose else "shown"
+        yield Hazard(
+            view.made.place,
+            fields,
+            variant,
+            related,
+            "error" if purpose else "warning",
+            detail=(feed, each, view, skip),
+        )
 
 
 def _is_shifted(run: Run, index: Value, skip: Skip | None) -> bool:

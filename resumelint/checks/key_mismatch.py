@@ -16,6 +16,7 @@ from resumelint.analysis.values import (
 )
 from resumelint.checks._state import (
     checkpoint_place,
+    is_missing,
 )
 from resumelint.rule import Hazard
 
@@ -25,7 +26,9 @@ NEEDS_RESUME = False
 
 def check(run: Run) -> Iterator[Hazard]:
     if run.saves:
-        yield from _absent_keys(run)
+        absent = list(_absent_keys(run))
+        yield from absent
+        yield from (each for each in _never_saved(run) if all(each.subject is not other.subject for other in absent))
         yield from _guarded_misses(run)
         yield from _wrong_owners(run)
 
@@ -71,6 +74,16 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
         yield Hazard(read.place, {"key": _key(origin)}, related=_related(run, origin), subject=subject)
 
 
+def _never_saved(run: Run) -> Iterator[Hazard]:
+    """Unseen code writes the checkpoint, but it is never given the state that is read back from it."""
+    for thing in run.things.values() if run.checkpoint and "delegated" in run.checkpoint.traits else ():
+        if thing.restores and thing.role not in ("model", "rng") and thing.holder is None and is_missing(run, thing):
+            event = thing.restores[0]
+            origin = run.checkpoints.origins(event.value, event.guard)[0]
+            if origin.keys and (thing.model is not None or thing.defines("state_dict")):
+                yield Hazard(event.place, {"key": _key(origin)}, related=_related(run, origin), subject=thing)
+
+
 def _guarded_misses(run: Run) -> Iterator[Hazard]:
     """`if key in checkpoint` or `.get(key)`, where the state is there under another key and is not read from it."""
     checkpoints = run.checkpoints
@@ -98,7 +111,7 @@ def _miss(run: Run, place: Place, origin: Origin, name: str, entry: Entry, subje
     fields = {
         "key": _key(origin),
         "name": name,
-        "written": repr(entry.keys[len(origin.keys) - 1 :][:1] and entry.keys[len(origin.keys) - 1]),
+        "written": repr(entry.keys[: len(origin.keys)][-1]),
     }
     return Hazard(place, fields, "guarded", [(entry.place, f"`{name}` is saved here")], subject=subject)
 
@@ -124,4 +137,4 @@ def _are_distinct(run: Run, owner: Thing, reader: Thing) -> bool:
     guards = [each.value.built.guard for each in (owner, reader) if isinstance(each.value, Object)]
     nested = owner.value in contents(reader.value) or reader.value in contents(owner.value)
     same_entry = {entry.keys for _, entry in owner.saves} & {entry.keys for _, entry in reader.saves}
-    return run.scene.possible(*guards) and not nested and not same_entry and "ema" != owner.role
+    return run.scene.possible(*guards) and not nested and not same_entry and owner.role != "ema"

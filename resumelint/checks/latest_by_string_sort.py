@@ -25,7 +25,7 @@ def check(run: Run) -> Iterator[Hazard]:
     for pick in filter(run.before, run.scene.events(Kind.PICK)):
         if not paths.listed(pick.subject) or not _are_names(pick.subject) or _is_sorted_again(pick.value):
             continue
-        chosen = Reach(lambda value, mark=pick.value: value is mark, lambda value: is_term(value, "picked"))  # type: ignore[misc]
+        chosen = Reach({pick.value}.__contains__, lambda value: is_term(value, "picked"))
         for load in (each for each in loads if chosen(each.path)):
             saves = [save for save in run.checkpoints.sources(load.value or Value()) if save in run.resume_saves]
             numbered = [save for save in saves if paths.has_bare_number(save)]

@@ -76,7 +76,7 @@ def load_plugins(modules: tuple[str, ...]) -> list[tuple[str, Rule]]:
                 continue
             if known or rule.info.code.startswith("RSM") or not _CODE.fullmatch(rule.info.code):
                 raise ConfigError(
-                    f"plugin {name}: the code {rule.info.code} is taken, or is not 1 to 3 capitals of its own and 3 digits"
+                    f"plugin {name}: the code {rule.info.code} is taken, or is not 1 to 3 capitals and 3 digits"
                 )
             found.append((name, rule))
     return found

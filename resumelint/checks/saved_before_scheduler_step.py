@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.lags import lags
+from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.trace import Entry, Event, Kind, Place
 from resumelint.analysis.values import (
     State,
 )
@@ -17,48 +18,45 @@ from resumelint.rule import Hazard
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    scene = run.scene
     for scheduler in run.with_role("scheduler"):
-        steps = scene.about(scheduler.value, Kind.STEP)
-        if (
-            not scheduler.restores
-            or any(map(run.before, steps))
-            or not scheduler_has_state(run, scheduler)
-            and not scheduler.has("memoryless")
-        ):
-            continue
-        if any(
-            run.before(event)
-            for event in scene.about(scheduler.value, Kind.STORE)
-            if event.time > scheduler.restores[-1].time and event.place.frame.receiver is not scheduler.value
-        ):
+        if not scheduler.restores or _is_moved_on_resume(run, scheduler):
             continue
         for save, entry in scheduler.saves:
-            if save not in run.resume_saves or not save.loops or save.interrupts:
-                continue
-            taken = entry.value.event.time if isinstance(entry.value, State) else save.time
-            turn = save.loops[-1]
-            same_turn = [
-                step for step in steps if step.loops[-1:] == (turn,) and scene.possible(step.guard, save.guard)
-            ]
-            updated = any(
-                turn in update.loops and update.time < taken for update in run.updates if update.kind is Kind.STEP
-            )
-            if updated and same_turn and all(step.time > taken for step in same_turn) and _moves_on(run, save):
-                place = next(
-                    (
-                        each
-                        for each in save.place.callers()
-                        if each.frame.entered <= turn.start
-                        or each.frame in [p.frame for p in same_turn[0].place.callers()]
-                    ),
-                    save.place,
-                )
-                related = [(same_turn[0].place, f"`{scheduler.name}` steps here, after the save")]
-                yield Hazard(
-                    place, {"name": scheduler.name}, related=related, subject=scheduler, detail=(save, same_turn[0])
-                )
+            step = _step_after(run, scheduler, save, entry)
+            if step and _moves_on(run, save):
+                related = [(step.place, f"`{scheduler.name}` steps here, after the save")]
+                place = _beside(save.place, step.place)
+                yield Hazard(place, {"name": scheduler.name}, related=related, subject=scheduler, detail=(save, step))
                 break
+
+
+def _is_moved_on_resume(run: Run, scheduler: Thing) -> bool:
+    """The script steps it, or sets its position, after loading it; or it is stepped with the number itself."""
+    restored = scheduler.restores[-1].time
+    for event in filter(run.before, run.scene.about(scheduler.value, Kind.STEP, Kind.STORE)):
+        if event.kind is Kind.STEP or (event.time > restored and event.place.frame.receiver is not scheduler.value):
+            return True
+    return not scheduler_has_state(run, scheduler) and not scheduler.has("memoryless")
+
+
+def _step_after(run: Run, scheduler: Thing, save: Event, entry: Entry) -> Event | None:
+    """The step of the same turn, if the optimizer's step comes before the save and the scheduler's after it."""
+    if save not in run.resume_saves or not save.loops or save.interrupts:
+        return None
+    taken, turn = entry.value.event.time if isinstance(entry.value, State) else save.time, save.loops[-1]
+    steps = [
+        step
+        for step in run.scene.about(scheduler.value, Kind.STEP)
+        if step.loops[-1:] == (turn,) and run.scene.possible(step.guard, save.guard)
+    ]
+    updated = any(turn in each.loops and each.time < taken for each in run.updates if each.kind is Kind.STEP)
+    return steps[0] if updated and steps and steps[0].time > taken else None
+
+
+def _beside(save: Place, step: Place) -> Place:
+    """The call that leads to the save, in the function that the step is reached from too."""
+    frames = [place.frame for place in step.callers()]
+    return next((place for place in save.callers() if place.frame in frames), save)
 
 
 def _moves_on(run: Run, save: Event) -> bool:

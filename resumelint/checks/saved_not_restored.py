@@ -9,6 +9,7 @@ from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
+    GlobalRng,
     Object,
     Value,
 )
@@ -94,7 +95,12 @@ def _has_state(run: Run, thing: Thing) -> Guard:
         return in_use(run, thing)
     in_feed = any(thing in feed.parts for feed in run.feeds)
     wrapped = [inner for inner in run.things.values() if inner is not thing and _wraps(thing, inner) and inner.saves]
-    own = ALWAYS if custom_changes(run, thing) and not in_feed else NEVER
+    # What it gathers from objects that are not in sight is state too, or it would not be asked for.
+    gathers = any(
+        event.place.frame.receiver is thing.value and not isinstance(event.subject, Object | GlobalRng)
+        for event in run.events(Kind.CAPTURE)
+    )
+    own = ALWAYS if (gathers or custom_changes(run, thing)) and not in_feed else NEVER
     return run.logic.any(
         [own, *(_has_state(run, inner) for inner in wrapped if not inner.restored and not _wraps(inner, thing))]
     )

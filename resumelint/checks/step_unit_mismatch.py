@@ -18,7 +18,8 @@ from resumelint.rule import Hazard
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for feed in run.feeds or [None]:
+    feeds: list[Feed | None] = [*run.feeds] or [None]
+    for feed in feeds:
         units = Units(run, feed)
         if not units.factors:
             continue

@@ -34,7 +34,7 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         load, verdict = root.event, run.affected("weights-only-by-default")
         asked = (load.given or {}).get("weights_only")
-        if (load.args and load.args.spread) or "attempt" in load.modes and _has_fallback(run, load):
+        if (load.args and load.args.spread) or ("attempt" in load.modes and _has_fallback(run, load)):
             continue
         if (asked is None and verdict.affected is False) or (asked is not None and constant(asked) is not True):
             continue

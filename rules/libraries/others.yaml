@@ -15,10 +15,13 @@ classes:
   diffusers.(EMAModel|training_utils.EMAModel):
     role: ema
     methods: {step: mutate}
-  timm.utils(|.model_ema).(ModelEma|ModelEmaV2|ModelEmaV3) ema_pytorch.EMA torch_ema.ExponentialMovingAverage:
+  timm.utils(|.model_ema).ModelEma torch_ema.ExponentialMovingAverage:
     role: ema
     attributes: {module: self, ema: self, ema_model: self}
     methods: {update: mutate}
+  timm.utils(|.model_ema).(ModelEmaV2|ModelEmaV3) ema_pytorch.EMA:
+    extends: timm.utils.ModelEma
+    traits: [module]
   timm.utils.NativeScaler:
     role: scaler
 functions:

@@ -43,7 +43,7 @@ def sums(scene: Scene, value: Value | None, guard: Guard = ALWAYS) -> list[tuple
             for first, left in sums(scene, option.args[0], condition):
                 for second, right in sums(scene, option.args[1], first):
                     found.append((second, left.plus(right, 1 if option.op == "+" else -1)))
-        elif isinstance(option, Term) and option.op == "setting" or _is_plain_int(option):
+        elif (isinstance(option, Term) and option.op == "setting") or _is_plain_int(option):
             found += sums(scene, next(iter(option.parts())), condition)
         else:
             found.append((condition, Sum(frozenset({(option, 1)}), 0)))

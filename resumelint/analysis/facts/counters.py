@@ -36,6 +36,9 @@ class Counter:
     changes: list[Event]
     """The assignments that advance it; none for the variable of a `range`."""
 
+    shadows: Counter | None = None
+    """The loop variable that starts from it and goes in step with it."""
+
     @property
     def cell(self) -> Cell | None:
         return self.symbol.cell if isinstance(self.symbol, Carried) else None
@@ -168,6 +171,10 @@ def find_counters(run: Run) -> list[Counter]:
             continue
         name = changes[0].place.code if changes[0].cell is cell else cell.name
         found.append(Counter(run, role, name, outermost, symbols, outermost.initial, changes[0].loops[-1], changes))
+    # `range(self.epoch, n)` with `self.epoch += 1` inside is one counter, and the cell is the one that is saved.
+    for counter in found[1:] if loop.turn else ():
+        if counter.loop is loop and counter.cell in loop.header_cells:
+            counter.shadows = found[0]
     return found
 
 

@@ -103,7 +103,9 @@ class Feed:
     def shuffles(self) -> list[Shuffle]:
         """The ways in which a generator decides its order."""
         scene, logic = self.run.scene, self.run.logic
-        cases = [(scene.true(self.loader.argument("shuffle")), self.loader, None)]
+        cases: list[tuple[Guard, Thing, Thing | None]] = [
+            (scene.true(self.loader.argument("shuffle")), self.loader, None)
+        ]
         cases += [(guard, sampler, sampler) for guard, sampler in self.samplers if sampler.has("random")]
         found = []
         for guard, owner, sampler in cases:

@@ -35,9 +35,9 @@ def fill_ledger(run: Run) -> None:
                 if run.scene.possible(entry.guard, entry.for_loaders if thing.role == "loader" else entry.guard):
                     thing.saves.append((save, entry))
     for event in run.scene.events(Kind.RESTORE):
-        thing = owners.get(event.subject or Value())
-        if thing and run.is_resume_restore(event) and (thing.role != "loader" or run.scene.possible(event.for_loaders)):
-            thing.restores.append(event)
+        owner = owners.get(event.subject or Value())
+        if owner and run.is_resume_restore(event) and (owner.role != "loader" or run.scene.possible(event.for_loaders)):
+            owner.restores.append(event)
     _find_holders(run)
     _find_escapes(run, owners)
 
@@ -55,7 +55,15 @@ def _held_by(run: Run, entry: Entry, owners: dict[Value, Thing]) -> list[Thing]:
         for each in descendants(value, _is_beside_the_point) if value not in owners else ():
             if is_term(each, "attr", "method") or (isinstance(each, Object) and each.opaque and each.maker):
                 held += [source for source in sources(each) if _by_hand(owners.get(source), each)]
+    held += [original for each in held for original in _copied_from(run, each)]
     return list(dict.fromkeys(owners[each] for each in held if each in owners))
+
+
+def _copied_from(run: Run, value: Value) -> list[Value]:
+    """A copy that is made in the loop, for saving, stands for its original."""
+    if isinstance(value, Object) and value.copy_of is not None and run.inside(value.built):
+        return [value.copy_of]
+    return []
 
 
 def _is_beside_the_point(value: Value) -> bool:

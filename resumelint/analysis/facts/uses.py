@@ -26,10 +26,8 @@ class Uses:
 
 def uses_of(run: Run, symbols: set[Value]) -> Uses:
     scene = run.scene
-    # A batch depends on the turn only in that it is another batch.
-    stop = lambda value: is_term(value, "element") or isinstance(value, Turn)  # noqa: E731
-    reach = Reach(symbols.__contains__, stop)
-    beyond_modulo = Reach(symbols.__contains__, lambda value: stop(value) or is_term(value, "%"))
+    reach = Reach(symbols.__contains__, _is_another_matter)
+    beyond_modulo = Reach(symbols.__contains__, lambda value: _is_another_matter(value) or is_term(value, "%"))
     saves = [save for save in run.saves if run.inside(save)]
     stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue" and run.trains_in(jump.loops[-1])]
 
@@ -60,6 +58,11 @@ def uses_of(run: Run, symbols: set[Value]) -> Uses:
         any(_is_plainly(arg, symbols) for arg in logged),
         any(map(reach, logged)),
     )
+
+
+def _is_another_matter(value: Value) -> bool:
+    """A batch depends on the turn only in that it is another batch."""
+    return is_term(value, "element") or isinstance(value, Turn)
 
 
 def _is_plainly(value: Value, symbols: set[Value], depth: int = 0) -> bool:

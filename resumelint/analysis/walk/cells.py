@@ -55,7 +55,7 @@ def write(vm: Machine, cell: Cell, value: Value) -> None:
         _enter_loops(vm, cell, changing=True)
     guard, without = vm.guard, vm.logic.without
     kept = [(rest, old) for before, old in cell.options if (rest := without(before, guard))]
-    if len(kept) > MAX_OPTIONS and not any(old.tracked for _, old in kept):
+    if len(kept) > MAX_OPTIONS and all(_is_scalar(old) or not old.tracked for _, old in kept):
         kept = [(without(presence(vm, cell), guard), vm.term("any", *(old for _, old in kept)))]
     cell.options = [(guard, value), *kept]
     cell.loops = vm.loops

@@ -31,7 +31,14 @@ _RANK_VARIABLES = ("RANK", "LOCAL_RANK", "SLURM_PROCID")
 def new_list(vm: Machine, items: list[Option], exact: bool = True) -> ListValue:
     result = ListValue(items[:MAX_ITEMS], exact and len(items) <= MAX_ITEMS, vm.loops)
     result.tracked = any(value.tracked for _, value in items)
+    _let_go(vm, [value for _, value in items[MAX_ITEMS:]])
     return result
+
+
+def _let_go(vm: Machine, dropped: list[Value]) -> None:
+    """State that a list has no more room for is out of sight from here on."""
+    if any(value.tracked for value in dropped):
+        vm.unseen(None, Arguments(dropped))
 
 
 def tuple_of(vm: Machine, *values: Value) -> ListValue:
@@ -41,6 +48,8 @@ def tuple_of(vm: Machine, *values: Value) -> ListValue:
 def append(vm: Machine, target: ListValue, value: Value) -> None:
     if len(target.items) < MAX_ITEMS:
         target.items.append((vm.guard, value))
+    else:
+        _let_go(vm, [value])
     target.exact &= vm.loops == target.loops and len(target.items) < MAX_ITEMS
     target.tracked |= value.tracked
 

@@ -29,12 +29,15 @@ def top_level(project: Project, file: ParsedFile) -> Start:
     return lambda open_flags: _walk(project, Frame(file), open_flags, body)
 
 
-def uncalled(project: Project, file: ParsedFile, reached: set[str]) -> Iterator[tuple[str, Start]]:
-    """The functions and classes that lead to training. The caller adds to `reached` as it walks them."""
+def uncalled(project: Project, file: ParsedFile, reached: set[str], resumed: bool) -> Iterator[tuple[str, Start]]:
+    """The functions and classes that lead to training. The caller adds to `reached` as it walks them.
+
+    Once the top level has `resumed`, a function that only calls into the same training would add nothing.
+    """
     texts = dict(file.definitions())
     vocabulary = project.vocabulary
     leading = {name for name, text in texts.items() if vocabulary.leads(text)}
-    for _ in range(3):
+    for _ in range(0 if resumed else 3):
         leading |= {name for name, text in texts.items() if _mentions(text, leading - {name})}
     users = {name: sum(_mentions(texts[other], {name}) for other in leading - {name}) for name in leading}
     for name in sorted(leading, key=lambda each: (users[each], list(texts).index(each))):

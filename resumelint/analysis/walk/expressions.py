@@ -161,7 +161,8 @@ def compare(vm: Machine, name: str, left: Value, right: Value) -> Value:
 
 
 def _comparison(vm: Machine, node: cst.Comparison) -> Value:
-    left, results = evaluate(vm, node.left), []
+    left = evaluate(vm, node.left)
+    results: list[Value] = []
     for step in node.comparisons:
         right = evaluate(vm, step.comparator)
         results.append(compare(vm, type(step.operator).__name__, left, right))

@@ -142,7 +142,7 @@ def _known_combined(vm: Machine, source: View) -> list[Option] | None:
     if source.kind in ("lazy", "chain"):
         return [item for column in known for item in column]
     rows: list[Option] = []
-    for index, (guard, _) in enumerate(min(known, key=len)):
+    for index, (guard, _) in enumerate(known[0][: min(map(len, known))]):
         number = vm.const(index)
         row = [
             column[index][1] if column is not None else containers.get_item(vm, part, number)
@@ -196,10 +196,7 @@ class _Opener:
         """An iterable of the project's own: a wrapper round a loader, or else a loader in its own right."""
         vm, before = self.vm, len(self.vm.passes)
         inner = calls.call_method(vm, source, "__iter__", Arguments())
-        if inner is source:
-            item = self._pull_next(source, views)
-        else:
-            item = self.open(inner, views)
+        item = self._pull_next(source, views) if inner is source else self.open(inner, views)
         wrapped = any(getattr(each.source, "model", None) or each.source.tracked for each in vm.passes[before:])
         if not wrapped or objects.own_member(source, "load_state_dict"):
             return vm.term("any", item, self._open_leaf(source, views))

@@ -19,10 +19,12 @@ from resumelint.analysis.values import (
     Function,
     ListValue,
     Object,
+    State,
     Suspended,
     Term,
     Value,
     is_term,
+    owners,
 )
 from resumelint.analysis.walk import calls, cells, containers, expressions, iteration, names, objects
 from resumelint.analysis.walk.machine import Exits, Machine
@@ -132,12 +134,20 @@ def _augmented_assign(vm: Machine, node: cst.AugAssign) -> None:
     else:
         return
     change = expressions.evaluate(vm, node.value)
+    if _is_weight(old):
+        vm.emit(Kind.MUTATE, old, args=Arguments([change]))
     if isinstance(old, ListValue) and isinstance(node.operator, cst.AddAssign):
         containers.extend(vm, old, change)
     elif isinstance(old, DictValue):
         containers.update(vm, old, change)
     else:
         assign(vm, target, expressions.binary(vm, node.operator, old, change))
+
+
+def _is_weight(value: Value) -> bool:
+    """One of a network's tensors, which `+=` changes in place."""
+    chain = list(owners(value))
+    return any(is_term(each, "element") for each in chain) and (isinstance(chain[-1], State) or chain[-1].has_role)
 
 
 def _expression(vm: Machine, node: cst.Expr) -> None:

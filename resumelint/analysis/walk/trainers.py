@@ -133,7 +133,8 @@ def _load_registered(call: Invocation) -> Value:
 
 def _hook(vm: Machine, owners: list[Value], name: str, *args: Value) -> Value:
     """Call a method on each of the user's objects that has it. A callback also gets the trainer and the module."""
-    place, result = vm.place, vm.none
+    place = vm.place
+    result: Value = vm.none
     for owner in owners:
         for guard, option in vm.options(owner):
             if objects.own_member(option, name):
@@ -167,7 +168,7 @@ def _fit(call: Invocation) -> Value:
     loader = _hook(vm, owners[:3], "train_dataloader")
     loader = call.get("loader") if loader is vm.none else loader
     optimisation = _parts(_hook(vm, [module], "configure_optimizers"))
-    keepers = [each for _, owner in enumerate(owners[1:]) for _, each in vm.options(owner) if _keeps_state(each)]
+    keepers = [each for owner in owners[1:] for _, each in vm.options(owner) if _keeps_state(each)]
     stateful = [each for _, each in vm.options(loader) if "stateful" in getattr(_model(each), "traits", ())]
     held = list(dict.fromkeys([module, *optimisation, *keepers, *stateful]))
     path = _resume_path(call)

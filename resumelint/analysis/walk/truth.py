@@ -152,7 +152,7 @@ def contains(vm: Machine, container: Value, item: Value) -> Value:
         if not container.absorbed or item.value in container.withheld or vm.logic.implies(vm.guard, present):
             return flag(vm, present)
         if len(container.absorbed) == 1 and is_term(container.absorbed[0], "spliced") and not present:
-            return contains(vm, *container.absorbed[0].parts(), item)
+            return contains(vm, next(iter(container.absorbed[0].parts())), item)
     if isinstance(container, ListValue) and container.exact and len(container.items) <= 6:
         found = vm.logic.any(vm.logic.both(guard, equal(vm, item, option)) for guard, option in container.items)
         if container.items or vm.loops == container.loops:
