@@ -102,7 +102,7 @@ def _guarded_misses(run: Run) -> Iterator[Hazard]:
             for part in descendants(counter.initial):
                 origin = checkpoints.origin(part)
                 if origin and origin.keys and _is_absent(run, origin) and counter.saves[0][1].keys:
-                    place = run.scene.vm.item_places.get(part, counter.built)
+                    place = run.scene.vm.places.get(part, counter.built)
                     yield _miss(run, place, origin, counter.name, counter.saves[0][1], counter)
                     break
 

@@ -31,7 +31,7 @@ def check(run: Run) -> Iterator[Hazard]:
         draws += [feed.loader.built for feed in run.feeds if feed.loader.built and _shuffles_with(run, feed, rng)]
         if not draws or _seeded_between_saves(run, rng) or any(root in run.escaped for root in run.loaded):
             continue
-        related = [(draws[0], "training draws from it here")]
+        related = [(draws[0], "training draws from it here"), (run.checkpoint.place, "the checkpoint is written here")]
         if not rng.saves and not run.checkpoints.partner(run.checkpoint):
             yield Hazard(checkpoint_place(run), {"name": rng.name}, related=related, subject=rng)
         elif all("per-rank" in save.traits and scene.depends(save.guard, scene.ranked) for save, _ in rng.saves):

@@ -37,7 +37,10 @@ def _mismatches(run: Run, feed: Feed | None, units: Units) -> Iterator[tuple[Pla
             if isinstance(part, Term) and part.op in ("//", "%") and run.progress(part.args[0]):
                 count, length = map(units.of, part.args)
                 if count and length and count != length and feed and Reach(feed.is_length)(part.args[1]):
-                    yield _assigned(run, part), "batches" if count == BATCHES else "default"
+                    yield (
+                        run.scene.vm.places.get(part) or _assigned(run, part),
+                        "batches" if count == BATCHES else "default",
+                    )
     for skip in skips:
         if units.of(skip.amount) not in (None, BATCHES) and (skip.how != "test" or units.tests_batches(skip)):
             yield skip.place, "default"

@@ -129,11 +129,16 @@ class Counter:
 
     @cached_property
     def restored_at(self) -> Place | None:
+        """Where the restored value is put into it, or failing that, read from the checkpoint."""
         run = self.run
         parts = {part for part in descendants(self.initial) if run.progress(part)}
         writes = [event for event in run.scene.events(Kind.ASSIGN) if event.value in parts and run.before(event)]
-        own = [event for event in writes if is_term(event.value, "item", "int", "+") or not self.origins]
-        return (own or writes)[0].place if writes else None
+        numbers = [event for event in writes if is_term(event.value, "item", "int", "+") or not self.origins]
+        own = [event for event in numbers if event.cell in self.start_cells]
+        reads = [place for part, place in run.scene.vm.places.items() if part in parts and run.checkpoints.origin(part)]
+        return next(
+            iter([*(event.place for event in own or numbers), *reads, *(event.place for event in writes)]), None
+        )
 
 
 def _is_setting(value: Value) -> bool:

@@ -110,7 +110,7 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         return _unknown_item(vm, base, key, strict)
     result = vm.term("item", base, key)
     if base.tracked:
-        vm.item_places.setdefault(result, vm.place)
+        vm.places.setdefault(result, vm.place)
     if strict and isinstance(constant(key), str) and (isinstance(base, Loaded) or is_term(base, "item")):
         vm.emit(Kind.READ, base, result)
     return result

@@ -107,8 +107,8 @@ class Machine:
         self.atoms: list[Atom] = []
         self.assumed: Guard = ALWAYS
         self.names: dict[Value, Place] = {}
-        self.item_places: dict[Value, Place] = {}
-        """Where each item of a loaded checkpoint is first asked for."""
+        self.places: dict[Value, Place] = {}
+        """Where each item of a loaded checkpoint is first asked for, and where each quotient is first taken."""
         self.annotated: dict[Value, ClassModel] = {}
         """The class that an annotation gives to a value whose origin is unseen."""
         self.gaps: list[tuple[str, Place]] = []
