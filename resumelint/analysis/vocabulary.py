@@ -36,8 +36,8 @@ _STATE = _words(
 )
 # What a helper of a training script is likely to say, if it does no more than hold a counter or set a seed.
 _SERVES = _words(
-    """torch state accelerate lightning transformers deepspeed safetensors datasets heckpoint ckpt epoch optim sched
-    step seed rng random best sampler loader Loader save dump .load"""
+    """torch. torch~ torchdata state accelerate lightning transformers deepspeed safetensors datasets heckpoint ckpt
+    epoch optim sched step seed rng random best sampler loader Loader save dump .load rank RANK"""
 )
 # A function that holds one of these can build, change, save or restore training state.
 _ACTS = (

@@ -115,6 +115,11 @@ def dotted_names(code: str) -> set[str]:
     return set(code.encode(errors="replace").translate(_SPACED).decode().split())
 
 
+def without_prose(text: str) -> str:
+    """The text without its comments and docstrings."""
+    return _LITERAL.sub(lambda found: "" if found[0].startswith(("#", '"""', "'''")) else found[0], text)
+
+
 def _without_literals(text: str) -> str:
     """Drop comments and strings, but keep what a string may hold of code: an f-string's calls, or an annotation."""
     parts = _LITERAL.split(text)

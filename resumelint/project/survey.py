@@ -8,7 +8,9 @@ from typing import Protocol
 
 from resumelint.project.graph import ON_START, WHOLE, ImportGraph, Part
 from resumelint.project.scope import Scopes
+from resumelint.project.skim import without_prose
 from resumelint.settings import AnalysisSettings
+from resumelint.source.limits import MAX_CODE_BYTES
 from resumelint.source.text import is_notebook
 from resumelint.source.workspace import Workspace
 
@@ -48,7 +50,7 @@ class Survey:
         self.graph = ImportGraph(workspace, settings)
         self.scope = Scopes(workspace, settings).of
         self.mentions_state = _Trait(self.graph, filters.mentions_state)
-        self.may_serve = _Trait(self.graph, filters.may_serve)
+        self.may_serve = _Trait(self.graph, lambda data: filters.may_serve(_without_prose(data)))
         self._trains = _Trait(self.graph, filters.trains)
         self._leads = _Trait(self.graph, lambda data: filters.leads(data.decode(errors="replace")))
         self._filters = filters
@@ -124,6 +126,10 @@ class Survey:
         skim = self.graph.skim(path)
         levels = {each.level for each in skim.imports if 0 < each.level < len(path.parts)}
         return {*skim.import_words, *(path.parts[-1 - level] for level in levels)}
+
+
+def _without_prose(data: bytes) -> bytes:
+    return without_prose(data.decode(errors="replace")).encode() if len(data) <= MAX_CODE_BYTES else data
 
 
 def _spread(starts: Iterable[Path], neighbours: Callable[[Path], Iterable[Path]]) -> set[Path]:
