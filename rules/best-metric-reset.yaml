@@ -12,6 +12,10 @@ consequence: >-
 silent:
   - The value is restored, or computed again from a restored history.
   - It does not decide any save.
+fix_notes: >-
+  Takes the best score from the checkpoint, and saves it first if the checkpoint lacks it. It is unsafe where code
+  that is not in sight writes the checkpoint. There is no fix where the checkpoint is written before that epoch's
+  score is known.
 evidence: run
 sources:
   - title: A relaunch writes the wrong weights as the best (facebookresearch/fairchem)

@@ -6,13 +6,18 @@ fix: safe
 summary: The epoch or step counter starts over.
 finds: >-
   An epoch or step counter that steers training and is not restored. Also a counter in the state given to
-  `Fabric.load` that is not read back, or not refreshed before the save.
+  `Fabric.load` that is not read back, or not refreshed before the save. A step counter that is only logged is a
+  warning.
 consequence: >-
   The run does its whole count of epochs or steps again on top of the restored weights. Rates and seeds that come from
   the counter start over, and numbered checkpoints overwrite earlier ones.
 silent:
   - The counter is derived from a restored one, or from the checkpoint's name.
   - It only measures this process, like a count for throughput.
+fix_notes: >-
+  Starts the counter from the checkpoint, and saves it first if the checkpoint lacks it. It is unsafe where code
+  that is not in sight writes the checkpoint. There is no fix where the script restores the counter in part, or
+  where it would have to come out of a helper that may have other callers.
 evidence: run
 sources:
   - title: Resume from the last epoch instead of 0 (pytorch/vision)
@@ -82,7 +87,7 @@ messages:
     text: '`{name}` gets back only the offset inside the resumed epoch, so it is too small after a resume'
     help: Restore the whole count.
   partly:
-    text: '`{name}` is restored only under a comparison of other settings, and otherwise starts over after a resume'
+    text: '`{name}` is restored on some resumes only, and on the others it starts over'
     help: Restore it on every resume.
   stale:
     text: The entry that `{name}` is restored from is never brought up to date, so a resume starts it over

@@ -13,6 +13,10 @@ silent:
   - A saved object holds its state.
   - Training does not change it.
   - It is handed to code that is not in sight and could save it.
+fix_notes: >-
+  Adds the object's state to every save and loads it if the checkpoint has it. It is unsafe where the object joins a
+  dict of live objects or is registered with accelerate, as older checkpoints then no longer load. There is no fix
+  for a sampler or dataset in a script with several processes.
 evidence: run
 sources:
   - title: accelerate's guide to checkpointing

@@ -12,6 +12,7 @@ consequence: >-
   Its saved state is left behind, and nothing is raised.
 silent:
   - The template comes from `get_state_dict` or `get_optimizer_state_dict`, and is applied with the matching `set_` function.
+  - The optimizer has its state from the start, as Adagrad does, or has stepped once.
 evidence: run
 sources:
   - title: A new optimizer's empty template drops the saved moments (KempnerInstitute/KempnerForge)

@@ -12,6 +12,10 @@ consequence: >-
 silent:
   - The copy is frozen, and is rebuilt the same way at each start.
   - It is registered with `register_for_checkpointing`.
+fix_notes: >-
+  Adds the averaged weights to every save and loads them if the checkpoint has them. It is unsafe where they join a
+  dict of live objects or are registered with accelerate, as older checkpoints then no longer load. There is no fix
+  unless a `state_dict` is known to hold all of the average's state.
 evidence: run
 sources:
   - title: The average is reset when training resumes (ai2cm/ace)

@@ -13,6 +13,10 @@ consequence: >-
 silent:
   - There is exactly one `+ 1`, whether at the save, at the load or in the range.
   - A checkpoint inside an epoch resumes in that same epoch.
+fix_notes: >-
+  The fix adds or drops the `+ 1` where the number is read, so checkpoints from before the fix resume rightly too.
+  There is none if the script's saves disagree on what the number means, or if a scheduler's `last_epoch` would go
+  wrong.
 evidence: run
 sources:
   - title: A resume repeats the last epoch (catalyst-team/catalyst)

@@ -14,6 +14,9 @@ silent:
   - It is seeded from the epoch or the step.
   - A saved loader holds its state, as with torchdata's `RandomSampler` in a `StatefulDataLoader`.
   - It is used only for evaluation.
+fix_notes: >-
+  Saves the generator's state and restores it after its last seed or draw before the loop. There is no fix where
+  several processes read one checkpoint, or where the checkpoint is no dict of tensors.
 evidence: run
 sources:
   - title: A sampler's private generator is never saved (huggingface/accelerate)

@@ -6,7 +6,7 @@ fix: none
 summary: A checkpoint key is read that is never written, or that holds another object's state.
 finds: >-
   A key on the resume path that no save writes, or one whose value is loaded into an object other than the one it came
-  from.
+  from. Also one of several saves to the same file that leaves out a key which the resume needs.
 consequence: >-
   A subscript raises `KeyError` at the first resume. With `.get` or an `in` test the restore is passed over in
   silence, and with crossed keys an object gets the wrong state.
@@ -75,6 +75,9 @@ messages:
   default:
     text: The checkpoint is never written with the key {key}, so a resume raises KeyError
     help: Use the same key for saving and loading.
+  one-save:
+    text: This checkpoint lacks the key {key}, so a resume from it raises KeyError
+    help: Write the same entries wherever the checkpoint is saved.
   guarded:
     text: '`{name}` is saved under {written} but looked for under {key}, so a resume silently goes without it'
     help: Use the same key for saving and loading.

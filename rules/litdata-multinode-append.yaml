@@ -13,7 +13,7 @@ consequence: >-
 silent:
   - The job runs on one node.
   - The project uses a release outside that range.
-evidence: source
+evidence: run
 sources:
   - title: Appending on several nodes duplicates existing chunks (Lightning-AI/litData)
     url: https://github.com/Lightning-AI/litData/issues/865

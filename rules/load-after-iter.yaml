@@ -6,14 +6,18 @@ fix: safe
 summary: Loader state is loaded after the iterator in use was made.
 finds: >-
   State that is loaded after `iter`, `enumerate` or `itertools.cycle` was applied to the loader, or into an iterator
-  that was already used. Also a peek such as `next(iter(loader))` between the load and the loop.
+  that was already used. Also a peek such as `next(iter(loader))` between the load and the loop, and
+  `tqdm.auto.tqdm(loader)`, whose constructor calls `iter()` once before the loop does.
 consequence: >-
   A load affects only the next iterator made. The older one starts at batch 0, and the restored position cuts the
   following pass short instead. A peek after the load uses up the position, so the real loop starts at batch 0.
 silent:
   - "`iter()` is called again after the load."
-  - The wrapper is lazy, like `tqdm(loader)` or a generator that has not started.
+  - The wrapper is lazy, like `tqdm.tqdm(loader)` or a generator that has not started.
   - The peek comes before the load.
+fix_notes: >-
+  The fix makes the iterator again after the load, moves a peek above the load, or hands `tqdm.auto` the loader's
+  iterator. There is none if a batch was already taken from the old iterator, or if the peek does more than look.
 evidence: run
 sources:
   - title: torchdata's guide to StatefulDataLoader

@@ -14,6 +14,9 @@ consequence: >-
 silent:
   - Everything is prepared and registered before the load.
   - What is prepared later has no state in the checkpoint, like an evaluation loader.
+fix_notes: >-
+  The fix moves the statement that loads below the last one that prepares or registers. There is none if the code
+  between them uses what the load restores, or if one call both sets up and loads.
 evidence: run
 sources:
   - title: load_state before prepare restores nothing but the RNG (X-GenGroup/Flow-Factory)

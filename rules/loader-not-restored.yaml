@@ -13,6 +13,9 @@ consequence: >-
 silent:
   - The position is rebuilt by skipping batches.
   - Checkpoints are taken only between epochs, as with `save_strategy="epoch"`.
+fix_notes: >-
+  Loads the saved state into the loader, passing the loader to the helper that resumes if need be, or removes
+  `ignore_data_skip`. There is no fix if the state is not a checkpoint entry of its own.
 evidence: run
 sources:
   - title: torchdata's guide to StatefulDataLoader

@@ -12,6 +12,10 @@ consequence: >-
 silent:
   - The checkpoint is written to another file and then renamed.
   - Each checkpoint has its own name.
+  - The library writes aside by itself, as `Fabric.save` and safetensors do.
+fix_notes: >-
+  The fix writes to the same name with `.tmp` added, then calls `os.replace`. With several processes it is unsafe,
+  as two nodes may write one file; there is none if every process does, or if the target may not be a local file.
 evidence: run
 sources:
   - title: A kill during the save leaves a file that cannot be loaded (Lightning-AI/pytorch-lightning)

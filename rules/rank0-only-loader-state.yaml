@@ -5,8 +5,8 @@ strict: false
 fix: none
 summary: One rank's position in per-rank data is given to every rank.
 finds: >-
-  Loader state that only one rank saves and all ranks load, where each rank has its own stream or its own shuffling
-  generator.
+  Loader state that only one rank saves and all ranks load, where that state holds something of the rank's own:
+  a shuffling generator seeded by rank, or the state of a sampler or dataset that depends on the rank.
 consequence: >-
   The other ranks go on from rank 0's position or with its random order, so they repeat or miss their own data.
 silent:

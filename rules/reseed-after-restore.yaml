@@ -12,6 +12,9 @@ consequence: >-
 silent:
   - The seed is set before the restore, or only on a fresh start.
   - The seed and the restore concern different generators.
+fix_notes: >-
+  The fix moves the seed above the restore. Where that would change a first run, it seeds only while a restored
+  counter is still at its first value. There is none if that would leave another generator unseeded.
 evidence: run
 sources:
   - title: Seeding replaces the restored RNG state (modelscope/ms-swift)

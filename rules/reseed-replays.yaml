@@ -12,6 +12,10 @@ consequence: >-
 silent:
   - The seed depends on the epoch or the step.
   - The RNG state is saved and restored.
+fix_notes: >-
+  Saves the global generator's state and restores it last; under Lightning, in the module's checkpoint hooks. Where
+  several processes read one checkpoint, it adds the restored step to each one's seed instead: the resumed run then
+  draws fresh batches, though not those of an unbroken run.
 evidence: run
 sources:
   - title: A fixed seed draws the same batches after each resume (karpathy/nanoGPT)

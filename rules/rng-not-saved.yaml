@@ -14,6 +14,10 @@ silent:
   - The RNG is seeded each step, or each epoch with checkpoints only between epochs.
   - A library saves it, as accelerate's `save_state` and the transformers `Trainer` do.
   - Nothing draws but the shuffle of a restored `StatefulDataLoader`.
+fix_notes: >-
+  Saves the global generator's state, and the GPU's in a script that uses CUDA, and restores it last; under
+  Lightning, in the module's checkpoint hooks. There is no fix where several processes read one checkpoint, or where
+  the loop seeds the generator again.
 evidence: run
 sources:
   - title: Noise and dropout diverge after a resume (vllm-project/speculators)

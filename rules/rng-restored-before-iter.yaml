@@ -14,6 +14,9 @@ silent:
   - The loader has its own `generator=`.
   - The iterator is built before the RNG is restored.
   - Training draws nothing else from the global RNG.
+fix_notes: >-
+  The fix builds a `StatefulDataLoader`'s iterator before the RNG state is restored, or else gives the loader a
+  generator of its own, which changes later draws. There is none for a plain loader with `shuffle=True`.
 evidence: run
 sources:
   - title: Making the data iterator moves the restored RNG by one draw (NVIDIA-NeMo/Megatron-Bridge)

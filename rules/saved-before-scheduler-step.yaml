@@ -12,6 +12,9 @@ consequence: >-
 silent:
   - The resume path steps the scheduler once to make it up.
   - The scheduler is stepped at the start of each iteration.
+fix_notes: >-
+  The fix moves `scheduler.step()` above the statement that takes the state. It is unsafe if the code that it passes
+  reads the learning rate, which is then the next one. There is none if a `break` or `return` lies between them.
 evidence: run
 sources:
   - title: The scheduler steps after the checkpoint is saved (Lightning-AI/pytorch-lightning)

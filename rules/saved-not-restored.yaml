@@ -14,6 +14,10 @@ silent:
   - The entry is only a record, such as the configuration or a metric.
   - The state is rebuilt from the restored progress.
   - The script never resumes.
+fix_notes: >-
+  Loads the entry beside the other restores, or as soon as the object exists. There is no fix where the state is
+  taken through a wrapper or helper that `load_state_dict` may not undo, or where several processes would get one
+  process's generator state.
 evidence: run
 sources:
   - title: PyTorch's recipe for a general checkpoint

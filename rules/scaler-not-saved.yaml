@@ -12,6 +12,10 @@ consequence: >-
 silent:
   - The scaler has `enabled=False`.
   - It is the `Accelerator`'s own, which `save_state` covers.
+fix_notes: >-
+  Adds the scaler's state to every save and loads it unless it is absent or empty; a scaler that may be `None` stays
+  guarded. It is unsafe where older checkpoints would no longer load. There is no fix if some runs never assign the
+  scaler's variable.
 evidence: run
 sources:
   - title: PyTorch's mixed precision recipe, on saving and resuming

@@ -14,6 +14,9 @@ silent:
   - "The class leaves the rate alone: `StepLR`, `MultiStepLR`, `ExponentialLR`, `CosineAnnealingLR`, `PolynomialLR` or `ReduceLROnPlateau`."
   - The scheduler is given `last_epoch`.
   - The optimizer is loaded after the scheduler is built.
+fix_notes: >-
+  The fix builds the scheduler above the optimizer's load, or else writes the scheduler's restored rate back into
+  the optimizer. The second is not offered for a scheduler that also cycles momentum.
 evidence: run
 sources:
   - title: PyTorch's reference for LRScheduler

@@ -12,6 +12,10 @@ consequence: >-
 silent:
   - It is rebuilt with `last_epoch`, stepped forward, or stepped with the epoch.
   - It is an `ExponentialLR`, or a `StepLR` with `step_size=1`, and the optimizer is restored.
+fix_notes: >-
+  Adds the scheduler's state to every save and loads it if the checkpoint has it. It is unsafe where the scheduler's
+  class is not in sight, and where it joins a dict of live objects or is registered with accelerate, as older
+  checkpoints then no longer load. There is no fix if its class has no `state_dict`.
 evidence: run
 sources:
   - title: The learning rate returns to its first stage on resume (lightly-ai/lightly-train)

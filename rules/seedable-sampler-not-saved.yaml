@@ -15,6 +15,10 @@ silent:
   - The epoch is set on the prepared loader and, on accelerate 1.7 to 1.14, on the result of `skip_first_batches` too.
   - The loader does not shuffle, or is never prepared.
   - The run uses the transformers `Trainer`, which sets the epoch itself.
+fix_notes: >-
+  The fix calls `set_epoch` on the prepared loader in each epoch, and on the result of `skip_first_batches` unless
+  the project's accelerate is known to lie outside 1.7 to 1.14. There is none without a restored epoch number, or
+  before accelerate 0.27.2, where only an upgrade helps.
 evidence: run
 sources:
   - title: save_state leaves out the loader's epoch counter (huggingface/accelerate)

@@ -15,6 +15,9 @@ silent:
   - The restored epoch is set before each pass; with accelerate, on the prepared loader.
   - The sampler has `shuffle=False`.
   - Lightning's `Trainer` runs the loop and sets the epoch itself.
+fix_notes: >-
+  The fix calls `set_epoch` with the restored epoch as each epoch begins; under accelerate, on the prepared loader.
+  There is none under Fabric, or where no restored epoch number is at hand, as in an endless generator.
 evidence: run
 sources:
   - title: Without set_epoch every epoch has the same order (pytorch/pytorch)

@@ -15,6 +15,9 @@ silent:
   - The loader and the sampler have separate generators.
   - The loader always has workers.
   - The loader does not shuffle, and nothing else draws from its generator.
+fix_notes: >-
+  The fix keeps the generator on torchdata's sampler and gives the loader a new one. If training draws from it too,
+  the sampler also gets its own, seeded from the shared one. The order for a given seed changes.
 evidence: run
 sources:
   - title: Source of StatefulDataLoader

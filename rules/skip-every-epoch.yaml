@@ -15,6 +15,10 @@ silent:
   - The count is set to 0 after the first pass, or counts down.
   - The skip is guarded by a test for the resumed epoch.
   - The stream gets `set_epoch(epoch)` each epoch.
+fix_notes: >-
+  The fix sets the skip to zero, or goes back to the whole loader, after the resumed pass. It gives a stream its
+  epoch, and replaces `itertools.cycle` by a loop that starts the loader again; both can change the order of later
+  epochs. There is no fix where another count is built on the skipped number.
 evidence: run
 sources:
   - title: Batches are skipped for good after a resume (huggingface/accelerate)

@@ -15,6 +15,9 @@ silent:
   - The classes are allowed with `add_safe_globals` or `safe_globals`.
   - The load passes `weights_only=False`.
   - The project uses a torch older than 2.6.
+fix_notes: >-
+  The fix passes `weights_only=False`. It is unsafe, because loading then runs whatever code the file holds. There
+  is none where the script passes `weights_only=True` itself.
 evidence: run
 sources:
   - title: Notice of the new weights_only default in torch 2.6 (pytorch/torchchat)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from resumelint.analysis.facts.checkpoints import Checkpoints
+from resumelint.analysis.facts.checkpoints import Checkpoints, is_text
 from resumelint.analysis.facts.counters import Counter, find_counters
 from resumelint.analysis.facts.feeds import Feed, find_feeds
 from resumelint.analysis.facts.ledger import fill_ledger, handed_over, may_restore_unseen
@@ -13,7 +13,19 @@ from resumelint.analysis.facts.scene import Scene
 from resumelint.analysis.facts.things import Roles, Thing
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Event, Kind, Loop
-from resumelint.analysis.values import Carried, Const, Function, Object, Reach, State, Term, Value, descendants, is_term
+from resumelint.analysis.values import (
+    Carried,
+    Const,
+    Function,
+    Loaded,
+    Object,
+    Reach,
+    State,
+    Term,
+    Value,
+    descendants,
+    is_term,
+)
 from resumelint.analysis.walk.machine import Machine
 from resumelint.project.versions import Verdict, Versions
 
@@ -88,7 +100,11 @@ class Run:
     def is_resume_restore(self, event: Event) -> bool:
         """It puts back stored state before training goes on."""
         first_update = self.updates[0].time if self.updates else len(self.scene.vm.events)
-        if event.time >= first_update or self._training_between(event):
+        if (
+            event.time >= first_update
+            or not self.scene.possible(event.guard, self.loop.guard)
+            or self._training_between(event)
+        ):
             return False
         values = [value for value in self.scene.values(event.value, event.guard) if not isinstance(value, Const)]
         return any(self.checkpoints.origins(value) or self._is_stored(value, event) for value in values)
@@ -118,7 +134,11 @@ class Run:
                     found.append((event, roots))
         for load in filter(self.before, self.scene.events(Kind.LOAD)):
             partner = self.checkpoints.partner(load)
-            if load.value and (partner in self.saves or load.traits & {"registry", "managed"}):
+            if (
+                load.value
+                and self.scene.possible(load.guard, self.loop.guard)
+                and (partner in self.saves or load.traits & {"registry", "managed"})
+            ):
                 found.append((load, [load.value]))
         return found
 
@@ -177,8 +197,11 @@ class Run:
     @cached_property
     def checkpoint(self) -> Event | None:
         """The fullest of the saves that a resume may read; None if the run writes none in sight."""
+        saves = [save for save in self.resume_saves if not is_text(save) or self._holds_state(save)]
+        if not saves and any(not is_text(root.event) for root in self.loaded if isinstance(root, Loaded)):
+            return None  # a file of settings or results is not what the weights come from
         return max(
-            self.resume_saves,
+            saves or self.resume_saves,
             key=lambda save: (self._holds_state(save), self.inside(save), len(save.entries)),
             default=None,
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from resumelint.analysis.facts.checkpoints import Origin
+from resumelint.analysis.facts.checkpoints import Origin, is_text
 from resumelint.analysis.facts.skips import within_method
 from resumelint.analysis.facts.things import Thing, sources
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
@@ -38,6 +38,7 @@ def load_place(run: Run) -> Place:
     """Where a resume reads its checkpoint."""
     assert run.restore is not None
     loads = [origin.load for origin in run.checkpoints.origins(run.restore.value) if origin.load]
+    loads.sort(key=is_text)
     return (loads[0] if loads else run.restore).place
 
 

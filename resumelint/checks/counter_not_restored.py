@@ -11,6 +11,7 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import (
     Const,
+    Loaded,
     Reach,
     Value,
     descendants,
@@ -101,20 +102,30 @@ def _is_offset_in_epoch(total: Sum) -> bool:
 
 
 def _restored_by_accident(run: Run, counter: Counter) -> bool:
-    """It is restored only when a comparison of two settings happens to hold. A flag would be a choice."""
+    """It is restored for one kind of checkpoint only, or when a comparison of two settings happens to hold.
+
+    A flag would be a choice."""
     scene = run.scene
     options = scene.options(counter.initial, run.resuming)
     restored = run.logic.any(guard for guard, value in options if run.progress(value))
     if all(run.progress(value) for _, value in options):
         return False
+    tests = scene.tests(restored, run.resuming)
+    if any(atom.term.op == "in" and _is_checkpoint_name(run, atom.term.args[1]) for atom in tests):
+        return True
     return any(
         atom.term.op == "<"
         and not any(isinstance(arg, Const) for arg in atom.term.args)
         and not any(run.checkpoints.origin(arg) for arg in atom.term.args)
         and scene.follows(restored, atom.holds)
         and not any(map(counter.is_like_start, atom.term.args))
-        for atom in scene.tests(restored, run.resuming)
+        for atom in tests
     )
+
+
+def _is_checkpoint_name(run: Run, text: Value) -> bool:
+    paths = {root.event.path for root in run.loaded if isinstance(root, Loaded)}
+    return not run.checkpoints.origins(text) and not paths.isdisjoint(descendants(text))
 
 
 def _is_made_up_for(run: Run, counter: Counter) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.checkpoints import Origin
+from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Kind, Place
@@ -29,6 +30,7 @@ def check(run: Run) -> Iterator[Hazard]:
         absent = list(_absent_keys(run))
         yield from absent
         yield from (each for each in _never_saved(run) if all(each.subject is not other.subject for other in absent))
+        yield from _absent_in_one_save(run)
         yield from _guarded_misses(run)
         yield from _wrong_owners(run)
 
@@ -72,6 +74,32 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
         )
         subject = next(restored, None) or next((each for each in run.counters if origin in each.origins), None)
         yield Hazard(read.place, {"key": _key(origin)}, related=_related(run, origin), subject=subject)
+
+
+def _absent_in_one_save(run: Run) -> Iterator[Hazard]:
+    """Several places write the file that a resume reads, and one of them leaves out a key that it needs."""
+    checkpoints, seen = run.checkpoints, set()
+    for read in filter(run.before, run.scene.events(Kind.READ)):
+        origin = checkpoints.origin(read.value or Value())
+        if origin is None or len(origin.keys) != 1 or "attempt" in read.modes or origin in seen:
+            continue
+        asks_first = any(checkpoints.origins(atom.term) for atom in run.scene.tests(read.guard))
+        holding = [save for save, _ in checkpoints.written(origin)]
+        for save in checkpoints.sources(origin.root) if holding and not asks_first else ():
+            keys = [entry.keys[:1] for entry in save.entries]
+            closed = len(set(keys)) > 1 and all(key and isinstance(key[0], str) for key in keys)
+            same_file = checkpoints.match(origin.root, save) is Match.YES and checkpoints.paths.is_fixed(save.path)
+            if (
+                save not in holding
+                and closed
+                and same_file
+                and run.inside(save)
+                and run.scene.possible(save.guard, read.guard)
+            ):
+                seen.add(origin)
+                related = [(read.place, "a resume reads the key here"), (holding[0].place, "this save has it")]
+                yield Hazard(checkpoint_place(run, save), {"key": _key(origin)}, "one-save", related)
+                break
 
 
 def _never_saved(run: Run) -> Iterator[Hazard]:

@@ -71,4 +71,4 @@ def _never_repeats(run: Run, feed: Feed) -> bool:
         "data" in loop_event.modes and any(constant(loop.limit) is True for loop in loop_event.loops[1:])
         for loop_event in run.events(Kind.DRAW)
     )
-    return endless and any(dataset.has("iterable") for _, dataset in feed.datasets)
+    return endless and bool(feed.datasets) and all(dataset.has("iterable") for _, dataset in feed.datasets)

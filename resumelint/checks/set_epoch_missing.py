@@ -27,7 +27,8 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         for guard, sampler in feed.samplers + feed.datasets:
             guard = run.scene.all(guard, feed.guard, run.resuming, _ordered_by_epoch(run, sampler))
-            if guard and not sampler.hidden and (hazard := _fault(run, feed, sampler, guard)):
+            guard = run.logic.without(guard, sampler.escape.guard) if sampler.escape else guard
+            if guard and (hazard := _fault(run, feed, sampler, guard)):
                 hazard.fields, hazard.subject, hazard.detail = {"name": sampler.name}, sampler, feed
                 hazard.related = [(sampler.built, f"`{sampler.name}` is built here")]
                 yield hazard

@@ -327,6 +327,10 @@ def _same_key(written: object, read: object) -> bool:
     return written == read or (isinstance(read, Value) and not isinstance(written, str))
 
 
+def is_text(event: Event) -> bool:
+    return _format(event) in ("json", "yaml")
+
+
 def _format(event: Event) -> str:
     """Text formats and binary ones do not read each other's files."""
     library = event.name.partition(".")[0]

@@ -116,6 +116,15 @@ class Counter:
         """It is part of an object that is judged as a whole, and that a resume does not restore."""
         owner = self.cell.owner if self.cell else None
         thing = self.run.things.get(owner) if isinstance(owner, Value) else None
+        wrappers = (
+            place.frame.receiver
+            for feed in self.run.feeds
+            for each in feed.passes
+            for place in each.taken.place.callers()[:1]
+        )
+        in_wrapper = all("generator" in change.modes for change in self.changes) and owner in wrappers
+        if in_wrapper and any(feed.mid_saves and not (feed.restores or feed.skips) for feed in self.run.feeds):
+            return True  # a count of passes, lost along with the position
         if thing is None or any(place.frame.receiver is owner for place in self.run.loop.place.callers()):
             return False
         return not thing.restores and (thing.defines("state_dict") or thing.role in ("scheduler", "ema", "optimizer"))

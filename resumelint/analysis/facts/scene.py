@@ -159,7 +159,7 @@ class Scene:
 
     def _test_in_words(self, term: Term, holds: bool) -> str:
         name = self.name(term.args[0])
-        if not name or isinstance(term.args[0], Const | Object):
+        if not name[:1].isidentifier() or name in ("True", "False", "None") or isinstance(term.args[0], Object):
             return ""
         if term.op == "true":
             return f"`{name}` is {'set' if holds else 'off'}"

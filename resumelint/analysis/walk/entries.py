@@ -14,6 +14,7 @@ from resumelint.analysis.walk import calls, functions, names, statements
 from resumelint.analysis.walk.machine import Machine, Project
 from resumelint.source.syntax import ParsedFile
 
+_NOT_DRIVERS = ("state_dict", "load_state_dict", "forward")
 Start = Callable[[bool], Machine]
 """Walks one entry point, with the script's constant flags open or not."""
 
@@ -88,7 +89,8 @@ def _outer_methods(vm: Machine, cls: Class) -> list[str]:
         if not name.startswith("_")
         and not any(_mentions(text, {f"self.{name}"}) for other, text in texts.items() if other != name)
     ]
-    outer = [name for name in outer if name not in ("state_dict", "load_state_dict", "forward")]
+    # A test runner calls each test on a fresh instance, so one test's restore is no other's resume.
+    outer = [name for name in outer if name not in _NOT_DRIVERS and not name.startswith("test_")]
     loops = [name for name in outer if reaches(name, lambda text: bool(re.search(rb"\n\s*(for|while) ", text)))]
     training = [name for name in loops if reaches(name, vocabulary.updates)] or loops
     rest = [name for name in outer if name not in training and reaches(name, lambda t: vocabulary.acts(t.decode()))]
