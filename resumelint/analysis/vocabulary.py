@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from resumelint.settings import AnalysisSettings
@@ -66,6 +66,12 @@ def _own_words(files: tuple[Path, ...], _stamps: tuple[int, ...]) -> tuple[str, 
     return tuple(sorted({max(name.rpartition(".")[2].split("*"), key=len) for name in names}))
 
 
+@lru_cache(maxsize=4096)
+def _matches(pattern: re.Pattern[str], text: str) -> bool:
+    """A walk asks about a function at every call of it."""
+    return pattern.search(text) is not None
+
+
 class Vocabulary:
     """The words that the built-in models and the user's model files make meaningful."""
 
@@ -122,7 +128,7 @@ class Vocabulary:
         return self.trains(data) or b"optimize(" in data or b".train(" in data
 
     def hints(self, text: str) -> bool:
-        return _HINTS.search(text) is not None
+        return _matches(_HINTS, text)
 
     def acts(self, text: str) -> bool:
-        return self._acts.search(text) is not None
+        return _matches(self._acts, text)

@@ -58,7 +58,8 @@ class Schedule:
         for task in tasks:
             if known := self._known(task):
                 accept(task, known)
-        pending = sorted((task for task in tasks if task.path not in results), key=self._weight, reverse=True)
+        # Neighbours share the modules that they parse, and the short tasks at the end keep every worker busy.
+        pending = sorted((task for task in tasks if task.path not in results), key=lambda task: not task.analyse)
         for task in self._hand_out(pending, jobs, deliver):
             deliver(task, perform(task, self._workspace, self._analyser))
         if len(pending) > 1 and (slot := self._slot(pending[0])):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import traceback
 from collections.abc import Callable
@@ -12,7 +13,6 @@ from resumelint.errors import ConfigError
 from resumelint.results import FileResult
 from resumelint.settings import AnalysisSettings
 from resumelint.source.stack import on_deep_stack
-from resumelint.source.syntax import ParsedFile
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace
 
@@ -46,7 +46,9 @@ def perform(task: Task, workspace: Workspace, analyser: Analyser) -> Done:
     def work() -> Done:
         with workspace.recording() as observations:
             result = _guarded(task, workspace, analyser)
-        workspace.release()
+        if task.analyse:
+            # A walk leaves its garbage in cycles. The trees are old by then, and are looked at only if they go too.
+            gc.collect(2 if workspace.release() else 1)
         return observations, result
 
     return on_deep_stack(work)
@@ -55,7 +57,7 @@ def perform(task: Task, workspace: Workspace, analyser: Analyser) -> Done:
 def _guarded(task: Task, workspace: Workspace, analyser: Analyser) -> FileResult:
     try:
         if not task.analyse:
-            ParsedFile(workspace.read(task.path))  # not through the workspace, which would keep the tree
+            workspace.check_syntax(task.path)
             return FileResult()
         workspace.parse(task.path)
         return analyser(task.path, workspace, task.settings)

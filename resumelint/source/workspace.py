@@ -69,6 +69,14 @@ class Workspace:
         source = self.read(path)
         return _memoised(self._parsed, path, lambda _: _parse(source))
 
+    def check_syntax(self, path: Path) -> None:
+        """Raise as `parse` would, but keep no tree."""
+        from resumelint.source.syntax import ParsedFile
+
+        source = self.read(path)
+        if path not in _recent or _recent[path].source.data != source.data:
+            ParsedFile(source)
+
     def is_file(self, path: Path) -> bool:
         return self._note("kind", str(path)) == "file"
 
@@ -125,12 +133,14 @@ class Workspace:
     def agrees_with(self, observations: Observations) -> bool:
         return all(self.answer(*key) == answer for key, answer in observations.items())
 
-    def release(self) -> None:
-        """Drop the syntax trees if they have grown many. Call it between analyses: nodes lose their identity."""
-        if sum(len(file.source.text) for file in _recent.values()) > _KEPT_BYTES:
-            _recent.clear()
-            self._parsed.clear()
-            self._texts.clear()
+    def release(self) -> bool:
+        """Drop the syntax trees if they have grown many, and say so. Call it between analyses: nodes lose identity."""
+        if sum(len(file.source.text) for file in _recent.values()) <= _KEPT_BYTES:
+            return False
+        _recent.clear()
+        self._parsed.clear()
+        self._texts.clear()
+        return True
 
     def _note(self, question: Question, path: str) -> str:
         answer = self.answer(question, path)
