@@ -41,9 +41,9 @@ def test_workers_that_are_spawned_see_unsaved_text(tmp_path, monkeypatch):
     assert entries() == []
 
 
-def test_little_work_is_done_in_this_process_the_largest_first(tmp_path):
+def test_little_work_is_done_in_this_process_with_neighbours_together(tmp_path):
     run(write(tmp_path, {"a.py": SCRIPT, "b.py": SCRIPT * 3, "c.py": SCRIPT * 2}), jobs=2)
-    assert [path.name for path in toy.analysed] == ["b.py", "c.py", "a.py"]
+    assert [path.name for path in toy.analysed] == ["a.py", "b.py", "c.py"]
 
 
 @pytest.mark.parametrize(
