@@ -44,11 +44,13 @@ def perform(task: Task, workspace: Workspace, analyser: Analyser) -> Done:
     """An internal error becomes part of the result. Only a ConfigError, which holds for every file, is raised."""
 
     def work() -> Done:
+        promotions = gc.get_count()[2]
         with workspace.recording() as observations:
             result = _guarded(task, workspace, analyser)
         if task.analyse:
-            # A walk leaves its garbage in cycles. The trees are old by then, and are looked at only if they go too.
-            gc.collect(2 if workspace.release() else 1)
+            # A walk leaves its garbage in cycles. The old objects, mostly trees, are gone over only if some are dead.
+            aged = gc.get_count()[2] != promotions
+            gc.collect(2 if workspace.release() or aged else 1)
         return observations, result
 
     return on_deep_stack(work)

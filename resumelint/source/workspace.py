@@ -22,7 +22,7 @@ Observations = dict[tuple[Question, str], str]
 """What was asked about which path, and a short form of the answer."""
 
 _T = TypeVar("_T")
-_KEPT_BYTES = 3 << 20
+_KEPT_BYTES = 2 << 20
 """How much source stays parsed from one entry point to the next. Trees take many times the room of their text."""
 _recent: dict[Path, ParsedFile] = {}
 """Shared by all workspaces, as flake8 makes one for each file and `--fix` one for each round."""
