@@ -79,7 +79,8 @@ def _usable_sites(editor: Editor, run: Run, save: Event, prefix: Keys, courier: 
 def _sites(editor: Editor, run: Run, save: Event, prefix: Keys) -> Iterator[Site]:
     """Beside the entries that every save has, the last piece of state first; failing that, just before the save."""
     entries = [entry for entry in save.entries if entry.keys and entry.keys[:-1] == prefix and entry.container]
-    for entry in sorted(entries[::-1], key=lambda entry: not isinstance(entry.value, State)):
+    entries.reverse()
+    for entry in sorted(entries, key=lambda entry: not isinstance(entry.value, State)):
         write = _write_of(entry, save)
         # A dict that was filled earlier would get a stale value.
         if write is None or write.loops != save.loops or not run.scene.follows(save.guard, write.guard):
