@@ -199,7 +199,9 @@ class _Reader:
         keys = ("format", "library", "newest", "affected", "harmless", "aliases", "classes", "functions", "methods")
         top = self.table("", loaded, keys)
         if top.get("format") != FORMAT:
-            raise self.fail("format", f"expected {FORMAT}, found {top.get('format')!r}")
+            raise self.fail(
+                "format", f"expected {FORMAT}, found {repr(top['format']) if 'format' in top else 'nothing'}"
+            )
         models, library = self.models, str(top.get("library", ""))
         if "newest" in top:
             models.newest[library] = str(top["newest"])

@@ -70,6 +70,8 @@ def is_missing(run: Run, thing: Thing) -> bool:
         return False
     if any(run.checkpoints.partner(save) and save.subject in set(sources(thing.value)) for save in run.saves):
         return False
+    if thing.model is None and any(_is_unidentified(run, each) for each in run.things.values()):
+        return False
     # Something that we cannot identify is written under the key that it is restored from.
     for event in thing.restores:
         origins = run.checkpoints.origins(event.value, event.guard)
@@ -77,6 +79,11 @@ def is_missing(run: Run, thing: Thing) -> bool:
         if not origins or any(run.scene.possible(entry.guard, event.guard) for entry in written):
             return False
     return bool(thing.restores) or not thing.restored
+
+
+def _is_unidentified(run: Run, thing: Thing) -> bool:
+    """It is saved, but is only some item of an unseen collection: it may be any object whose class is unseen."""
+    return bool(thing.saves) and not thing.active and is_term(thing.value, "element", "item", "any")
 
 
 def _written_as(run: Run, origin: Origin) -> list[Entry]:

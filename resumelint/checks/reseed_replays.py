@@ -40,13 +40,14 @@ def check(run: Run) -> Iterator[Hazard]:
             or type(seed.value) is Value
         ):
             continue
-        for place, guard in _batches(run, rng):
-            guard = scene.all(guard, seed.guard, run.resuming)
-            if guard:
-                related = [(place, "batches are drawn here"), (load_place(run), "the checkpoint is read here")]
-                words = scene.setting(guard, scene.all(run.resuming))
-                yield Hazard(seed.place, {"name": rng.name}, related=related, subject=rng, setting=words)
-                break
+        ways = [
+            (place, guard) for place, guard in _batches(run, rng) if scene.possible(guard, seed.guard, run.resuming)
+        ]
+        if ways:
+            related = [(ways[0][0], "batches are drawn here"), (load_place(run), "the checkpoint is read here")]
+            guard = scene.all(run.logic.any(guard for _, guard in ways), seed.guard, run.resuming)
+            words = scene.setting(guard, scene.all(run.resuming))
+            yield Hazard(seed.place, {"name": rng.name}, related=related, subject=rng, setting=words)
 
 
 def _is_handled_elsewhere(run: Run) -> bool:

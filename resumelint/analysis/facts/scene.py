@@ -143,7 +143,7 @@ class Scene:
             key = constant(value.args[1])
             return f"{base}.{key}" if value.op == "attr" else f"{base}[{key!r}]"
         if isinstance(value, Choice):
-            return next(filter(None, map(self.name, value.parts())), "")
+            return next(filter(None, (self.name(part) for part in value.parts() if not isinstance(part, Const))), "")
         return _head(value.built.place) if isinstance(value, Object) else ""
 
     def setting(self, guard: Guard, given: Guard) -> str:

@@ -14,6 +14,7 @@ from resumelint.analysis.walk import calls, functions, names, statements
 from resumelint.analysis.walk.machine import Machine, Project
 from resumelint.source.syntax import ParsedFile
 
+MAX_TRAINING_METHODS = 5
 _NOT_DRIVERS = ("state_dict", "load_state_dict", "forward")
 Start = Callable[[bool], Machine]
 """Walks one entry point, with the script's constant flags open or not."""
@@ -93,6 +94,8 @@ def _outer_methods(vm: Machine, cls: Class) -> list[str]:
     outer = [name for name in outer if name not in _NOT_DRIVERS and not name.startswith("test_")]
     loops = [name for name in outer if reaches(name, lambda text: bool(re.search(rb"\n\s*(for|while) ", text)))]
     training = [name for name in loops if reaches(name, vocabulary.updates)] or loops
+    if len(training) > MAX_TRAINING_METHODS:
+        return []  # a toolbox, not a trainer
     rest = [name for name in outer if name not in training and reaches(name, lambda t: vocabulary.acts(t.decode()))]
     saving = [name for name in rest if reaches(name, vocabulary.saves) and not reaches(name, vocabulary.restores)]
     return [*(name for name in rest if name not in saving), *training, *saving] if training else []
