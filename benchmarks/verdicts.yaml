@@ -1,2 +1,558 @@
 # A model-labelled verdict on each finding, from reading the source: true, false, or null until it is judged.
-[]
+- project: ConvNeXt@048efcea
+  file: main.py
+  rule: RSM404
+  line: 389
+  verdict: true
+  reason: The best accuracy is set to 0 at every start and gates the save of the best checkpoint.
+- project: ConvNeXt@048efcea
+  file: main.py
+  rule: RSM404
+  line: 391
+  verdict: true
+  reason: The best accuracy is set to 0 at every start and gates the save of the best checkpoint.
+- project: ConvNeXt@048efcea
+  file: utils.py
+  rule: RSM501
+  line: 491
+  verdict: true
+  reason: The checkpoint holds the argparse Namespace, torch.load is called without weights_only, and nothing keeps
+    torch below 2.6.
+- project: Swin-Transformer@f82860bf
+  file: main.py
+  rule: RSM205
+  line: 320
+  verdict: true
+  reason: With --zip and the default cache mode, the sampler ignores its epoch and permutes with the constantly
+    seeded global generator.
+- project: Swin-Transformer@f82860bf
+  file: main_moe.py
+  rule: RSM205
+  line: 339
+  verdict: true
+  reason: With --zip and the default cache mode, the sampler ignores its epoch and permutes with the constantly
+    seeded global generator.
+- project: accelerate@16cb6eb8
+  file: examples/by_feature/checkpointing.py
+  rule: RSM101
+  line: 231
+  verdict: true
+  reason: The index restarts after the skip and sets the accumulation phase; it matters only once the batch size
+    is raised so that accumulation exceeds 1.
+- project: accelerate@16cb6eb8
+  file: examples/by_feature/checkpointing.py
+  rule: RSM107
+  line: 224
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@16cb6eb8
+  file: examples/by_feature/checkpointing.py
+  rule: RSM401
+  line: 189
+  verdict: true
+  reason: Only the offset inside the epoch is added back to overall_step, which names the step folders.
+- project: accelerate@16cb6eb8
+  file: examples/by_feature/deepspeed_with_config_support.py
+  rule: RSM107
+  line: 616
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@16cb6eb8
+  file: examples/by_feature/deepspeed_with_config_support.py
+  rule: RSM404
+  line: 585
+  verdict: true
+  reason: best_metric is None at every start, so the first resumed epoch overwrites best_checkpoint.
+- project: accelerate@16cb6eb8
+  file: examples/by_feature/fsdp_with_peak_mem_tracking.py
+  rule: RSM102
+  line: 333
+  verdict: true
+  reason: The branch meant to skip batches says pass, not continue, so the resumed epoch starts at its first batch.
+- project: accelerate@16cb6eb8
+  file: examples/by_feature/fsdp_with_peak_mem_tracking.py
+  rule: RSM401
+  line: 274
+  verdict: true
+  reason: overall_step starts at 0 after a resume and names the step folders.
+- project: accelerate@16cb6eb8
+  file: examples/by_feature/megatron_lm_gpt_pretraining.py
+  rule: RSM107
+  line: 627
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@16cb6eb8
+  file: examples/complete_cv_example.py
+  rule: RSM105
+  line: 218
+  verdict: true
+  reason: With --use_stateful_dataloader, load_state restores the position and skip_first_batches still runs.
+- project: accelerate@16cb6eb8
+  file: examples/complete_cv_example.py
+  rule: RSM401
+  line: 185
+  verdict: true
+  reason: Only the offset inside the epoch is added back to overall_step, which names the step folders.
+- project: accelerate@16cb6eb8
+  file: examples/complete_nlp_example.py
+  rule: RSM101
+  line: 212
+  verdict: true
+  reason: The index restarts after the skip and sets the accumulation phase; it matters only once the batch size
+    is raised so that accumulation exceeds 1.
+- project: accelerate@16cb6eb8
+  file: examples/complete_nlp_example.py
+  rule: RSM107
+  line: 205
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@16cb6eb8
+  file: examples/complete_nlp_example.py
+  rule: RSM401
+  line: 171
+  verdict: true
+  reason: Only the offset inside the epoch is added back to overall_step, which names the step folders.
+- project: accelerate@16cb6eb8
+  file: src/accelerate/test_utils/scripts/external_deps/test_checkpointing.py
+  rule: RSM401
+  line: 198
+  verdict: false
+  reason: The resume branch returns before the loop, so no resumed run trains.
+- project: accelerate@16cb6eb8
+  file: tests/test_accelerator.py
+  rule: RSM103
+  line: 286
+  verdict: false
+  reason: Separate test methods are taken for one run; no resumed training has this fault.
+- project: accelerate@16cb6eb8
+  file: tests/test_accelerator.py
+  rule: RSM206
+  line: 751
+  verdict: false
+  reason: Separate test methods are taken for one run; no resumed training has this fault.
+- project: accelerate@16cb6eb8
+  file: tests/test_accelerator.py
+  rule: RSM305
+  line: 286
+  verdict: false
+  reason: Separate test methods are taken for one run; no resumed training has this fault.
+- project: accelerate@16cb6eb8
+  file: tests/test_state_checkpointing.py
+  rule: RSM205
+  line: 182
+  verdict: false
+  reason: Separate test methods are taken for one run; no resumed training has this fault.
+- project: accelerate@16cb6eb8
+  file: tests/test_state_checkpointing.py
+  rule: RSM205
+  line: 247
+  verdict: false
+  reason: Separate test methods are taken for one run; no resumed training has this fault.
+- project: accelerate@16cb6eb8
+  file: tests/test_state_checkpointing.py
+  rule: RSM205
+  line: 314
+  verdict: false
+  reason: Separate test methods are taken for one run; no resumed training has this fault.
+- project: accelerate@16cb6eb8
+  file: tests/test_state_checkpointing.py
+  rule: RSM205
+  line: 337
+  verdict: false
+  reason: Separate test methods are taken for one run; no resumed training has this fault.
+- project: accelerate@16cb6eb8
+  file: tests/test_state_checkpointing.py
+  rule: RSM206
+  line: 337
+  verdict: false
+  reason: Separate test methods are taken for one run; no resumed training has this fault.
+- project: coqui-tts-trainer
+  file: trainer/io.py
+  rule: RSM301
+  line: 128
+  verdict: false
+  reason: The state of every optimizer in the list is saved under the key optimizer.
+- project: deit@7e160fe4
+  file: main.py
+  rule: RSM205
+  line: 203
+  verdict: true
+  reason: On one process the loader shuffles from the global generator, which gets the same seed at every start
+    and is never restored.
+- project: deit@7e160fe4
+  file: main.py
+  rule: RSM404
+  line: 419
+  verdict: true
+  reason: The best accuracy is set to 0 at every start and gates the save of the best checkpoint.
+- project: denoising-diffusion-pytorch
+  file: denoising_diffusion_pytorch/denoising_diffusion_pytorch.py
+  rule: RSM102
+  line: 1020
+  verdict: true
+  reason: Checkpoints are taken every N steps of a cycled loader with no position, so a resume starts a new pass;
+    the unseeded shuffle makes the harm small.
+- project: denoising-diffusion-pytorch
+  file: denoising_diffusion_pytorch/denoising_diffusion_pytorch.py
+  rule: RSM404
+  line: 1008
+  verdict: true
+  reason: best_fid is 1e10 at every start, is not saved, and gates the save of the best model.
+- project: denoising-diffusion-pytorch
+  file: denoising_diffusion_pytorch/denoising_diffusion_pytorch_1d.py
+  rule: RSM102
+  line: 853
+  verdict: true
+  reason: Checkpoints are taken every N steps of a cycled loader with no position, so a resume starts a new pass;
+    the unseeded shuffle makes the harm small.
+- project: denoising-diffusion-pytorch
+  file: denoising_diffusion_pytorch/guided_diffusion.py
+  rule: RSM102
+  line: 882
+  verdict: true
+  reason: Checkpoints are taken every N steps of a cycled loader with no position, so a resume starts a new pass;
+    the unseeded shuffle makes the harm small.
+- project: denoising-diffusion-pytorch
+  file: denoising_diffusion_pytorch/repaint.py
+  rule: RSM102
+  line: 1052
+  verdict: true
+  reason: Checkpoints are taken every N steps of a cycled loader with no position, so a resume starts a new pass;
+    the unseeded shuffle makes the harm small.
+- project: denoising-diffusion-pytorch
+  file: denoising_diffusion_pytorch/repaint.py
+  rule: RSM404
+  line: 1040
+  verdict: true
+  reason: best_fid is 1e10 at every start, is not saved, and gates the save of the best model.
+- project: detr@29901c51
+  file: main.py
+  rule: RSM205
+  line: 117
+  verdict: true
+  reason: On one process the loader shuffles from the global generator, which gets the same seed at every start
+    and is never restored.
+- project: detr@29901c51
+  file: main.py
+  rule: RSM501
+  line: 177
+  verdict: true
+  reason: The checkpoint holds the argparse Namespace, torch.load is called without weights_only, and nothing keeps
+    torch below 2.6.
+- project: diffusers@675ef1ff
+  file: examples/dreambooth/train_dreambooth.py
+  rule: RSM107
+  line: 728
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@675ef1ff
+  file: examples/dreambooth/train_dreambooth.py
+  rule: RSM403
+  line: 715
+  verdict: true
+  reason: Steps times accumulation, a count of batches, is divided by the updates per epoch.
+- project: diffusers@675ef1ff
+  file: examples/research_projects/dreambooth_inpaint/train_dreambooth_inpaint.py
+  rule: RSM107
+  line: 679
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@675ef1ff
+  file: examples/research_projects/dreambooth_inpaint/train_dreambooth_inpaint.py
+  rule: RSM403
+  line: 668
+  verdict: true
+  reason: Steps times accumulation, a count of batches, is divided by the updates per epoch.
+- project: diffusers@675ef1ff
+  file: examples/text_to_image/train_text_to_image.py
+  rule: RSM107
+  line: 701
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@675ef1ff
+  file: examples/text_to_image/train_text_to_image.py
+  rule: RSM403
+  line: 689
+  verdict: true
+  reason: Steps times accumulation, a count of batches, is divided by the updates per epoch.
+- project: diffusers@675ef1ff
+  file: examples/textual_inversion/textual_inversion.py
+  rule: RSM107
+  line: 637
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@675ef1ff
+  file: examples/textual_inversion/textual_inversion.py
+  rule: RSM403
+  line: 623
+  verdict: true
+  reason: Steps times accumulation, a count of batches, is divided by the updates per epoch.
+- project: diffusers@675ef1ff
+  file: examples/unconditional_image_generation/train_unconditional.py
+  rule: RSM107
+  line: 406
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@675ef1ff
+  file: examples/unconditional_image_generation/train_unconditional.py
+  rule: RSM304
+  line: 460
+  verdict: true
+  reason: The EMA model is neither prepared nor registered, so save_state leaves it out.
+- project: diffusers@675ef1ff
+  file: examples/unconditional_image_generation/train_unconditional.py
+  rule: RSM403
+  line: 397
+  verdict: true
+  reason: Steps times accumulation, a count of batches, is divided by the updates per epoch.
+- project: diffusers@675ef1ff
+  file: examples/unconditional_image_generation/train_unconditional_ort.py
+  rule: RSM107
+  line: 408
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@675ef1ff
+  file: examples/unconditional_image_generation/train_unconditional_ort.py
+  rule: RSM304
+  line: 462
+  verdict: true
+  reason: The EMA model is neither prepared nor registered, so save_state leaves it out.
+- project: diffusers@675ef1ff
+  file: examples/unconditional_image_generation/train_unconditional_ort.py
+  rule: RSM403
+  line: 399
+  verdict: true
+  reason: Steps times accumulation, a count of batches, is divided by the updates per epoch.
+- project: dino@7c446df5
+  file: utils.py
+  rule: RSM501
+  line: 161
+  verdict: true
+  reason: The checkpoint holds the argparse Namespace, torch.load is called without weights_only, and nothing keeps
+    torch below 2.6.
+- project: examples@77f55b91
+  file: distributed/FSDP2/example.py
+  rule: RSM205
+  line: 54
+  verdict: true
+  reason: Each start seeds with 0 and draws its inputs from the global generator, which is not saved.
+- project: examples@77f55b91
+  file: distributed/ddp-tutorial-series/multigpu_torchrun.py
+  rule: RSM402
+  line: 43
+  verdict: true
+  reason: The finished epoch's index is saved and used unchanged as the start of the range.
+- project: examples@77f55b91
+  file: distributed/ddp-tutorial-series/multinode.py
+  rule: RSM402
+  line: 44
+  verdict: true
+  reason: The finished epoch's index is saved and used unchanged as the start of the range.
+- project: examples@77f55b91
+  file: distributed/minGPT-ddp/mingpt/trainer.py
+  rule: RSM303
+  line: 138
+  verdict: true
+  reason: A GradScaler drives the updates under use_amp, and the snapshot has no field for it.
+- project: examples@77f55b91
+  file: imagenet/main.py
+  rule: RSM205
+  line: 91
+  verdict: true
+  reason: With --seed and no DistributedSampler, the loader shuffles from the global generator, which is reseeded
+    at every start and never restored.
+- project: litgpt
+  file: litgpt/finetune/adapter_v2.py
+  rule: RSM102
+  line: 497
+  verdict: true
+  reason: Checkpoints are taken every N steps, and a resume neither restores nor skips to a position.
+- project: litgpt
+  file: litgpt/finetune/adapter_v2.py
+  rule: RSM301
+  line: 497
+  verdict: true
+  reason: The checkpoint that a resume reads holds only the adapter weights.
+- project: litgpt
+  file: litgpt/finetune/adapter_v2.py
+  rule: RSM302
+  line: 497
+  verdict: true
+  reason: The scheduler is neither saved nor moved forward, so warm-up starts again.
+- project: litgpt
+  file: litgpt/finetune/adapter_v2.py
+  rule: RSM401
+  line: 301
+  verdict: true
+  reason: step_count is read from the newest folder only when not resuming, so a resume counts from 0.
+- project: litgpt
+  file: litgpt/finetune/adapter_v2.py
+  rule: RSM401
+  line: 302
+  verdict: true
+  reason: iter_num is 0 at every start and is the step under which metrics are logged.
+- project: litgpt
+  file: litgpt/utils.py
+  rule: RSM401
+  line: 496
+  verdict: true
+  reason: In adapter_v2 the CycleIterator's epoch ends training and starts at 0 after a resume; the cause is shared
+    with the lost loader position.
+- project: mae@efb2a806
+  file: util/misc.py
+  rule: RSM501
+  line: 321
+  verdict: true
+  reason: The checkpoint holds the argparse Namespace, torch.load is called without weights_only, and nothing keeps
+    torch below 2.6.
+- project: moco@132aea9d
+  file: main_lincls.py
+  rule: RSM205
+  line: 167
+  verdict: true
+  reason: With --seed and no DistributedSampler, the loader shuffles from the global generator, which is reseeded
+    at every start and never restored.
+- project: nanoGPT@3adf61e1
+  file: train.py
+  rule: RSM205
+  line: 106
+  verdict: true
+  reason: Batch offsets come from the global generator, which gets a constant seed and is never restored.
+- project: nanoGPT@3adf61e1
+  file: train.py
+  rule: RSM303
+  line: 277
+  verdict: true
+  reason: Under float16 the GradScaler is live, and the checkpoint dict has no entry for it.
+- project: open_clip_torch
+  file: open_clip_train/utils.py
+  rule: RSM205
+  line: 9
+  verdict: true
+  reason: On one process the loader shuffles from the global generator, which gets the same seed at every start
+    and is never restored.
+- project: pytorch-image-models@aa4b5850
+  file: timm/utils/checkpoint_saver.py
+  rule: RSM102
+  line: 90
+  verdict: true
+  reason: Recovery checkpoints fall inside an epoch and hold no position, so a resume drops the rest of that epoch.
+- project: pytorch-image-models@aa4b5850
+  file: timm/utils/checkpoint_saver.py
+  rule: RSM404
+  line: 51
+  verdict: true
+  reason: A new saver has no best metric and nothing reads the stored one, so the first resumed epoch replaces model_best.
+- project: pytorch-image-models@aa4b5850
+  file: timm/utils/random.py
+  rule: RSM205
+  line: 7
+  verdict: true
+  reason: On one process the loader shuffles from the global generator, which gets the same seed at every start
+    and is never restored.
+- project: torchtune
+  file: recipes/dev/early_exit_finetune_distributed.py
+  rule: RSM305
+  line: 268
+  verdict: true
+  reason: The call that should load the optimizer lacks the model argument, so the state is never loaded; the resume
+    in fact raises TypeError.
+- project: torchtune
+  file: recipes/dev/grpo_full_finetune_distributed.py
+  rule: RSM401
+  line: 135
+  verdict: true
+  reason: _steps_run ends training at num_steps and is neither saved nor recomputed.
+- project: torchtune
+  file: recipes/knowledge_distillation_distributed.py
+  rule: RSM401
+  line: 139
+  verdict: true
+  reason: global_step is recomputed only inside the max_steps_per_epoch branch, and the scheduler is built from
+    it.
+- project: torchtune
+  file: recipes/knowledge_distillation_single_device.py
+  rule: RSM401
+  line: 138
+  verdict: true
+  reason: global_step is recomputed only inside the max_steps_per_epoch branch, and the scheduler is built from
+    it.
+- project: torchtune
+  file: recipes/lora_dpo_single_device.py
+  rule: RSM401
+  line: 138
+  verdict: true
+  reason: global_step is recomputed only inside the max_steps_per_epoch branch, and the scheduler is built from
+    it.
+- project: torchtune
+  file: recipes/lora_finetune_single_device.py
+  rule: RSM401
+  line: 154
+  verdict: true
+  reason: global_step is recomputed only inside the max_steps_per_epoch branch, and the scheduler is built from
+    it.
+- project: verl@b178a3cd
+  file: verl/experimental/transfer_queue/ray_trainer.py
+  rule: RSM401
+  line: 1175
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@b178a3cd
+  file: verl/experimental/vla/rob_ray_trainer.py
+  rule: RSM401
+  line: 262
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@b178a3cd
+  file: verl/trainer/fsdp_sft_trainer.py
+  rule: RSM110
+  line: 655
+  verdict: true
+  reason: The epoch is step // steps per epoch, so loader state saved on an epoch's last batch is spent on the next
+    epoch, which is empty.
+- project: verl@b178a3cd
+  file: verl/trainer/ppo/ray_trainer.py
+  rule: RSM103
+  line: 1036
+  verdict: false
+  reason: The same method loads the loader's state a few lines below.
+- project: verl@b178a3cd
+  file: verl/trainer/ppo/ray_trainer.py
+  rule: RSM110
+  line: 1050
+  verdict: true
+  reason: The epoch is step // steps per epoch, so loader state saved on an epoch's last batch is spent on the next
+    epoch, which is empty.
+- project: verl@b178a3cd
+  file: verl/utils/checkpoint/checkpoint_handler.py
+  rule: RSM110
+  line: 168
+  verdict: true
+  reason: The epoch is step // steps per epoch, so loader state saved on an epoch's last batch is spent on the next
+    epoch, which is empty.
+- project: yolov5@5081342f
+  file: segment/train.py
+  rule: RSM303
+  line: 454
+  verdict: true
+  reason: The GradScaler is live under AMP, and the checkpoint dict has no entry for it.
+- project: yolov5@5081342f
+  file: train.py
+  rule: RSM303
+  line: 469
+  verdict: true
+  reason: The GradScaler is live under AMP, and the checkpoint dict has no entry for it.
+- project: yolov5@5081342f
+  file: utils/general.py
+  rule: RSM301
+  line: 846
+  verdict: false
+  reason: This writes evolved hyperparameters as YAML and is no checkpoint.
+- project: yolov5@5081342f
+  file: utils/general.py
+  rule: RSM303
+  line: 846
+  verdict: false
+  reason: This writes evolved hyperparameters as YAML and is no checkpoint.
