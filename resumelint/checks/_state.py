@@ -139,7 +139,19 @@ def scheduler_has_state(run: Run, scheduler: Thing) -> Guard:
     memoryless = scheduler.has("memoryless") or (
         scheduler.has("memoryless-at-step-size-one") and constant(scheduler.argument("step_size")) == 1
     )
-    return NEVER if memoryless else ALWAYS
+    return NEVER if memoryless or _is_over_by_first_save(run, scheduler) else ALWAYS
+
+
+def _is_over_by_first_save(run: Run, scheduler: Thing) -> bool:
+    """A warm-up that is stepped in the first epoch alone, with no checkpoint before that epoch's end."""
+    scene, turn = run.scene, run.loop.turn
+    steps = [step for step in scene.about(scheduler.value, Kind.STEP) if run.inside(step)]
+    if turn is None or not steps:
+        return False
+    if any(save.interrupts or len(save.loops) > len(run.loop.outer) + 1 for save in run.resume_saves):
+        return False
+    starts = [constant(value) for value in scene.values(turn.first) if isinstance(constant(value), int)]
+    return any(all(scene.follows(step.guard, scene.equals(turn, start)) for step in steps) for start in starts)
 
 
 def _is_count(run: Run) -> Reach:

@@ -33,6 +33,8 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         if any(other.shadows is counter and other.saves and other.starts_over for other in run.counters):
             continue
+        if _limits_one_launch(run, counter):
+            continue
         if stale := _stale_entry(run, counter):
             save, entry = stale
             related = [(entry.place, "the entry is set only here")]
@@ -44,7 +46,10 @@ def check(run: Run) -> Iterator[Hazard]:
                 else counter.uses.steers or _sets_schedule(run, counter)
             ):
                 steers = variant == "default" and counter.cell is not None and counter.uses.steers
-                yield _hazard(run, counter, "steers" if steers else variant)
+                only_shown = (
+                    counter.cell is None and _ends_by_step(run) and counter.uses.steers in ("", "when training stops")
+                )
+                yield _hazard(run, counter, "steers" if steers else "shown" if only_shown else variant)
             elif counter.cell is not None and counter.uses.shown and _is_the_step(run, counter):
                 yield replace(_hazard(run, counter, "shown"), severity="warning")
 
@@ -58,6 +63,16 @@ def _hazard(run: Run, counter: Counter, variant: str) -> Hazard:
     related = [(place, text) for place, text in related if not alone or place.frame.file is counter.built.frame.file]
     fields = {"name": counter.name, "purpose": counter.uses.steers}
     return Hazard(counter.built, fields, variant, related, subject=counter, involves_checkpoint=not alone)
+
+
+def _limits_one_launch(run: Run, counter: Counter) -> bool:
+    """It only ends this job early, while a restored counter of the same turns ends the training."""
+    if counter.cell is None or counter.restored or counter.saves or counter.uses.steers != "when training stops":
+        return False
+    return any(
+        other.restored and other.loop is counter.loop and Reach(other.symbols.__contains__)(run.loop.limit)
+        for other in run.counters
+    )
 
 
 def _numbers_restored_loader(run: Run, counter: Counter) -> bool:
@@ -137,7 +152,7 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
         return False
     mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
     own_updates = {write.value for write in getattr(counter.symbol, "updates", ())}
-    pairs = [atom.term for atom in scene.vm.atoms if atom.term.op == "<"] + scene.terms("+")
+    pairs = [atom.term for atom in scene.vm.atoms if atom.term.op in ("<", "in")] + scene.terms("+")
     return any(
         mine(own) and not mine(other) and run.restores_into(other) and not scene.varies(other)
         for term in pairs
@@ -148,13 +163,15 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
 
 def _range_matters(run: Run, counter: Counter) -> bool:
     """A loop that a restored counter ends, and whose own variable is never used, only says "again"."""
-    scene = run.scene
-    restored = {symbol for other in run.counters if other.restored for symbol in other.symbols}
-    stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue"]
-    ends_by_step = any(scene.depends(jump.guard, Reach(restored.__contains__), run.loop.guard) for jump in stops)
     uses = counter.uses
-    used = uses.shown or (uses.steers and uses.steers != "when training stops")
-    return bool(used) or not (ends_by_step or counter.loop.limit is None)
+    used = uses.shown or uses.steers not in ("", "when training stops")
+    return used or not (_ends_by_step(run) or counter.loop.limit is None)
+
+
+def _ends_by_step(run: Run) -> bool:
+    restored = Reach({symbol for other in run.counters if other.restored for symbol in other.symbols}.__contains__)
+    stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue"]
+    return any(run.scene.depends(jump.guard, restored, run.loop.guard) for jump in stops)
 
 
 def _sets_schedule(run: Run, counter: Counter) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.analysis.logic import NEVER
 from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
     constant,
 )
@@ -25,7 +26,8 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         for part in feed.parts:
             mid = [(save, entry) for save, entry in part.saves if feed.is_mid_epoch(save)]
-            if mid and not run.may_restore_unseen(part):
+            loaded = any(event.time < feed.passes[0].taken.time for event in run.scene.about(part.value, Kind.RESTORE))
+            if mid and not loaded and not run.may_restore_unseen(part):
                 fields = {"name": part.name}
                 yield Hazard(load_place(run), fields, related=story(run, part), subject=part, detail=(feed, *mid[0]))
                 break

@@ -30,6 +30,7 @@ functions:
   (pickle|dill|cloudpickle|json|yaml).dump yaml.safe_dump: {effect: save, params: [obj, fp], use: {data: obj, path: fp}}
   (pickle|dill|cloudpickle|json).load yaml.safe_load: {effect: load, params: [path]}
   (pickle|json).loads: {effect: load, params: [path]}
+  (pickle|json).dumps: {effect: serialise, params: [data]}
   joblib.dump: {effect: save, params: [value, filename], use: {data: value, path: filename}}
   joblib.load: {effect: load, params: [filename], use: {path: filename}}
   safetensors.torch.save_file: {effect: save, params: [tensors, filename], use: {data: tensors, path: filename}, traits: [atomic]}
@@ -43,7 +44,8 @@ functions:
   os.path.join: join
   pathlib.(Path|PurePath|PosixPath): {effect: join, traits: [refused]}
   builtins.open (io|gzip|fsspec).open os.fspath os.path.(abspath|expanduser|realpath|normpath): same
-  datetime.datetime.now collections.deque: {effect: value, traits: [refused]}
+  datetime.datetime.now: {effect: value, traits: [refused]}
+  collections.deque: {effect: value, traits: [refused, drains]}
   copy.(deepcopy|copy): deepcopy
   dataclasses.asdict builtins.vars: fields
   functools.partial: partial
@@ -71,6 +73,7 @@ methods:
   glob rglob: {effect: listing, params: [pattern], use: {path: self}}
   iterdir: {effect: listing, use: {path: self}}
   rename: {effect: rename, params: [path]}
+  write write_text write_bytes: {effect: write, params: [data], use: {path: self}}
   joinpath: join
   resolve absolute expanduser open as_posix: same
   exists is_file is_dir startswith endswith isdigit lower upper strip split rsplit partition rpartition removeprefix: value

@@ -281,13 +281,11 @@ class Checkpoints:
             """It is part of where a checkpoint is loaded from, lists where they are saved, or is read from a file."""
             if is_term(value, "listing"):
                 return any(self.paths.match(value, save) is Match.YES for save in self.saves) or value in named
-            return (
-                value in named
-                or constant(value) in _READS
-                or (isinstance(value, Object) and value.built.name in _READS)
-            )
+            return value in named or reads_file(value)
 
         def is_parsed(value: Value) -> bool:
+            if is_term(value, "len"):  # how many checkpoints there are
+                return any(is_term(part, "listing") and names_checkpoint(part) for part in descendants(value))
             if not is_term(value, "int", "picked"):
                 return False
             parts = list(descendants(value, _is_setting))
@@ -309,6 +307,10 @@ def _is_setting(value: Value) -> bool:
             for each in owners(value)
         )
     )
+
+
+def reads_file(value: Value) -> bool:
+    return constant(value) in _READS or (isinstance(value, Object) and value.built.name in _READS)
 
 
 def _cuts_text(value: Value) -> bool:

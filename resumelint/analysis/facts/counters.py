@@ -12,7 +12,19 @@ from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.facts.checkpoints import Origin
 from resumelint.analysis.facts.uses import Uses, uses_of
 from resumelint.analysis.trace import Entry, Event, Kind, Loop, Place
-from resumelint.analysis.values import Carried, Cell, Const, Reach, Term, Turn, Value, constant, descendants, is_term
+from resumelint.analysis.values import (
+    Carried,
+    Cell,
+    Const,
+    Loaded,
+    Reach,
+    Term,
+    Turn,
+    Value,
+    constant,
+    descendants,
+    is_term,
+)
 from resumelint.analysis.walk.machine import Atom
 
 if TYPE_CHECKING:
@@ -87,6 +99,8 @@ class Counter:
             return False
         if all(isinstance(start, Const) for start in starts):
             return True
+        if self._picks_checkpoint or self._is_read_off_restored:
+            return False
         # A start that the user can set on the command line counts only if the checkpoint has it and nobody reads it.
         settings_only = not any(run.is_unknown(part) for start in starts for part in descendants(start, _is_setting))
         return (
@@ -94,6 +108,21 @@ class Counter:
             and not any(root in run.escaped for root in run.loaded)
             and (bool(self.saves) or self._is_looked_for)
         )
+
+    @property
+    def _is_read_off_restored(self) -> bool:
+        """As in `step = scheduler.last_epoch`, or the step in an optimizer's state."""
+        things = self.run.things
+        parts = descendants(self.initial, lambda part: is_term(part, "len"))
+        return any(things[part].restored for part in parts if part in things)
+
+    @property
+    def _picks_checkpoint(self) -> bool:
+        """Its start is in the name of the file that is loaded, as in `torch.load(f"{args.epoch}.pt")`."""
+        run = self.run
+        starts = {term for _, start in sums(run.scene, self.initial, run.resuming) for term, _ in start.terms}
+        in_path = Reach(starts.__contains__)
+        return any(in_path(root.event.path) for root in run.loaded if isinstance(root, Loaded))
 
     @property
     def _is_looked_for(self) -> bool:
@@ -176,6 +205,7 @@ def find_counters(run: Run) -> list[Counter]:
             continue
         symbols: set[Value] = set(chain)
         steps = [update for update in updates if _adds_one(run, update, symbols)]
+        steps = steps or _totals_for_rate(run, updates, symbols)
         records = [update for update in updates if _keeps_best(run, update, symbols)]
         if steps and not any(isinstance(update.value, Const) for update in updates):
             role, changes = "counter", steps
@@ -197,6 +227,14 @@ def _adds_one(run: Run, update: Event, symbols: set[Value]) -> bool:
     if not isinstance(value, Term) or value.op != "+" or 1 not in map(constant, value.args):
         return False
     return any(term in symbols for _, total in sums(run.scene, value, update.guard) for term, _ in total.terms)
+
+
+def _totals_for_rate(run: Run, updates: list[Event], symbols: set[Value]) -> list[Event]:
+    """`tokens += n` measures progress too, where the learning rate is computed from it."""
+    rates = [event.value for event in run.events(Kind.STORE) if event.name == "lr"]
+    if not any(map(Reach(symbols.__contains__), rates)):
+        return []
+    return [each for each in updates if is_term(each.value, "+") and each.value and symbols & set(each.value.parts())]
 
 
 def record_tests(run: Run, guard: int, symbols: set[Value]) -> list[Atom]:

@@ -10,7 +10,7 @@ from resumelint.analysis.facts.skips import Skip, find_skips, has_offset
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Event, Kind, Loop, Pass
-from resumelint.analysis.values import Object, Reach, Value, is_term
+from resumelint.analysis.values import Object, Reach, Value, constant, is_term
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -128,7 +128,19 @@ class Feed:
     def is_mid_epoch(self, event: Event) -> bool:
         """It can happen with the pass unfinished."""
         within = any(loop in event.loops or loop in event.interrupts for loop in self.spans)
-        return within and self.run.scene.possible(event.guard, self.guard) and not self.is_on_last_batch(event)
+        if not within or not self.run.scene.possible(event.guard, self.guard):
+            return False
+        return not self.is_on_last_batch(event) and not self._follows_exhaustion(event)
+
+    def _follows_exhaustion(self, event: Event) -> bool:
+        """It is in the handler for an iterator that has run out."""
+        scene = self.run.scene
+        return any(
+            atom.term.op == "fails"
+            and constant(atom.term.args[0]) == "StopIteration"
+            and scene.follows(event.guard, atom.holds)
+            for atom in scene.tests(event.guard)
+        )
 
     def is_on_last_batch(self, event: Event) -> bool:
         """It is in the batch loop, under a test that picks out the epoch's last batch."""
@@ -145,13 +157,20 @@ class Feed:
         length = Reach(
             self.is_length, lambda value: not is_term(value, "+", "-", "%") and not hasattr(value, "options")
         )
-        if not is_term(test, "==", "true") or not self.run.scene.varies(test):
+        if not is_term(test, "==", "true", "<") or not self.run.scene.varies(test):
             return False
         args = list(test.parts())
-        remainder = is_term(args[0], "%") and length(list(args[0].parts())[1])
+        if is_term(test, "<"):
+            indexes = {index for each in self.passes for _, index in each.numbering}
+            return length(args[1]) and Reach(indexes.__contains__, lambda value: not is_term(value, "+"))(args[0])
+        remainder = is_term(args[0], "%") and self._is_whole_epochs(list(args[0].parts())[1], length)
         return (remainder and is_term(test, "true")) or (
             is_term(test, "==") and not remainder and any(map(length, args))
         )
+
+    def _is_whole_epochs(self, period: Value, length: Reach) -> bool:
+        factors = list(period.parts()) if is_term(period, "*") else [period]
+        return any(map(length, factors)) and not any(isinstance(constant(each), float) for each in factors)
 
     def is_length(self, value: Value) -> bool:
         return is_term(value, "len") and self.loader.value in self.run.scene.values(next(iter(value.parts())))
@@ -239,6 +258,8 @@ def find_feeds(run: Run) -> list[Feed]:
     for each in scene.vm.passes:
         thing = run.things.get(each.source)
         if thing is None or each.taken.modes & {"data", "no_grad"} or not scene.possible(each.taken.guard):
+            continue
+        if run.trains and each.taken.time > run.loop.end and not run.inside(each.taken):
             continue
         if thing.role not in ("loader", "dataset", "custom") and run.updates:
             continue

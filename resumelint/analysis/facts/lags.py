@@ -5,9 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from resumelint.analysis.facts.arithmetic import sums
+from resumelint.analysis.facts.checkpoints import reads_file
 from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.trace import Entry, Event
-from resumelint.analysis.values import Value
+from resumelint.analysis.values import Value, constant, descendants, is_term
+
+_TEXT = ("concat", "format", "path", "/")
 
 
 @dataclass
@@ -27,12 +30,12 @@ def lags(counter: Counter) -> list[Lag]:
     for guard, start in sums(run.scene, counter.initial, run.resuming):
         if not start.terms:
             continue
-        origin = run.checkpoints.origin(start.single) if start.single else None
-        if origin is None or not origin.keys or _depends_on_content(counter, guard):
+        written = _written_as(counter, start.single) if start.single else None
+        if written is None or _depends_on_content(counter, guard):
             return []
-        for save, entry in run.checkpoints.written(origin):
+        for save, entry in written:
             expected = _turns_done(counter, save)
-            if entry.keys != origin.keys or expected is None or save not in run.resume_saves:
+            if expected is None or save not in run.resume_saves:
                 continue
             for _, saved in sums(run.scene, entry.value, entry.guard):
                 shift = _ahead_of(counter, saved.single)
@@ -42,10 +45,30 @@ def lags(counter: Counter) -> list[Lag]:
     return [min(found, key=lambda lag: abs(lag.turns)) for found in by_save.values()]
 
 
+def _written_as(counter: Counter, number: Value) -> list[tuple[Event, Entry]] | None:
+    """Where a restored number was saved: under a key, or in the checkpoint's name. None if that is not known."""
+    run = counter.run
+    origin = run.checkpoints.origin(number)
+    if origin and origin.keys:
+        return [(save, entry) for save, entry in run.checkpoints.written(origin) if entry.keys == origin.keys]
+    if not is_term(number, "int") or not run.progress(number) or run.checkpoints.origins(number):
+        return None
+    if any(map(reads_file, descendants(number))):
+        return None
+    found = []
+    for save in run.resume_saves:
+        parts = descendants(save.path, lambda part: not is_term(part, *_TEXT)) if save.path else ()
+        numbers = [part for part in parts if not is_term(part, *_TEXT) and run.scene.varies(part)]
+        if len(numbers) == 1:
+            found.append((save, Entry((), numbers[0], save.guard, save.place)))
+    return found
+
+
 def _counts_every_turn(counter: Counter) -> bool:
     scene = counter.run.scene
     return len(counter.changes) <= 1 and all(
         any(scene.follows(update.guard, change.guard) for update in counter.run.updates[:1])
+        and 1 in map(constant, change.value.parts() if change.value else ())
         for change in counter.changes
     )
 
@@ -67,12 +90,18 @@ def _turns_done(counter: Counter, save: Event) -> int | None:
     run = counter.run
     if save.interrupts:
         return 0 if any(run.trains_in(loop) and loop is not run.loop for loop in save.interrupts) else None
-    if run.loop not in save.loops:
+    if run.loop not in save.loops or _may_follow_yield(counter, save):
         return None
     if any(run.trains_in(loop) for loop in save.loops[save.loops.index(run.loop) + 1 :]):
         return None if any(feed.is_on_last_batch(save) for feed in run.feeds) else 0
     times = [update.time for update in run.updates]
     return 1 if times and save.time > max(times) else 0 if times and save.time < min(times) else None
+
+
+def _may_follow_yield(counter: Counter, save: Event) -> bool:
+    """A context manager is walked to its end before the block that it guards, so its events come too early."""
+    round_loop = [place.frame for place in counter.run.loop.place.callers()]
+    return any(place.frame.yields and place.frame not in round_loop for place in save.place.callers())
 
 
 def _ahead_of(counter: Counter, saved: Value | None) -> int | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from resumelint.analysis.facts.things import Thing, contents, sources
 from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import Object, Reach, State, Term, Value, constant, descendants, is_term
+from resumelint.analysis.values import DictValue, Object, Reach, State, Term, Value, constant, descendants, is_term
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -55,8 +55,15 @@ def _held_by(run: Run, entry: Entry, owners: dict[Value, Thing]) -> list[Thing]:
         for each in descendants(value, _is_beside_the_point) if value not in owners else ():
             if is_term(each, "attr", "method") or (isinstance(each, Object) and each.opaque and each.maker):
                 held += [source for source in sources(each) if _by_hand(owners.get(source), each)]
+    held += [each for each in owners if isinstance(each, DictValue) and _has_item_of(value, each)]
     held += [original for each in held for original in _copied_from(run, each)]
     return list(dict.fromkeys(owners[each] for each in held if each in owners))
+
+
+def _has_item_of(value: Value, tensors: DictValue) -> bool:
+    """A dict of tensors is saved through its items."""
+    items = {next(iter(extra.parts())) for extra in tensors.absorbed if is_term(extra, "keyed")}
+    return not items.isdisjoint(descendants(value, _is_beside_the_point))
 
 
 def _copied_from(run: Run, value: Value) -> list[Value]:
@@ -152,6 +159,8 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
         return any(save in files for save, _ in thing.saves) and (bool(keys) or len(files) == 1)
 
     state = Reach(is_its_state, lambda value: checkpoints.origin(value) is not None)
+    if any(state(extra) for each in thing.members if isinstance(each, DictValue) for extra in each.absorbed):
+        return True
     built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
     events = run.scene.events(Kind.CALL, Kind.STORE, Kind.MUTATE, Kind.BUILD, Kind.RESTORE, Kind.SAVE)
     return any(
@@ -166,7 +175,9 @@ def _could_reach(run: Run, thing: Thing, event: Event) -> list[Value | None]:
         # An object of which nothing else is known may be another name for it.
         other = run.things.get(event.subject or Value())
         anonymous = other is None or (other.model is None and not other.saves and not getattr(other.value, "cls", None))
-        return [event.value] if anonymous else []
+        # So may the model that it is then copied from.
+        copied = isinstance(thing.value, Object) and thing.value.copy_of is event.subject
+        return [event.value] if anonymous or copied else []
     if event.kind is Kind.STORE:
         return [event.value] if thing.value in sources(event.subject or Value()) else []
     if event.kind is Kind.SAVE:

@@ -108,6 +108,7 @@ def _loops(feed: Feed, each: Pass) -> list[Skip]:
         if run.trains_in(loop) or loop.start > max(one.taken.time for one in feed.passes):
             continue
         bounds = [loop.limit] if loop.limit else []
+        bounds += [view.stop for view in each.views if view.stop and loop is each.own]
         for jump in scene.events(Kind.JUMP):
             if jump.loops[-1:] == (loop,):
                 bounds += [arg for atom in scene.tests(jump.guard, loop.guard) for arg in atom.term.args]

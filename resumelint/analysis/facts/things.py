@@ -96,7 +96,7 @@ def contents(value: Value) -> Iterator[Value]:
                 stack.append(part)
 
 
-_CONTAINING = ("keyed", "spliced", "any", "fields", "dynamic")
+_CONTAINING = ("keyed", "spliced", "any", "fields", "dynamic", "serialised")
 
 
 def sources(value: Value) -> Iterator[Value]:
@@ -128,6 +128,7 @@ class Roles:
         self.mutations: dict[Value, list[Event]] = {}
         subjects = [event.subject for event in scene.events(Kind.BUILD, *_SIGNS)]
         candidates = [value for value in dict.fromkeys([*subjects, *scene.vm.annotated]) if value]
+        candidates = [value for value in candidates if not self._only_passes_steps_on(value)]
         for value in candidates:
             if role := self._declared(value) or self._by_own_use(value):
                 self.of[value] = role
@@ -140,6 +141,14 @@ class Roles:
 
     def model_of(self, value: Value) -> ClassModel | None:
         return getattr(value, "model", None) or self._scene.vm.annotated.get(value)
+
+    def _only_passes_steps_on(self, value: Value) -> bool:
+        """The user's wrapper round an optimizer, with no `state_dict`. What it holds is judged piece by piece."""
+        if not isinstance(value, Object) or not value.cls or value.model or value.cls.member("state_dict"):
+            return False
+        return bool(self._scene.about(value, Kind.STEP)) and any(
+            step.place.frame.receiver is value and step.subject is not value for step in self._scene.events(Kind.STEP)
+        )
 
     def _declared(self, value: Value) -> str:
         if isinstance(value, GlobalRng):

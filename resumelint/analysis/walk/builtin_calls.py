@@ -19,12 +19,13 @@ from resumelint.analysis.values import (
     Partial,
     State,
     Super,
+    Suspended,
     Term,
     Value,
     constant,
     is_term,
 )
-from resumelint.analysis.walk import calls, containers, expressions, iteration, objects, statements
+from resumelint.analysis.walk import assignments, calls, containers, expressions, iteration, objects
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import flag, truth
 
@@ -192,7 +193,7 @@ def _exit(vm: Machine, _args: Arguments) -> Value:
 
 def _exec(vm: Machine, _args: Arguments) -> Value:
     """Code from elsewhere may overwrite any of the module's constants."""
-    statements.open_constants(vm)
+    assignments.open_constants(vm)
     return Value()
 
 
@@ -219,6 +220,25 @@ def _map(vm: Machine, args: Arguments) -> Value:
 
     iteration.run_over(vm, _nth(vm, args, 1), vm.place, body)
     return result
+
+
+def _flatten(vm: Machine, args: Arguments) -> Value:
+    """`chain.from_iterable`, which takes nothing from a loader until it is asked for an item."""
+    source, place = _nth(vm, args, 0), vm.place
+    members = source.parts() if isinstance(source, ListValue) else ()
+    if not any(isinstance(each, Object) and each.model and each.model.role == "loader" for each in members):
+        return vm.term("call", External("itertools.chain.from_iterable"), source)
+
+    def resume() -> Value:
+        items: list[Value] = []
+
+        def drain(inner: Value) -> None:
+            iteration.run_over(vm, inner, place, items.append)
+
+        iteration.run_over(vm, source, place, drain)
+        return vm.term("any", *items)
+
+    return Suspended(resume, args, vm.loops)
 
 
 HANDLERS: dict[str, Handler] = {
@@ -249,6 +269,8 @@ HANDLERS: dict[str, Handler] = {
     "builtins.type": lambda vm, args: getattr(_nth(vm, args, 0), "cls", None) or vm.term("type", *args),
     "builtins.zip": lambda vm, args: iteration.view(vm, "zip", (*args.positional, *args.spread)),
     "dataclasses.field": _field,
+    "itertools.chain.from_iterable": _flatten,
+    "itertools.repeat": lambda vm, args: containers.new_list(vm, [(vm.guard, _nth(vm, args, 0))], exact=False),
     "math.ceil": lambda vm, args: vm.term("int", *args),
     "math.floor": lambda vm, args: vm.term("int", *args),
     "os.environ.get": lambda vm, args: _environment(vm, args),

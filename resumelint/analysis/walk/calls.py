@@ -28,6 +28,7 @@ from resumelint.analysis.values import (
     Value,
     View,
     constant,
+    descendants,
     is_term,
     owners,
 )
@@ -126,9 +127,19 @@ def _call_external(vm: Machine, callee: External, args: Arguments) -> Value:
     method = vm.models.methods.get(callee.name.rpartition(".")[2])
     if method and "builds" in method.traits:
         return effects.apply(vm, method, callee, args, callee.name)
-    if vm.models.is_harmless(callee.name):
+    if vm.models.is_harmless(callee.name) and not _carries_state(args):
         return vm.term("call", callee, *args)
     return vm.unseen(callee, args)
+
+
+def _carries_state(args: Arguments) -> bool:
+    """State that has been taken is on its way somewhere, and any call that we do not know may write it."""
+    parts = (part for arg in args for part in descendants(arg, lambda each: not _is_wrapping(each)))
+    return any(isinstance(part, State) for part in parts)
+
+
+def _is_wrapping(value: Value) -> bool:
+    return isinstance(value, DictValue | ListValue | Choice) or is_term(value, "serialised")
 
 
 def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Value:
@@ -198,6 +209,10 @@ def _unmodelled_method(vm: Machine, instance: Value, name: str, args: Arguments)
         return instance if name == "options" else call(vm, instance, args)
     if isinstance(instance, Partial | Function) and name == "remote":
         return call(vm, instance, args)
-    if _is_data(instance) and not any(isinstance(arg, Object) and arg.tracked for arg in args):
+    if (
+        _is_data(instance)
+        and not _carries_state(args)
+        and not any(isinstance(arg, Object) and arg.tracked for arg in args)
+    ):
         return vm.term("method", instance, vm.const(name), *args)
     return vm.unseen(instance, args, name)

@@ -18,13 +18,16 @@ from resumelint.analysis.values import (
     Term,
     Value,
     constant,
+    descendants,
     is_term,
+    owners,
 )
 from resumelint.analysis.walk import calls, cells, objects
 from resumelint.analysis.walk.machine import Machine
-from resumelint.analysis.walk.truth import contains, truth
+from resumelint.analysis.walk.truth import contains, equal, truth
 
 MAX_ITEMS = 64
+MAX_TABLE = 8
 _RANK_VARIABLES = ("RANK", "LOCAL_RANK", "SLURM_PROCID")
 
 
@@ -108,12 +111,21 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
             return vm.narrow(items[key.value])
     if isinstance(base, DictValue):
         return _unknown_item(vm, base, key, strict)
+    if not isinstance(key, Const) and not is_term(key, "slice") and (members := _few_objects(vm, base)):
+        return vm.choice([(equal(vm, key, vm.const(index)), member) for index, member in enumerate(members)])
     result = vm.term("item", base, key)
     if base.tracked:
         vm.places.setdefault(result, vm.place)
     if strict and isinstance(constant(key), str) and (isinstance(base, Loaded) or is_term(base, "item")):
         vm.emit(Kind.READ, base, result)
     return result
+
+
+def _few_objects(vm: Machine, base: Value) -> list[Value]:
+    """The items of a short list of optimizers, networks or the like, of which an index picks one."""
+    members = positions(vm, base) or []
+    known = all(isinstance(member, Object) and member.model for member in members)
+    return members if known and len(members) <= MAX_TABLE else []
 
 
 def _record_fields(vm: Machine, base: Value) -> list[Value] | None:
@@ -127,7 +139,7 @@ def _unknown_item(vm: Machine, base: DictValue, key: Value, strict: bool) -> Val
         spliced = [value for value in base.absorbed if isinstance(value, Term) and value.op == "spliced"]
         if len(spliced) == 1:
             return get_item(vm, spliced[0].args[0], key, strict=strict and len(base.absorbed) == 1)
-    elif 1 < len(base.entries) <= 8 and not base.absorbed:
+    elif 1 < len(base.entries) <= MAX_TABLE and not base.absorbed:
         # A table of factories or objects, chosen from by a setting.
         options = [
             (truth(vm, vm.term("==", key, vm.const(name))), cells.read(vm, cell)) for name, cell in base.entries.items()
@@ -149,6 +161,9 @@ def _set_one(vm: Machine, base: Value, key: Value, value: Value) -> None:
         base.exact = False
         append(vm, base, value)
         return
+    if isinstance(base, DictValue) and not isinstance(key, Const) and (origin := (base.attrs or {}).get("of")):
+        # An object's `__dict__`.
+        calls.call(vm, External("builtins.setattr"), Arguments([origin.options[0][1], key, value]))
     if not isinstance(base, DictValue):
         vm.emit(Kind.STORE, base, value, name=str(constant(key, "")))
     if isinstance(key, Const) and not isinstance(base, Const | External):
@@ -158,8 +173,15 @@ def _set_one(vm: Machine, base: Value, key: Value, value: Value) -> None:
             cell.options = [(ALWAYS, vm.term("item", base, key))]
         cells.write(vm, cell, value)
     else:
+        if isinstance(base, DictValue) and base.absorbed and vm.loops and _is_made_from_item(vm, value, base, key):
+            vm.emit(Kind.MUTATE, base, args=Arguments([value]))
         absorb(base, vm.term("keyed", value, key))
         base.tracked |= value.tracked
+
+
+def _is_made_from_item(vm: Machine, value: Value, base: DictValue, key: Value) -> bool:
+    """`base[key] = f(base[key])` changes the item, just as a method that works in place would."""
+    return vm.term("item", base, key) in descendants(value, lambda part: not isinstance(part, Term | Choice))
 
 
 def items(vm: Machine, mapping: DictValue) -> list[tuple[int, object, Value]]:
@@ -187,8 +209,17 @@ def update(vm: Machine, target: Value, source: Value) -> None:
             for extra in (*option.absorbed, *filter(None, [option.state_of])):
                 absorb(target, extra)
         elif not isinstance(option, Const):
+            with vm.under(guard):
+                _override(vm, target, option)
             absorb(target, vm.term("spliced", option))
             target.tracked |= option.tracked
+
+
+def _override(vm: Machine, target: Value, source: Value) -> None:
+    """What is read from a file replaces the defaults that it is merged over."""
+    if isinstance(target, DictValue) and source.tracked and any(isinstance(each, Loaded) for each in owners(source)):
+        for _, key, default in items(vm, target):
+            set_item(vm, target, vm.const(key), get_or(vm, source, vm.const(key), default))
 
 
 def merged(vm: Machine, *sources: Value) -> DictValue:

@@ -18,6 +18,7 @@ from resumelint.analysis.values import (
     State,
     Term,
     Value,
+    View,
     constant,
 )
 from resumelint.analysis.walk import calls, containers, expressions, iteration, objects, storage, trainers
@@ -83,6 +84,8 @@ def _same(call: Invocation) -> Value:
 
 
 def _value(call: Invocation) -> Value:
+    if call.has("drains") and isinstance(source := next(iter(call.args), None), View):
+        iteration.run_over(call.vm, source, call.vm.place, lambda _item: None)
     result = call.result()
     return call.vm.term("refused", result, call.vm.const(call.name)) if call.has("refused") else result
 
@@ -142,7 +145,7 @@ def _skip(call: Invocation) -> Value:
     if not call.has("slice"):
         return iteration.view(vm, "skip", (call.subject,), call.find("amount") or vm.const(0), eager=False)
     if len(args) < 3:
-        return iteration.view(vm, "iter", (call.subject,))
+        return iteration.view(vm, "iter", (call.subject,), stop=args[1] if args[1:] else None)
     return iteration.view(vm, "skip", (args[0],), args[1])
 
 

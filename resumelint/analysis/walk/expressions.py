@@ -19,10 +19,11 @@ from resumelint.analysis.values import (
     Object,
     Suspended,
     Value,
+    View,
     constant,
     is_term,
 )
-from resumelint.analysis.walk import calls, containers, iteration, names, objects, statements
+from resumelint.analysis.walk import assignments, calls, containers, iteration, names, objects
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import contains, truth
 
@@ -230,7 +231,7 @@ def _comprehension(
 
     def clause(part: cst.CompFor) -> None:
         def body(item: Value) -> None:
-            statements.assign(vm, part.target, item)
+            assignments.assign(vm, part.target, item)
             outer = vm.guard
             for test in part.ifs:
                 vm.guard = vm.logic.both(vm.guard, truth(vm, evaluate(vm, test.test)))
@@ -250,12 +251,14 @@ def _comprehension(
 
 
 def _generator_expression(vm: Machine, node: cst.GeneratorExp) -> Value:
-    """Over a loader it is lazy, but calls `iter` at once. Over anything else it may as well be a list."""
+    """Over a loader or its epochs it is lazy, but calls `iter` at once. Otherwise it may as well be a list."""
     source = evaluate(vm, node.for_in.iter)
     model = source.model if isinstance(source, Object) else None
-    if model is None or model.role != "loader":
+    is_loader = model is not None and model.role == "loader"
+    over_epochs = isinstance(source, View) and source.kind == "range" and node.for_in.inner_for_in is not None
+    if not is_loader and not over_epochs:
         return _comprehension(vm, node, source)
-    place, opened = vm.place, iteration.iterator(vm, source)
+    place, opened = vm.place, iteration.iterator(vm, source) if is_loader else source
 
     def resume() -> Value:
         outer = vm.frame, vm.place
@@ -269,7 +272,7 @@ def _generator_expression(vm: Machine, node: cst.GeneratorExp) -> Value:
 
 def _named(vm: Machine, node: cst.NamedExpr) -> Value:
     value = evaluate(vm, node.value)
-    statements.assign(vm, node.target, value)
+    assignments.assign(vm, node.target, value)
     return value
 
 

@@ -21,7 +21,7 @@ from resumelint.analysis.values import (
     Term,
     Value,
 )
-from resumelint.analysis.walk import cells, containers, expressions, relevance, statements
+from resumelint.analysis.walk import assignments, cells, containers, expressions, relevance, statements
 from resumelint.analysis.walk.machine import Exits, Machine
 from resumelint.analysis.walk.syntax import is_abstract
 
@@ -138,7 +138,7 @@ def _missing(vm: Machine, function: Function, param: cst.Param, args: Arguments)
         frame, vm.frame = vm.frame, function.closure
         default = expressions.evaluate(vm, param.default)
         vm.frame = frame
-        return statements.as_flag(vm, default) if len(vm.stack) == 1 else default
+        return assignments.as_flag(vm, default) if len(vm.stack) == 1 else default
     else:
         found = Value()
     vm.names.setdefault(found, vm.place)

@@ -15,6 +15,7 @@ from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.syntax import dotted
 from resumelint.project.imports import ModuleLocation
 from resumelint.source.syntax import Piece
+from resumelint.source.text import UnreadableError
 
 _STARS = "*"
 
@@ -102,13 +103,22 @@ def _from_star_imports(vm: Machine, frame: Frame, name: str) -> Value | None:
     for write in reversed(cell.writes):
         module = settled(write.value or Value())
         if isinstance(module, Module):
-            found = _defined_in(vm, module, name)
+            found = _defined_in(vm, module, name) if _may_define(vm, module, name) else None
         elif isinstance(module, External) and vm.models.find(f"{module.name}.{name}"):
             found = member(vm, module, name)
         if found:
             break
     vm.stack.pop()
     return found
+
+
+def _may_define(vm: Machine, module: Module, name: str) -> bool:
+    """A look at its bytes, since a package may star-import hundreds of modules."""
+    try:
+        data = vm.project.workspace.read_bytes(module.location.file) if module.location.file else b""
+    except UnreadableError:
+        return True
+    return name.encode() in data or b"import *" in data or not name.isascii()
 
 
 def decorators(vm: Machine, written: Sequence[cst.Decorator]) -> frozenset[str]:

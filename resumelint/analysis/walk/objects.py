@@ -23,6 +23,7 @@ from resumelint.analysis.values import (
     Term,
     Value,
     constant,
+    descendants,
 )
 from resumelint.analysis.walk import calls, cells, containers, expressions, functions, names, statements
 from resumelint.analysis.walk.machine import Machine
@@ -208,6 +209,8 @@ def _modelled_attribute(vm: Machine, base: Object, model: ClassModel, name: str)
         event = vm.emit(Kind.CAPTURE, base)
         event.value = State(base, event)
         return event.value
+    if "namespace" in model.traits and len(base.args.spread) == 1 and base.args.spread[0].tracked:
+        return containers.get_item(vm, base.args.spread[0], vm.const(name), strict=False)
     return base.given.get(name) if model.role != "model" else None
 
 
@@ -277,5 +280,7 @@ def _set_one(vm: Machine, target: Value, name: str, value: Value) -> None:
         before = own_member(target, name) if own else get_attribute(vm, target, name)
         if before and not isinstance(before, Function):
             attribute_cell(target, name).options = [(ALWAYS, names.settled(before))]
+    if name == "data" and vm.loops and target in descendants(value, lambda part: not isinstance(part, Term)):
+        vm.emit(Kind.MUTATE, target, args=Arguments([value]))  # a tensor is changed in place
     vm.emit(Kind.STORE, target, value, name=name)
     cells.write(vm, attribute_cell(target, name), value)

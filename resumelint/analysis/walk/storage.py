@@ -20,6 +20,7 @@ from resumelint.analysis.values import (
     State,
     Term,
     Value,
+    constant,
     is_term,
 )
 from resumelint.analysis.walk import calls, containers, expressions, objects
@@ -138,6 +139,20 @@ def load(vm: Machine, loader: Value | None, path: Value | None, traits: frozense
 def _save(call: Invocation) -> Value:
     event = save(call.vm, call.receiver, call.get("data"), call.find("path"), call.model.traits)
     event.name = call.name
+    return Value()
+
+
+def _serialise(call: Invocation) -> Value:
+    return Term("serialised", (call.get("data"), call.vm.const(call.name)))
+
+
+def _write(call: Invocation) -> Value:
+    """Writing what was serialised is a save. Any other text is shown, as in a log."""
+    data = call.get("data")
+    if isinstance(data, Term) and data.op == "serialised":
+        save(call.vm, None, data.args[0], call.find("path"), call.model.traits).name = str(constant(data.args[1]))
+    else:
+        call.vm.emit(Kind.SHOW, call.receiver, args=call.args, name=call.name)
     return Value()
 
 
@@ -263,6 +278,8 @@ EFFECTS: dict[str, Callable[[Invocation], Value]] = {
     "capture": _capture,
     "restore": _restore,
     "save": _save,
+    "serialise": _serialise,
+    "write": _write,
     "load": _load,
     "load_into": _load_into,
     "save_weights": _save_weights,

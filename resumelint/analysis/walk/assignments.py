@@ -1,0 +1,124 @@
+"""Walks assignments."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.analysis.trace import Kind
+from resumelint.analysis.values import (
+    Arguments,
+    Class,
+    Const,
+    DictValue,
+    ListValue,
+    Object,
+    State,
+    Term,
+    Value,
+    is_term,
+    owners,
+)
+from resumelint.analysis.walk import cells, containers, expressions, names, objects
+from resumelint.analysis.walk.machine import Machine
+
+
+def as_flag(vm: Machine, value: Value) -> Value:
+    """A constant at the top of a script or in a settings class, which its user may be meant to edit."""
+    if not isinstance(value, Const) or not (value.value in (None, "") or isinstance(value.value, bool)):
+        return value
+    return Term("setting", (value,)) if vm.open_flags else value
+
+
+def open_constants(vm: Machine) -> None:
+    for cell in vm.frame.cells.values() if vm.frame.outer is None else ():
+        cell.options = [
+            (guard, Term("setting", (value,)) if isinstance(value, Const) else value) for guard, value in cell.options
+        ]
+
+
+def assign(vm: Machine, target: cst.CSTNode, value: Value) -> None:
+    if isinstance(target, cst.Tuple | cst.List):
+        _unpack(vm, target, value)
+        return
+    place = vm.place.at(target)
+    for _, option in vm.options(value):
+        if isinstance(option, Object | DictValue):
+            vm.names.setdefault(option, place)
+    if isinstance(target, cst.Name):
+        vm.place = place
+        if vm.frame.function is None and not vm.loops and target.value not in vm.frame.cells:
+            value = as_flag(vm, value)
+        cells.write(vm, names.own_cell(vm, target.value), value)
+    elif isinstance(target, cst.Attribute):
+        base = expressions.evaluate(vm, target.value)
+        vm.place = place
+        objects.set_attribute(vm, base, target.attr.value, value)
+    elif isinstance(target, cst.Subscript):
+        base, key = expressions.evaluate(vm, target.value), expressions.subscript_key(vm, target)
+        vm.place = place
+        containers.set_item(vm, base, key, value)
+
+
+def _unpack(vm: Machine, target: cst.Tuple | cst.List, value: Value) -> None:
+    after_star = False
+    for index, element in enumerate(target.elements):
+        if isinstance(element, cst.StarredElement):
+            after_star = True
+            assign(vm, element.value, vm.term("element", value))
+        else:
+            key = vm.const(index - len(target.elements) if after_star else index)
+            assign(vm, element.value, containers.get_item(vm, value, key))
+
+
+def walk_assign(vm: Machine, node: cst.Assign) -> None:
+    value = _value(vm, node.value, node.targets[0].target)
+    for target in node.targets:
+        assign(vm, target.target, value)
+
+
+def in_class_body(vm: Machine) -> bool:
+    cls = vm.frame.receiver
+    return isinstance(cls, Class) and vm.frame is cls.frame
+
+
+def _value(vm: Machine, node: cst.BaseExpression, target: cst.CSTNode) -> Value:
+    """What a class computes for its own attributes waits until it is needed, as it may open other modules."""
+    if in_class_body(vm) and isinstance(node, cst.Call) and isinstance(target, cst.Name):
+        return names.deferred(vm, lambda: expressions.evaluate(vm, node))
+    return expressions.evaluate(vm, node)
+
+
+def walk_annotated(vm: Machine, node: cst.AnnAssign) -> None:
+    cls = vm.frame.receiver
+    if isinstance(cls, Class) and vm.frame is cls.frame and isinstance(node.target, cst.Name):
+        cls.fields[node.target.value] = node.annotation.annotation
+    if node.value:
+        assign(vm, node.target, _value(vm, node.value, node.target))
+
+
+def walk_augmented(vm: Machine, node: cst.AugAssign) -> None:
+    target = node.target
+    if isinstance(target, cst.Name):
+        old = names.lookup(vm, target.value, changing=True)
+    elif isinstance(target, cst.Attribute):
+        old = objects.get_attribute(vm, expressions.evaluate(vm, target.value), target.attr.value, changing=True)
+    elif isinstance(target, cst.Subscript):
+        base, key = expressions.evaluate(vm, target.value), expressions.subscript_key(vm, target)
+        old = containers.get_item(vm, base, key, changing=True)
+    else:
+        return
+    change = expressions.evaluate(vm, node.value)
+    if _is_weight(old):
+        vm.emit(Kind.MUTATE, old, args=Arguments([change]))
+    if isinstance(old, ListValue) and isinstance(node.operator, cst.AddAssign):
+        containers.extend(vm, old, change)
+    elif isinstance(old, DictValue):
+        containers.update(vm, old, change)
+    else:
+        assign(vm, target, expressions.binary(vm, node.operator, old, change))
+
+
+def _is_weight(value: Value) -> bool:
+    """One of a network's tensors, which `+=` changes in place."""
+    chain = list(owners(value))
+    return any(is_term(each, "element") for each in chain) and (isinstance(chain[-1], State) or chain[-1].has_role)
