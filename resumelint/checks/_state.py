@@ -91,7 +91,8 @@ def _written_as(run: Run, origin: Origin) -> list[Entry]:
         return [entry for _, entry in run.checkpoints.written(origin)]
     # A whole file, or all of a checkpoint, is handed to it.
     saves = run.checkpoints.sources(origin.root)
-    return [entry for save in saves for entry in save.entries if not isinstance(entry.value, Const)]
+    entries = [entry for save in saves for entry in save.entries if not isinstance(entry.value, Const)]
+    return [entry for entry in entries if not any(state.owner in run.things for state in run.states_in(entry.value))]
 
 
 def missing(run: Run, thing: Thing, guard: Guard, variant: str = "default") -> Hazard:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.paths import Match
+from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import (
@@ -33,11 +34,8 @@ def check(run: Run) -> Iterator[Hazard]:
     for restore in filter(run.before, scene.events(Kind.RESTORE)):
         trained = restore.subject in scene.values((fit.given or {}).get("model"))
         loads = [origin.load for origin in run.checkpoints.origins(restore.value) if origin.load]
-        if (
-            trained
-            and scene.possible(restore.guard, run.logic.negate(resumed))
-            and any(_is_own(run, fit, load) for load in loads)
-        ):
+        afresh = scene.all(restore.guard, run.logic.negate(resumed))
+        if trained and afresh and any(_is_own(run, load, afresh) for load in loads):
             yield Hazard(fit.place, {}, "weights", [(restore.place, "only the weights are loaded here")])
             return
     for saver in run.savers:
@@ -51,12 +49,13 @@ def check(run: Run) -> Iterator[Hazard]:
             )
 
 
-def _is_own(run: Run, fit: Event, load: Event) -> bool:
-    """It reads from the folder that this trainer, and no earlier one, saves to."""
+def _is_own(run: Run, load: Event, guard: Guard) -> bool:
+    """Under the condition, it reads from the folder that this trainer, and no earlier one, saves to."""
     earlier = any(other.time < load.time for other in run.scene.events(Kind.FIT))
     saves = [save for save in run.saves if "managed" in save.traits]
+    paths = run.scene.values(load.path, guard)
     return (
         not earlier
         and "managed" not in load.traits
-        and any(run.checkpoints.paths.match(load.path, save) is Match.YES for save in saves)
+        and any(run.checkpoints.paths.match(path, save) is Match.YES for path in paths for save in saves)
     )

@@ -30,6 +30,7 @@ from resumelint.analysis.values import (
 from resumelint.analysis.walk.truth import truth
 
 _READS = ("read", "read_text", "readline")
+_TABLE_READERS = ("numpy.load", "numpy.loadtxt", "numpy.genfromtxt", "pandas.read_csv")
 _TEXT_CUTS = frozenset(
     {"split", "rsplit", "partition", "rpartition", "replace", "removeprefix", "group", "groups", "findall"}
     | {"read", "read_text", "readline", "stem", "re.findall", "re.sub", "lstrip"}
@@ -310,6 +311,8 @@ def _is_setting(value: Value) -> bool:
 
 
 def reads_file(value: Value) -> bool:
+    if isinstance(value, External):
+        return value.name in _TABLE_READERS
     return constant(value) in _READS or (isinstance(value, Object) and value.built.name in _READS)
 
 

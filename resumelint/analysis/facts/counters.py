@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import libcst as cst
 
 from resumelint.analysis.facts.arithmetic import sums
-from resumelint.analysis.facts.checkpoints import Origin
+from resumelint.analysis.facts.checkpoints import Origin, reads_file
 from resumelint.analysis.facts.uses import Uses, uses_of
 from resumelint.analysis.trace import Entry, Event, Kind, Loop, Place
 from resumelint.analysis.values import (
@@ -99,7 +99,7 @@ class Counter:
             return False
         if all(isinstance(start, Const) for start in starts):
             return True
-        if self._picks_checkpoint or self._is_read_off_restored:
+        if self._picks_checkpoint or self._is_read_off_restored or any(map(reads_file, descendants(self.initial))):
             return False
         # A start that the user can set on the command line counts only if the checkpoint has it and nobody reads it.
         settings_only = not any(run.is_unknown(part) for start in starts for part in descendants(start, _is_setting))
@@ -151,7 +151,9 @@ class Counter:
             for each in feed.passes
             for place in each.taken.place.callers()[:1]
         )
-        in_wrapper = all("generator" in change.modes for change in self.changes) and owner in wrappers
+        in_wrapper = all("generator" in change.modes for change in self.changes) and any(
+            each is owner for each in wrappers
+        )
         if in_wrapper and any(feed.mid_saves and not (feed.restores or feed.skips) for feed in self.run.feeds):
             return True  # a count of passes, lost along with the position
         if thing is None or any(place.frame.receiver is owner for place in self.run.loop.place.callers()):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.facts.checkpoints import reads_file
 from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.trace import Entry, Event
 from resumelint.analysis.values import Value, constant, descendants, is_term
 
@@ -51,6 +52,9 @@ def _written_as(counter: Counter, number: Value) -> list[tuple[Event, Entry]] | 
     origin = run.checkpoints.origin(number)
     if origin and origin.keys:
         return [(save, entry) for save, entry in run.checkpoints.written(origin) if entry.keys == origin.keys]
+    if origin:  # a file that holds nothing else
+        saves = [save for save in run.resume_saves if run.checkpoints.match(origin.root, save) is Match.YES]
+        return [(save, entry) for save in saves for entry in save.entries if not entry.keys]
     if not is_term(number, "int") or not run.progress(number) or run.checkpoints.origins(number):
         return None
     if any(map(reads_file, descendants(number))):

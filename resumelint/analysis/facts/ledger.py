@@ -91,7 +91,8 @@ def _find_holders(run: Run) -> None:
         is_module = outer.role == "model" or (outer.model is not None and outer.model.role == "model")
         inner: list[Value] = []
         if is_module and not outer.defines("state_dict"):
-            inner = [each for each in contents(outer.value) if _is_module(run, each)]
+            held = [each for part in (outer.value, *_submodules(outer)) for each in contents(part)]
+            inner = [each for each in held if _is_module(run, each)]
         elif outer.role == "loader" and (outer.has("stateful") or outer.model is None or outer.saves):
             given = (outer.argument(name) for name in ("sampler", "batch_sampler", "dataset"))
             inner = [each for value in given for each in run.scene.values(value) if _has_state(run.things.get(each))]
@@ -99,6 +100,12 @@ def _find_holders(run: Run) -> None:
             thing = run.things.get(value)
             if thing and thing is not outer and thing.holder is None and not _holds(thing, outer):
                 thing.holder = outer
+
+
+def _submodules(container: Thing) -> list[Value]:
+    """What a library's container, such as `ModuleDict`, was built from."""
+    value = container.value
+    return list(value.args) if isinstance(value, Object) and value.model and not value.cls and container.saves else []
 
 
 def _holds(thing: Thing, inner: Thing) -> bool:

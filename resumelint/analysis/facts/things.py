@@ -218,6 +218,9 @@ class Roles:
         if self.of.get(value) == "ema" or any(value in members for members in self.members.values()):
             return True
         if isinstance(value, DictValue):
+            made = next((event for event in self._scene.events(Kind.ASSIGN) if event.value is value), None)
+            if made and made.loops[:1] == change.loops[:1]:
+                return False
             owners = [each for extra in value.absorbed for each in sources(extra)]
             cloned = any(is_term(each, "method") and _method_name(each) == "clone" for each in owners)
             return cloned and any(self.of.get(each) == "model" for each in owners)

@@ -28,6 +28,7 @@ def uses_of(run: Run, symbols: set[Value]) -> Uses:
     scene = run.scene
     reach = Reach(symbols.__contains__, _is_another_matter)
     beyond_modulo = Reach(symbols.__contains__, lambda value: _is_another_matter(value) or is_term(value, "%"))
+    beyond_means = Reach(symbols.__contains__, lambda value: _is_another_matter(value) or _is_mean(value, reach))
     saves = [save for save in run.saves if run.inside(save)]
     stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue" and run.trains_in(jump.loops[-1])]
 
@@ -56,13 +57,18 @@ def uses_of(run: Run, symbols: set[Value]) -> Uses:
         next((purpose for purpose, holds in purposes.items() if holds), ""),
         next((purpose for purpose, holds in paced.items() if holds), ""),
         any(_is_plainly(arg, symbols) for arg in logged),
-        any(map(reach, logged)),
+        any(map(beyond_means, logged)),
     )
 
 
 def _is_another_matter(value: Value) -> bool:
     """A batch depends on the turn only in that it is another batch."""
     return is_term(value, "element") or isinstance(value, Turn)
+
+
+def _is_mean(value: Value, from_count: Reach) -> bool:
+    """`total / (i + 1)`, where the total starts again together with the count."""
+    return isinstance(value, Term) and value.op == "/" and not from_count(value.args[0])
 
 
 def _is_plainly(value: Value, symbols: set[Value], depth: int = 0) -> bool:

@@ -177,7 +177,7 @@ def _comparison(vm: Machine, node: cst.Comparison) -> Value:
 
 
 def subscript_key(vm: Machine, node: cst.Subscript) -> Value:
-    keys = []
+    keys: list[Value] = []
     for element in node.slice:
         index = element.slice
         if isinstance(index, cst.Slice):
