@@ -38,6 +38,8 @@ class _Analysis:
         self.project = Project(workspace, importer, models, Vocabulary(settings), {})
         self.versions = Versions(workspace, path, settings)
         self.errors: list[str] = []
+        self._earlier: dict[tuple[str, str, Location], Location] = {}
+        """Where earlier runs placed each cause. A loop that is reached in two ways is two runs, with one fault."""
 
     def result(self) -> FileResult:
         runs = tuple(result for root, vm, found in self.walks() for result in self._results(root, vm, found))
@@ -87,6 +89,10 @@ class _Analysis:
             hazards = [(rule, hazard) for rule, hazard in self._hazards(run) if rule.info.code in self.settings.codes]
             summary = inventory.summarise(run, hazards) if run.trains else None
             findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
+            findings = tuple(
+                each for each in findings if self._earlier.get(_cause(each), each.location) == each.location
+            )
+            self._earlier = {_cause(each): each.location for each in findings} | self._earlier
             if summary or findings:
                 yield RunResult(root, reached, summary, findings)
 
@@ -145,6 +151,10 @@ class _Analysis:
         except (Exception, SystemExit) as error:
             self._blame(rule, error)
             return None
+
+
+def _cause(finding: Finding) -> tuple[str, str, Location]:
+    return finding.code, finding.message, finding.related[0].location if finding.related else finding.location
 
 
 def _related(run: Run, hazard: Hazard, main: Location) -> tuple[Related, ...]:

@@ -8,8 +8,9 @@ from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Place
-from resumelint.analysis.values import Term, constant, is_term
+from resumelint.analysis.values import Object, Term, constant, is_term
 from resumelint.analysis.walk.machine import Machine
+from resumelint.checks._state import optimizer_has_state, scaler_has_state, scheduler_has_state
 from resumelint.findings import Location
 from resumelint.results import Gap, RunSummary, StateRow, Status
 from resumelint.rule import Hazard, Rule
@@ -44,6 +45,8 @@ def _codes(subject: object, hazards: Hazards) -> tuple[str, ...]:
 
 
 def _takes_part(run: Run, thing: Thing, hazards: Hazards) -> bool:
+    if isinstance(thing.value, Object) and not run.scene.possible(thing.value.built.guard, run.resuming):
+        return False  # the alternative that a first run builds
     if getattr(thing.value, "copy_of", None) and not thing.active:
         return False
     if thing.role == "custom" and not thing.defines("state_dict") and not any(entry.keys for _, entry in thing.saves):
@@ -99,6 +102,12 @@ def _thing_row(run: Run, thing: Thing, hazards: Hazards) -> StateRow:
 
 
 def _why_not_needed(run: Run, thing: Thing) -> str:
+    if thing.role == "scheduler" and not scheduler_has_state(run, thing):
+        return "its rate follows from the restored progress"
+    if thing.role == "optimizer" and not run.scene.possible(optimizer_has_state(run, thing)):
+        return "it has no state"
+    if thing.role == "scaler" and not run.scene.possible(scaler_has_state(run, thing)):
+        return "it is disabled"
     for feed in run.feeds:
         if feed.loader is thing:
             if feed.skips or feed.offset:
@@ -138,7 +147,7 @@ def _counter_row(counter: Counter, hazards: Hazards) -> StateRow:
     saved_at = counter.saves[0][1].place if counter.saves else None
     note = ""
     if saved_at is None and (named := counter.names_checkpoint):
-        saved_at, note = named.place, "in the checkpoint's name"
+        saved_at, note = named.place, "in the checkpoint's name" if named.path else "handed to the code that saves"
     elif saved_at is None and counter.restored:
         note = "derived from the restored progress"
     unknown = counter.cell is not None and counter.cell.owner in run.escaped

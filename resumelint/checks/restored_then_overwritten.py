@@ -11,6 +11,7 @@ from resumelint.analysis.values import (
     Const,
     Object,
     Value,
+    is_term,
 )
 from resumelint.rule import Hazard
 
@@ -68,7 +69,7 @@ def _initialised(run: Run) -> Iterator[Hazard]:
             if model is None or (isinstance(source, Object) and source.built.time > model.restores[-1].time):
                 continue
             restore = model.restores[-1]
-            if _always(run, restore, event) or (event.loops and _always_in_loop(run, restore, event)):
+            if _always(run, restore, event) or _always_for_layers(run, restore, event):
                 place = next(
                     (each for each in event.place.callers() if each.frame.entered <= restore.time), event.place
                 )
@@ -76,10 +77,16 @@ def _initialised(run: Run) -> Iterator[Hazard]:
                 return
 
 
-def _always_in_loop(run: Run, restore: Event, event: Event) -> bool:
-    """In a loop over the layers, whose tests only pick out which."""
-    loop = event.loops[0]
-    return restore.time < event.time < run.loop.start and run.scene.follows(restore.guard, loop.guard)
+def _always_for_layers(run: Run, restore: Event, event: Event) -> bool:
+    """In a loop over the layers, or in a function that is applied to them, whose tests only pick out which."""
+    if not restore.time < event.time < run.loop.start:
+        return False
+    if event.loops:
+        return run.scene.follows(restore.guard, event.loops[0].guard)
+    tests = run.scene.tests(event.guard, restore.guard)
+    return run.scene.possible(restore.guard, event.guard) and all(
+        is_term(atom.term.args[0], "isinstance") for atom in tests
+    )
 
 
 def _reset(run: Run) -> Iterator[Hazard]:

@@ -40,6 +40,8 @@ def _require_schedules_in_step(run: Run, counter: Counter) -> None:
 
 def _read(run: Run, editor: Editor, counter: Counter, lag: Lag) -> cst.BaseExpression:
     """The expression that takes the number out of the checkpoint for the loop's start."""
+    if not lag.entry.keys:
+        raise NoFixError("the number is not read under a key")
     origins = [origin for origin in counter.origins if origin.keys == lag.entry.keys]
 
     def is_number(value: Value) -> bool:

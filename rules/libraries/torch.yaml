@@ -21,6 +21,8 @@ classes:
   torch.nn.Module torch.nn.[A-Z]*:
     role: model
     attributes: {module: self, _orig_mod: self}
+    methods:
+      apply: {effect: launch, params: [fn], use: {function: fn}, traits: [self-first]}
   torch.nn.(Dropout|Dropout1d|Dropout2d|Dropout3d|AlphaDropout):
     extends: torch.nn.Module
     params: [p]

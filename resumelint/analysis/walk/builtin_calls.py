@@ -167,7 +167,7 @@ def _is_instance(vm: Machine, value: Value, cls: Value) -> Guard:
         model = vm.models.find(name)
         if name.startswith("builtins.") or (isinstance(model, ClassModel) and _differ(value.model, model)):
             return NEVER
-        if model is value.model and model is not None:
+        if model is value.model and model is not None and "*" not in model.name:
             return ALWAYS
     return truth(vm, vm.term("isinstance", value, cls))
 

@@ -185,7 +185,8 @@ def _launch(call: Invocation) -> Value:
         return vm.none
     if call.has("self-first") and call.receiver:
         keywords = {name: value for name, value in call.args.keywords.items() if value is not function}
-        return calls.call(vm, function, Arguments([call.receiver, *call.args.positional[1:]], keywords))
+        calls.call(vm, function, Arguments([call.receiver, *call.args.positional[1:]], keywords))
+        return call.receiver
     given = call.find("args") or containers.tuple_of(vm)
     items = containers.positions(vm, given)
     args = Arguments(items or [], spread=[] if items is not None else [given])
