@@ -79,3 +79,6 @@ messages:
   default:
     text: '`{name}` is saved but never loaded, so it starts over after a resume'
     help: Load its entry along with the rest of the checkpoint.
+  rng:
+    text: The state of the global `{name}` generator is saved but never loaded, so a resumed run draws other numbers
+    help: Set it from its entry, after everything else is restored.

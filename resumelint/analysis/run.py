@@ -130,7 +130,8 @@ class Run:
                     roots = [root for root in roots if self._is_own_checkpoint(root)]
                     if not roots:
                         continue
-                if roots or self.states_in(event.value):
+                # Putting a generator back as it was a moment ago is common, and has nothing to do with resuming.
+                if roots or (thing.role not in ("rng", "generator") and self.states_in(event.value)):
                     found.append((event, roots))
         for load in filter(self.before, self.scene.events(Kind.LOAD)):
             partner = self.checkpoints.partner(load)
@@ -198,7 +199,7 @@ class Run:
     def checkpoint(self) -> Event | None:
         """The fullest of the saves that a resume may read; None if the run writes none in sight."""
         saves = [save for save in self.resume_saves if not is_text(save) or self._holds_state(save)]
-        if not saves and any(not is_text(root.event) for root in self.loaded if isinstance(root, Loaded)):
+        if not saves and any(not isinstance(root, Loaded) or not is_text(root.event) for root in self.loaded):
             return None  # a file of settings or results is not what the weights come from
         return max(
             saves or self.resume_saves,

@@ -42,8 +42,14 @@ def check(run: Run) -> Iterator[Hazard]:
         if any(other is not thing and _wraps(other, thing) for other in lost):
             continue
         save, entry = thing.saves[0]
+        variant = "rng" if thing.role == "rng" else "default"
         yield Hazard(
-            load_place(run), {"name": thing.name}, related=story(run, thing), subject=thing, detail=(save, entry)
+            load_place(run),
+            {"name": thing.name},
+            variant,
+            related=story(run, thing),
+            subject=thing,
+            detail=(save, entry),
         )
 
 
@@ -54,6 +60,8 @@ def _wraps(outer: Thing, inner: Thing) -> bool:
 def _is_lost(run: Run, thing: Thing) -> bool:
     if not any(run.inside(save) or save in run.resume_saves for save, _ in thing.saves):
         return False
+    if thing.role == "rng" and all("registry" in save.traits for save, _ in thing.saves):
+        return False  # a library put it there unasked
     if thing.restored or run.may_restore_unseen(thing) or not outlives_loop(run, thing):
         return False
     if any(_is_alternative(other, thing) and _replaced_by(run, other, thing) for other in run.with_role(thing.role)):

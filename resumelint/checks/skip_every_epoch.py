@@ -76,9 +76,13 @@ def _replaces_loader(feed: Feed, view: View, epochs: Loop) -> bool:
     for cell in view.homes:
         before = [write for write in cell.writes if write.time < epochs.start]
         inside = [write for write in cell.writes if epochs in write.loops]
-        if before and inside and all(write.value is view for write in inside):
+        if before and inside and all(_only_skips(feed, write.value) for write in inside):
             return feed.loader.value in feed.run.scene.values(before[-1].value)
     return False
+
+
+def _only_skips(feed: Feed, value: Value | None) -> bool:
+    return all(isinstance(each, View) and each.kind == "skip" for each in feed.run.scene.values(value))
 
 
 def _stream_sticks(run: Run, feed: Feed, stream: Thing) -> bool:

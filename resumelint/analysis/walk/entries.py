@@ -107,6 +107,8 @@ def _walk(project: Project, frame: Frame, open_flags: bool, body: Callable[[Mach
     node: cst.CSTNode = piece.statements[0]
     vm = Machine(project, Place(piece, node, frame, node), open_flags)
     vm.modules[frame.file.path] = frame
+    if frame.on_demand:
+        vm.logic.limit //= 3  # with every argument unknown, conditions grow faster and tell less
     try:
         body(vm)
         for handler in vm.handlers[:]:
