@@ -32,6 +32,41 @@
   verdict: true
   reason: With --zip and the default cache mode, the sampler ignores its epoch and permutes with the constantly
     seeded global generator.
+- project: accelerate
+  file: accelerate/test_utils/scripts/test_script.py
+  rule: RSM206
+  line: 368
+  verdict: false
+  reason: The state that is set was just read from the same generator to share it between processes; there is no
+    checkpoint.
+- project: accelerate
+  file: accelerate/test_utils/scripts/test_script.py
+  rule: RSM206
+  line: 382
+  verdict: false
+  reason: The state that is set was just read from the same generator to share it between processes; there is no
+    checkpoint.
+- project: accelerate
+  file: accelerate/test_utils/scripts/test_script.py
+  rule: RSM206
+  line: 393
+  verdict: false
+  reason: The state that is set was just read from the same generator to share it between processes; there is no
+    checkpoint.
+- project: accelerate
+  file: accelerate/test_utils/scripts/test_script.py
+  rule: RSM206
+  line: 413
+  verdict: false
+  reason: The state that is set was just read from the same generator to share it between processes; there is no
+    checkpoint.
+- project: accelerate
+  file: accelerate/test_utils/scripts/test_script.py
+  rule: RSM206
+  line: 440
+  verdict: false
+  reason: The state that is set was just read from the same generator to share it between processes; there is no
+    checkpoint.
 - project: accelerate@16cb6eb8
   file: examples/by_feature/checkpointing.py
   rule: RSM101
@@ -112,66 +147,100 @@
   line: 171
   verdict: true
   reason: Only the offset inside the epoch is added back to overall_step, which names the step folders.
-- project: accelerate@16cb6eb8
-  file: src/accelerate/test_utils/scripts/external_deps/test_checkpointing.py
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/checkpointing.py
+  rule: RSM101
+  line: 224
+  verdict: true
+  reason: The index restarts after the skip and sets the accumulation phase; it matters only once the batch size
+    is raised so that accumulation exceeds 1.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/checkpointing.py
+  rule: RSM106
+  line: 222
+  verdict: true
+  reason: The skipping loader is assigned to train_dataloader itself, so every later epoch loses its first batches
+    too.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/checkpointing.py
+  rule: RSM107
+  line: 222
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/checkpointing.py
   rule: RSM401
-  line: 198
-  verdict: false
-  reason: The resume branch returns before the loop, so no resumed run trains.
-- project: accelerate@16cb6eb8
-  file: tests/test_accelerator.py
-  rule: RSM103
-  line: 286
-  verdict: false
-  reason: Separate test methods are taken for one run; no resumed training has this fault.
-- project: accelerate@16cb6eb8
-  file: tests/test_accelerator.py
-  rule: RSM206
-  line: 751
-  verdict: false
-  reason: Separate test methods are taken for one run; no resumed training has this fault.
-- project: accelerate@16cb6eb8
-  file: tests/test_accelerator.py
+  line: 188
+  verdict: true
+  reason: Only the offset inside the epoch is added back to overall_step, which names the step folders.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/deepspeed_with_config_support.py
+  rule: RSM107
+  line: 635
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/deepspeed_with_config_support.py
   rule: RSM305
-  line: 286
+  line: 272
   verdict: false
-  reason: Separate test methods are taken for one run; no resumed training has this fault.
-- project: accelerate@16cb6eb8
-  file: tests/test_state_checkpointing.py
-  rule: RSM205
-  line: 182
-  verdict: false
-  reason: Separate test methods are taken for one run; no resumed training has this fault.
-- project: accelerate@16cb6eb8
-  file: tests/test_state_checkpointing.py
-  rule: RSM205
-  line: 247
-  verdict: false
-  reason: Separate test methods are taken for one run; no resumed training has this fault.
-- project: accelerate@16cb6eb8
-  file: tests/test_state_checkpointing.py
-  rule: RSM205
-  line: 314
-  verdict: false
-  reason: Separate test methods are taken for one run; no resumed training has this fault.
-- project: accelerate@16cb6eb8
-  file: tests/test_state_checkpointing.py
-  rule: RSM205
-  line: 337
-  verdict: false
-  reason: Separate test methods are taken for one run; no resumed training has this fault.
-- project: accelerate@16cb6eb8
-  file: tests/test_state_checkpointing.py
-  rule: RSM206
-  line: 337
-  verdict: false
-  reason: Separate test methods are taken for one run; no resumed training has this fault.
-- project: coqui-tts-trainer
-  file: trainer/io.py
-  rule: RSM301
-  line: 128
-  verdict: false
-  reason: The state of every optimizer in the list is saved under the key optimizer.
+  reason: The resume reads DeepSpeed's checkpoint, which never held the random state that save_state writes elsewhere.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/deepspeed_with_config_support.py
+  rule: RSM401
+  line: 609
+  verdict: true
+  reason: completed_steps ends training and counts only the batches skipped in the resumed epoch, not the earlier
+    epochs.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/fsdp_with_peak_mem_tracking.py
+  rule: RSM102
+  line: 266
+  verdict: true
+  reason: The branch meant to skip batches says pass, not continue, so the resumed epoch starts at its first batch.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/fsdp_with_peak_mem_tracking.py
+  rule: RSM401
+  line: 206
+  verdict: true
+  reason: overall_step starts at 0 after a resume and names the step folders.
+- project: accelerate@bf3cd30a
+  file: examples/by_feature/megatron_lm_gpt_pretraining.py
+  rule: RSM107
+  line: 589
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@bf3cd30a
+  file: examples/complete_cv_example.py
+  rule: RSM107
+  line: 208
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@bf3cd30a
+  file: examples/complete_cv_example.py
+  rule: RSM401
+  line: 175
+  verdict: true
+  reason: Only the offset inside the epoch is added back to overall_step, which names the step folders.
+- project: accelerate@bf3cd30a
+  file: examples/complete_nlp_example.py
+  rule: RSM101
+  line: 200
+  verdict: true
+  reason: The index restarts after the skip and sets the accumulation phase; it matters only once the batch size
+    is raised so that accumulation exceeds 1.
+- project: accelerate@bf3cd30a
+  file: examples/complete_nlp_example.py
+  rule: RSM107
+  line: 198
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: accelerate@bf3cd30a
+  file: examples/complete_nlp_example.py
+  rule: RSM401
+  line: 165
+  verdict: true
+  reason: Only the offset inside the epoch is added back to overall_step, which names the step folders.
 - project: deit@7e160fe4
   file: main.py
   rule: RSM205
@@ -323,6 +392,174 @@
   line: 399
   verdict: true
   reason: Steps times accumulation, a count of batches, is divided by the updates per epoch.
+- project: diffusers@cd1b8d7c
+  file: examples/controlnet/train_controlnet.py
+  rule: RSM102
+  line: 1080
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@cd1b8d7c
+  file: examples/controlnet/train_controlnet_sdxl.py
+  rule: RSM102
+  line: 1197
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@cd1b8d7c
+  file: examples/custom_diffusion/train_custom_diffusion.py
+  rule: RSM107
+  line: 1097
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/dreambooth/train_dreambooth.py
+  rule: RSM107
+  line: 1200
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/dreambooth/train_dreambooth_lora.py
+  rule: RSM107
+  line: 1130
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/dreambooth/train_dreambooth_lora_sdxl.py
+  rule: RSM107
+  line: 1071
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/instruct_pix2pix/train_instruct_pix2pix.py
+  rule: RSM107
+  line: 777
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/instruct_pix2pix/train_instruct_pix2pix.py
+  rule: RSM203
+  line: 887
+  verdict: true
+  reason: Conditioning dropout draws from a constantly seeded private generator that save_state does not hold.
+- project: diffusers@cd1b8d7c
+  file: examples/instruct_pix2pix/train_instruct_pix2pix_sdxl.py
+  rule: RSM107
+  line: 954
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/instruct_pix2pix/train_instruct_pix2pix_sdxl.py
+  rule: RSM203
+  line: 1080
+  verdict: true
+  reason: Conditioning dropout draws from a constantly seeded private generator that save_state does not hold.
+- project: diffusers@cd1b8d7c
+  file: examples/kandinsky2_2/text_to_image/train_text_to_image_decoder.py
+  rule: RSM107
+  line: 746
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/kandinsky2_2/text_to_image/train_text_to_image_lora_decoder.py
+  rule: RSM107
+  line: 600
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/kandinsky2_2/text_to_image/train_text_to_image_lora_prior.py
+  rule: RSM107
+  line: 617
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/kandinsky2_2/text_to_image/train_text_to_image_prior.py
+  rule: RSM107
+  line: 765
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/research_projects/dreambooth_inpaint/train_dreambooth_inpaint.py
+  rule: RSM107
+  line: 688
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/research_projects/dreambooth_inpaint/train_dreambooth_inpaint_lora.py
+  rule: RSM107
+  line: 715
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/research_projects/lora/train_text_to_image_lora.py
+  rule: RSM107
+  line: 784
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/research_projects/multi_subject_dreambooth/train_multi_subject_dreambooth.py
+  rule: RSM107
+  line: 1063
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/research_projects/onnxruntime/text_to_image/train_text_to_image.py
+  rule: RSM107
+  line: 799
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/research_projects/onnxruntime/textual_inversion/textual_inversion.py
+  rule: RSM107
+  line: 829
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/research_projects/onnxruntime/unconditional_image_generation/train_unconditional.py
+  rule: RSM107
+  line: 565
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/t2i_adapter/train_t2i_adapter_sdxl.py
+  rule: RSM102
+  line: 1244
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@cd1b8d7c
+  file: examples/text_to_image/train_text_to_image.py
+  rule: RSM107
+  line: 875
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/text_to_image/train_text_to_image_lora.py
+  rule: RSM107
+  line: 711
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/text_to_image/train_text_to_image_lora_sdxl.py
+  rule: RSM107
+  line: 971
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/text_to_image/train_text_to_image_sdxl.py
+  rule: RSM107
+  line: 988
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/textual_inversion/textual_inversion.py
+  rule: RSM107
+  line: 832
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
+- project: diffusers@cd1b8d7c
+  file: examples/unconditional_image_generation/train_unconditional.py
+  rule: RSM107
+  line: 557
+  verdict: true
+  reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
 - project: dino@7c446df5
   file: utils.py
   rule: RSM501
@@ -391,13 +628,6 @@
   line: 302
   verdict: true
   reason: iter_num is 0 at every start and is the step under which metrics are logged.
-- project: litgpt
-  file: litgpt/utils.py
-  rule: RSM401
-  line: 496
-  verdict: true
-  reason: In adapter_v2 the CycleIterator's epoch ends training and starts at 0 after a resume; the cause is shared
-    with the lost loader position.
 - project: mae@efb2a806
   file: util/misc.py
   rule: RSM501
@@ -514,12 +744,6 @@
     epoch, which is empty.
 - project: verl@b178a3cd
   file: verl/trainer/ppo/ray_trainer.py
-  rule: RSM103
-  line: 1036
-  verdict: false
-  reason: The same method loads the loader's state a few lines below.
-- project: verl@b178a3cd
-  file: verl/trainer/ppo/ray_trainer.py
   rule: RSM110
   line: 1050
   verdict: true
@@ -529,6 +753,79 @@
   file: verl/utils/checkpoint/checkpoint_handler.py
   rule: RSM110
   line: 168
+  verdict: true
+  reason: The epoch is step // steps per epoch, so loader state saved on an epoch's last batch is spent on the next
+    epoch, which is empty.
+- project: verl@c04e8a27
+  file: recipe/entropy/main_entropy.py
+  rule: RSM111
+  line: 251
+  verdict: true
+  reason: The stateful loader is given torch's own RandomSampler, whose generator it does not capture.
+- project: verl@c04e8a27
+  file: recipe/fully_async_policy/ray_trainer.py
+  rule: RSM401
+  line: 216
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@c04e8a27
+  file: recipe/spin/spin_trainer.py
+  rule: RSM101
+  line: 902
+  verdict: true
+  reason: batch_idx restarts at 0 over a restored loader and is printed.
+- project: verl@c04e8a27
+  file: recipe/spin/spin_trainer.py
+  rule: RSM307
+  line: 850
+  verdict: true
+  reason: _load_checkpoint returns None after a successful load, so the restored global_steps is replaced by 1.
+- project: verl@c04e8a27
+  file: recipe/spin/spin_trainer.py
+  rule: RSM401
+  line: 892
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@c04e8a27
+  file: recipe/sppo/sppo_ray_trainer.py
+  rule: RSM401
+  line: 166
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@c04e8a27
+  file: recipe/transfer_queue/ray_trainer.py
+  rule: RSM401
+  line: 1310
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@c04e8a27
+  file: verl/trainer/fsdp_sft_trainer.py
+  rule: RSM110
+  line: 648
+  verdict: true
+  reason: The epoch is step // steps per epoch, so loader state saved on an epoch's last batch is spent on the next
+    epoch, which is empty.
+- project: verl@c04e8a27
+  file: verl/trainer/main_ppo.py
+  rule: RSM111
+  line: 430
+  verdict: true
+  reason: The stateful loader is given torch's own RandomSampler, whose generator it does not capture.
+- project: verl@c04e8a27
+  file: verl/trainer/ppo/ray_trainer.py
+  rule: RSM401
+  line: 1009
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@c04e8a27
+  file: verl/utils/checkpoint/checkpoint_handler.py
+  rule: RSM110
+  line: 148
   verdict: true
   reason: The epoch is step // steps per epoch, so loader state saved on an epoch's last batch is spent on the next
     epoch, which is empty.
@@ -547,12 +844,6 @@
 - project: yolov5@5081342f
   file: utils/general.py
   rule: RSM301
-  line: 846
-  verdict: false
-  reason: This writes evolved hyperparameters as YAML and is no checkpoint.
-- project: yolov5@5081342f
-  file: utils/general.py
-  rule: RSM303
   line: 846
   verdict: false
   reason: This writes evolved hyperparameters as YAML and is no checkpoint.
