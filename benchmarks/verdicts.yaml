@@ -32,41 +32,6 @@
   verdict: true
   reason: With --zip and the default cache mode, the sampler ignores its epoch and permutes with the constantly
     seeded global generator.
-- project: accelerate
-  file: accelerate/test_utils/scripts/test_script.py
-  rule: RSM206
-  line: 368
-  verdict: false
-  reason: The state that is set was just read from the same generator to share it between processes; there is no
-    checkpoint.
-- project: accelerate
-  file: accelerate/test_utils/scripts/test_script.py
-  rule: RSM206
-  line: 382
-  verdict: false
-  reason: The state that is set was just read from the same generator to share it between processes; there is no
-    checkpoint.
-- project: accelerate
-  file: accelerate/test_utils/scripts/test_script.py
-  rule: RSM206
-  line: 393
-  verdict: false
-  reason: The state that is set was just read from the same generator to share it between processes; there is no
-    checkpoint.
-- project: accelerate
-  file: accelerate/test_utils/scripts/test_script.py
-  rule: RSM206
-  line: 413
-  verdict: false
-  reason: The state that is set was just read from the same generator to share it between processes; there is no
-    checkpoint.
-- project: accelerate
-  file: accelerate/test_utils/scripts/test_script.py
-  rule: RSM206
-  line: 440
-  verdict: false
-  reason: The state that is set was just read from the same generator to share it between processes; there is no
-    checkpoint.
 - project: accelerate@16cb6eb8
   file: examples/by_feature/checkpointing.py
   rule: RSM101
@@ -308,6 +273,165 @@
   verdict: true
   reason: The checkpoint holds the argparse Namespace, torch.load is called without weights_only, and nothing keeps
     torch below 2.6.
+- project: diffusers@58eb52c0
+  file: examples/advanced_diffusion_training/train_dreambooth_lora_flux_advanced.py
+  rule: RSM102
+  line: 2343
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/advanced_diffusion_training/train_dreambooth_lora_sd15_advanced.py
+  rule: RSM102
+  line: 1885
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/amused/train_amused.py
+  rule: RSM102
+  line: 970
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/cogvideo/train_cogvideox_image_to_video_lora.py
+  rule: RSM102
+  line: 1485
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/cogvideo/train_cogvideox_lora.py
+  rule: RSM102
+  line: 1507
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/cogview4-control/train_control_cogview4.py
+  rule: RSM102
+  line: 1180
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/consistency_distillation/train_lcm_distill_lora_sdxl.py
+  rule: RSM102
+  line: 1426
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/controlnet/train_controlnet.py
+  rule: RSM102
+  line: 1133
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/controlnet/train_controlnet_flux.py
+  rule: RSM102
+  line: 1380
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/controlnet/train_controlnet_sd3.py
+  rule: RSM102
+  line: 1415
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/controlnet/train_controlnet_sdxl.py
+  rule: RSM102
+  line: 1322
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/custom_diffusion/train_custom_diffusion.py
+  rule: RSM102
+  line: 1246
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth.py
+  rule: RSM102
+  line: 1374
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_flux.py
+  rule: RSM102
+  line: 1750
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora.py
+  rule: RSM102
+  line: 1366
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_flux2.py
+  rule: RSM102
+  line: 1975
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_flux2.py
+  rule: RSM203
+  line: 1975
+  verdict: true
+  reason: With --seed the batch sampler shuffles with its own random.Random, which is not saved, so a resume goes
+    back to the first epoch's order.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_flux2_img2img.py
+  rule: RSM102
+  line: 1868
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_flux2_klein.py
+  rule: RSM102
+  line: 1947
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_flux2_klein.py
+  rule: RSM203
+  line: 1947
+  verdict: true
+  reason: With --seed the batch sampler shuffles with its own random.Random, which is not saved, so a resume goes
+    back to the first epoch's order.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_flux2_klein_img2img.py
+  rule: RSM102
+  line: 1818
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_hidream.py
+  rule: RSM102
+  line: 1681
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_ideogram4.py
+  rule: RSM102
+  line: 2066
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_krea2.py
+  rule: RSM102
+  line: 1975
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_krea2.py
+  rule: RSM203
+  line: 1975
+  verdict: true
+  reason: With --seed the batch sampler shuffles with its own random.Random, which is not saved, so a resume goes
+    back to the first epoch's order.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_lumina2.py
+  rule: RSM102
+  line: 1481
+  verdict: true
+  reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
 - project: diffusers@675ef1ff
   file: examples/dreambooth/train_dreambooth.py
   rule: RSM107
