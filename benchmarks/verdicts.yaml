@@ -149,7 +149,7 @@
   rule: RSM305
   line: 272
   verdict: false
-  reason: The resume reads DeepSpeed's checkpoint, which never held the random state that save_state writes elsewhere.
+  reason: The prepared model is a DeepSpeed engine, whose load_checkpoint restores the optimizer and the scheduler.
 - project: accelerate@bf3cd30a
   file: examples/by_feature/deepspeed_with_config_support.py
   rule: RSM401
