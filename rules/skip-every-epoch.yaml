@@ -95,6 +95,9 @@ messages:
     text: '`itertools.cycle` keeps its first pass, so after a mid-epoch resume it repeats only the remaining batches of
       `{name}`'
     help: Iterate the loader anew for each pass.
+  reloaded:
+    text: The saved position is loaded into `{name}` in every epoch, so each epoch after a resume repeats part of one pass
+    help: Load it once, before the epoch loop.
   stream:
     text: The position loaded into `{name}` applies to every pass, so each epoch after a resume loses its first rows
     help: Call `{name}.set_epoch(epoch)` at the start of each epoch.

@@ -149,7 +149,7 @@ class Event:
     traits: frozenset[str] = frozenset()
     """What the library model says of the call."""
     modes: frozenset[str] = frozenset()
-    """Where it happens: `no_grad`, `data` (in a dataset or sampler), `generator`, `attempt` (in a `try`)."""
+    """Where it happens: `no_grad`, `fork_rng`, `data` (a dataset or sampler), `generator`, `attempt` (in a `try`)."""
     interrupts: tuple[Loop, ...] = ()
     """The loops that may have been cut short to get here, by a signal or an exception."""
     for_loaders: Guard = ALWAYS

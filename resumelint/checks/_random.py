@@ -66,8 +66,14 @@ def _acts_anyway(run: Run, draw: Event) -> bool:
 
 def start_seeds(run: Run, generator: Value) -> list[Event]:
     """The seeds that a resumed run gives the generator before its loop."""
-    seeds = run.scene.about(generator, Kind.SEED)
+    seeds = [seed for seed in run.scene.about(generator, Kind.SEED) if not _is_undone(run, seed)]
     return [seed for seed in seeds if run.before(seed) and run.scene.possible(seed.guard, run.resuming)]
+
+
+def _is_undone(run: Run, seed: Event) -> bool:
+    """It is in a `fork_rng` block that ends before training."""
+    of_torch = isinstance(seed.subject, GlobalRng) and seed.subject.library in ("torch", "cuda")
+    return of_torch and "fork_rng" in seed.modes and not any("fork_rng" in update.modes for update in run.updates)
 
 
 def is_reseeded(run: Run, generator: Value) -> bool:

@@ -58,7 +58,7 @@ def _starts_at_position(run: Run, feed: Feed, view: View, skip: Skip | None) -> 
 
 
 def _if_used(run: Run, feed: Feed, each: Pass, view: View, index: Value, skip: Skip | None) -> Iterator[Hazard]:
-    if _is_shifted(run, index, skip):
+    if _is_shifted(run, index, skip) or _counts_remainder(run, index):
         return
     uses = uses_of(run, {index})
     purpose = uses.steers or uses.paces
@@ -86,6 +86,17 @@ def _is_shifted(run: Run, index: Value, skip: Skip | None) -> bool:
                 for other in others:
                     if (run.progress(other) and not epoch_terms(other)) or (skip and other in descendants(skip.amount)):
                         return not _is_whole_epochs(other)
+    return False
+
+
+def _counts_remainder(run: Run, index: Value) -> bool:
+    """It is meant to count from the resume, as it is compared with what is left: `i >= total - done`."""
+    for test in (*run.scene.terms("<"), *run.scene.terms("==")):
+        sides = [[total for _, total in sums(run.scene, arg, run.resuming)] for arg in test.args]
+        for counted, bounds in (sides, sides[::-1]):
+            taken_off = (value for bound in bounds for value, factor in bound.terms if factor < 0)
+            if any(total.single is index for total in counted) and any(map(run.progress, taken_off)):
+                return True
     return False
 
 

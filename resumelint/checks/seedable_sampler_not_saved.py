@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import Value, owners
 from resumelint.checks._random import (
     replays_from_start,
 )
@@ -36,7 +38,7 @@ def check(run: Run) -> Iterator[Hazard]:
 
 def _fault(run: Run, feed: Feed) -> tuple[str, str] | None:
     skips = [skip.view for skip in feed.skips if skip.view and not skip.view.eager]
-    on_loader = feed.epoch_settings(feed.loader.value)
+    on_loader = feed.epoch_settings(feed.loader.value) or _through_manager(run, feed)
     on_copies = [view for view in skips if feed.epoch_settings(view)]
     each_epoch = any(run.inside(event) for event in on_loader)
     if not on_loader and not (skips and len(on_copies) == len(skips) and _always_skips(feed)):
@@ -52,6 +54,12 @@ def _fault(run: Run, feed: Feed) -> tuple[str, str] | None:
         return "default", hides.origin
     resets = run.affected("skip-resets-epoch")
     return ("skip", resets.origin) if len(on_copies) < len(skips) and resets.affected else None
+
+
+def _through_manager(run: Run, feed: Feed) -> list[Event]:
+    """Calls of `set_epoch` on something taken from the accelerator, such as its list of prepared loaders."""
+    manager = (feed.prepared.value if feed.prepared else None) or Value()
+    return [call for call in run.scene.events(Kind.SET_EPOCH) if call.subject and manager in owners(call.subject)]
 
 
 def _always_skips(feed: Feed) -> bool:

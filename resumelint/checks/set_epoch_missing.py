@@ -9,7 +9,7 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind
+from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import (
     Object,
     Value,
@@ -38,12 +38,17 @@ def _ordered_by_epoch(run: Run, sampler: Thing) -> Guard:
     if sampler.defines("set_epoch") and isinstance(sampler.value, Object):
         stored = re.findall(r"\.(\w+) = ", run.method_text(sampler.value, "set_epoch"))
         reads = any(f".{name}" in run.method_text(sampler.value, "__iter__") for name in stored)
-        moves_itself = any("data" in event.modes and event.name in stored for event in run.events(Kind.STORE))
+        moves = any(event.name in stored and _bypasses_set_epoch(event, sampler) for event in run.events(Kind.STORE))
         draws = any(event.place.frame.receiver is sampler.value for event in run.events(Kind.DRAW))
-        return ALWAYS if reads and draws and not moves_itself and not sampler.restored else NEVER
+        return ALWAYS if reads and draws and not moves and not sampler.restored else NEVER
     if sampler.has("ordered-by-epoch") and sampler.arguments_known:
         return run.scene.true(sampler.argument("shuffle"), default=True)
     return NEVER
+
+
+def _bypasses_set_epoch(store: Event, sampler: Thing) -> bool:
+    """The sampler counts its own passes, or the loop writes its attribute."""
+    return "data" in store.modes or (store.subject is sampler.value and store.place.frame.receiver is not sampler.value)
 
 
 def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:

@@ -8,7 +8,7 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.skips import Skip
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind, Loop
+from resumelint.analysis.trace import Event, Kind, Loop
 from resumelint.analysis.values import (
     Carried,
     Reach,
@@ -35,6 +35,9 @@ def check(run: Run) -> Iterator[Hazard]:
                 )
         if not feed.resumes_mid_epoch:
             continue
+        if reload := _reload(run, feed):
+            related = story(run, feed.loader)[:1]
+            yield Hazard(reload.place, fields, "reloaded", related, subject=feed.loader, detail=(feed, reload))
         cycle = next((view for each in feed.passes for view in each.views if view.kind == "cycle"), None)
         if cycle and any(event.time < cycle.made.time for event in feed.restores):
             yield Hazard(
@@ -63,6 +66,23 @@ def _lasts(run: Run, feed: Feed, skip: Skip) -> str:
         reassigned = any(epochs in write.loops for cell in skip.view.homes for write in cell.writes)
         return "" if skip.view.eager or reassigned else "default"
     return "default" if epochs in skip.loops else ""
+
+
+def _reload(run: Run, feed: Feed) -> Event | None:
+    """A load of the same saved position in every epoch, with nothing that tells the first from the others."""
+    epochs, scene = feed.epoch_loop, run.scene
+    if epochs is None:
+        return None
+    changes = Reach(lambda value: _changes_in(value, epochs))
+    for event in feed.loader.restores:
+        if event.loops[-1:] != (epochs,) or event.value is None:
+            continue
+        # `pop` or `del` would use the entry up, so only a variable that was filled before the loop is certain.
+        is_kept = any(write.value is event.value and run.before(write) for write in scene.events(Kind.ASSIGN))
+        varies = changes(event.value) or scene.depends(event.guard, changes, epochs.guard)
+        if is_kept and not varies and run.checkpoints.origins(event.value):
+            return event
+    return None
 
 
 def _changes_in(value: Value, epochs: Loop) -> bool:

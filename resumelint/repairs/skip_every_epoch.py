@@ -29,6 +29,8 @@ from resumelint.rule import Hazard
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     feed, culprit = hazard.detail
+    if hazard.variant == "reloaded":
+        raise NoFixError("the load may have to follow other calls in the epoch loop")
     if hazard.variant == "cycle":
         return _start_each_pass_anew(editor, culprit)
     if hazard.variant == "stream":

@@ -9,6 +9,7 @@ classes:
     traits: [refused]
     attributes: {bit_generator: self, state: state}
     methods:
+      advance: {effect: seed, params: [seed]}
       random uniform normal standard_normal integers choice permutation beta binomial: draw
       shuffle: {effect: draw, traits: [in-place]}
   numpy.random.RandomState:

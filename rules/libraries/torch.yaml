@@ -95,6 +95,7 @@ classes:
     role: loader
     params: [dataset, batch_size, shuffle, sampler, batch_sampler, num_workers]
     traits: [draws-on-start]
+    attributes: {iteration: epoch}  # once accelerate has prepared it
   torch.utils.data.(Dataset|TensorDataset|ConcatDataset|Subset):
     role: dataset
   torch.utils.data.IterableDataset:
@@ -122,6 +123,7 @@ classes:
     role: sampler
     params: [dataset, num_replicas, rank, shuffle, seed]
     traits: [ordered-by-epoch]
+    attributes: {epoch: epoch}
 
   torch.Generator:
     role: generator
@@ -170,8 +172,10 @@ functions:
   torch.manual_seed: {effect: seed, params: [seed], of: [rng.torch, rng.cuda]}
   torch.seed: {effect: seed, of: [rng.torch, rng.cuda]}
   torch.cuda.(manual_seed|manual_seed_all): {effect: seed, params: [seed], of: rng.cuda}
-  torch.get_rng_state: {effect: capture, of: rng.torch}
-  torch.set_rng_state: {effect: restore, params: [new_state], use: {data: new_state}, of: rng.torch}
+  torch.fork_rng: fork_rng
+  torch.default_generator.manual_seed: {effect: seed, params: [seed], of: rng.torch}
+  torch.(get_rng_state|default_generator.get_state): {effect: capture, of: rng.torch}
+  torch.(set_rng_state|default_generator.set_state): {effect: restore, params: [new_state], use: {data: new_state}, of: rng.torch}
   torch.cuda.(get_rng_state|get_rng_state_all): {effect: capture, of: rng.cuda}
   torch.cuda.(set_rng_state|set_rng_state_all): {effect: restore, params: [data], of: rng.cuda}
   torch.(rand|randn|randint|randperm|multinomial): {effect: draw, of: rng.torch, traits: [picks]}

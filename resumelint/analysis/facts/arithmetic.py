@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from resumelint.analysis.facts.scene import Scene
 from resumelint.analysis.logic import ALWAYS, Guard
-from resumelint.analysis.values import Const, Term, Value
+from resumelint.analysis.values import Const, External, Term, Value, constant
 
 MAX_SUMS = 16
+_TENSOR_MAKERS = ("torch.tensor", "torch.as_tensor")
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,27 @@ def sums(scene: Scene, value: Value | None, guard: Guard = ALWAYS) -> list[tuple
                     found.append((second, left.plus(right, 1 if option.op == "+" else -1)))
         elif (isinstance(option, Term) and option.op == "setting") or _is_plain_int(option):
             found += sums(scene, next(iter(option.parts())), condition)
+        elif number := _same_number(option):
+            found += sums(scene, number, condition)
         else:
             found.append((condition, Sum(frozenset({(option, 1)}), 0)))
     return found[:MAX_SUMS]
+
+
+def _same_number(value: Value) -> Value | None:
+    """The `x` of `torch.tensor(x)` or of `x.item()`."""
+    if not isinstance(value, Term) or len(value.args) < 2:
+        return None
+    first, second = value.args[:2]
+    if value.op == "call" and isinstance(first, External) and first.name in _TENSOR_MAKERS:
+        return second
+    return first if value.op == "method" and constant(second) == "item" else None
 
 
 def _is_plain_int(value: Value) -> bool:
     """`int(x)` of what is a number already, not of text."""
     if not isinstance(value, Term) or value.op != "int":
         return False
-    inner = value.args[0]
+    inner = _same_number(value.args[0]) or value.args[0]
     key = inner.args[1] if isinstance(inner, Term) and inner.op == "item" else None
     return not isinstance(inner, Term) or (isinstance(key, Const) and isinstance(key.value, str))

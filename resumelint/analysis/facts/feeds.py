@@ -109,7 +109,7 @@ class Feed:
         cases += [(guard, sampler, sampler) for guard, sampler in self.samplers if sampler.has("random")]
         found = []
         for guard, owner, sampler in cases:
-            for condition, given in scene.options(owner.argument("generator") or scene.vm.none, guard):
+            for condition, given in scene.options(_generator(owner) or scene.vm.none, guard):
                 if scene.possible(condition, self.guard) and owner.arguments_known:
                     generator = scene.vm.rng("torch") if given is scene.vm.none else given
                     found.append(Shuffle(logic.both(condition, self.guard), generator, sampler))
@@ -249,6 +249,12 @@ class Feed:
         """Code that is not in sight may keep its position."""
         unseen = self.run.logic.any(guard for guard, thing in self.samplers if thing.hidden)
         return self.loader.hidden or (unseen != NEVER and self.run.scene.follows(self.guard, unseen))
+
+
+def _generator(owner: Thing) -> Value | None:
+    """What a sampler was last given to draw from. A loader hands its own to its sampler once, as it is built."""
+    cell = (owner.value.attrs or {}).get("generator") if owner.role == "sampler" else None
+    return cell.writes[-1].value if cell and cell.writes else owner.argument("generator")
 
 
 def find_feeds(run: Run) -> list[Feed]:

@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING
 from resumelint.analysis.facts.things import contents
 from resumelint.analysis.logic import Guard
 from resumelint.analysis.trace import Event, Kind, Loop, Pass, Place
-from resumelint.analysis.values import Carried, Const, Object, Reach, Turn, Value, View, descendants, is_term
+from resumelint.analysis.values import (
+    Carried,
+    Const,
+    Object,
+    Reach,
+    Term,
+    Turn,
+    Value,
+    View,
+    constant,
+    descendants,
+    is_term,
+)
 
 if TYPE_CHECKING:
     from resumelint.analysis.facts.feeds import Feed
@@ -121,7 +133,8 @@ def _loops(feed: Feed, each: Pass) -> list[Skip]:
 def has_offset(feed: Feed) -> bool:
     run, scene = feed.run, feed.run.scene
     parts = {part for part in _building_blocks(feed) if not (isinstance(part, Object) and "data" in part.built.modes)}
-    if any(run.progress(arg) for part in parts if isinstance(part, Object) for arg in part.args):
+    built_from = [arg for part in parts if isinstance(part, Object) for arg in part.args]
+    if any(map(run.progress, built_from)) or (run.managed and any(map(Reach(_is_trainers_step), built_from))):
         return True
     drawn_from = [shuffle.generator for shuffle in feed.shuffles]
     for seed in scene.events(Kind.SEED):
@@ -133,6 +146,11 @@ def has_offset(feed: Feed) -> bool:
             if any(map(run.progress, given)) and "data" not in event.modes:
                 return True
     return False
+
+
+def _is_trainers_step(value: Value) -> bool:
+    """The step that a library's trainer restores before it asks for the loader."""
+    return isinstance(value, Term) and value.op == "attr" and constant(value.args[1]) == "global_step"
 
 
 def _building_blocks(feed: Feed) -> set[Value]:

@@ -64,10 +64,18 @@ def _unpack(vm: Machine, target: cst.Tuple | cst.List, value: Value) -> None:
     for index, element in enumerate(target.elements):
         if isinstance(element, cst.StarredElement):
             after_star = True
-            assign(vm, element.value, vm.term("element", value))
+            assign(vm, element.value, _starred(vm, value, index, len(target.elements) - index - 1))
         else:
             key = vm.const(index - len(target.elements) if after_star else index)
             assign(vm, element.value, containers.get_item(vm, value, key))
+
+
+def _starred(vm: Machine, value: Value, before: int, after: int) -> Value:
+    """What `*rest` takes, with so many names before and after it."""
+    items = containers.positions(vm, value)
+    if items is None:
+        return vm.term("element", value)
+    return containers.tuple_of(vm, *items[before : len(items) - after])
 
 
 def walk_assign(vm: Machine, node: cst.Assign) -> None:

@@ -22,6 +22,7 @@ from resumelint.analysis.values import (
     Suspended,
     Term,
     Value,
+    View,
     constant,
     is_term,
 )
@@ -75,7 +76,9 @@ def _list(vm: Machine, args: Arguments) -> Value:
 
 
 def _dict(vm: Machine, args: Arguments) -> Value:
-    result = containers.merged(vm)
+    result, source = containers.merged(vm), _nth(vm, args, 0)
+    if isinstance(source, View) and (pairs := iteration.known_items(vm, source)):
+        args = Arguments([containers.new_list(vm, pairs)], args.keywords, args.spread)
     containers.dict_method(vm, result, "update", args)
     return result
 
@@ -213,20 +216,30 @@ def _callable(vm: Machine, args: Arguments) -> Value:
 
 def _map(vm: Machine, args: Arguments) -> Value:
     result = containers.new_list(vm, [])
-    function = _nth(vm, args, 0)
+    function, source, place = _nth(vm, args, 0), _nth(vm, args, 1), vm.place
 
     def body(item: Value) -> None:
         containers.append(vm, result, calls.call(vm, function, Arguments([item])))
 
-    iteration.run_over(vm, _nth(vm, args, 1), vm.place, body)
+    def resume() -> Value:
+        iteration.run_over(vm, source, place, body)
+        return vm.term("any", *result.parts())
+
+    if _is_loader(source):
+        return Suspended(resume, args, vm.loops)
+    iteration.run_over(vm, source, place, body)
     return result
+
+
+def _is_loader(value: Value) -> bool:
+    return isinstance(value, Object) and value.model is not None and value.model.role == "loader"
 
 
 def _flatten(vm: Machine, args: Arguments) -> Value:
     """`chain.from_iterable`, which takes nothing from a loader until it is asked for an item."""
     source, place = _nth(vm, args, 0), vm.place
     members = source.parts() if isinstance(source, ListValue) else ()
-    if not any(isinstance(each, Object) and each.model and each.model.role == "loader" for each in members):
+    if not any(map(_is_loader, members)):
         return vm.term("call", External("itertools.chain.from_iterable"), source)
 
     def resume() -> Value:
@@ -317,6 +330,9 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
         return None
     if name in ("get", "pop") and args.positional and isinstance(constant(args.positional[0]), str):
         return _get(vm, receiver, args.positional[0], args.keywords.get("default") or _nth(vm, args, 1))
+    if name == "update" and _is_parameter_group(receiver):
+        containers.update(vm, receiver, _dict(vm, args))
+        return vm.none
     if name == "update" and isinstance(receiver, Loaded | State) | is_term(receiver, "item"):
         for value in args:
             containers.absorb(receiver, value)
@@ -329,6 +345,12 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
     if name == "replace" or (isinstance(receiver, Term) and receiver.op == "call" and name == "format"):
         return vm.term("method", receiver, vm.const(name), *args)
     return None
+
+
+def _is_parameter_group(value: Value) -> bool:
+    """One of the dicts in an optimizer's `param_groups`."""
+    groups = value.args[0] if isinstance(value, Term) and value.op in ("item", "element") else None
+    return isinstance(groups, Term) and groups.op == "attr" and constant(groups.args[1]) == "param_groups"
 
 
 def _get(vm: Machine, receiver: Value, key: Value, default: Value) -> Value:

@@ -272,6 +272,7 @@ def table() -> dict[str, Effect]:
         "initialise": _mark(Kind.INITIALISE),
         "deepcopy": _deepcopy,
         "no_grad": _no_grad,
+        "fork_rng": lambda call: call.vm.term("fork_rng"),
         "transform": _transform,
         "skip": _skip,
         "lazy": _lazy,

@@ -184,8 +184,7 @@ def walk_with(vm: Machine, node: cst.With) -> None:
     place, modes = vm.place, vm.modes
     for item in node.items:
         manager = expressions.evaluate(vm, item.item)
-        if is_term(manager, "no_grad"):
-            vm.modes |= {"no_grad"}
+        vm.modes |= {mode for mode in ("no_grad", "fork_rng") if is_term(manager, mode)}
         value = vm.each(manager, lambda option: _enter_context(vm, option))
         if item.asname:
             assignments.assign(vm, item.asname.name, value)

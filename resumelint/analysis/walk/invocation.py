@@ -48,7 +48,10 @@ class Invocation:
     def name_receiver(self, value: Value) -> None:
         """A value that was never assigned to a variable is known by the expression that it is used through."""
         node = self.vm.place.node
-        if isinstance(node, cst.Call) and isinstance(node.func, cst.Attribute) and value is not self.vm.frame.receiver:
+        if not isinstance(node, cst.Call) or not isinstance(node.func, cst.Attribute):
+            return
+        # A library may call the method on the user's behalf, and then the receiver here is the library's object.
+        if node.func.attr.value == self.name and value is not self.vm.frame.receiver:
             self.vm.names.setdefault(value, self.vm.place.at(node.func.value))
 
     def has(self, trait: str) -> bool:

@@ -77,7 +77,7 @@ def end_loop(vm: Machine, loop: Loop) -> None:
 def run_over(vm: Machine, source: Value, place: Place, body: Body) -> Guard:
     """Walk `body` for the items of `source`. Gives the condition under which it ended with `break`."""
     outer, vm.exits = vm.exits, Exits()
-    known = _known_items(vm, source)
+    known = known_items(vm, source)
     if known is not None and len(known) <= MAX_UNROLLED and vm.unrolled * len(known) <= MAX_NESTED_TURNS:
         _unroll(vm, known, body)
     else:
@@ -102,11 +102,12 @@ def _unroll(vm: Machine, items: list[Option], body: Body) -> None:
     vm.guard, vm.unrolled = logic.either(going, vm.exits.broke), factor
 
 
-def _known_items(vm: Machine, source: Value) -> list[Option] | None:
+def known_items(vm: Machine, source: Value) -> list[Option] | None:
+    """The items that iterating gives, if they can be told one by one."""
     if isinstance(source, Choice):
         found: list[Option] = []
         for guard, option in vm.options(source):
-            items = [] if option is vm.none else _known_items(vm, option)
+            items = [] if option is vm.none else known_items(vm, option)
             if items is None:
                 return None
             found += [(vm.logic.both(guard, condition), item) for condition, item in items]
@@ -135,7 +136,7 @@ def _holds_object(item: Value) -> bool:
 
 
 def _known_combined(vm: Machine, source: View) -> list[Option] | None:
-    columns = [_known_items(vm, part) for part in source.sources]
+    columns = [known_items(vm, part) for part in source.sources]
     known = [column for column in columns if column is not None]
     if not known or (len(known) < len(columns) and source.kind != "zip"):
         return None

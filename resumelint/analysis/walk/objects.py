@@ -187,7 +187,18 @@ def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -
             return calls.call_method(vm, base, "__getattr__", Arguments([vm.const(name)]))
     if (base.has_role or getattr(base, "opaque", False)) and _unwraps(vm, name):
         return base
+    if name == "generator" and (shared := _generator_of_own_sampler(base)):
+        return shared
     return vm.term("attr", base, vm.const(name))
+
+
+def _generator_of_own_sampler(sampler: Value) -> Value | None:
+    """The sampler that a loader makes for itself draws from the loader's generator."""
+    if not isinstance(sampler, Term) or sampler.op != "attr" or constant(sampler.args[1]) != "sampler":
+        return None
+    loader = sampler.args[0]
+    is_loader = isinstance(loader, Object) and loader.model is not None and loader.model.role == "loader"
+    return loader.given.get("generator") if isinstance(loader, Object) and is_loader else None
 
 
 def _unwraps(vm: Machine, name: str) -> bool:
@@ -272,6 +283,8 @@ def _set_one(vm: Machine, target: Value, name: str, value: Value) -> None:
     if isinstance(target, Object) and target.model and target.model.attributes.get(name) == "state":
         vm.emit(Kind.RESTORE, target, value)
         return
+    if isinstance(target, Object) and target.model and not target.cls and target.model.attributes.get(name) == "epoch":
+        vm.emit(Kind.SET_EPOCH, target, value, name=name, args=Arguments([value]))
     if setter := own_member(target, f"{name}.setter"):
         calls.call(vm, setter, Arguments([target, value]))
         return

@@ -9,10 +9,12 @@ import libcst as cst
 
 from resumelint.analysis.trace import Frame, Place
 from resumelint.analysis.values import (
+    Arguments,
     Class,
     Function,
+    Partial,
 )
-from resumelint.analysis.walk import assignments, cells, containers, expressions, flow, names, objects
+from resumelint.analysis.walk import assignments, calls, cells, containers, expressions, flow, names, objects
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.syntax import Statement, small_statements
 from resumelint.source.syntax import Piece
@@ -40,7 +42,20 @@ def _function(vm: Machine, node: cst.FunctionDef) -> None:
         return
     owner = cls if isinstance(cls, Class) and vm.frame is cls.frame else None
     name = f"{node.name.value}.setter" if "setter" in decorators else node.name.value
-    cells.write(vm, names.own_cell(vm, name), Function(node, vm.place.piece, vm.frame, decorators, owner))
+    function = Function(node, vm.place.piece, vm.frame, decorators, owner)
+    cells.write(vm, names.own_cell(vm, name), function)
+    if node.decorators and owner is None and "state_dict" in function.text:
+        _register(vm, function, node)
+
+
+def _register(vm: Machine, function: Function, node: cst.FunctionDef) -> None:
+    """Show a function to the project's own decorators, which may keep it to call later."""
+    place = vm.place
+    for written in (each.decorator for each in node.decorators):
+        callee = expressions.evaluate(vm, written.func if isinstance(written, cst.Call) else written)
+        if isinstance(callee, Function | Partial):
+            calls.call(vm, expressions.evaluate(vm, written), Arguments([function]))
+        vm.place = place
 
 
 def _class(vm: Machine, node: cst.ClassDef) -> None:

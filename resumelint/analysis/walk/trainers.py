@@ -30,6 +30,9 @@ def setting(vm: Machine, made: Value | None, slot: str) -> Value:
             return objects.get_attribute(vm, option, name)
         if "options" in use and use["options"] in option.given:
             return setting(vm, option.given[use["options"]], name)
+        defaults = objects.get_attribute(vm, option, use["options"]) if "options" in use else vm.none
+        if name in (defaults.attrs or ()):
+            return objects.get_attribute(vm, defaults, name)
         return vm.term("item", option.given["**"], vm.const(name)) if "**" in option.given else vm.none
 
     return vm.each(made or vm.none, one)
@@ -165,17 +168,26 @@ def _fit(call: Invocation) -> Value:
     savers = [each for each in callbacks if each.model and "saver" in each.model.traits]
     owners = [module, call.get("datamodule"), call.get("loader"), *callbacks]
     _hook(vm, owners[:3], "setup", vm.const("fit"))
-    loader = _hook(vm, owners[:3], "train_dataloader")
-    loader = call.get("loader") if loader is vm.none else loader
     optimisation = _parts(_hook(vm, [module], "configure_optimizers"))
     keepers = [each for owner in owners[1:] for _, each in vm.options(owner) if _keeps_state(each)]
-    stateful = [each for _, each in vm.options(loader) if "stateful" in getattr(_model(each), "traits", ())]
-    held = list(dict.fromkeys([module, *optimisation, *keepers, *stateful]))
+    held = list(dict.fromkeys([module, *optimisation, *keepers]))
     path = _resume_path(call)
     vm.emit(Kind.FIT, call.receiver, path, given={"model": module, "savers": containers.tuple_of(vm, *savers)})
-    with vm.under(_resumes(vm, path)):
+    resumes, loaded = _resumes(vm, path), Value()
+    with vm.under(resumes):
         if vm.guard:
-            _hook(vm, owners, "on_load_checkpoint", _restore_all(vm, call.receiver, held, path))
+            loaded = _restore_all(vm, call.receiver, held, path)
+            _hook(vm, owners, "on_load_checkpoint", loaded)
+    # The loader is asked for only now, so it may be built from what was just restored.
+    loader = _hook(vm, owners[:3], "train_dataloader")
+    loader = call.get("loader") if loader is vm.none else loader
+    for _, each in vm.options(loader):
+        if "stateful" in getattr(_model(each), "traits", ()) and each not in held:
+            with vm.under(resumes):
+                if vm.guard:
+                    storage.restore_live(vm, each, vm.term("item", loaded, vm.const(len(held))))
+            vm.place = place
+            held.append(each)
 
     def save() -> None:
         extra = containers.merged(vm)
