@@ -17,7 +17,6 @@ from resumelint.analysis.values import (
     Carried,
     Const,
     Function,
-    Loaded,
     Object,
     Reach,
     State,
@@ -198,11 +197,14 @@ class Run:
     @cached_property
     def checkpoint(self) -> Event | None:
         """The fullest of the saves that a resume may read; None if the run writes none in sight."""
-        saves = [save for save in self.resume_saves if not is_text(save) or self._holds_state(save)]
-        if not saves and any(not isinstance(root, Loaded) or not is_text(root.event) for root in self.loaded):
-            return None  # a file of settings or results is not what the weights come from
+        # A file of settings or results is not what the weights come from.
+        saves = [
+            save
+            for save in self.resume_saves
+            if not is_text(save) or any(isinstance(entry.value, State) for entry in save.entries)
+        ]
         return max(
-            saves or self.resume_saves,
+            saves,
             key=lambda save: (self._holds_state(save), self.inside(save), len(save.entries)),
             default=None,
         )

@@ -153,6 +153,8 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
     """Before training, it or its saved state goes somewhere that we cannot follow."""
     if thing.escape is not None and run.before(thing.escape) and thing.role != "model":
         return True
+    if _is_in_engine(run, thing):
+        return True
     checkpoints = run.checkpoints
     keys = {entry.keys[0] for _, entry in thing.saves if entry.keys}
 
@@ -174,6 +176,14 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
         any(map(state, _could_reach(run, thing, event))) and run.scene.possible(event.guard, built)
         for event in filter(run.before, events)
     )
+
+
+def _is_in_engine(run: Run, thing: Thing) -> bool:
+    """It was prepared along with a model that loads its own checkpoint, as a DeepSpeed engine does."""
+    loads = [load for load in run.scene.events(Kind.LOAD) if "delegated" in load.traits and run.before(load)]
+    engines = (load.subject for load in loads if load.subject)
+    prepared = run.scene.about(thing.value, Kind.PREPARE)
+    return bool(prepared) and any(run.scene.about(engine, Kind.PREPARE) for engine in engines)
 
 
 def _could_reach(run: Run, thing: Thing, event: Event) -> list[Value | None]:
