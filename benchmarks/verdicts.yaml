@@ -146,12 +146,6 @@
   reason: The loader has shuffle=True and no seedable sampler, so the skipped batches come from a new permutation.
 - project: accelerate@bf3cd30a
   file: examples/by_feature/deepspeed_with_config_support.py
-  rule: RSM305
-  line: 272
-  verdict: false
-  reason: The prepared model is a DeepSpeed engine, whose load_checkpoint restores the optimizer and the scheduler.
-- project: accelerate@bf3cd30a
-  file: examples/by_feature/deepspeed_with_config_support.py
   rule: RSM401
   line: 609
   verdict: true
@@ -965,9 +959,3 @@
   line: 469
   verdict: true
   reason: The GradScaler is live under AMP, and the checkpoint dict has no entry for it.
-- project: yolov5@5081342f
-  file: utils/general.py
-  rule: RSM301
-  line: 846
-  verdict: false
-  reason: This writes evolved hyperparameters as YAML and is no checkpoint.
