@@ -31,7 +31,7 @@ from resumelint.analysis.walk.machine import MAX_OPTIONS, Machine
 from resumelint.analysis.walk.syntax import assigned_names
 
 _NUMERIC = ("+", "-", "*", "//", "%", "/", "int", "float", "item", "max", "min", "setting", "any")
-_ATTRIBUTE_STORE = re.compile(r"\.(\w+)(?=(?:, *[\w.]+)* *(?::[^=\n]+)?(?:[-+*/|]|//)?=[^=])")
+_ATTRIBUTE_STORE = re.compile(r"\.(\w+)(?=(?:, *[\w.]+)*(?:\)| *:[^=\n]+)? *(?:[-+*/|]|//)?=[^=])")
 _SHARED_NAMES = re.compile(r"^\s*(?:global|nonlocal) +([\w, ]+)", re.MULTILINE)
 
 
