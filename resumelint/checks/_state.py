@@ -56,7 +56,7 @@ def story(run: Run, thing: Thing) -> Related:
 def in_use(run: Run, thing: Thing) -> Guard:
     """The condition under which a resumed run uses the state."""
     used = run.logic.any(event.guard for event in thing.active)
-    built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
+    built = thing.built_guard
     return run.scene.all(used, built, run.resuming)
 
 

@@ -71,7 +71,7 @@ def _is_lost(run: Run, thing: Thing) -> bool:
 
 def _replaced_by(run: Run, restored: Thing, thing: Thing) -> bool:
     """In one and the same run, the first is restored and the second is built in its place."""
-    built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
+    built = thing.built_guard
     return any(run.scene.possible(event.guard, built) for event in restored.restores)
 
 
@@ -97,7 +97,7 @@ def _has_state(run: Run, thing: Thing) -> Guard:
         )
         return ALWAYS if drawn and not is_reseeded(run, thing.value) else NEVER
     if thing.role == "model":
-        built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
+        built = thing.built_guard
         return built if run.roles.is_trained(thing.value) and not _weights_are_loaded(run, thing) else NEVER
     if thing.role == "ema":
         return in_use(run, thing)

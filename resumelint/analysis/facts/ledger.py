@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from resumelint.analysis.facts.things import Thing, contents, sources
-from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import DictValue, Object, Reach, State, Term, Value, constant, descendants, is_term
 
@@ -170,7 +169,7 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
     state = Reach(is_its_state, lambda value: checkpoints.origin(value) is not None)
     if any(state(extra) for each in thing.members if isinstance(each, DictValue) for extra in each.absorbed):
         return True
-    built = thing.value.built.guard if isinstance(thing.value, Object) else ALWAYS
+    built = thing.built_guard
     events = run.scene.events(Kind.CALL, Kind.STORE, Kind.MUTATE, Kind.BUILD, Kind.RESTORE, Kind.SAVE)
     return any(
         any(map(state, _could_reach(run, thing, event))) and run.scene.possible(event.guard, built)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 
 from resumelint.analysis.logic import ALWAYS, Guard
@@ -170,7 +169,3 @@ class Scene:
 
 def _head(place: Place) -> str:
     return f"{place.callee}(...)"
-
-
-def first(events: Iterable[Event]) -> Event | None:
-    return next(iter(events), None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from resumelint.analysis.facts.scene import Scene
-from resumelint.analysis.logic import ALWAYS
+from resumelint.analysis.logic import ALWAYS, Guard
 from resumelint.analysis.models import ClassModel
 from resumelint.analysis.trace import Entry, Event, Kind, Place
 from resumelint.analysis.values import (
@@ -62,6 +62,11 @@ class Thing:
     def defines(self, method: str) -> bool:
         """Its class is the project's own and has this method."""
         return isinstance(self.value, Object) and bool(self.value.cls and self.value.cls.member(method))
+
+    @property
+    def built_guard(self) -> Guard:
+        """The condition under which it exists."""
+        return self.value.built.guard if isinstance(self.value, Object) else ALWAYS
 
     @property
     def arguments_known(self) -> bool:

@@ -26,7 +26,7 @@ from resumelint.analysis.values import (
     constant,
     is_term,
 )
-from resumelint.analysis.walk import assignments, calls, containers, expressions, iteration, objects
+from resumelint.analysis.walk import assignments, calls, containers, expressions, iteration, names, objects
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import flag, truth
 
@@ -294,9 +294,7 @@ HANDLERS: dict[str, Handler] = {
 
 
 def _environment(vm: Machine, args: Arguments) -> Value:
-    from resumelint.analysis.walk.names import external
-
-    return containers.get_item(vm, external(vm, "os.environ"), _nth(vm, args, 0))
+    return containers.get_item(vm, names.external(vm, "os.environ"), _nth(vm, args, 0))
 
 
 def dict_method(vm: Machine, mapping: DictValue, name: str, args: Arguments) -> Value:

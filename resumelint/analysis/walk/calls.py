@@ -45,11 +45,10 @@ _FORWARD_MATTERS = re.compile(
 
 def call_node(vm: Machine, node: cst.Call) -> Value:
     func = node.func
-    is_method = isinstance(func, cst.Attribute)
     target = expressions.evaluate(vm, func.value if isinstance(func, cst.Attribute) else func)
     args = _arguments(vm, node)
     vm.place = vm.place.at(node)
-    if is_method and isinstance(func, cst.Attribute):
+    if isinstance(func, cst.Attribute):
         return call_method(vm, target, func.attr.value, args)
     return call(vm, target, args)
 
