@@ -2,94 +2,112 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 Guard = int
+"""Twice the number of a node, plus one for its negation."""
 NEVER: Guard = 0
 ALWAYS: Guard = 1
-MAX_NODES = 300_000
+Variables = int
+"""A set of variables, one bit for each."""
+MAX_NODES = 150_000
+_BITS = 32
 
 
 class BudgetError(Exception):
     """The analysis of one entry point has used up its allowance."""
 
 
+def members(variables: Variables) -> Iterator[int]:
+    """The numbers of the variables, in order."""
+    while variables:
+        lowest = variables & -variables
+        yield lowest.bit_length() - 1
+        variables ^= lowest
+
+
 class Logic:
-    """One family of conditions. The newest variable is on top, which makes narrowing a condition one step."""
+    """One family of conditions. The newest variable is on top, which makes narrowing a condition one step.
+
+    The tables hold only integers, which Python's garbage collector need not look at.
+    """
 
     def __init__(self) -> None:
         self.limit = MAX_NODES
-        self._nodes: list[tuple[int, Guard, Guard]] = [(-1, NEVER, NEVER), (-1, ALWAYS, ALWAYS)]
-        self._unique: dict[tuple[int, Guard, Guard], Guard] = {}
-        self._both: dict[tuple[Guard, Guard], Guard] = {}
-        self._negated: dict[Guard, Guard] = {NEVER: ALWAYS, ALWAYS: NEVER}
-        self._support: dict[Guard, frozenset[int]] = {NEVER: frozenset(), ALWAYS: frozenset()}
+        # These four are indexed by guard.
+        self._top = [-1, -1]
+        self._low = [NEVER, ALWAYS]
+        self._high = [NEVER, ALWAYS]
+        self._support: list[Variables] = [0, 0]
+        self._unique: dict[int, Guard] = {}
+        self._both: dict[int, Guard] = {}
 
     def _node(self, variable: int, low: Guard, high: Guard) -> Guard:
         if low == high:
             return low
-        key = (variable, low, high)
+        negated = low & 1
+        low, high = low ^ negated, high ^ negated
+        key = (variable << _BITS | low) << _BITS | high
         found = self._unique.get(key)
         if found is None:
-            found = self._unique[key] = len(self._nodes)
-            if found > self.limit:
+            if len(self._unique) >= self.limit:
                 raise BudgetError("too many conditions")
-            self._nodes.append(key)
-        return found
+            found = self._unique[key] = len(self._top)
+            support = self._support[low] | self._support[high] | 1 << variable
+            self._top += (variable, variable)
+            self._low += (low, low ^ 1)
+            self._high += (high, high ^ 1)
+            self._support += (support, support)
+        return found | negated
 
     def variable(self, number: int) -> Guard:
         return self._node(number, NEVER, ALWAYS)
 
     def negate(self, a: Guard) -> Guard:
-        found = self._negated.get(a)
-        if found is None:
-            variable, low, high = self._nodes[a]
-            found = self._negated[a] = self._node(variable, self.negate(low), self.negate(high))
-            self._negated[found] = a
-        return found
+        return a ^ 1
 
     def both(self, a: Guard, b: Guard) -> Guard:
         if a > b:
             a, b = b, a
         if a <= ALWAYS:
             return b if a else NEVER
-        if a == b:
-            return a
-        found = self._both.get((a, b))
+        if a ^ b <= 1:
+            return a if a == b else NEVER
+        key = a << _BITS | b
+        found = self._both.get(key)
         if found is None:
-            (x, a_low, a_high), (y, b_low, b_high) = self._nodes[a], self._nodes[b]
+            x, y, low, high = self._top[a], self._top[b], self._low, self._high
             if x < y:
-                a_low = a_high = a
+                found = self._node(y, self.both(a, low[b]), self.both(a, high[b]))
             elif y < x:
-                b_low = b_high = b
-            found = self._both[a, b] = self._node(max(x, y), self.both(a_low, b_low), self.both(a_high, b_high))
+                found = self._node(x, self.both(low[a], b), self.both(high[a], b))
+            else:
+                found = self._node(x, self.both(low[a], low[b]), self.both(high[a], high[b]))
+            self._both[key] = found
         return found
 
     def meet(self, a: Guard, b: Guard) -> bool:
         """Both can hold. Cheaper than `both` where they have no variable in common."""
-        if a <= ALWAYS or b <= ALWAYS or a == b:
-            return bool(a and b)
-        return self.support(a).isdisjoint(self.support(b)) or bool(self.both(a, b))
+        return bool(self.both(a, b) if self._support[a] & self._support[b] else a and b)
 
     def either(self, a: Guard, b: Guard) -> Guard:
-        return self.negate(self.both(self.negate(a), self.negate(b)))
+        return self.both(a ^ 1, b ^ 1) ^ 1
 
     def without(self, a: Guard, b: Guard) -> Guard:
-        return self.both(a, self.negate(b))
+        return self.both(a, b ^ 1)
 
     def any(self, guards: Iterable[Guard]) -> Guard:
-        result = NEVER
+        none = ALWAYS
         for guard in guards:
-            result = self.either(result, guard)
-        return result
+            none = self.both(none, guard ^ 1)
+        return none ^ 1
 
     def implies(self, a: Guard, b: Guard) -> bool:
-        return a == b or self.without(a, b) == NEVER
+        return not self.meet(a, b ^ 1)
 
-    def support(self, a: Guard) -> frozenset[int]:
-        """The variables that the condition depends on."""
-        found = self._support.get(a)
-        if found is None:
-            variable, low, high = self._nodes[a]
-            found = self._support[a] = self.support(low) | self.support(high) | {variable}
+    def support(self, *guards: Guard) -> Variables:
+        """The variables that the conditions depend on."""
+        found = 0
+        for guard in guards:
+            found |= self._support[guard]
         return found

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from resumelint.source.syntax import ParsedFile, Piece
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Frame:
     """The variables of a module, of a class body, or of one call of a function."""
 
@@ -37,7 +37,7 @@ class Frame:
     """An imported module, whose statements are walked only when a name that they bind is needed."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Place:
     """A libcst node, and the call of the function in which it was reached."""
 
@@ -129,13 +129,17 @@ class Kind(Enum):
     NOTE = auto()  # a library call that rules ask about by `name`, with its `given` arguments
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Event:
     kind: Kind
     place: Place
     time: int
     guard: Guard
     loops: tuple[Loop, ...]
+    modes: frozenset[str]
+    """Where it happens: `no_grad`, `fork_rng`, `data` (a dataset or sampler), `generator`, `attempt` (in a `try`)."""
+    interrupts: tuple[Loop, ...]
+    """The loops that may have been cut short to get here, by a signal or an exception."""
     subject: Value | None = None
     value: Value | None = None
     name: str = ""
@@ -148,15 +152,11 @@ class Event:
     cell: Cell | None = None
     traits: frozenset[str] = frozenset()
     """What the library model says of the call."""
-    modes: frozenset[str] = frozenset()
-    """Where it happens: `no_grad`, `fork_rng`, `data` (a dataset or sampler), `generator`, `attempt` (in a `try`)."""
-    interrupts: tuple[Loop, ...] = ()
-    """The loops that may have been cut short to get here, by a signal or an exception."""
     for_loaders: Guard = ALWAYS
     """A further condition, should the subject prove to be a loader."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Entry:
     """One leaf of a checkpoint. A key that is not known is `UNKNOWN_KEY`."""
 

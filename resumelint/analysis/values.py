@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from resumelint.analysis.logic import Guard
+from resumelint.analysis.logic import Guard, Variables
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -37,7 +37,7 @@ class Value:
 Option = tuple[Guard, Value]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Cell:
     """A variable, attribute or dict entry: what it holds under each condition, and how that came to be."""
 
@@ -70,7 +70,7 @@ class Choice(Value):
     """One of several values, each under its own condition."""
 
     options: tuple[Option, ...]
-    tests: frozenset[int] = frozenset()
+    tests: Variables = 0
     """All the tests that its options depend on, and those of the choices among them."""
 
     def parts(self) -> Iterable[Value]:
@@ -132,7 +132,7 @@ class Loaded(Value):
     tracked = True
 
 
-@dataclass
+@dataclass(slots=True)
 class Arguments:
     positional: list[Value] = field(default_factory=list)
     keywords: dict[str, Value] = field(default_factory=dict)
@@ -140,9 +140,7 @@ class Arguments:
     """`*args` and `**kwargs` whose content is not known."""
 
     def __iter__(self) -> Iterator[Value]:
-        yield from self.positional
-        yield from self.keywords.values()
-        yield from self.spread
+        return iter((*self.positional, *self.keywords.values(), *self.spread))
 
 
 @dataclass(eq=False)

@@ -12,7 +12,7 @@ import libcst as cst
 from libcst._nodes.internal import CodegenState
 
 from resumelint.codemods.errors import NoFixError
-from resumelint.source.outline import without_collection
+from resumelint.source.garbage import without_collection
 
 
 class Span(NamedTuple):

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache as memoised
 from pathlib import Path
@@ -16,6 +14,7 @@ from resumelint.project.cache import Slot, cache_folder
 from resumelint.project.fingerprint import settings_key
 from resumelint.results import RunSummary
 from resumelint.settings import AnalysisSettings
+from resumelint.source.garbage import collecting_seldom
 from resumelint.source.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from resumelint.project.survey import ByteFilters
     from resumelint.project.tasks import Analyser
 
-_OBJECTS_PER_COLLECTION = 200_000
 _WORTH_STORING = 20
 """With fewer files than this and nothing to analyse, a run is as quick as reading the cache."""
 
@@ -37,18 +35,7 @@ class Outcome:
     errors: tuple[str, ...]
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Syntax trees are many objects that live long, and Python's collector would go over them again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and _OBJECTS_PER_COLLECTION, *usual[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_seldom()
+@collecting_seldom()
 def run(
     files: Sequence[Path],
     settings_for: Callable[[Path], AnalysisSettings],

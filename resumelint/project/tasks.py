@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import importlib
 import traceback
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from pathlib import Path
 from resumelint.errors import ConfigError
 from resumelint.results import FileResult
 from resumelint.settings import AnalysisSettings
+from resumelint.source.garbage import collect_young
 from resumelint.source.stack import on_deep_stack
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace
@@ -44,13 +44,11 @@ def perform(task: Task, workspace: Workspace, analyser: Analyser) -> Done:
     """An internal error becomes part of the result. Only a ConfigError, which holds for every file, is raised."""
 
     def work() -> Done:
-        promotions = gc.get_count()[2]
         with workspace.recording() as observations:
             result = _guarded(task, workspace, analyser)
         if task.analyse:
-            # A walk leaves its garbage in cycles. The old objects, mostly trees, are gone over only if some are dead.
-            aged = gc.get_count()[2] != promotions
-            gc.collect(2 if workspace.release() or aged else 1)
+            collect_young()
+            workspace.release()
         return observations, result
 
     return on_deep_stack(work)

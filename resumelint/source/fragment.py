@@ -8,12 +8,14 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import cast
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from resumelint.findings import Position
 from resumelint.source import outline
+from resumelint.source.garbage import without_collection
 from resumelint.source.limits import MAX_STATEMENT_CHARS
 from resumelint.source.outline import Cut
 from resumelint.source.rows import Rows
@@ -33,7 +35,7 @@ class Fragment:
             self._origins.append(origin)
             shown.append(origin.stand_in if isinstance(origin, Cut) else lines[origin - 1])
         self._text = "\n".join(shown) + "\n"
-        with outline.without_collection():
+        with without_collection():
             self.module = cst.parse_module(self._text)
         self.statements: Sequence[cst.BaseStatement] = self.module.body
         if indented:
@@ -50,8 +52,8 @@ class Fragment:
 
     @cached_property
     def _ranges(self) -> Mapping[cst.CSTNode, CodeRange]:
-        with outline.without_collection():
-            return MetadataWrapper(self.module, unsafe_skip_copy=True).resolve(PositionProvider)
+        with without_collection():
+            return _Positions().of(self.module)
 
     @cached_property
     def _realign(self) -> _Realignment | None:
@@ -66,6 +68,12 @@ class Fragment:
         if past:
             return Position(origin.end.row + past, place.column)
         return origin.end if is_end else origin.start
+
+
+class _Positions(PositionProvider):
+    def of(self, module: cst.Module) -> Mapping[cst.CSTNode, CodeRange]:
+        """`MetadataWrapper.resolve` gives the same, but doubles the time by also visiting every node."""
+        return cast("Mapping[cst.CSTNode, CodeRange]", self._gen(MetadataWrapper(module, unsafe_skip_copy=True)))
 
 
 class _Realignment:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ast
-import gc
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from resumelint.findings import Position
+from resumelint.source.garbage import without_collection
 from resumelint.source.limits import MAX_STATEMENT_CHARS
 from resumelint.source.stack import on_deep_stack
 
@@ -43,18 +42,6 @@ class TopStatement:
     defines: str | None = None
     loose_rows: list[int] = field(default_factory=list)
     cuts: list[Cut] = field(default_factory=list)
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """A parser makes many objects and no garbage, so collecting while it runs is wasted time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def parse_quietly(text: str) -> ast.Module:

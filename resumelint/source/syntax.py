@@ -33,6 +33,7 @@ class ParsedFile:
         self.path = source.path
         self._lines = source.rows.lines
         self._pieces: dict[int, Piece] = {}
+        self._parsed_in_pieces = True
         self._tree: ast.Module | None = None
         self._statements: list[TopStatement] = []
         try:
@@ -85,6 +86,7 @@ class ParsedFile:
             place = Position(max(1, error.lineno or 1), max(1, error.offset or 1))
             raise self.source.error(f"it has a syntax error ({error.msg})", place) from None
         self._pieces = {index: Piece(self, whole, [node], ()) for index, node in enumerate(whole.statements)}
+        self._parsed_in_pieces = False
         return newer.outline(whole)
 
     def top_level(self) -> list[Piece]:
@@ -106,6 +108,11 @@ class ParsedFile:
 
     def rows(self, first: int, last: int) -> str:
         return "\n".join(self._lines[first - 1 : last]) + "\n"
+
+    def drop_pieces(self) -> None:
+        """A file and its pieces refer to each other, which keeps both alive. Pieces are parsed again when needed."""
+        if self._parsed_in_pieces:
+            self._pieces.clear()
 
     def _piece(self, index: int) -> Piece:
         if index not in self._pieces:

@@ -133,14 +133,15 @@ class Workspace:
     def agrees_with(self, observations: Observations) -> bool:
         return all(self.answer(*key) == answer for key, answer in observations.items())
 
-    def release(self) -> bool:
-        """Drop the syntax trees if they have grown many, and say so. Call it between analyses: nodes lose identity."""
-        if sum(len(file.source.text) for file in _recent.values()) <= _KEPT_BYTES:
-            return False
-        _recent.clear()
+    def release(self) -> None:
+        """Drop the trees used longest ago if there are many. Call it between analyses: nodes lose identity."""
+        excess = sum(len(file.source.text) for file in _recent.values()) - _KEPT_BYTES
+        while excess > 0:
+            file = _recent.pop(next(iter(_recent)))
+            file.drop_pieces()
+            excess -= len(file.source.text)
+            self._texts.pop(file.path, None)
         self._parsed.clear()
-        self._texts.clear()
-        return True
 
     def _note(self, question: Question, path: str) -> str:
         answer = self.answer(question, path)
@@ -212,8 +213,8 @@ def read_file(path: Path) -> bytes:
 def _parse(source: SourceText) -> ParsedFile:
     from resumelint.source.syntax import ParsedFile  # most runs parse nothing
 
-    if source.path not in _recent or _recent[source.path].source.data != source.data:
-        _recent[source.path] = ParsedFile(source)
+    known = _recent.pop(source.path, None)
+    _recent[source.path] = known if known and known.source.data == source.data else ParsedFile(source)
     return _recent[source.path]
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
-from resumelint.analysis.logic import ALWAYS, Guard
+from resumelint.analysis.logic import ALWAYS, Guard, members
 from resumelint.analysis.trace import Event, Kind, Place
 from resumelint.analysis.values import (
     Carried,
@@ -41,8 +41,9 @@ class Scene:
         """Narrow the world, and forget the events that can then no longer happen."""
         self.world = self.logic.both(self.world, condition) or self.world
         self._by_kind, self._by_subject = defaultdict(list), defaultdict(list)
+        possible = cache(self.possible)
         for event in self.vm.events:
-            if self.possible(event.guard):
+            if possible(event.guard):
                 self._by_kind[event.kind].append(event)
                 self._by_subject[event.subject].append(event)
 
@@ -58,7 +59,7 @@ class Scene:
 
     def terms(self, op: str) -> list[Term]:
         """Every operation of this kind that the walk met."""
-        return self.vm.terms(op)
+        return list(self.vm.terms[op])
 
     def all(self, *guards: Guard) -> Guard:
         result = self.world
@@ -97,8 +98,8 @@ class Scene:
 
     def tests(self, guard: Guard, given: Guard = ALWAYS) -> list[Atom]:
         """The tests that a condition depends on, beyond those of `given`."""
-        numbers = self.logic.support(guard) - self.logic.support(given)
-        return [self.vm.atoms[number] for number in sorted(numbers)]
+        numbers = members(self.logic.support(guard) & ~self.logic.support(given))
+        return [self.vm.atoms[number] for number in numbers]
 
     def depends(self, guard: Guard, on: Reach, given: Guard = ALWAYS) -> bool:
         return any(on(atom.term) for atom in self.tests(guard, given))

@@ -10,12 +10,17 @@ import libcst as cst
 from resumelint.analysis.logic import ALWAYS, BudgetError
 from resumelint.analysis.trace import Frame, Place
 from resumelint.analysis.values import Arguments, Class, Function, Value
+from resumelint.analysis.vocabulary import Vocabulary
 from resumelint.analysis.walk import calls, functions, names, statements
 from resumelint.analysis.walk.machine import Machine, Project
 from resumelint.source.syntax import ParsedFile
 
 MAX_TRAINING_METHODS = 5
 _NOT_DRIVERS = ("state_dict", "load_state_dict", "forward")
+_CONSTRUCTORS = ("__init__", "__post_init__")
+_CALLED = re.compile(r"\.(\w+)\(")
+_OWN = re.compile(r"\bself\.(\w+)")
+_LOOP = re.compile(rb"\n\s*(for|while) ")
 Start = Callable[[bool], Machine]
 """Walks one entry point, with the script's constant flags open or not."""
 
@@ -56,9 +61,12 @@ def _from_definition(project: Project, file: ParsedFile, name: str) -> Start:
     def body(vm: Machine) -> None:
         if project.vocabulary.acts(file.loose_text):
             names.walk_top_level(vm, vm.frame, file.top_level())
-        made = calls.call(vm, found := names.lookup(vm, name), _unknown_arguments())
-        if isinstance(found, Class):
-            for method in _outer_methods(vm, found):
+        found = names.lookup(vm, name)
+        methods = _Methods(project.vocabulary, found) if isinstance(found, Class) else None
+        outer = methods.outer() if methods else []
+        if methods is None or outer or methods.trains_when_built():
+            made = calls.call(vm, found, _unknown_arguments())
+            for method in outer:
                 calls.call_method(vm, made, method, _unknown_arguments())
 
     return lambda open_flags: _walk(project, Frame(file, on_demand=True), open_flags, body)
@@ -68,37 +76,47 @@ def _unknown_arguments() -> Arguments:
     return Arguments(spread=[Value()])
 
 
-def _outer_methods(vm: Machine, cls: Class) -> list[str]:
-    """The methods that only a user of the class would call: set-up and restoring first, then training."""
-    texts = {
-        name: member.text
-        for each in reversed(cls.lineage)
-        for name in each.frame.cells
-        if isinstance(member := cls.member(name), Function) and "property" not in member.decorators
-    }
-    vocabulary = vm.project.vocabulary
+class _Methods:
+    """What the text of a class's methods tells of how it is used."""
 
-    def reaches(start: str, test: Callable[[bytes], bool]) -> bool:
+    def __init__(self, vocabulary: Vocabulary, cls: Class) -> None:
+        self._vocabulary = vocabulary
+        self._texts = {
+            name: member.text
+            for each in reversed(cls.lineage)
+            for name in each.frame.cells
+            if isinstance(member := cls.member(name), Function) and "property" not in member.decorators
+        }
+        self._calls = {name: set(_CALLED.findall(text)) & set(self._texts) for name, text in self._texts.items()}
+
+    def _reaches(self, start: str, test: Callable[[bytes], object]) -> bool:
         found = {start}
         for _ in range(3):
-            found |= {name for name in texts for caller in found if f".{name}(" in texts[caller]}
-        return any(test(texts[name].encode()) for name in found)
+            found = found.union(*(self._calls[name] for name in found))
+        return any(test(self._texts[name].encode()) for name in found)
 
-    outer = [
-        name
-        for name in texts
-        if not name.startswith("_")
-        and not any(_mentions(text, {f"self.{name}"}) for other, text in texts.items() if other != name)
-    ]
-    # A test runner calls each test on a fresh instance, so one test's restore is no other's resume.
-    outer = [name for name in outer if name not in _NOT_DRIVERS and not name.startswith("test_")]
-    loops = [name for name in outer if reaches(name, lambda text: bool(re.search(rb"\n\s*(for|while) ", text)))]
-    training = [name for name in loops if reaches(name, vocabulary.updates)] or loops
-    if len(training) > MAX_TRAINING_METHODS:
-        return []  # a toolbox, not a trainer
-    rest = [name for name in outer if name not in training and reaches(name, lambda t: vocabulary.acts(t.decode()))]
-    saving = [name for name in rest if reaches(name, vocabulary.saves) and not reaches(name, vocabulary.restores)]
-    return [*(name for name in rest if name not in saving), *training, *saving] if training else []
+    def trains_when_built(self) -> bool:
+        vocabulary = self._vocabulary
+        tests = (vocabulary.updates, vocabulary.restores, lambda text: b".train(" in text or b"optimize(" in text)
+        return any(self._reaches(name, test) for name in _CONSTRUCTORS if name in self._texts for test in tests)
+
+    def outer(self) -> list[str]:
+        """The methods that only a user of the class would call: set-up and restoring first, then training."""
+        vocabulary, reaches = self._vocabulary, self._reaches
+        inner = {used for name, text in self._texts.items() for used in _OWN.findall(text) if used != name}
+        # A test runner calls each test on a fresh instance, so one test's restore is no other's resume.
+        outer = [
+            name
+            for name in self._texts
+            if name not in inner and name not in _NOT_DRIVERS and not name.startswith(("_", "test_"))
+        ]
+        loops = [name for name in outer if reaches(name, _LOOP.search)]
+        training = [name for name in loops if reaches(name, vocabulary.updates)] or loops
+        if not 0 < len(training) <= MAX_TRAINING_METHODS:
+            return []  # with more it is a toolbox, not a trainer
+        rest = [name for name in outer if name not in training and reaches(name, lambda t: vocabulary.acts(t.decode()))]
+        saving = [name for name in rest if reaches(name, vocabulary.saves) and not reaches(name, vocabulary.restores)]
+        return [*(name for name in rest if name not in saving), *training, *saving]
 
 
 def _walk(project: Project, frame: Frame, open_flags: bool, body: Callable[[Machine], None]) -> Machine:

@@ -42,7 +42,7 @@ def _branches(vm: Machine, holds: Guard, yes: Callable[[], None], no: Callable[[
             branch()
             after = vm.logic.either(after, vm.guard)
     # A long run of early exits makes a condition that costs more than it tells.
-    vm.guard = outer if after and len(vm.logic.support(after)) > MAX_TESTS else after
+    vm.guard = outer if after and vm.logic.support(after).bit_count() > MAX_TESTS else after
 
 
 def walk_if(vm: Machine, node: cst.If) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -26,7 +25,6 @@ from resumelint.analysis.walk.machine import Exits, Machine
 from resumelint.analysis.walk.syntax import is_abstract
 
 MAX_DEPTH = 30
-_YIELDS = re.compile(r"(?:^|[:=(])\s*yield\b", re.MULTILINE)
 _WITHOUT_GRAD = frozenset({"no_grad", "inference_mode"})
 
 
@@ -52,14 +50,14 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
         if "abstractmethod" in function.decorators or is_abstract(function.piece.body(node)[1]):
             receiver = args.positional[0] if function.owner and args.positional else None
             return vm.unseen(receiver, args, node.name.value)
-        if _is_generator(function.text, function):
+        if _is_generator(function):
             return Suspended(lambda: _enter(vm, function, args, 0, generator=True), args, vm.loops)
     return _enter(vm, function, args, idle, generator=False)
 
 
-def _is_generator(text: str, function: Function) -> bool:
+def _is_generator(function: Function) -> bool:
     assert isinstance(function.node, cst.FunctionDef)
-    return bool(_YIELDS.search(text)) and any(map(_holds_yield, function.piece.body(function.node)[1]))
+    return "yield" in function.text and any(map(_holds_yield, function.piece.body(function.node)[1]))
 
 
 @lru_cache(maxsize=256)

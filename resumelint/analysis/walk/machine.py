@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from resumelint.analysis.logic import ALWAYS, NEVER, BudgetError, Guard, Logic
+from resumelint.analysis.logic import ALWAYS, NEVER, BudgetError, Guard, Logic, Variables
 from resumelint.analysis.models import ClassModel, Models
 from resumelint.analysis.trace import Event, Frame, Kind, Loop, Pass, Place
 from resumelint.analysis.values import (
@@ -117,6 +118,8 @@ class Machine:
         self.walked: set[object] = set()
         self.handlers: list[Callable[[], None]] = []
         self.tests: dict[Value, Guard] = {}
+        self.terms: defaultdict[str, list[Term]] = defaultdict(list)
+        """The shared terms, by operation."""
         self.equalities: dict[Value, dict[Value, Guard]] = {}
 
         self._shared: dict[object, Any] = {}
@@ -142,11 +145,10 @@ class Machine:
         found: Term | None = self._shared.get(key)
         if found is None:
             found = self._shared[key] = Term(op, args)
-            found.tracked = any(arg.tracked for arg in args) and op in _KEEPS_TRACK
+            self.terms[op].append(found)
+            if op in _KEEPS_TRACK and any(arg.tracked for arg in args):
+                found.tracked = True
         return found
-
-    def terms(self, op: str) -> list[Term]:
-        return [value for value in self._shared.values() if isinstance(value, Term) and value.op == op]
 
     def rng(self, library: str) -> GlobalRng:
         found: GlobalRng = self.shared(("rng", library), lambda: GlobalRng(library))
@@ -162,8 +164,10 @@ class Machine:
             narrowed = self.logic.both(guard, condition)
             for final, plain in self.options(option, narrowed) if narrowed else ():
                 if plain in found:
-                    intricate = len(self.logic.support(found[plain]) ^ self.logic.support(final)) > MAX_CHOICE_TESTS
-                    final = guard if intricate else self.logic.either(found[plain], final)
+                    differing = self.logic.support(found[plain]) ^ self.logic.support(final)
+                    final = (
+                        guard if differing.bit_count() > MAX_CHOICE_TESTS else self.logic.either(found[plain], final)
+                    )
                 found[plain] = final
         return [(condition, plain) for plain, condition in found.items()]
 
@@ -179,10 +183,10 @@ class Machine:
         key = tuple((guard, value) for value, guard in merged.items())
         found: Value | None = self._shared.get(key)
         if found is None:
-            tests = frozenset().union(
-                *map(self.logic.support, merged.values()), *(getattr(each, "tests", ()) for each in merged)
-            )
-            intricate = len(merged) > MAX_OPTIONS or len(tests - self.logic.support(self.guard)) > MAX_CHOICE_TESTS
+            tests = self.logic.support(*merged.values())
+            for each in merged:
+                tests |= each.tests if isinstance(each, Choice) else 0
+            intricate = len(merged) > MAX_OPTIONS or self._beyond_guard(tests) > MAX_CHOICE_TESTS
             if intricate and not any(map(_is_precious, merged)):
                 found = self.term("any", *merged)
             else:
@@ -207,7 +211,10 @@ class Machine:
 
     def new_tests(self, *guards: Guard) -> int:
         """How many tests these conditions depend on beyond those of the current one."""
-        return len(frozenset().union(*map(self.logic.support, guards)) - self.logic.support(self.guard))
+        return self._beyond_guard(self.logic.support(*guards))
+
+    def _beyond_guard(self, tests: Variables) -> int:
+        return (tests & ~self.logic.support(self.guard)).bit_count()
 
     def narrow(self, value: Value) -> Value:
         if isinstance(value, Choice) and not all(self.logic.meet(guard, self.guard) for guard, _ in value.options):
@@ -241,8 +248,18 @@ class Machine:
         self.modes = outer
 
     def emit(self, kind: Kind, subject: Value | None = None, value: Value | None = None, **details: Any) -> Event:
-        event = Event(kind, self.place, len(self.events), self.guard, self.loops, subject, value, **details)
-        event.modes, event.interrupts = self.modes, self.interrupts
+        event = Event(
+            kind,
+            self.place,
+            len(self.events),
+            self.guard,
+            self.loops,
+            self.modes,
+            self.interrupts,
+            subject,
+            value,
+            **details,
+        )
         self.events.append(event)
         return event
 
