@@ -57,7 +57,7 @@ class _Analysis:
         vm, runs = self._walk(entries.top_level(self.project, file))
         yield None, vm, runs
         reached = set(vm.reached)
-        for root, start in entries.uncalled(self.project, file, reached, any(run.resumes for run in runs)):
+        for root, start in entries.uncalled(vm, reached, any(run.resumes for run in runs)):
             vm, runs = self._walk(start)
             reached |= vm.reached
             yield root, vm, runs
@@ -85,9 +85,13 @@ class _Analysis:
         reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))
         if vm.exhausted:
             yield RunResult(root, reached, inventory.unfinished(vm), ())
-        for run in runs:
-            hazards = [(rule, hazard) for rule, hazard in self._hazards(run) if rule.info.code in self.settings.codes]
-            summary = inventory.summarise(run, hazards) if run.trains else None
+        checked = {
+            run: [each for each in self._hazards(run) if each[0].info.code in self.settings.codes] for run in runs
+        }
+        for run, hazards in checked.items():
+            # Of a loop's formats of checkpoint, the inventory shows the one that fares worst.
+            worst = max((each for each in runs if each.loop is run.loop), key=lambda each: len(checked[each]))
+            summary = inventory.summarise(run, hazards) if run.trains and run is worst else None
             findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
             findings = tuple(
                 each for each in findings if self._earlier.get(_cause(each), each.location) == each.location

@@ -143,14 +143,13 @@ def _matters(counter: Counter, hazards: Hazards) -> bool:
 
 
 def _counter_row(counter: Counter, hazards: Hazards) -> StateRow:
-    run = counter.run
     saved_at = counter.saves[0][1].place if counter.saves else None
     note = ""
     if saved_at is None and (named := counter.names_checkpoint):
         saved_at, note = named.place, "in the checkpoint's name" if named.path else "handed to the code that saves"
     elif saved_at is None and counter.restored:
         note = "derived from the restored progress"
-    unknown = counter.cell is not None and counter.cell.owner in run.escaped
+    unknown = counter.is_out_of_sight
     missing: Status = "unknown" if unknown else "no"
     return StateRow(
         counter.name,

@@ -12,6 +12,7 @@ Variables = int
 """A set of variables, one bit for each."""
 MAX_NODES = 150_000
 _BITS = 32
+_ANSWERS_PER_NODE = 4
 
 
 class BudgetError(Exception):
@@ -41,6 +42,7 @@ class Logic:
         self._support: list[Variables] = [0, 0]
         self._unique: dict[int, Guard] = {}
         self._both: dict[int, Guard] = {}
+        self._meet: dict[int, bool] = {}
 
     def _node(self, variable: int, low: Guard, high: Guard) -> Guard:
         if low == high:
@@ -87,8 +89,21 @@ class Logic:
         return found
 
     def meet(self, a: Guard, b: Guard) -> bool:
-        """Both can hold. Cheaper than `both` where they have no variable in common."""
-        return bool(self.both(a, b) if self._support[a] & self._support[b] else a and b)
+        """Both can hold. Cheaper than `both`, as it builds nothing and stops at the first way that they can."""
+        if not self._support[a] & self._support[b]:
+            return bool(a and b)
+        if a ^ b <= 1:
+            return a == b
+        key = a << _BITS | b
+        found = self._meet.get(key)
+        if found is None:
+            if len(self._meet) >= _ANSWERS_PER_NODE * self.limit:
+                raise BudgetError("too many conditions")
+            x, y, low, high = self._top[a], self._top[b], self._low, self._high
+            found = self._meet[key] = self.meet(a if x < y else high[a], b if y < x else high[b]) or self.meet(
+                a if x < y else low[a], b if y < x else low[b]
+            )
+        return found
 
     def either(self, a: Guard, b: Guard) -> Guard:
         return self.both(a ^ 1, b ^ 1) ^ 1

@@ -7,6 +7,7 @@ from functools import cached_property
 from resumelint.analysis.facts.checkpoints import Checkpoints, is_text
 from resumelint.analysis.facts.counters import Counter, find_counters
 from resumelint.analysis.facts.feeds import Feed, find_feeds
+from resumelint.analysis.facts.formats import alternatives
 from resumelint.analysis.facts.ledger import fill_ledger, handed_over, may_restore_unseen
 from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.scene import Scene
@@ -17,10 +18,12 @@ from resumelint.analysis.values import (
     Carried,
     Const,
     Function,
+    Loaded,
     Object,
     Reach,
     State,
     Term,
+    Turn,
     Value,
     descendants,
     is_term,
@@ -92,6 +95,13 @@ class Run:
         nested = (option for part in parts for option in self.scene.options(part, guard))
         return not parts or any(self._restores(option, condition) for condition, option in nested)
 
+    def counts_from_resume(self, value: Value | None) -> bool:
+        """As `epoch - start_epoch` does: it is 0 again at every start."""
+        differences = [part.args for part in descendants(value or Value()) if isinstance(part, Term) and part.op == "-"]
+        return any(
+            isinstance(turn, Turn) and start is turn.first and self.progress(start) for turn, start in differences
+        )
+
     def states_in(self, value: Value | None) -> list[State]:
         """The state held in memory that a value is made of."""
         return [each for each in descendants(value) if isinstance(each, State)] if value else []
@@ -126,7 +136,9 @@ class Run:
             for event in thing.restores:
                 roots = [origin.root for origin in self.checkpoints.origins(event.value, event.guard)]
                 if thing.role in _WEIGHTS:
-                    roots = [root for root in roots if self._is_own_checkpoint(root)]
+                    roots = [
+                        root for root in roots if self._is_own_checkpoint(root) or self._comes_with_progress(event)
+                    ]
                     if not roots:
                         continue
                 # Putting a generator back as it was a moment ago is common, and has nothing to do with resuming.
@@ -141,6 +153,16 @@ class Run:
             ):
                 found.append((load, [load.value]))
         return found
+
+    def _comes_with_progress(self, restore: Event) -> bool:
+        """Just when these weights are loaded, the loop's own record of its progress is read."""
+        loads = [load for load in self.scene.events(Kind.LOAD) if is_text(load) and self.before(load) and load.value]
+        return not self.scene.follows(self.loop.guard, restore.guard) and any(
+            self.scene.follows(load.guard, restore.guard)
+            and self._is_own_checkpoint(load.value or Value())
+            and self.checkpoints.keys_read(load.value or Value())
+            for load in loads
+        )
 
     def _is_own_checkpoint(self, root: Value) -> bool:
         """Weights alone resume training only if they come from where this loop, and no earlier one, saves them."""
@@ -281,8 +303,21 @@ def _updates(scene: Scene, roles: Roles) -> list[Event]:
 
 
 def find_runs(vm: Machine, versions: Versions) -> list[Run]:
-    """One run for each training loop of a walk. Without any, one run that stands for the walk as a whole."""
-    scene = Scene(vm)
+    """One run for each training loop of a walk. Without any, one run that stands for the walk as a whole.
+
+    A loop with two formats of checkpoint has a run for each.
+    """
+    found: list[Run] = []
+    for run in _runs_in(Scene(vm), versions):
+        loads = [root.event for root in run.loaded if isinstance(root, Loaded)]
+        worlds = alternatives(run.scene, [save for save in run.saves if run.inside(save)], loads)
+        each_way = [each for world in worlds for each in _runs_in(Scene(vm, world), versions) if each.loop is run.loop]
+        found += each_way or [run]
+    return found
+
+
+def _runs_in(scene: Scene, versions: Versions) -> list[Run]:
+    vm = scene.vm
     roles = Roles(scene)
     checkpoints = Checkpoints(scene, roles)
     loops = [_outermost(scene, roles, event) for event in _updates(scene, roles)]
@@ -290,7 +325,15 @@ def find_runs(vm: Machine, versions: Versions) -> list[Run]:
         restored = {event.subject: event.time for event in reversed(scene.events(Kind.RESTORE))}
         later = [each for each in vm.passes if restored.get(each.source, len(vm.events)) < each.taken.time]
         saving = [each for each in later if any(each.own in save.loops for save in checkpoints.saves)]
-        loops = [_outermost(scene, roles, each.taken) for each in saving or later][:1]
+        # Workers that are not in sight may do the training, and save and load their own part.
+        kept = {event.subject for event in scene.events(Kind.CAPTURE)}
+        remote = [
+            each
+            for each in vm.passes
+            if each.source in kept
+            and any(each.own in save.loops and checkpoints.partner(save) for save in checkpoints.saves)
+        ]
+        loops = [_outermost(scene, roles, each.taken) for each in saving or remote or later][:1]
     found = list(dict.fromkeys(filter(None, loops))) or [Loop(vm.place, (), ALWAYS, len(vm.events), len(vm.events))]
     return [Run(scene, roles, checkpoints, loop, versions) for loop in found if loop.guard != NEVER]
 

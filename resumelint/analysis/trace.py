@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -32,6 +33,8 @@ class Frame:
     returns: list[Option] = field(default_factory=list)
     returned: Guard = NEVER
     yields: list[Value] = field(default_factory=list)
+    consumer: Callable[[Value], None] | None = None
+    """What runs at each `yield`."""
     receiver: Value | None = None
     on_demand: bool = False
     """An imported module, whose statements are walked only when a name that they bind is needed."""

@@ -180,6 +180,8 @@ class DictValue(Value):
     """Set where this is what an object's own `state_dict` returned."""
     withheld: frozenset[object] = frozenset()
     """Keys that it lacks, whatever else is unknown about it."""
+    of_lists: bool = False
+    """A `defaultdict(list)`."""
 
     def parts(self) -> Iterable[Value]:
         held = [value for cell in self.entries.values() for _, value in cell.options]
@@ -253,6 +255,8 @@ class Suspended(Value):
     resume: Callable[[], Value]
     args: Arguments
     loops: tuple[Loop, ...]
+    interleave: Callable[[Callable[[Value], None]], object] | None = None
+    """Walks it, and hands over each item as it is yielded. Only a generator that trains or saves has this."""
     tracked = True
 
     def parts(self) -> Iterable[Value]:
@@ -270,6 +274,7 @@ class Class(Value):
     foreign: bool = False
     """It has a base class that is neither in sight nor modelled."""
     is_record: bool = False
+    is_typed_dict: bool = False
     fields: dict[str, cst.BaseExpression] = field(default_factory=dict)
     """The names annotated in its body, with their annotations."""
 

@@ -45,7 +45,7 @@ _ACTS = (
     r"|optim\.[A-Za-z]|lr_scheduler\.|\.save\(|(?:torch|pickle|dcp|fabric)\.load\(|(?:save|load)_(?:checkpoint|file)\("
     r"|\.dump\(|manual_seed|set_seed|seed_everything|\.seed\(|Generator\(|default_rng|rng_state|\.prepare\("
     r"|Accelerator\(|Fabric\(|Trainer\(|\.fit\(|\.launch\(|spawn\(|AveragedModel|signal\(|IterableDataset|optimize\("
-    r"|\.(?:lerp|mul)_\("
+    r"|\.(?:lerp|mul)_\(|Ema\w*\(|EMA\w*\(|MovingAverage\("
 )
 # One of these may lead there, or to a random draw, a rank or a checkpoint's path.
 _HINTS = re.compile(

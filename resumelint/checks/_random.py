@@ -78,7 +78,7 @@ def _is_undone(run: Run, seed: Event) -> bool:
 
 def is_reseeded(run: Run, generator: Value) -> bool:
     """Its seed follows training's progress: it is seeded in the loop, or at the start from the restored step."""
-    seeds = run.scene.about(generator, Kind.SEED)
+    seeds = [seed for seed in run.scene.about(generator, Kind.SEED) if not run.counts_from_resume(seed.value)]
     return any(run.inside(seed) or (run.before(seed) and run.progress(seed.value)) for seed in seeds)
 
 

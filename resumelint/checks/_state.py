@@ -16,6 +16,7 @@ from resumelint.analysis.values import (
     Object,
     Reach,
     State,
+    Value,
     constant,
     is_term,
 )
@@ -65,34 +66,58 @@ def outlives_loop(run: Run, thing: Thing) -> bool:
 
 
 def is_missing(run: Run, thing: Thing) -> bool:
+    """It lasts from turn to turn, and is proved not to be in the checkpoint."""
+    return outlives_loop(run, thing) and is_absent(run, thing)
+
+
+def is_absent(run: Run, thing: Thing) -> bool:
     """It is proved that the checkpoint lacks it."""
-    if run.checkpoint is None or thing.saved or thing.hidden or not outlives_loop(run, thing):
+    if run.checkpoint is None or thing.saved or thing.hidden:
         return False
     if any(run.checkpoints.partner(save) and save.subject in set(sources(thing.value)) for save in run.saves):
         return False
-    if thing.model is None and any(_is_unidentified(run, each) for each in run.things.values()):
+    if thing.model is None and any(_may_be_same(thing, each) for each in run.things.values()):
         return False
     # Something that we cannot identify is written under the key that it is restored from.
     for event in thing.restores:
         origins = run.checkpoints.origins(event.value, event.guard)
-        written = [entry for origin in origins for entry in _written_as(run, origin)]
+        written = [entry for origin in origins for entry in _written_as(run, thing, origin)]
         if not origins or any(run.scene.possible(entry.guard, event.guard) for entry in written):
             return False
     return bool(thing.restores) or not thing.restored
 
 
-def _is_unidentified(run: Run, thing: Thing) -> bool:
-    """It is saved, but is only some item of an unseen collection: it may be any object whose class is unseen."""
-    return bool(thing.saves) and not thing.active and is_term(thing.value, "element", "item", "any")
+def _may_be_same(thing: Thing, other: Thing) -> bool:
+    """The other is saved, but is only some item of an unseen collection, which may hold the thing."""
+    if not other.saves or other.active or not is_term(other.value, "element", "item", "any"):
+        return False
+    return not thing.restores or not other.restores
 
 
-def _written_as(run: Run, origin: Origin) -> list[Entry]:
+def _written_as(run: Run, thing: Thing, origin: Origin) -> list[Entry]:
     if origin.keys:
-        return [entry for _, entry in run.checkpoints.written(origin)]
-    # A whole file, or all of a checkpoint, is handed to it.
+        written = [entry for _, entry in run.checkpoints.written(origin)]
+        return [entry for entry in written if not (thing.role == "ema" and _is_raw_weights(run, entry))]
+    # A whole file, or all of a checkpoint, is handed to it. A library's object takes a file that holds nothing else.
     saves = run.checkpoints.sources(origin.root)
+    if thing.role != "custom" and not thing.defines("load_state_dict"):
+        saves = [
+            save for save in saves if not is_text(save) and not any(_is_known_state(run, each) for each in save.entries)
+        ]
     entries = [entry for save in saves for entry in save.entries if not isinstance(entry.value, Const)]
-    return [entry for entry in entries if not any(state.owner in run.things for state in run.states_in(entry.value))]
+    return [entry for entry in entries if not _is_known_state(run, entry)]
+
+
+def _is_known_state(run: Run, entry: Entry) -> bool:
+    return any(state.owner in run.things for state in run.states_in(entry.value))
+
+
+def _is_raw_weights(run: Run, entry: Entry) -> bool:
+    """It is the state of a network into which the loop never swaps other weights."""
+    owner = entry.value.owner if isinstance(entry.value, State) else None
+    if owner is None or run.roles.of.get(owner) != "model":
+        return False
+    return not any(owner in sources(event.subject or Value()) for event in run.events(Kind.RESTORE, Kind.MUTATE))
 
 
 def missing(run: Run, thing: Thing, guard: Guard, variant: str = "default") -> Hazard:
@@ -135,12 +160,20 @@ def scheduler_has_state(run: Run, scheduler: Thing) -> Guard:
             any(map(run.progress, handed)) or any(run.progress(each.limit) for each in event.loops)
         ):
             return NEVER
+        if event.kind is Kind.STEP and _replays_done_turn(run, event):
+            return NEVER
         if event.kind is Kind.STEP and not scheduler.has("steps-on-metric") and any(map(_is_count(run), handed)):
             return NEVER
     memoryless = scheduler.has("memoryless") or (
         scheduler.has("memoryless-at-step-size-one") and constant(scheduler.argument("step_size")) == 1
     )
     return NEVER if memoryless or _is_over_by_first_save(run, scheduler) else ALWAYS
+
+
+def _replays_done_turn(run: Run, step: Event) -> bool:
+    """`if epoch <= done: scheduler.step(); continue`."""
+    trains = any(run.scene.possible(step.guard, update.guard) for update in run.updates)
+    return run.inside(step) and not trains and run.scene.depends(step.guard, run.progress, run.loop.guard)
 
 
 def _is_over_by_first_save(run: Run, scheduler: Thing) -> bool:

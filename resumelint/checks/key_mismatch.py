@@ -8,7 +8,7 @@ from resumelint.analysis.facts.checkpoints import Origin
 from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Kind, Place
+from resumelint.analysis.trace import Entry, Event, Kind, Place
 from resumelint.analysis.values import (
     Object,
     State,
@@ -30,6 +30,7 @@ def check(run: Run) -> Iterator[Hazard]:
         absent = list(_absent_keys(run))
         yield from absent
         yield from (each for each in _never_saved(run) if all(each.subject is not other.subject for other in absent))
+        yield from _never_told(run)
         yield from _absent_in_one_save(run)
         yield from _guarded_misses(run)
         yield from _wrong_owners(run)
@@ -108,8 +109,40 @@ def _never_saved(run: Run) -> Iterator[Hazard]:
         if thing.restores and thing.role not in ("model", "rng") and thing.holder is None and is_missing(run, thing):
             event = thing.restores[0]
             origin = run.checkpoints.origins(event.value, event.guard)[0]
-            if origin.keys and (thing.model is not None or thing.defines("state_dict")):
+            if origin.keys and (thing.role != "custom" or thing.defines("state_dict")):
                 yield Hazard(event.place, {"key": _key(origin)}, related=_related(run, origin), subject=thing)
+
+
+def _never_told(run: Run) -> Iterator[Hazard]:
+    """Unseen code hands back the script's own dict, from which a counter is read that was never put into it."""
+    for counter in run.counters:
+        for origin in (each for each in counter.origins if len(each.keys) == 1 and not run.checkpoints.written(each)):
+            saves = run.checkpoints.sources(origin.root)
+            strict = any(
+                run.checkpoints.origin(read.value or Value()) == origin for read in run.scene.events(Kind.READ)
+            )
+            if saves and strict and counter.cell and all(_is_whole_record(run, save, origin) for save in saves):
+                yield Hazard(
+                    counter.restored_at or counter.built,
+                    {"key": _key(origin)},
+                    related=_related(run, origin),
+                    subject=counter,
+                )
+
+
+def _is_whole_record(run: Run, save: Event, origin: Origin) -> bool:
+    """The script keeps its own numbers in the dict and reads them back, and passes none under the key's name."""
+    if "delegated" not in save.traits or save.args is None or run.checkpoints.partner(save) is None:
+        return False
+    plain = {entry.keys[0] for entry in save.entries if entry.keys and not run.states_in(entry.value)}
+    unnamed = any(run.scene.varies(arg) for arg in save.args.positional if arg is not save.value)
+    known = all(isinstance(entry.keys[0], str) for entry in save.entries if entry.keys)
+    return (
+        known
+        and len(plain & run.checkpoints.keys_read(origin.root)) > 1
+        and not unnamed
+        and origin.keys[0] not in save.args.keywords
+    )
 
 
 def _guarded_misses(run: Run) -> Iterator[Hazard]:

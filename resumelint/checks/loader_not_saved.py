@@ -9,11 +9,13 @@ from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
+    Object,
     constant,
 )
 from resumelint.checks._state import (
     checkpoint_place,
     custom_changes,
+    is_absent,
     is_missing,
     outlives_loop,
     story,
@@ -27,21 +29,14 @@ def check(run: Run) -> Iterator[Hazard]:
     for feed in run.feeds:
         loader = feed.loader
         known = loader.model is not None or feed.prepared is not None or loader.restores
-        if (
-            not known
-            or not feed.mid_saves
-            or feed.skips
-            or feed.offset
-            or feed.hidden
-            or not outlives_loop(run, loader)
-        ):
+        if not known or not feed.mid_saves or feed.skips or feed.offset or feed.hidden or _is_made_within_a_pass(feed):
             continue
         if _keeps_position(run, feed) or _never_repeats(run, feed):
             continue
         # A library that saves it only with an option on does not with the option off.
         optional = run.logic.any(run.logic.negate(entry.for_loaders) for _, entry in loader.saves)
         lost = run.scene.all(feed.guard, run.resuming, optional if loader.saves else ALWAYS)
-        if lost and (loader.saves or is_missing(run, loader)):
+        if lost and (loader.saves or is_absent(run, loader)):
             words = run.scene.setting(lost, run.scene.all(feed.guard, run.resuming))
             save = max(feed.mid_saves, key=lambda event: len(event.entries))
             variant = "default" if loader.has("stateful") else "prepared" if "registry" in save.traits else "plain"
@@ -56,6 +51,12 @@ def check(run: Run) -> Iterator[Hazard]:
                 setting=words,
                 detail=(feed, save),
             )
+
+
+def _is_made_within_a_pass(feed: Feed) -> bool:
+    """One that is made anew for each epoch has a position all the same."""
+    built = feed.loader.value.built if isinstance(feed.loader.value, Object) else None
+    return built is not None and not outlives_loop(feed.run, feed.loader) and built.loops[-1:] != (feed.epoch_loop,)
 
 
 def _keeps_position(run: Run, feed: Feed) -> bool:

@@ -13,12 +13,14 @@ from resumelint.analysis.values import (
     Value,
     is_term,
 )
+from resumelint.checks._state import in_use
 from resumelint.rule import Hazard
 
 
 def check(run: Run) -> Iterator[Hazard]:
     yield from _rebuilt(run)
     yield from _initialised(run)
+    yield from _loaded_over(run)
     yield from _reset(run)
 
 
@@ -51,7 +53,9 @@ def _rebuilt(run: Run) -> Iterator[Hazard]:
                 value for old in write.cell.writes if old.time < write.time for value in run.scene.values(old.value)
             ]
             replaced = [
-                old for value in earlier if (old := run.things.get(value)) and old.role == thing.role and not old.active
+                old
+                for value in earlier
+                if (old := run.things.get(value)) and old.role == thing.role and not in_use(run, old)
             ]
             wrapped = set(thing.value.args)
             restores = [event for old in replaced if old.value not in wrapped for event in old.restores]
@@ -75,6 +79,19 @@ def _initialised(run: Run) -> Iterator[Hazard]:
                 )
                 yield _hazard(place, model.name, restore, model)
                 return
+
+
+def _loaded_over(run: Run) -> Iterator[Hazard]:
+    """The weights that a first run starts from are loaded after those of the checkpoint."""
+    for model in (thing for thing in run.with_role("model") if thing.saves and len(thing.restores) > 1):
+        *earlier, last = model.restores
+        own = [
+            event for event in earlier if any(each.root in run.loaded for each in run.checkpoints.origins(event.value))
+        ]
+        origin = run.checkpoints.origin(last.value or Value())
+        foreign = origin is not None and not any(save in run.saves for save in run.checkpoints.sources(origin.root))
+        if own and foreign and last.place.argument("strict") is last.place and _always(run, own[-1], last):
+            yield _hazard(last.place, model.name, own[-1], model)
 
 
 def _always_for_layers(run: Run, restore: Event, event: Event) -> bool:

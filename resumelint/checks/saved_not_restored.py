@@ -12,6 +12,7 @@ from resumelint.analysis.values import (
     GlobalRng,
     Object,
     Value,
+    owners,
 )
 from resumelint.checks._random import (
     effective_draws,
@@ -108,6 +109,8 @@ def _has_state(run: Run, thing: Thing) -> Guard:
         event.place.frame.receiver is thing.value and not isinstance(event.subject, Object | GlobalRng)
         for event in run.events(Kind.CAPTURE)
     )
+    # So is a part of the library object that runs the backward pass, such as its scaler.
+    gathers |= any(event.subject in list(owners(thing.value))[1:] for event in run.events(Kind.BACKWARD))
     own = ALWAYS if (gathers or custom_changes(run, thing)) and not in_feed else NEVER
     return run.logic.any(
         [own, *(_has_state(run, inner) for inner in wrapped if not inner.restored and not _wraps(inner, thing))]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.logic import ALWAYS
+from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Value, owners
+from resumelint.analysis.values import Object, Value, owners
 from resumelint.checks._random import (
     replays_from_start,
 )
@@ -25,7 +25,7 @@ def check(run: Run) -> Iterator[Hazard]:
         if not feed.manager_has("rebuilds-loaders") or not feed.repeats or feed.hidden or replays_from_start(run, feed):
             continue
         always = run.affected("always-seedable").affected
-        seedable = ALWAYS if always else feed.prepared_with("seedable")
+        seedable = ALWAYS if always else _asked_for(feed)
         guard = scene.all(seedable, run.logic.any(shuffle.guard for shuffle in feed.shuffles), run.resuming)
         if guard and (found := _fault(run, feed)):
             variant, origin = found
@@ -34,6 +34,15 @@ def check(run: Run) -> Iterator[Hazard]:
             words = scene.setting(scene.all(seedable, run.resuming), scene.all(run.resuming))
             place = feed.passes[0].taken.place
             yield Hazard(place, fields, variant, related, subject=feed.loader, setting=words, detail=feed)
+
+
+def _asked_for(feed: Feed) -> Guard:
+    """`Accelerator(**options)` could hold the setting, but nothing says that it does."""
+    prepared = feed.prepared
+    if prepared is None or not isinstance(prepared.value, Object):
+        return NEVER
+    spread, setting = prepared.value.given.get("**"), (prepared.given or {}).get("seedable")
+    return NEVER if setting and spread and spread in owners(setting) else feed.prepared_with("seedable")
 
 
 def _fault(run: Run, feed: Feed) -> tuple[str, str] | None:

@@ -40,10 +40,17 @@ def _ordered_by_epoch(run: Run, sampler: Thing) -> Guard:
         reads = any(f".{name}" in run.method_text(sampler.value, "__iter__") for name in stored)
         moves = any(event.name in stored and _bypasses_set_epoch(event, sampler) for event in run.events(Kind.STORE))
         draws = any(event.place.frame.receiver is sampler.value for event in run.events(Kind.DRAW))
-        return ALWAYS if reads and draws and not moves and not sampler.restored else NEVER
+        return ALWAYS if reads and draws and not moves and not _gets_epoch_back(run, sampler, stored) else NEVER
     if sampler.has("ordered-by-epoch") and sampler.arguments_known:
         return run.scene.true(sampler.argument("shuffle"), default=True)
     return NEVER
+
+
+def _gets_epoch_back(run: Run, sampler: Thing, attributes: list[str]) -> bool:
+    text = run.method_text(sampler.value, "load_state_dict") if isinstance(sampler.value, Object) else ""
+    return sampler.restored and (
+        not text or any(word in text for word in (*attributes, "set_epoch", "setattr", "update"))
+    )
 
 
 def _bypasses_set_epoch(store: Event, sampler: Thing) -> bool:
@@ -70,7 +77,8 @@ def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:
     timely = [call for call in calls if call.time < first.time]
     if not timely:
         return None if _epochs_restart(run, feed) else Hazard(calls[0].place, variant="late")
-    if any(run.restores_into(call.value) or _is_unseen(run, call.value) for call in timely):
+    epochs = [call.value for call in timely if not run.counts_from_resume(call.value)]
+    if any(run.restores_into(epoch) or _is_unseen(run, epoch) for epoch in epochs):
         return None
     if _epochs_restart(run, feed) or replays_from_start(run, feed):
         return None

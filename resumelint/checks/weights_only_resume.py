@@ -42,7 +42,7 @@ def check(run: Run) -> Iterator[Hazard]:
         if (
             not resumed
             and scene.possible(scene.true(setting(scene.vm, saver, "path")))
-            and saver.parameter("path") in saver.given
+            and saver.parameter("path") in (*saver.given, *(saver.attrs or ()))
         ):
             yield Hazard(
                 fit.place, {}, "unread", [(saver.built.place.argument(saver.parameter("path")), "it is set here")]

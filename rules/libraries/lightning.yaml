@@ -6,6 +6,7 @@ harmless: [lightning]
 aliases:
   pytorch_lightning lightning_fabric lightning.(pytorch|fabric|callbacks|utilities): lightning
   lightning.(model_checkpoint|seed|trainer|core): lightning
+  lightning.(AttributeDict|data.AttributeDict): builtins.dict
 classes:
   lightning.Fabric:
     role: manager

@@ -7,6 +7,8 @@ aliases:
   tqdm.(notebook|autonotebook|std|rich): tqdm
   tqdm.asyncio: tqdm.auto
   tqdm.auto.trange: tqdm.trange
+  # Each is more than any score.
+  numpy.(inf|Inf|infty) torch.inf sys.(maxsize|float_info.max): math.inf
 classes:
   random.Random:
     role: generator
@@ -18,6 +20,10 @@ classes:
       setstate: {effect: restore, params: [data]}
       random uniform gauss randint randrange choice choices sample: draw
       shuffle: {effect: draw, traits: [in-place]}
+  concurrent.futures.(ThreadPoolExecutor|ProcessPoolExecutor):
+    role: settings
+    methods:
+      submit: {effect: launch, params: [function], traits: [rest-follows]}
   argparse.Namespace types.SimpleNamespace:
     role: settings
     traits: [refused, namespace]
@@ -42,7 +48,7 @@ functions:
   glob.(glob|iglob): {effect: listing, params: [pathname], use: {pattern: pathname}}
   os.(listdir|scandir): {effect: listing, params: [path]}
   os.path.join: join
-  pathlib.(Path|PurePath|PosixPath): {effect: join, traits: [refused]}
+  pathlib.(Path|PurePath|PosixPath|Path.cwd): {effect: join, traits: [refused]}
   builtins.open (io|gzip|fsspec).open os.fspath os.path.(abspath|expanduser|realpath|normpath): same
   datetime.datetime.now: {effect: value, traits: [refused]}
   collections.deque: {effect: value, traits: [refused, drains]}

@@ -139,9 +139,10 @@ functions:
   torch.load: {effect: load, params: [f, map_location], use: {path: f}, traits: [weights-only]}
   torch.(add_safe_globals|safe_globals): {effect: note, of: allow-list}
   torch.distributed.checkpoint.(save|async_save|save_state_dict):
-    {effect: save, params: [state_dict], use: {data: state_dict, path: checkpoint_id}, traits: [live, folder, per-rank]}
+    {effect: save, params: [state_dict], use: {data: state_dict, path: checkpoint_id storage_writer}, traits: [live, folder, per-rank]}
   torch.distributed.checkpoint.(load|load_state_dict):
-    {effect: load_into, params: [state_dict], use: {data: state_dict, path: checkpoint_id}, traits: [template]}
+    {effect: load_into, params: [state_dict], use: {data: state_dict, path: checkpoint_id storage_reader}, traits: [template]}
+  torch.distributed.checkpoint.(FileSystemReader|FileSystemWriter): same
   torch.distributed.checkpoint.state_dict.get_model_state_dict: {effect: capture, params: [model], of: model}
   torch.distributed.checkpoint.state_dict.get_optimizer_state_dict:
     {effect: capture, params: [model, optimizers], of: optimizers, traits: [filled]}

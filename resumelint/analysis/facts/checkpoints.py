@@ -54,7 +54,7 @@ class Checkpoints:
         self._scene, self._roles = scene, roles
         self.paths = Paths(scene)
         self._matches: dict[Value, list[Event]] = {}
-        self._unseen_roots = self._find_unseen_roots()
+        self._unseen_roots = self._find_unseen_roots() | self._read_like_checkpoints()
         self._origins: dict[Value, list[Origin]] = {}
         self._is_loaded = Reach(lambda value: isinstance(value, Loaded) or value in self._unseen_roots)
         self._own: dict[Value, bool] = {}
@@ -107,6 +107,19 @@ class Checkpoints:
                     roots.add(value if is_parameter_list else base)
         return roots
 
+    def _read_like_checkpoints(self) -> set[Value]:
+        """What unseen code returns is a checkpoint if the keys of the loop's state and progress are read from it."""
+        scene = self._scene
+        saves = [save for save in scene.events(Kind.SAVE) if save.loops and not is_text(save)]
+        entries = [entry for save in saves for entry in save.entries if entry.keys]
+        states = {entry.keys[0] for entry in entries if isinstance(entry.value, State)}
+        counts = {entry.keys[0] for entry in entries if scene.varies(entry.value)} - states
+        read: dict[Value, set[object]] = {}
+        for event in scene.events(Kind.READ):
+            if isinstance(event.subject, Object) and isinstance(event.value, Term) and not scene.varies(event.subject):
+                read.setdefault(event.subject, set()).add(constant(event.value.args[1]))
+        return {root for root, keys in read.items() if keys & states and keys & counts}
+
     def origin(self, value: Value) -> Origin | None:
         """The checkpoint item that this very value is."""
         keys: list[object] = []
@@ -154,8 +167,17 @@ class Checkpoints:
     def sources(self, root: Value) -> list[Event]:
         """The saves whose files this load may read."""
         if root not in self._matches:
-            self._matches[root] = [save for save in self.saves if self.match(root, save)]
+            self._matches[root] = self._find_sources(root)
         return self._matches[root]
+
+    def _find_sources(self, root: Value) -> list[Event]:
+        """Where the keys show which checkpoint is read, a file of settings that only might be it is not."""
+        saves, read = [save for save in self.saves if self.match(root, save)], self.keys_read(root)
+        if not any(len(_keys(save) & read) > 1 for save in saves):
+            return saves
+        return [
+            save for save in saves if _keys(save) & read or not is_text(save) or self.match(root, save) is Match.YES
+        ]
 
     def written(self, origin: Origin) -> list[tuple[Event, Entry]]:
         """The entries that hold the item, or that the item lies within."""
@@ -169,13 +191,18 @@ class Checkpoints:
     def lacks(self, origin: Origin) -> bool:
         """It is certain that no save which this load may read writes the key."""
         saves = [save for save in self.sources(origin.root) if any(entry.keys for entry in save.entries)]
-        if not saves or not origin.keys or not all(isinstance(key, str) for key in origin.keys):
+        if (
+            not saves
+            or not origin.keys
+            or not all(isinstance(key, str | int) for key in origin.keys)
+            or not isinstance(origin.keys[-1], str)
+        ):
             return False
         for save in self.sources(origin.root):
             unrelated = not _keys(save) and self.match(origin.root, save) is not Match.YES
             if unrelated and any(_keys(other) & self.keys_read(origin.root) for other in saves):
                 continue
-            if save.traits & {"delegated", "managed"}:
+            if "managed" in save.traits or ("delegated" in save.traits and not _is_within_own_dict(origin, save)):
                 return False
             for entry in save.entries:
                 if self._may_hold(entry, origin.keys, save):
@@ -185,6 +212,8 @@ class Checkpoints:
     def _may_hold(self, entry: Entry, keys: tuple[object, ...], save: Event) -> bool:
         if not all(key is UNKNOWN_KEY or key == wanted for key, wanted in zip(entry.keys, keys, strict=False)):
             return False
+        if entry.keys[:1] == (UNKNOWN_KEY,) and self._is_read_by_computed_key(entry):
+            return False
         if len(entry.keys) >= len(keys):
             return True
         # A leaf above the key: a dict of unknown content, unless it is a bare model's weights or a dict that we saw.
@@ -192,6 +221,12 @@ class Checkpoints:
             seen = any(other.keys[: len(entry.keys)] == entry.keys != other.keys for other in save.entries)
             return not seen and (bool(entry.keys) or self._roles.of.get(entry.value.owner) != "model")
         return not isinstance(entry.value, Const)
+
+    def _is_read_by_computed_key(self, entry: Entry) -> bool:
+        """As in `saved[scaler.key]`: whatever that key is, it is not one that the script spells out for other state."""
+        restores = self._scene.about(entry.value.owner, Kind.RESTORE) if isinstance(entry.value, State) else []
+        origins = [origin for event in restores for origin in self.origins(event.value)]
+        return bool(origins) and all(origin.keys and isinstance(origin.keys[0], Value) for origin in origins)
 
     @cached_property
     def _keys_used(self) -> dict[Value, set[object]]:
@@ -322,6 +357,11 @@ def _cuts_text(value: Value) -> bool:
     if is_term(value, "listing", "slice"):
         return True
     return (getattr(value, "name", None) or constant(value)) in _TEXT_CUTS
+
+
+def _is_within_own_dict(origin: Origin, save: Event) -> bool:
+    """Unseen code may add keys of its own to a checkpoint, but not to a dict within it."""
+    return len(origin.keys) > 1 and origin.keys[0] in _keys(save)
 
 
 def _keys(save: Event) -> set[object]:

@@ -95,7 +95,7 @@ class Counter:
         """It is certain that a resume gives it the value that a first run does."""
         run = self.run
         starts = run.scene.values(self.initial, run.resuming)
-        if self.restored or (self.cell is not None and self.cell.owner in run.escaped):
+        if self.restored or self.is_out_of_sight:
             return False
         if all(isinstance(start, Const) for start in starts):
             return True
@@ -108,6 +108,13 @@ class Counter:
             and not any(root in run.escaped for root in run.loaded)
             and (bool(self.saves) or self._is_looked_for)
         )
+
+    @property
+    def is_out_of_sight(self) -> bool:
+        """Unseen code gets its owner, and has no `load_state_dict` of the owner's to go through."""
+        owner = self.cell.owner if self.cell else None
+        thing = self.run.things.get(owner) if isinstance(owner, Value) else None
+        return owner in self.run.escaped and not (thing and thing.restores and thing.defines("load_state_dict"))
 
     @property
     def _is_read_off_restored(self) -> bool:

@@ -10,7 +10,7 @@ from resumelint.analysis.facts.skips import Skip, find_skips, has_offset
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Event, Kind, Loop, Pass
-from resumelint.analysis.values import Object, Reach, Value, constant, is_term
+from resumelint.analysis.values import Arguments, Object, Reach, Value, constant, is_term
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -68,8 +68,16 @@ class Feed:
         """Its samplers, and the samplers inside its batch samplers."""
         found = self._parts(self.loader, "sampler", "batch_sampler")
         for guard, outer in list(found):
-            found += [(self.run.logic.both(guard, inner), thing) for inner, thing in self._parts(outer, "sampler")]
+            inner = self._parts(outer, "sampler") or self._wrapped_by(outer)
+            found += [(self.run.logic.both(guard, condition), thing) for condition, thing in inner]
         return found
+
+    def _wrapped_by(self, outer: Thing) -> list[tuple[Guard, Thing]]:
+        """The samplers that take `set_epoch` and that a sampler of the project's own was built from."""
+        given = outer.value.args if isinstance(outer.value, Object) and outer.value.cls else Arguments()
+        options = [option for arg in given for option in self.run.scene.options(arg, self.guard)]
+        things = [(guard, self.run.things[value]) for guard, value in options if value in self.run.things]
+        return [(guard, thing) for guard, thing in things if thing.has("ordered-by-epoch")]
 
     @cached_property
     def datasets(self) -> list[tuple[Guard, Thing]]:
@@ -263,7 +271,9 @@ def find_feeds(run: Run) -> list[Feed]:
     by_source: dict[Value, list[Pass]] = {}
     for each in scene.vm.passes:
         thing = run.things.get(each.source)
-        if thing is None or each.taken.modes & {"data", "no_grad"} or not scene.possible(each.taken.guard):
+        if thing is None or "data" in each.taken.modes or not scene.possible(each.taken.guard):
+            continue
+        if "no_grad" in each.taken.modes and (each.own or each.item not in run.loss_parts):
             continue
         if run.trains and each.taken.time > run.loop.end and not run.inside(each.taken):
             continue
@@ -271,7 +281,7 @@ def find_feeds(run: Run) -> list[Feed]:
             continue
         if not run.updates:
             trains = any(restore.time < each.taken.time for restore in scene.about(each.source, Kind.RESTORE))
-            trains = trains or _restores_dataset(run, thing)
+            trains = trains or _restores_dataset(run, thing) or (bool(thing.saves) and run.inside(each.taken))
         elif not any(run.trains_in(loop) for loop in each.spans if loop in run.loops):
             trains = False
         else:

@@ -94,18 +94,12 @@ def _turns_done(counter: Counter, save: Event) -> int | None:
     run = counter.run
     if save.interrupts:
         return 0 if any(run.trains_in(loop) and loop is not run.loop for loop in save.interrupts) else None
-    if run.loop not in save.loops or _may_follow_yield(counter, save):
+    if run.loop not in save.loops:
         return None
     if any(run.trains_in(loop) for loop in save.loops[save.loops.index(run.loop) + 1 :]):
         return None if any(feed.is_on_last_batch(save) for feed in run.feeds) else 0
     times = [update.time for update in run.updates]
     return 1 if times and save.time > max(times) else 0 if times and save.time < min(times) else None
-
-
-def _may_follow_yield(counter: Counter, save: Event) -> bool:
-    """A context manager is walked to its end before the block that it guards, so its events come too early."""
-    round_loop = [place.frame for place in counter.run.loop.place.callers()]
-    return any(place.frame.yields and place.frame not in round_loop for place in save.place.callers())
 
 
 def _ahead_of(counter: Counter, saved: Value | None) -> int | None:

@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from resumelint.analysis.facts.things import Thing, contents, sources
+from resumelint.analysis.facts.things import Thing, contents, sources, tensors_in
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import DictValue, Object, Reach, State, Term, Value, constant, descendants, is_term
+from resumelint.analysis.values import (
+    DictValue,
+    ListValue,
+    Object,
+    Reach,
+    State,
+    Term,
+    Value,
+    constant,
+    descendants,
+    is_term,
+)
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -54,15 +65,14 @@ def _held_by(run: Run, entry: Entry, owners: dict[Value, Thing]) -> list[Thing]:
         for each in descendants(value, _is_beside_the_point) if value not in owners else ():
             if is_term(each, "attr", "method") or (isinstance(each, Object) and each.opaque and each.maker):
                 held += [source for source in sources(each) if _by_hand(owners.get(source), each)]
-    held += [each for each in owners if isinstance(each, DictValue) and _has_item_of(value, each)]
+    held += [each for each in owners if isinstance(each, DictValue | ListValue) and _has_item_of(value, each)]
     held += [original for each in held for original in _copied_from(run, each)]
     return list(dict.fromkeys(owners[each] for each in held if each in owners))
 
 
-def _has_item_of(value: Value, tensors: DictValue) -> bool:
-    """A dict of tensors is saved through its items."""
-    items = {next(iter(extra.parts())) for extra in tensors.absorbed if is_term(extra, "keyed")}
-    return not items.isdisjoint(descendants(value, _is_beside_the_point))
+def _has_item_of(value: Value, tensors: Value) -> bool:
+    """A dict or list of tensors is saved through its items."""
+    return not set(tensors_in(tensors)).isdisjoint(descendants(value, _is_beside_the_point))
 
 
 def _copied_from(run: Run, value: Value) -> list[Value]:
@@ -192,7 +202,7 @@ def _could_reach(run: Run, thing: Thing, event: Event) -> list[Value | None]:
         other = run.things.get(event.subject or Value())
         anonymous = other is None or (other.model is None and not other.saves and not getattr(other.value, "cls", None))
         # So may the model that it is then copied from.
-        copied = isinstance(thing.value, Object) and thing.value.copy_of is event.subject
+        copied = any(isinstance(each, Object) and each.copy_of is event.subject for each in thing.members)
         return [event.value] if anonymous or copied else []
     if event.kind is Kind.STORE:
         return [event.value] if thing.value in sources(event.subject or Value()) else []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cache, cached_property
+from functools import cached_property, reduce
 
 from resumelint.analysis.logic import ALWAYS, Guard, members
 from resumelint.analysis.trace import Event, Kind, Place
@@ -27,11 +27,11 @@ from resumelint.analysis.walk.truth import equal, truth
 
 
 class Scene:
-    def __init__(self, vm: Machine) -> None:
+    def __init__(self, vm: Machine, world: Guard = ALWAYS) -> None:
         vm.guard, vm.loops = ALWAYS, ()
         self.vm = vm
         self.logic = vm.logic
-        self.world: Guard = ALWAYS
+        self.world = world
         """What is known to hold on a resume, such as that a key which the run writes is in the checkpoint."""
         self._by_kind: dict[Kind, list[Event]] = {}
         self._by_subject: dict[Value | None, list[Event]] = {}
@@ -41,9 +41,8 @@ class Scene:
         """Narrow the world, and forget the events that can then no longer happen."""
         self.world = self.logic.both(self.world, condition) or self.world
         self._by_kind, self._by_subject = defaultdict(list), defaultdict(list)
-        possible = cache(self.possible)
         for event in self.vm.events:
-            if possible(event.guard):
+            if self.logic.meet(self.world, event.guard):
                 self._by_kind[event.kind].append(event)
                 self._by_subject[event.subject].append(event)
 
@@ -62,17 +61,14 @@ class Scene:
         return list(self.vm.terms[op])
 
     def all(self, *guards: Guard) -> Guard:
-        result = self.world
-        for guard in guards:
-            result = self.logic.both(result, guard)
-        return result
+        return self.logic.both(self.world, reduce(self.logic.both, guards, ALWAYS))
 
     def possible(self, *guards: Guard) -> bool:
         """One consistent setting meets all these conditions."""
-        return self.logic.meet(self.world, guards[0]) if len(guards) == 1 else bool(self.all(*guards))
+        return self.logic.meet(self.world, reduce(self.logic.both, guards, ALWAYS))
 
     def follows(self, premise: Guard, conclusion: Guard) -> bool:
-        return self.logic.implies(self.all(premise), conclusion)
+        return not self.possible(premise, self.logic.negate(conclusion))
 
     def options(self, value: Value | None, guard: Guard = ALWAYS) -> list[Option]:
         """The plain values that a value can be under the condition."""

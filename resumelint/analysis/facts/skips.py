@@ -101,7 +101,9 @@ def _tests(feed: Feed, each: Pass) -> list[Skip]:
                 continue
             args = atom.term.args
             if atom.term.op == "<" and any(map(advances, args)):
-                amount = next((arg for arg in args if run.progress(arg) and not advances(arg)), None)
+                # The saved position may itself count on once the index has come up to it.
+                indexed = any(isinstance(arg, Turn) and not run.progress(arg) for arg in args)
+                amount = next((arg for arg in args if run.progress(arg) and (indexed or not advances(arg))), None)
             elif atom.term.op in ("<", "true"):
                 amount = next((arg for arg in args if run.progress(arg) and _counts_down(arg)), None)
             else:

@@ -123,6 +123,13 @@ def sources(value: Value) -> Iterator[Value]:
             stack.append(current.maker)
 
 
+def tensors_in(collection: Value) -> list[Value]:
+    """What a dict or list that was filled in a loop holds."""
+    if isinstance(collection, ListValue):
+        return [] if collection.exact else list(collection.parts())
+    return [next(iter(extra.parts())) for extra in collection.absorbed if is_term(extra, "keyed")]
+
+
 class Roles:
     """The role of every value that has one."""
 
@@ -140,6 +147,8 @@ class Roles:
         for value in candidates:
             if value not in self.of and (role := self._by_company(value)):
                 self.of[value] = role
+        for wrapped in {member for members in self.members.values() for member in members}:
+            del self.of[wrapped]
         self._find_averages()
         self.factories = {_maker(value) for value, role in self.of.items() if role in ("scheduler", "optimizer")}
         """The unseen calls that give an optimizer or a scheduler, perhaps in a tuple."""
@@ -192,7 +201,12 @@ class Roles:
         if self.model_of(value) and not own_class:
             return ""
         given = [option for arg in _arguments(_maker(value)) for option in self._scene.values(arg)]
-        if self._scene.about(value, Kind.STEP) and any(self.of.get(arg) == "optimizer" for arg in given):
+        optimizers = [arg for arg in given if self.of.get(arg) == "optimizer"]
+        if self._scene.about(value, Kind.STEP) and optimizers:
+            with_model = not own_class and any(self.of.get(arg) == "model" for arg in given)
+            if with_model and not any(self._scene.about(each, Kind.STEP) for each in optimizers):
+                self.members[value] = optimizers  # `model, optimizer = wrap(model, optimizer)`
+                return "optimizer"
             updates = any(event.place.frame.receiver is value for event in self._scene.events(Kind.BACKWARD))
             return "" if updates else "scheduler"
         if own_class and isinstance(value, Object) and value.cls:
@@ -222,11 +236,11 @@ class Roles:
     def _is_copy(self, value: Value, change: Event) -> bool:
         if self.of.get(value) == "ema" or any(value in members for members in self.members.values()):
             return True
-        if isinstance(value, DictValue):
+        if isinstance(value, DictValue | ListValue):
             made = next((event for event in self._scene.events(Kind.ASSIGN) if event.value is value), None)
             if made and made.loops[:1] == change.loops[:1]:
                 return False
-            owners = [each for extra in value.absorbed for each in sources(extra)]
+            owners = [each for extra in tensors_in(value) for each in sources(extra)]
             cloned = any(is_term(each, "method") and _method_name(each) == "clone" for each in owners)
             return cloned and any(self.of.get(each) == "model" for each in owners)
         if not isinstance(value, Object) or value.built.loops[:1] == change.loops[:1] or self.is_trained(value):
@@ -238,6 +252,15 @@ class Roles:
             return False
         others = descendants(ListValue([(ALWAYS, arg) for arg in change.args]), lambda part: is_term(part, "call"))
         return any(self.is_trained(getattr(each, "owner", each)) for each in others if each is not value)
+
+    def _is_updated(self, part: Value) -> bool:
+        return self.is_trained(part) or (self.of.get(part) == "model" and part in self._in_loss)
+
+    @cached_property
+    def _in_loss(self) -> set[Value]:
+        return set(
+            descendants(ListValue([(ALWAYS, each.value or Value()) for each in self._scene.events(Kind.BACKWARD)]))
+        )
 
     def is_trained(self, model: Value) -> bool:
         return self.of.get(model) == "model" and model in self._optimised
@@ -253,7 +276,7 @@ class Roles:
         if isinstance(receiver, Object) and receiver is not copy:
             held = list(contents(receiver))
             if copy in held and not any(self.of.get(each) in ("optimizer", "loader") for each in held):
-                trained_inside = self.of.get(receiver) == "model" and self.is_trained(receiver)
+                trained_inside = self.of.get(receiver) == "model" and any(map(self._is_updated, held))
                 return copy if trained_inside else receiver
         return copy
 

@@ -27,11 +27,18 @@ class Units:
         every_batch = backward[0].guard if backward else run.loop.guard
         self._gates = [atom for step in steps for atom in scene.tests(step.guard, every_batch) if _period(atom)]
         factors = [_period(atom) for atom in self._gates]
+        # `for _ in range(n): next(batches)`, with the optimizer's step after that loop.
+        fetched = [each.taken.loops[-1] for each in feed.passes if not each.own and each.taken.loops] if feed else []
+        inner = [loop for loop in self._batch_loops if loop.turn and loop in fetched and not steps]
+        self._update_loops = [step.loops[-1] for step in run.updates for loop in inner if step.loops == loop.outer]
+        factors += [loop.limit for loop in inner if self._update_loops]
         factors.append((feed.prepared.given or {}).get("accumulation") if feed and feed.prepared else None)
         self.factors = [each for each in dict.fromkeys(factors) if each and constant(each, 2) not in (None, 1)]
         """The number of batches in one optimizer step."""
 
     def of_counter(self, counter: Counter) -> str | None:
+        if counter.role == "counter" and counter.loop in self._update_loops and len(counter.changes) <= 1:
+            return UPDATES
         if counter.role != "counter" or counter.loop not in self._batch_loops or len(counter.changes) != 1:
             return None
         tests = self.run.scene.tests(counter.changes[0].guard, self.run.loop.guard)

@@ -26,7 +26,7 @@ from resumelint.analysis.values import (
     constant,
     is_term,
 )
-from resumelint.analysis.walk import assignments, calls, containers, expressions, iteration, names, objects
+from resumelint.analysis.walk import assignments, calls, containers, expressions, iteration, names, objects, ordering
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import flag, truth
 
@@ -87,7 +87,7 @@ def _extreme(name: str) -> Handler:
     def extreme(vm: Machine, args: Arguments) -> Value:
         if len(args.positional) != 1:
             return vm.term(name, *args.positional)
-        return vm.term("element", containers.pick(vm, args.positional[0], args, name))
+        return vm.term("element", ordering.pick(vm, args.positional[0], args, name))
 
     return extreme
 
@@ -96,7 +96,7 @@ def _sorted(vm: Machine, args: Arguments) -> Value:
     source = _nth(vm, args, 0)
     if isinstance(source, DictValue) or (containers.positions(vm, source) and source.tracked):
         return _list(vm, Arguments([source]))
-    return containers.pick(vm, source, args, "sorted")
+    return ordering.pick(vm, source, args, "sorted")
 
 
 def _getattr(vm: Machine, args: Arguments) -> Value:
@@ -254,6 +254,19 @@ def _flatten(vm: Machine, args: Arguments) -> Value:
     return Suspended(resume, args, vm.loops)
 
 
+def _default_dict(vm: Machine, args: Arguments) -> Value:
+    if _nth(vm, args, 0) is not names.external(vm, "builtins.list") or len(args.positional) > 1:
+        return vm.term("call", names.external(vm, "collections.defaultdict"), *args)
+    return DictValue(vm.place, of_lists=True)
+
+
+def _take_items(vm: Machine, args: Arguments) -> Value:
+    """What `operator.itemgetter` gives is called with its keys first, and then the container."""
+    *keys, container = args.positional or [Value()]
+    found = [containers.get_item(vm, container, key) for key in keys]
+    return found[0] if len(found) == 1 else containers.tuple_of(vm, *found)
+
+
 HANDLERS: dict[str, Handler] = {
     **{f"builtins.{name}": _converted(name) for name in ("int", "float", "str")},
     **{f"builtins.{name}": _extreme(name) for name in ("max", "min")},
@@ -281,11 +294,15 @@ HANDLERS: dict[str, Handler] = {
     "builtins.super": _super,
     "builtins.type": lambda vm, args: getattr(_nth(vm, args, 0), "cls", None) or vm.term("type", *args),
     "builtins.zip": lambda vm, args: iteration.view(vm, "zip", (*args.positional, *args.spread)),
+    "collections.defaultdict": _default_dict,
     "dataclasses.field": _field,
+    "dataclasses.replace": lambda vm, args: vm.each(_nth(vm, args, 0), lambda each: objects.replaced(vm, each, args)),
     "itertools.chain.from_iterable": _flatten,
     "itertools.repeat": lambda vm, args: containers.new_list(vm, [(vm.guard, _nth(vm, args, 0))], exact=False),
     "math.ceil": lambda vm, args: vm.term("int", *args),
     "math.floor": lambda vm, args: vm.term("int", *args),
+    "operator.itemgetter": lambda vm, args: Partial(External("operator.itemgetter.__call__"), args),
+    "operator.itemgetter.__call__": _take_items,
     "os.environ.get": lambda vm, args: _environment(vm, args),
     "os.getenv": lambda vm, args: _environment(vm, args),
     "tqdm.trange": _range,
@@ -336,7 +353,7 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
             containers.absorb(receiver, value)
         return vm.none
     if name == "sort":
-        containers.sort_in_place(vm, receiver, args)
+        ordering.sort_in_place(vm, receiver, args)
         return vm.none
     if name == "replace" and len(args.positional) == 1:  # of a path; that of text takes two
         return calls.call_method(vm, receiver, "rename", args)

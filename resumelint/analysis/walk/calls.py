@@ -32,7 +32,16 @@ from resumelint.analysis.values import (
     is_term,
     owners,
 )
-from resumelint.analysis.walk import builtin_calls, containers, effects, expressions, functions, objects
+from resumelint.analysis.walk import (
+    builtin_calls,
+    containers,
+    effects,
+    expressions,
+    functions,
+    names,
+    objects,
+    relevance,
+)
 from resumelint.analysis.walk.machine import Machine
 
 _DATA_OPS = ("concat", "path", "call", "+", "-", "*", "/", "//", "%", "int", "float", "picked", "listing", "draw")
@@ -146,7 +155,8 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
         return vm.each(receiver, lambda option: call_method(vm, option, name, args))
     if isinstance(receiver, Carried):
         return vm.term("method", receiver, vm.const(name), *args)
-    if isinstance(receiver, Module | External) or (receiver.attrs and name in receiver.attrs):
+    held = receiver.entries if isinstance(receiver, DictValue) and not hasattr(dict, name) else receiver.attrs
+    if isinstance(receiver, Module | External) or (held and name in held):
         return call(vm, objects.get_attribute(vm, receiver, name), args)
     if isinstance(receiver, DictValue):
         return builtin_calls.dict_method(vm, receiver, name, args)
@@ -196,6 +206,12 @@ def _is_data(value: Value) -> bool:
     return isinstance(root, Const | Loaded | State | View | Suspended) or is_term(root, *_DATA_OPS)
 
 
+def _declared_method(vm: Machine, instance: Value, name: str) -> Value | None:
+    """That of the dataclass which a parameter is annotated with. Any other class may well stand for a subclass."""
+    cls = names.settled(vm.declared.get(instance, vm.none))
+    return cls.member(name) if isinstance(cls, Class) and cls.is_record else None
+
+
 def _unmodelled_method(vm: Machine, instance: Value, name: str, args: Arguments) -> Value:
     cls = instance.cls if isinstance(instance, Object) else instance if isinstance(instance, Class) else None
     if isinstance(instance, Object) and name == "__init__":
@@ -204,6 +220,10 @@ def _unmodelled_method(vm: Machine, instance: Value, name: str, args: Arguments)
         return vm.unseen(instance, args, name) if cls and cls.foreign else vm.none
     if isinstance(instance, Object) and cls and cls.member("__getattr__") and not name.startswith("__"):
         return call(vm, objects.get_attribute(vm, instance, name), args)
+    if isinstance(instance, Object) and cls and cls.is_record and name == "_replace":
+        return objects.replaced(vm, instance, args)
+    if any(map(relevance.is_state, args)) and (method := _declared_method(vm, instance, name)):
+        return call(vm, objects.bind(vm, method, instance), args)
     if isinstance(instance, Class) and name in ("remote", "options"):  # a Ray actor
         return instance if name == "options" else call(vm, instance, args)
     if isinstance(instance, Partial | Function) and name == "remote":

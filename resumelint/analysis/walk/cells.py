@@ -114,14 +114,22 @@ def _may_change(vm: Machine, cell: Cell, loop: Loop) -> bool:
     """A guess from the text, since the rest of the loop's body has not been walked yet."""
     owner = cell.owner
     if isinstance(owner, Frame):
-        if owner is loop.place.frame and cell.name in assigned_names(loop.place.node):
+        if any(owner is each.frame and cell.name in assigned_names(each.node) for each in (loop.place, *vm.consumers)):
             return True
+        if (
+            owner.on_demand
+            and owner.file is not vm.frame.file
+            and cell.name in _attribute_stores(vm.frame.file.source.text)
+        ):
+            return True  # `state.epoch += 1`, where `state` is a module
         return cell.name in _shared_names(owner.file.source.text)
     if isinstance(owner, DictValue | ListValue):
         return any(_looks_numeric(value, flags=False) for _, value in cell.options)
     if not any(_looks_numeric(value, flags=True) for _, value in cell.options):
         return False
     files = {loop.place.frame.file, vm.frame.file, *(write.place.frame.file for write in cell.writes)}
+    if isinstance(owner, Object) and owner.cls:
+        files.add(owner.cls.frame.file)
     stores = sum(_attribute_stores(file.source.text).get(cell.name, 0) for file in files)
     walked = {write.place.statement for write in cell.writes if write.name != "field"}
     return stores > len(walked)

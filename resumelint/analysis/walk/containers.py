@@ -22,7 +22,7 @@ from resumelint.analysis.values import (
     is_term,
     owners,
 )
-from resumelint.analysis.walk import calls, cells, objects
+from resumelint.analysis.walk import calls, cells, objects, ordering
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import contains, equal, truth
 
@@ -109,6 +109,9 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         items = positions(vm, base) or _record_fields(vm, base)
         if items and isinstance(key.value, int) and -len(items) <= key.value < len(items):
             return vm.narrow(items[key.value])
+    if isinstance(base, DictValue) and base.of_lists and isinstance(key, Const) and not base.absorbed:
+        set_item(vm, base, key, made := new_list(vm, []))
+        return made
     if isinstance(base, DictValue):
         return _unknown_item(vm, base, key, strict)
     if not isinstance(key, Const) and not is_term(key, "slice") and (members := _few_objects(vm, base)):
@@ -116,7 +119,11 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
     result = vm.term("item", base, key)
     if base.tracked:
         vm.places.setdefault(result, vm.place)
-    if strict and isinstance(constant(key), str) and (isinstance(base, Loaded) or is_term(base, "item")):
+    if (
+        strict
+        and isinstance(constant(key), str)
+        and (isinstance(base, Loaded | Object) or is_term(base, "item", "delegated"))
+    ):
         vm.emit(Kind.READ, base, result)
     return result
 
@@ -288,25 +295,8 @@ def list_method(vm: Machine, target: ListValue, name: str, args: Arguments) -> V
     elif name == "copy":
         return new_list(vm, list(target.items), target.exact)
     elif name == "sort":
-        sort_in_place(vm, target, args)
+        ordering.sort_in_place(vm, target, args)
     else:
         target.exact &= name in ("index", "count")
         return vm.term("element", target)
     return vm.none
-
-
-def pick(vm: Machine, source: Value, args: Arguments, name: str) -> Value:
-    """Put items in order, or take the greatest. The result marks that this was done without a key."""
-    mark = Term("picked", (source,))
-    if "key" not in args.keywords:
-        vm.emit(Kind.PICK, source, mark, name=name)
-    return mark
-
-
-def sort_in_place(vm: Machine, target: Value, args: Arguments) -> None:
-    if isinstance(target, ListValue):
-        target.exact = False
-    mark = Term("picked", ())
-    if "key" not in args.keywords:
-        vm.emit(Kind.PICK, target, mark, name="sort")
-    target.absorbed = (*(part for part in target.absorbed if not is_term(part, "picked")), mark)

@@ -187,6 +187,8 @@ def _launch(call: Invocation) -> Value:
         keywords = {name: value for name, value in call.args.keywords.items() if value is not function}
         calls.call(vm, function, Arguments([call.receiver, *call.args.positional[1:]], keywords))
         return call.receiver
+    if call.has("rest-follows"):
+        return calls.call(vm, function, Arguments(call.args.positional[1:], call.args.keywords, call.args.spread))
     given = call.find("args") or containers.tuple_of(vm)
     items = containers.positions(vm, given)
     args = Arguments(items or [], spread=[] if items is not None else [given])
@@ -213,7 +215,7 @@ def _handler(call: Invocation) -> Value:
 
 def _join(call: Invocation) -> Value:
     vm = call.vm
-    parts = [*filter(None, [call.receiver]), *call.args.positional]
+    parts = [*filter(None, [call.receiver]), *call.args.positional] or [vm.const(".")]
     path = expressions.concat(vm, [piece for part in parts for piece in (vm.const("/"), part)][1:])
     return vm.term("path", path) if call.has("refused") else path
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import libcst as cst
 
 from resumelint.analysis.logic import ALWAYS, BudgetError
-from resumelint.analysis.trace import Frame, Place
+from resumelint.analysis.trace import Frame, Kind, Place
 from resumelint.analysis.values import Arguments, Class, Function, Value
 from resumelint.analysis.vocabulary import Vocabulary
 from resumelint.analysis.walk import calls, functions, names, statements
@@ -36,14 +36,18 @@ def top_level(project: Project, file: ParsedFile) -> Start:
     return lambda open_flags: _walk(project, Frame(file), open_flags, body)
 
 
-def uncalled(project: Project, file: ParsedFile, reached: set[str], resumed: bool) -> Iterator[tuple[str, Start]]:
-    """The functions and classes that lead to training. The caller adds to `reached` as it walks them.
+def uncalled(top: Machine, reached: set[str], resumed: bool) -> Iterator[tuple[str, Start]]:
+    """The functions and classes that lead to training, or that the top level hands to a launcher such as `fire`.
 
+    The caller adds to `reached` as it walks them.
     Once the top level has `resumed`, a function that only calls into the same training would add nothing.
     """
+    project, file = top.project, top.entry
     texts = dict(file.definitions())
-    vocabulary = project.vocabulary
-    leading = {name for name, text in texts.items() if vocabulary.leads(text)}
+    leading = {name for name, text in texts.items() if project.vocabulary.leads(text)}
+    launches = [call for call in top.events if call.kind is Kind.CALL and call.place.frame.function is None]
+    given = [arg for call in launches if call.args and not resumed for arg in call.args.positional[:1]]
+    leading |= {arg.name for arg in given if isinstance(arg, Function) and arg.closure.file is file} & set(texts)
     for _ in range(0 if resumed else 3):
         leading |= {name for name, text in texts.items() if _mentions(text, leading - {name})}
     users = {name: sum(_mentions(texts[other], {name}) for other in leading - {name}) for name in leading}

@@ -281,7 +281,7 @@ def _yield(vm: Machine, node: cst.Yield) -> Value:
         source = evaluate(vm, node.value.item)
         iteration.run_over(vm, source, vm.place.at(node), vm.frame.yields.append)
     else:
-        vm.frame.yields.append(evaluate(vm, node.value) if node.value else vm.none)
+        (vm.frame.consumer or vm.frame.yields.append)(evaluate(vm, node.value) if node.value else vm.none)
     return vm.none
 
 

@@ -21,6 +21,7 @@ from resumelint.analysis.walk import (
     assignments,
     calls,
     expressions,
+    generators,
     iteration,
     objects,
     statements,
@@ -108,9 +109,13 @@ def walk_for(vm: Machine, node: cst.For) -> None:
     outer, vm.reads = vm.reads, reads
     source = expressions.evaluate(vm, node.iter)
     vm.reads, first = outer, len(vm.all_loops)
-    broke = iteration.run_over(vm, source, place, body)
-    for loop in vm.all_loops[first : first + 1]:
-        loop.header_cells = loop.header_cells or reads
+    if isinstance(source, Suspended) and source.interleave:
+        vm.place = place
+        broke = generators.loop_over(vm, source, body)
+    else:
+        broke = iteration.run_over(vm, source, place, body)
+        for loop in vm.all_loops[first : first + 1]:
+            loop.header_cells = loop.header_cells or reads
     if node.orelse:
         with vm.under(vm.logic.negate(broke)):
             statements.block(vm, place.piece, node.orelse.body.body)
@@ -182,13 +187,27 @@ def walk_try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
 
 def walk_with(vm: Machine, node: cst.With) -> None:
     place, modes = vm.place, vm.modes
-    for item in node.items:
+
+    def from_item(index: int) -> None:
+        if index == len(node.items):
+            statements.block(vm, place.piece, node.body.body)
+            return
+        item, vm.place = node.items[index], place
+
+        def inside(value: Value) -> None:
+            vm.place = place
+            if item.asname:
+                assignments.assign(vm, item.asname.name, value)
+            from_item(index + 1)
+
         manager = expressions.evaluate(vm, item.item)
         vm.modes |= {mode for mode in ("no_grad", "fork_rng") if is_term(manager, mode)}
-        value = vm.each(manager, lambda option: _enter_context(vm, option))
-        if item.asname:
-            assignments.assign(vm, item.asname.name, value)
-    statements.block(vm, place.piece, node.body.body)
+        if isinstance(manager, Suspended) and manager.interleave:
+            generators.enter(vm, manager, inside)
+        else:
+            inside(vm.each(manager, lambda option: _enter_context(vm, option)))
+
+    from_item(0)
     vm.modes = modes
 
 

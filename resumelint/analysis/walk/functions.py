@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import libcst as cst
@@ -19,8 +19,18 @@ from resumelint.analysis.values import (
     Suspended,
     Term,
     Value,
+    constant,
 )
-from resumelint.analysis.walk import assignments, cells, containers, expressions, relevance, statements
+from resumelint.analysis.walk import (
+    assignments,
+    cells,
+    containers,
+    expressions,
+    generators,
+    names,
+    relevance,
+    statements,
+)
 from resumelint.analysis.walk.machine import Exits, Machine
 from resumelint.analysis.walk.syntax import is_abstract
 
@@ -35,8 +45,9 @@ def key_of(path: Path, name: str) -> str:
 
 def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
     node = function.node
-    if node in vm.stack or len(vm.stack) > MAX_DEPTH:
-        if node not in vm.stack:
+    recursive = node in vm.stack and not _dispatches_again(vm, function, args)
+    if recursive or len(vm.stack) > MAX_DEPTH:
+        if not recursive:
             vm.gaps.append(("calls are nested too deeply to follow", vm.place))
         return vm.unseen(None, args)
     idle = relevance.idle_depth(vm, function, args)
@@ -51,8 +62,23 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
             receiver = args.positional[0] if function.owner and args.positional else None
             return vm.unseen(receiver, args, node.name.value)
         if _is_generator(function):
-            return Suspended(lambda: _enter(vm, function, args, 0, generator=True), args, vm.loops)
-    return _enter(vm, function, args, idle, generator=False)
+            resume = partial(_generate, vm, function, args)
+            drives = generators.drives_training(relevance.code_of(function.text))
+            return Suspended(resume, args, vm.loops, resume if drives else None)
+    return vm.choice(_enter(vm, function, args, idle).returns)
+
+
+def _dispatches_again(vm: Machine, function: Function, args: Arguments) -> bool:
+    """A hook that `emit("epoch_end")` calls may well `emit("save")`, which is no recursion."""
+    active = [place.frame for place in vm.place.callers() if place.frame.function is function]
+    held = {write.value for frame in active for cell in frame.cells.values() for write in cell.writes[:1]}
+    named = any(isinstance(constant(arg), str) and arg not in held for arg in args)
+    return named and len(active) == 1 and vm.stack[-1] is not function.node
+
+
+def _generate(vm: Machine, function: Function, args: Arguments, consumer: generators.Body | None = None) -> Value:
+    yields = _enter(vm, function, args, 0, consumer).yields
+    return yields[0] if len(set(yields)) == 1 else vm.term("any", *yields)
 
 
 def _is_generator(function: Function) -> bool:
@@ -75,13 +101,15 @@ def _holds_yield(statement: cst.CSTNode) -> bool:
     return False
 
 
-def _enter(vm: Machine, function: Function, args: Arguments, idle: int, generator: bool) -> Value:
+def _enter(
+    vm: Machine, function: Function, args: Arguments, idle: int, consumer: generators.Body | None = None
+) -> Frame:
     node, caller = function.node, vm.place
     outer = vm.frame, vm.guard, vm.exits, vm.idle, vm.modes
     closure = function.closure
     if function.owner and closure.outer:
         closure = closure.outer
-    frame = vm.frame = Frame(closure.file, closure, function, caller, len(vm.events))
+    frame = vm.frame = Frame(closure.file, closure, function, caller, len(vm.events), consumer=consumer)
     frame.receiver = args.positional[0] if function.owner and args.positional else None
     vm.exits, vm.idle = Exits(), idle
     vm.modes |= {"no_grad"} if function.decorators & _WITHOUT_GRAD else set()
@@ -96,9 +124,7 @@ def _enter(vm: Machine, function: Function, args: Arguments, idle: int, generato
     vm.stack.pop()
     vm.frame, vm.guard, vm.exits, vm.idle, vm.modes = outer
     vm.place = caller
-    if generator:
-        return frame.yields[0] if len(set(frame.yields)) == 1 else vm.term("any", *frame.yields)
-    return vm.choice(frame.returns)
+    return frame
 
 
 def _bind_parameters(vm: Machine, function: Function, args: Arguments) -> None:
@@ -162,7 +188,8 @@ def _annotate(vm: Machine, value: Value, annotation: cst.BaseExpression) -> None
     if not isinstance(annotation, cst.Name | cst.Attribute):
         return
     last = annotation.value if isinstance(annotation, cst.Name) else annotation.attr.value
-    if not isinstance(last, str) or not vm.models.is_class_name(last):
+    if not vm.models.is_class_name(last):
+        vm.declared.setdefault(value, names.deferred(vm, partial(expressions.evaluate, vm, annotation)))
         return
     named = expressions.evaluate(vm, annotation)
     model = vm.models.find(named.name) if isinstance(named, External) else None

@@ -24,8 +24,9 @@ class Invocation:
         return {**dict(zip(self.model.params, self.args.positional, strict=False)), **self.args.keywords}
 
     def find(self, slot: str) -> Value | None:
-        name = self.model.use.get(slot, slot)
-        return self.receiver if name == "self" else self.given.get(name)
+        given = {**self.given, "self": self.receiver}
+        found = [value for name in self.model.use.get(slot, slot).split() if (value := given.get(name))]
+        return next((value for value in found if value is not self.vm.none), found[0] if found else None)
 
     def get(self, slot: str) -> Value:
         """The argument in this slot, or None's value."""

@@ -186,7 +186,7 @@ class _Opener:
         if isinstance(source, Const):
             return Value()
         if isinstance(source, ListValue) and len(source.items) == 1:
-            return vm.term("any", source.items[0][1], self.turn(vm.const(0)))
+            return vm.term("any", source.items[0][1], vm.term("element", source, self.turn(vm.const(0))))
         return self._open_leaf(source, views)
 
     @staticmethod
@@ -248,6 +248,13 @@ class _Opener:
         taken: Event = vm.emit(Kind.ITERATE, source)
         taken.place = self.taken.place
         opened = next((each.made for each in reversed(views) if each.eager), taken)
+        if (
+            opened is taken
+            and self.loop is None
+            and isinstance(source, Object)
+            and objects.own_member(source, "__next__")
+        ):
+            opened = source.built  # it is its own iterator
         spans = [loop for loop in vm.loops if loop not in opened.loops or loop is self.loop]
         vm.passes.append(Pass(source, taken, opened, views, self.loop, item, spans))
         if isinstance(source, Object) and source.model and source.model.role == "loader" and "data" not in vm.modes:

@@ -86,6 +86,8 @@ class Machine:
         self.modes: frozenset[str] = frozenset()
         self.interrupts: tuple[Loop, ...] = ()
         self.stack: list[object] = []
+        self.consumers: list[Place] = []
+        """The `for` statements whose bodies are being walked inside the loops of their generators."""
         self.reads: list[Cell] | None = None
         """While the expression of a `for` is evaluated, the cells that it reads."""
         self.unrolled = 1
@@ -112,6 +114,8 @@ class Machine:
         """Where each item of a loaded checkpoint is first asked for, and where each quotient is first taken."""
         self.annotated: dict[Value, ClassModel] = {}
         """The class that an annotation gives to a value whose origin is unseen."""
+        self.declared: dict[Value, Value] = {}
+        """Likewise for the project's own classes, each looked up only when it is needed."""
         self.gaps: list[tuple[str, Place]] = []
         self.reached: set[str] = set()
         self.modules: dict[Path, Frame] = {}

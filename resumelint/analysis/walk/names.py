@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import math
 from collections.abc import Callable, Sequence
 
 import libcst as cst
@@ -181,7 +182,7 @@ def member(vm: Machine, module: Module | External, name: str) -> Value:
     """An attribute of a module. Inside a library's own repository, its model outranks its source."""
     full = f"{module.name}.{name}"
     if isinstance(module, External) or vm.models.names(vm.models.canonical(full)):
-        return external(vm, full)
+        return vm.const(math.inf) if vm.models.canonical(full) == "math.inf" else external(vm, full)
     found = _defined_in(vm, module, name) or _submodule(vm, module, name)
     return found or vm.term("attr", module, vm.const(name))
 

@@ -13,6 +13,7 @@ from resumelint.analysis.values import (
     Choice,
     Class,
     Const,
+    DictValue,
     External,
     Function,
     Module,
@@ -47,6 +48,7 @@ def define_class(vm: Machine, node: cst.ClassDef) -> Class:
             cls.model = cls.model or model
         elif isinstance(base, External) and vm.models.is_harmless(base.name):
             cls.is_record |= base.name == "typing.NamedTuple"
+            cls.is_typed_dict |= base.name.endswith(".TypedDict")
         else:
             cls.foreign = True
     cls.lineage = [cls, *inherited]
@@ -95,12 +97,16 @@ def bare(vm: Machine, cls: Class) -> Object:
 
 def instantiate(vm: Machine, cls: Class, args: Arguments) -> Value:
     vm.reached.add(functions.key_of(cls.frame.file.path, cls.node.name.value))
+    if any(each.is_typed_dict for each in cls.lineage):
+        return calls.call(vm, names.external(vm, "builtins.dict"), args)
     made = _new(vm, args, cls.model, cls)
     made.tracked |= cls.member("load_state_dict") is not None
     constructor = cls.member("__init__")
     if constructor and not cls.is_record:
         calls.call(vm, bind(vm, constructor, made), args)
     elif any(each.is_record for each in cls.lineage):
+        if cls.model:
+            initialise_base(vm, made, args)
         _fill_record(vm, made, cls, args)
     elif cls.model:
         initialise_base(vm, made, args)
@@ -125,6 +131,14 @@ def _fill_record(vm: Machine, made: Object, cls: Class, args: Arguments) -> None
         cell.writes[-1].name = "field"
     if after := cls.member("__post_init__"):
         calls.call(vm, bind(vm, after, made), Arguments())
+
+
+def replaced(vm: Machine, original: Value, changes: Arguments) -> Value:
+    """`dataclasses.replace`."""
+    if not isinstance(original, Object) or original.cls is None:
+        return vm.unseen(None, Arguments([original], changes.keywords, changes.spread), "replace")
+    kept = {name: get_attribute(vm, original, name) for name in field_names(original.cls) if not changes.spread}
+    return instantiate(vm, original.cls, Arguments([], kept | changes.keywords, changes.spread))
 
 
 def _default(vm: Machine, declared: Value | None) -> Value:
@@ -174,8 +188,12 @@ def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -
         return cells.read(vm, cell, changing)
     if isinstance(base, Module | External):
         return names.member(vm, base, name)
+    if isinstance(base, DictValue) and name in base.entries:
+        return containers.get_item(vm, base, vm.const(name), changing)
+    if isinstance(base, Const) and name == "value":
+        return base  # a member of an Enum
     if member := own_member(base, name):
-        return bind(vm, member, base.instance if isinstance(base, Super) else base)
+        return _own_attribute(vm, base, member, name, changing)
     if isinstance(base, Object):
         if base.model and (found := _modelled_attribute(vm, base, base.model, name)):
             return found
@@ -190,6 +208,22 @@ def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -
     if name == "generator" and (shared := _generator_of_own_sampler(base)):
         return shared
     return vm.term("attr", base, vm.const(name))
+
+
+def _own_attribute(vm: Machine, base: Value, member: Value, name: str, changing: bool) -> Value:
+    if not isinstance(base, Object):
+        return bind(vm, member, base.instance if isinstance(base, Super) else base)
+    if isinstance(member, Function) and "cached_property" in member.decorators:
+        # It counts as made with its object, whichever branch or turn is the first to ask for it.
+        outer = vm.guard, vm.loops
+        vm.guard, vm.loops = base.built.guard, base.built.loops
+        cells.write(vm, attribute_cell(base, name), calls.call(vm, member, Arguments([base])))
+        vm.guard, vm.loops = outer
+    elif vm.loops and isinstance(member, Const) and not isinstance(member.value, str):
+        attribute_cell(base, name).options = [(ALWAYS, member)]  # a default, which the loop may change
+    else:
+        return bind(vm, member, base)
+    return cells.read(vm, attribute_cell(base, name), changing)
 
 
 def _generator_of_own_sampler(sampler: Value) -> Value | None:
@@ -241,7 +275,7 @@ def has_attribute(vm: Machine, base: Value, name: str) -> Guard:
         if own_member(option, name):
             return ALWAYS
         known = cells.presence(vm, cell)
-        if isinstance(option, Const) or (isinstance(option, Object) and _is_closed(option)):
+        if isinstance(option, Const) or (isinstance(option, Object) and _is_closed(vm, option)):
             return known
         if isinstance(option, Object) and option.model and (found := _model_has(option.model, name)) is not None:
             return ALWAYS if found else known
@@ -253,9 +287,12 @@ def has_attribute(vm: Machine, base: Value, name: str) -> Guard:
     return vm.any_of([vm.logic.both(guard, has) for guard, has in cases if has], vm.term("has", base, vm.const(name)))
 
 
-def _is_closed(made: Object) -> bool:
+def _is_closed(vm: Machine, made: Object) -> bool:
+    """It has no attributes but those that were seen. Others may see a network through a wrapper; its methods do not."""
     cls = made.cls
-    return cls is not None and not cls.foreign and not cls.model and not cls.member("__getattr__") and bool(made.attrs)
+    if cls is None or cls.foreign or cls.member("__getattr__") or not made.attrs:
+        return False
+    return cls.model is None or (cls.model.name == "torch.nn.Module" and vm.frame.receiver is made)
 
 
 def _model_has(model: ClassModel, name: str) -> bool | None:
@@ -277,6 +314,9 @@ def set_attribute(vm: Machine, base: Value, name: str, value: Value) -> None:
 
 
 def _set_one(vm: Machine, target: Value, name: str, value: Value) -> None:
+    if isinstance(target, DictValue):
+        containers.set_item(vm, target, vm.const(name), value)
+        return
     if isinstance(target, Module) and (frame := names.module_frame(vm, target)):
         cells.write(vm, names.find_in(vm, frame, name) or frame.cells.setdefault(name, Cell(name, frame)), value)
         return

@@ -7,12 +7,14 @@ the trainer itself does, and would open modules for nothing.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
-from resumelint.analysis.values import Arguments, Choice, Function, Value, is_network, is_term
+from resumelint.analysis.values import Arguments, Choice, Function, Object, Value, is_network, is_term
 from resumelint.analysis.walk.machine import Machine
+from resumelint.project.skim import without_prose
 
-SHORT_FUNCTION = 14
-"""Lines. Functions this short are accessors and path helpers, and are followed nearly always."""
+SHORT_FUNCTION = 12
+"""Lines of code. Functions this short are accessors and path helpers, and are followed nearly always."""
 MAX_LAYERS = 8
 _COPIES = re.compile(r"deepcopy|optim\.|GradScaler|Loader\(")
 MAX_VISITS = 200
@@ -21,6 +23,12 @@ MAX_ACTING_VISITS = 8
 MAX_IDLE_DEPTH = 5
 MAX_IDLE_VISITS = 2
 MAX_IDLE_STATEMENTS = 1200
+
+
+@lru_cache(maxsize=4096)
+def code_of(text: str) -> str:
+    """Without its comments, docstrings and blank lines."""
+    return "".join(line for line in without_prose(text).splitlines(keepends=True) if line.strip())
 
 
 def is_state(value: Value) -> bool:
@@ -44,9 +52,15 @@ def builds_layers(vm: Machine, function: Function, args: Arguments) -> bool:
     )
 
 
+def _wraps_network(vm: Machine, args: Arguments) -> bool:
+    """The script itself hands a network to the constructor, which will keep it."""
+    given = [option for arg in list(args)[1:] for _, option in vm.options(arg)]
+    return vm.frame.file is vm.entry and any(is_network(each) or each.has_role for each in given)
+
+
 def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
     """How many calls in a row, with this one, show no sure sign that they matter; None if it is not followed."""
-    text, vocabulary = function.text, vm.project.vocabulary
+    text, vocabulary = code_of(function.text), vm.project.vocabulary
     given = [arg for arg in args if is_state(arg)]
     visits = vm.visits[function.node] = vm.visits.get(function.node, 0) + 1
     if visits > MAX_VISITS:
@@ -56,10 +70,15 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
     if (
         builds_layers(vm, function, args)
         and not any(getattr(arg, "model", None) for arg in given)
+        and not _wraps_network(vm, args)
         and not _COPIES.search(text)
     ):
         vm.layers += 1
         return vm.idle + 1 if vm.layers <= MAX_LAYERS and "ropout" in function.closure.file.source.text else None
+    if function.owner and args.positional and isinstance(args.positional[0], Object) and "data" not in vm.modes:
+        # A call on one of several alternative objects is walked once for each.
+        receiver = function.node, args.positional[0].built.place.callers()[-2:][0].node
+        visits = vm.visits[receiver] = vm.visits.get(receiver, 0) + 1
     if "data" in vm.modes and visits > 1:
         given = []
     at_home = function.closure.file is vm.entry

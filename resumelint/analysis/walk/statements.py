@@ -12,11 +12,12 @@ from resumelint.analysis.values import (
     Arguments,
     Class,
     Function,
+    Object,
     Partial,
 )
 from resumelint.analysis.walk import assignments, calls, cells, containers, expressions, flow, names, objects
 from resumelint.analysis.walk.machine import Machine
-from resumelint.analysis.walk.syntax import Statement, small_statements
+from resumelint.analysis.walk.syntax import Statement, dotted, small_statements
 from resumelint.source.syntax import Piece
 
 
@@ -44,8 +45,15 @@ def _function(vm: Machine, node: cst.FunctionDef) -> None:
     name = f"{node.name.value}.setter" if "setter" in decorators else node.name.value
     function = Function(node, vm.place.piece, vm.frame, decorators, owner)
     cells.write(vm, names.own_cell(vm, name), function)
-    if node.decorators and owner is None and "state_dict" in function.text:
+    if node.decorators and owner is None and ("state_dict" in function.text or _is_for_an_object(vm, node)):
         _register(vm, function, node)
+
+
+def _is_for_an_object(vm: Machine, node: cst.FunctionDef) -> bool:
+    """As under `@trainer.on("epoch_end")`."""
+    callees = (getattr(each.decorator, "func", each.decorator) for each in node.decorators)
+    held = filter(None, (vm.frame.cells.get(dotted(callee).partition(".")[0]) for callee in callees))
+    return any(isinstance(value, Object) and value.cls for cell in held for _, value in cell.options)
 
 
 def _register(vm: Machine, function: Function, node: cst.FunctionDef) -> None:

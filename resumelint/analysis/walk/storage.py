@@ -21,6 +21,7 @@ from resumelint.analysis.values import (
     Term,
     Value,
     constant,
+    descendants,
     is_term,
 )
 from resumelint.analysis.walk import calls, containers, expressions, objects
@@ -88,6 +89,11 @@ def is_model(vm: Machine, value: Value) -> bool:
     return any(event.kind is Kind.USE and event.subject is value and event.name == "parameters" for event in vm.events)
 
 
+def _shares_tensors(vm: Machine, state: State) -> bool:
+    """Its tensors are those of its owner, which a load into them therefore restores."""
+    return "filled" in state.event.traits or is_model(vm, state.owner)
+
+
 def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...]:
     """The leaves of a checkpoint as it is now. With `live`, objects in it stand for their state."""
 
@@ -105,6 +111,14 @@ def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...
                     yield from walk(calls.call_method(vm, option, "state_dict", Arguments()), keys, place, container)
                 else:
                     yield Entry(keys, option, guard, place, container)
+                    yield from added(option, keys)
+
+    def added(state: Value, keys: tuple[object, ...]) -> Iterator[Entry]:
+        """What was put into the dict that a library's `state_dict` returned."""
+        for name, cell in list((state.attrs or {}).items()) if isinstance(state, State) else ():
+            for write in cell.writes if name.startswith("[") and len(keys) < MAX_NESTING else ():
+                with vm.under(write.guard):
+                    yield from walk(write.value or Value(), (*keys, UNKNOWN_KEY), write.place, None)
 
     def inside(mapping: DictValue, keys: tuple[object, ...], place: Place, outer: DictValue | None) -> Iterator[Entry]:
         if mapping.state_of:
@@ -117,6 +131,7 @@ def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...
             whole = is_term(extra, "spliced") or isinstance(extra, State)
             if whole and isinstance(inner, State):
                 yield Entry(keys, inner, vm.guard, place, outer)
+                yield from added(inner, keys)
             else:
                 yield from walk(inner, (*keys, UNKNOWN_KEY), place, mapping)
 
@@ -194,8 +209,7 @@ def _load_into(call: Invocation) -> Value:
                     else:
                         if isinstance(option, DictValue) and not option.entries and not option.absorbed:
                             loaded.event.empty_keys += ((key,),)
-                        if isinstance(option, State) and is_model(vm, option.owner):
-                            # A model's state shares its tensors with the model, so they are loaded in place.
+                        if isinstance(option, State) and _shares_tensors(vm, option):
                             vm.emit(Kind.RESTORE, option.owner, item)
                         containers.set_item(vm, mapping, vm.const(key), item)
         for extra in mapping.absorbed:
@@ -256,11 +270,27 @@ def _listing(call: Invocation) -> Value:
     return Term("listing", (expressions.concat(vm, [*parts, pattern or vm.const("*")]),))
 
 
+def _kept_by(manager: Value | None) -> list[Object]:
+    """The objects that an unseen manager was built with and whose own state methods are there for it to call."""
+    if not isinstance(manager, Object) or not manager.opaque:
+        return []
+    given = descendants(
+        ListValue([(ALWAYS, arg) for arg in manager.args]), lambda each: not isinstance(each, DictValue | ListValue)
+    )
+    methods = ("state_dict", "load_state_dict")
+    return [
+        each for each in given if isinstance(each, Object) and all(objects.own_member(each, name) for name in methods)
+    ]
+
+
 def _delegate_save(call: Invocation) -> Value:
     """`save` on an object that is not in sight. It writes what it is given, and perhaps what it was built from."""
     vm = call.vm
     result = vm.unseen(call.receiver, call.args, call.name)
-    content = next((arg for arg in call.args if isinstance(arg, DictValue) and arg.tracked), vm.none)
+    content: Value = next((arg for arg in call.args if isinstance(arg, DictValue) and arg.tracked), vm.none)
+    if content is vm.none and (kept := _kept_by(call.receiver)):
+        content = containers.tuple_of(vm, *(calls.call_method(vm, each, "state_dict", Arguments()) for each in kept))
+        content.tracked, vm.place = True, result.built.place
     save(vm, call.receiver, content, None, frozenset({"delegated"})).args = call.args
     return result
 
@@ -270,6 +300,9 @@ def _delegate_load(call: Invocation) -> Value:
     vm.unseen(call.receiver, call.args, call.name)
     loaded = load(vm, call.receiver, None, frozenset({"delegated"}))
     loaded.event.args = call.args
+    for index, each in enumerate(_kept_by(call.receiver)):
+        restore_live(vm, each, vm.term("item", loaded, vm.const(index)))
+        vm.place = loaded.event.place
     # Unlike a file's content, the result may be None.
     return vm.term("delegated", loaded)
 
