@@ -11,7 +11,7 @@ from resumelint.analysis.facts.formats import alternatives
 from resumelint.analysis.facts.ledger import fill_ledger, handed_over, may_restore_unseen
 from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.scene import Scene
-from resumelint.analysis.facts.things import Roles, Thing
+from resumelint.analysis.facts.things import Roles, Thing, contents
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Event, Kind, Loop
 from resumelint.analysis.values import (
@@ -120,13 +120,31 @@ class Run:
 
     def _is_stored(self, value: Value, restore: Event) -> bool:
         """Copying the weights that are being trained into an average or a target restores nothing."""
+        if self._is_untouched(value, restore):
+            return False
         owners = [state.owner for state in self.states_in(value) if state.owner is not restore.subject]
         if owners and self.roles.of.get(restore.subject or Value()) in _WEIGHTS:
             return not all(map(self.roles.is_trained, owners))
         return value.tracked or bool(self.states_in(value))
 
+    def _is_untouched(self, value: Value, restore: Event) -> bool:
+        """A new optimizer is given its own state back, and nothing was loaded into that in between."""
+        if not isinstance(value, State) or value.owner is not restore.subject or value.attrs or value.absorbed:
+            return False
+        filled = any(value is entry.value for load in self.scene.events(Kind.LOAD) for entry in load.entries)
+        handed = any(
+            value in contents(arg) for call in self.scene.events(Kind.CALL) for arg in call.args or () if arg.tracked
+        )
+        return self.roles.of.get(value.owner) == "optimizer" and not filled and not handed
+
     def _training_between(self, event: Event) -> bool:
-        return any(event.time < each.time < self.loop.start for each in self._all_updates)
+        between = [each for each in self._all_updates if event.time < each.time < self.loop.start]
+        if not between:
+            return False
+        going_on = self.logic.without(
+            self.loop.guard, self.logic.any(each.guard for each in self.scene.notes("exit") if self.before(each))
+        )
+        return any(self.scene.possible(each.guard, going_on) for each in between)
 
     @cached_property
     def _evidence(self) -> list[tuple[Event, list[Value]]]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from resumelint.analysis.facts.checkpoints import Origin, is_text
 from resumelint.analysis.facts.skips import within_method
-from resumelint.analysis.facts.things import Thing, sources
+from resumelint.analysis.facts.things import Thing, contents, sources
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind, Place
@@ -76,22 +76,37 @@ def is_absent(run: Run, thing: Thing) -> bool:
         return False
     if any(run.checkpoints.partner(save) and save.subject in set(sources(thing.value)) for save in run.saves):
         return False
-    if thing.model is None and any(_may_be_same(thing, each) for each in run.things.values()):
+    if thing.role == "optimizer" and any(each.saves and _is_part_of(thing, each) for each in run.things.values()):
+        return False
+    if thing.model is None and any(_may_be_same(run, thing, each) for each in run.things.values()):
         return False
     # Something that we cannot identify is written under the key that it is restored from.
     for event in thing.restores:
-        origins = run.checkpoints.origins(event.value, event.guard)
+        origins = _read_from(run, event)
         written = [entry for origin in origins for entry in _written_as(run, thing, origin)]
         if not origins or any(run.scene.possible(entry.guard, event.guard) for entry in written):
             return False
     return bool(thing.restores) or not thing.restored
 
 
-def _may_be_same(thing: Thing, other: Thing) -> bool:
+def _read_from(run: Run, restore: Event) -> list[Origin]:
+    """What a restore reads; where it takes the state of another object, what that was loaded from."""
+    before = [event for state in run.states_in(restore.value) for event in run.scene.about(state.owner, Kind.RESTORE)]
+    events = [restore, *(event for event in before if event.time < restore.time)]
+    return next(filter(None, (run.checkpoints.origins(event.value, event.guard) for event in events)), [])
+
+
+def _is_part_of(optimizer: Thing, other: Thing) -> bool:
+    """An optimizer that wraps others may be saved through them."""
+    is_attribute = is_term(other.value, "attr") and optimizer.value in sources(other.value)
+    return is_attribute or (other.role != "model" and other.value in contents(optimizer.value))
+
+
+def _may_be_same(run: Run, thing: Thing, other: Thing) -> bool:
     """The other is saved, but is only some item of an unseen collection, which may hold the thing."""
     if not other.saves or other.active or not is_term(other.value, "element", "item", "any"):
         return False
-    return not thing.restores or not other.restores
+    return any(run.scene.possible(entry.guard, in_use(run, thing) or ALWAYS) for _, entry in other.saves)
 
 
 def _written_as(run: Run, thing: Thing, origin: Origin) -> list[Entry]:

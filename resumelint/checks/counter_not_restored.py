@@ -146,18 +146,41 @@ def _is_checkpoint_name(run: Run, text: Value) -> bool:
 def _is_made_up_for(run: Run, counter: Counter) -> bool:
     """The script adds restored progress to it, compares it with that, or shortens the loop by that."""
     scene = run.scene
-    if counter.cell is None and run.restores_into(counter.loop.limit):
+    if counter.cell is None and _is_shortened(run, counter.loop.limit):
         return True
     if counter.restored:
         return False
     mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
     own_updates = {write.value for write in getattr(counter.symbol, "updates", ())}
     pairs = [atom.term for atom in scene.vm.atoms if atom.term.op in ("<", "in")] + scene.terms("+")
+    recorded = {
+        part
+        for save in run.resume_saves
+        for value in (save.path, *(entry.value for entry in save.entries))
+        if value
+        for part in descendants(value, lambda each: not is_term(each, "concat", "format", "/", "path"))
+    }
+
+    def is_offset(term: Value, other: Value) -> bool:
+        # Whatever is added to it before the checkpoint records it is where this launch began.
+        return run.restores_into(other) or (
+            term in recorded and not all(isinstance(each, Const) for each in scene.values(other))
+        )
+
     return any(
-        mine(own) and not mine(other) and run.restores_into(other) and not scene.varies(other)
+        mine(own) and not mine(other) and is_offset(term, other) and not scene.varies(other)
         for term in pairs
         if term not in own_updates
         for own, other in (term.args, term.args[::-1])
+    )
+
+
+def _is_shortened(run: Run, limit: Value | None) -> bool:
+    """Restored progress goes into the loop's end, other than by being added to it."""
+    return any(
+        run.restores_into(term) and (factor < 0 or len(total.terms) == 1)
+        for _, total in sums(run.scene, limit, run.resuming)
+        for term, factor in total.terms
     )
 
 

@@ -11,9 +11,11 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind, Place
 from resumelint.analysis.values import (
     Object,
+    Reach,
     State,
     Value,
     descendants,
+    is_term,
 )
 from resumelint.checks._state import (
     checkpoint_place,
@@ -64,7 +66,7 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
             or not _is_absent(run, origin)
         ):
             continue
-        if not run.scene.possible(read.guard, run.resuming):
+        if not run.scene.possible(read.guard, run.resuming) or _is_asked_for(run, read):
             continue
         seen.add((origin.root, origin.keys[0]))
         restored = (
@@ -75,6 +77,14 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
         )
         subject = next(restored, None) or next((each for each in run.counters if origin in each.origins), None)
         yield Hazard(read.place, {"key": _key(origin)}, related=_related(run, origin), subject=subject)
+
+
+def _is_asked_for(run: Run, read: Event) -> bool:
+    """It stands under a test for its key, which may have grown too intricate to be known for one."""
+    container, key = read.value.parts() if read.value else (None, None)
+    tests = [atom.term for atom in run.scene.tests(read.guard) if atom.term.op != "in"]
+    asks = Reach(lambda term: is_term(term, "in") and tuple(term.parts()) == (key, container))
+    return any(asks(test) or run.scene.chosen_by(test, asks) for test in tests)
 
 
 def _absent_in_one_save(run: Run) -> Iterator[Hazard]:
@@ -108,8 +118,8 @@ def _never_saved(run: Run) -> Iterator[Hazard]:
     for thing in run.things.values() if run.checkpoint and "delegated" in run.checkpoint.traits else ():
         if thing.restores and thing.role not in ("model", "rng") and thing.holder is None and is_missing(run, thing):
             event = thing.restores[0]
-            origin = run.checkpoints.origins(event.value, event.guard)[0]
-            if origin.keys and (thing.role != "custom" or thing.defines("state_dict")):
+            origin = next(iter(run.checkpoints.origins(event.value, event.guard)), None)
+            if origin and origin.keys and (thing.role != "custom" or thing.defines("state_dict")):
                 yield Hazard(event.place, {"key": _key(origin)}, related=_related(run, origin), subject=thing)
 
 
@@ -117,7 +127,7 @@ def _never_told(run: Run) -> Iterator[Hazard]:
     """Unseen code hands back the script's own dict, from which a counter is read that was never put into it."""
     for counter in run.counters:
         for origin in (each for each in counter.origins if len(each.keys) == 1 and not run.checkpoints.written(each)):
-            saves = run.checkpoints.sources(origin.root)
+            saves = [save for save in run.saves if run.checkpoints.match(origin.root, save) is Match.YES]
             strict = any(
                 run.checkpoints.origin(read.value or Value()) == origin for read in run.scene.events(Kind.READ)
             )

@@ -54,9 +54,11 @@ def check(run: Run) -> Iterator[Hazard]:
 
 
 def _is_made_within_a_pass(feed: Feed) -> bool:
-    """One that is made anew for each epoch has a position all the same."""
+    """One that is made anew for each epoch, or by a generator, has a position all the same."""
     built = feed.loader.value.built if isinstance(feed.loader.value, Object) else None
-    return built is not None and not outlives_loop(feed.run, feed.loader) and built.loops[-1:] != (feed.epoch_loop,)
+    if built is None or outlives_loop(feed.run, feed.loader) or "generator" in built.modes:
+        return False
+    return built.loops[-1:] != (feed.epoch_loop,)
 
 
 def _keeps_position(run: Run, feed: Feed) -> bool:

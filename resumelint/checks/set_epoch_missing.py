@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import (
     Object,
+    Term,
     Value,
+    constant,
     descendants,
 )
 from resumelint.checks._random import (
@@ -66,12 +68,7 @@ def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:
             return None
         return Hazard(calls[0].place if calls else loop, variant="overwritten")
     if not calls:
-        # A call on something that we cannot identify may reach this sampler.
-        others = [
-            call
-            for call in run.events(Kind.SET_EPOCH)
-            if call.subject not in run.things or call.subject is feed.loader.value
-        ]
+        others = [call for call in run.events(Kind.SET_EPOCH) if _may_reach_sampler(run, feed, call)]
         return None if others else Hazard(loop, variant="never", severity="warning")
     first = min(feed.passes, key=lambda each: each.opened.time).opened
     timely = [call for call in calls if call.time < first.time]
@@ -83,6 +80,26 @@ def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:
     if _epochs_restart(run, feed) or replays_from_start(run, feed):
         return None
     return Hazard(timely[-1].place, variant="restarts")
+
+
+def _may_reach_sampler(run: Run, feed: Feed, call: Event) -> bool:
+    """It is made on the loader, or on something that we cannot identify and that is no part of its dataset."""
+    subject, loader = call.subject, feed.loader
+    if subject is loader.value:
+        return True
+    datasets = {each for value in run.scene.values(loader.argument("dataset")) for each in contents(value)}
+    within = any(place.frame.receiver in datasets for place in call.place.callers())
+    # The batch sampler that a loader makes for itself has no such method, so this call stands under a `hasattr`.
+    is_own = (
+        isinstance(subject, Term) and constant(subject.args[-1]) == "batch_sampler" and subject.args[0] in run.things
+    )
+    return (
+        subject not in run.things
+        and subject not in datasets
+        and not within
+        and not is_own
+        and run.scene.possible(call.guard, feed.guard)
+    )
 
 
 def _epochs_restart(run: Run, feed: Feed) -> bool:

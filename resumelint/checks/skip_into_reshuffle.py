@@ -8,7 +8,9 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
+    Carried,
     Value,
+    descendants,
 )
 from resumelint.checks._random import (
     effective_draws,
@@ -47,7 +49,9 @@ def _order_comes_back(run: Run, feed: Feed, generator: Value) -> bool:
     thing = rng_thing(run, generator)
     if thing.restores:
         # Right only if what is stored is the state from before the epoch's order was drawn.
-        taken = run.scene.about(generator, Kind.CAPTURE)
+        saved = [state.event for _, entry in thing.saves for state in run.states_in(entry.value)]
+        carried = any(isinstance(part, Carried) for _, entry in thing.saves for part in descendants(entry.value))
+        taken = saved if saved and not carried else run.scene.about(generator, Kind.CAPTURE)
         return any(not feed.is_mid_epoch(event) and event.time < feed.passes[0].taken.time for event in taken)
     seeded = bool(start_seeds(run, generator)) or thing.has("fixed-default-seed")
     if not seeded or not replays_from_start(run, feed):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.logic import Guard
+from resumelint.analysis.models import CallModel
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import (
@@ -72,10 +73,27 @@ def _refused(run: Run, value: Value, guard: Guard, depth: int = 0) -> str:
         elif is_term(option, "fields"):
             owner = next(iter(option.parts()))
             inner = [write.value for cell in (owner.attrs or {}).values() for write in cell.writes]
+            inner += [value for name, value in getattr(owner, "given", {}).items() if name not in (owner.attrs or ())]
+            inner += _parsed_types(run, owner)
         for part in filter(None, inner):
             if what := _refused(run, part, guard, depth + 1):
                 return what
     return ""
+
+
+def _parsed_types(run: Run, namespace: Value) -> list[Value]:
+    """What `add_argument(type=Path)` puts into the result of `parse_args`, unless the script then replaces it."""
+    if not isinstance(namespace, Object) or not namespace.model or namespace.cls or namespace.given:
+        return []
+    found: list[Value] = []
+    for option in run.scene.terms("method"):
+        names = [
+            name.lstrip("-").replace("-", "_") for arg in option.args[2:] if isinstance(name := constant(arg), str)
+        ]
+        if constant(option.args[1]) == "add_argument" and not any(name in (namespace.attrs or ()) for name in names):
+            types = [run.scene.vm.models.find(arg.name) for arg in option.args if isinstance(arg, External)]
+            found += [Term("path", ()) for model in types if isinstance(model, CallModel) and model.effect == "join"]
+    return found
 
 
 def _refused_itself(run: Run, value: Value) -> str:
@@ -94,7 +112,7 @@ def _refused_itself(run: Run, value: Value) -> str:
     assert value.model is not None
     whole = value.model.role in ("model", "optimizer", "scheduler", "scaler", "ema", "loader")
     return (
-        f"`{run.scene.name(value)}`, a whole object,"
+        f"the whole object `{run.scene.name(value)}`"
         if whole
         else f"a `{value.model.name.rpartition('.')[2]}`"
         if "refused" in value.model.traits

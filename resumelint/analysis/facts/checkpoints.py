@@ -56,7 +56,7 @@ class Checkpoints:
         self._matches: dict[Value, list[Event]] = {}
         self._unseen_roots = self._find_unseen_roots() | self._read_like_checkpoints()
         self._origins: dict[Value, list[Origin]] = {}
-        self._is_loaded = Reach(lambda value: isinstance(value, Loaded) or value in self._unseen_roots)
+        self._is_loaded = Reach(self._is_read_in)
         self._own: dict[Value, bool] = {}
         self.saves = self._find_saves()
         scene.assume(self._what_the_keys_tell())
@@ -120,6 +120,12 @@ class Checkpoints:
                 read.setdefault(event.subject, set()).add(constant(event.value.args[1]))
         return {root for root, keys in read.items() if keys & states and keys & counts}
 
+    def _is_read_in(self, value: Value) -> bool:
+        """It is a checkpoint, or the state of an object that was pickled whole in one."""
+        if isinstance(value, State):
+            return isinstance(value.owner, Term) and self._is_loaded(value.owner)
+        return isinstance(value, Loaded) or value in self._unseen_roots
+
     def origin(self, value: Value) -> Origin | None:
         """The checkpoint item that this very value is."""
         keys: list[object] = []
@@ -144,6 +150,8 @@ class Checkpoints:
             ):
                 if origin := self.origin(part):
                     found += [origin, *(each for extra in part.absorbed for each in self._absorbed(extra))]
+                elif isinstance(part, State) and self._is_read_in(part):
+                    found += self._origins_of(part.owner)
         return self._origins[value]
 
     def _absorbed(self, extra: Value) -> list[Origin]:
@@ -256,6 +264,18 @@ class Checkpoints:
                 return True
         return False
 
+    def _is_settings(self, load: Event) -> bool:
+        """It reads back a text file that is written before training begins."""
+        scene = self._scene
+        return is_text(load) and not any(
+            any(map(self._is_training_state, save.entries))
+            or any(
+                each.time < save.time and scene.possible(each.guard, save.guard)
+                for each in scene.events(Kind.BACKWARD, Kind.STEP)
+            )
+            for save in self.sources(load.value or Value())
+        )
+
     def _is_training_state(self, entry: Entry) -> bool:
         if isinstance(entry.value, State):
             return self._roles.of.get(entry.value.owner, "model") not in ("model", "ema", "custom")
@@ -305,7 +325,7 @@ class Checkpoints:
         loads = [
             load
             for load in self._scene.events(Kind.LOAD)
-            if load.value and (load.value in restored_from or self.is_own(load.value))
+            if load.value and (load.value in restored_from or (self.is_own(load.value) and not self._is_settings(load)))
         ]
         checkpoints = {load.value for load in loads if "weights" not in load.traits} | self._unseen_roots
         paths = [path for load in loads for path in (load.path, *(load.args or ())) if path]
@@ -329,7 +349,19 @@ class Checkpoints:
                 return value in named and not self.paths.listed(value)  # the greatest of the numbers that exist
             return any(map(_cuts_text, descendants(value))) and any(map(names_checkpoint, parts))
 
-        return Reach(lambda value: value in checkpoints or is_parsed(value))
+        return Reach(lambda value: value in checkpoints or is_parsed(value), self._is_saved_setting)
+
+    def _is_saved_setting(self, value: Value) -> bool:
+        """It is read from an entry that only ever holds one of the script's settings."""
+        origin = self.origin(value) if is_term(value, "item") else None
+        written = [entry for _, entry in self.written(origin)] if origin else []
+        settings = [entry for entry in written if _is_given(entry.value)]
+        kept = [entry for entry in written if self.origin(entry.value) == origin]
+        return (
+            origin is not None
+            and bool(settings)
+            and all(entry.keys == origin.keys and entry in (*settings, *kept) for entry in written)
+        )
 
 
 def _is_setting(value: Value) -> bool:
@@ -343,6 +375,13 @@ def _is_setting(value: Value) -> bool:
             for each in owners(value)
         )
     )
+
+
+def _is_given(value: Value) -> bool:
+    """`args.batch_size`, or the like of a parameter that nobody passes."""
+    *path, root = owners(value)
+    is_namespace = isinstance(root, Object) and root.model is not None and "namespace" in root.model.traits
+    return bool(path) and all(is_term(each, "attr") for each in path) and (is_namespace or type(root) is Value)
 
 
 def reads_file(value: Value) -> bool:

@@ -152,15 +152,8 @@ class Counter:
         """It is part of an object that is judged as a whole, and that a resume does not restore."""
         owner = self.cell.owner if self.cell else None
         thing = self.run.things.get(owner) if isinstance(owner, Value) else None
-        wrappers = (
-            place.frame.receiver
-            for feed in self.run.feeds
-            for each in feed.passes
-            for place in each.taken.place.callers()[:1]
-        )
-        in_wrapper = all("generator" in change.modes for change in self.changes) and any(
-            each is owner for each in wrappers
-        )
+        wrappers = [each.taken.place.frame.receiver for feed in self.run.feeds for each in feed.passes]
+        in_wrapper = owner is not None and owner in wrappers and all("generator" in each.modes for each in self.changes)
         if in_wrapper and any(feed.mid_saves and not (feed.restores or feed.skips) for feed in self.run.feeds):
             return True  # a count of passes, lost along with the position
         if thing is None or any(place.frame.receiver is owner for place in self.run.loop.place.callers()):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,10 +11,13 @@ from resumelint.analysis.facts.skips import Skip, find_skips, has_offset
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Event, Kind, Loop, Pass
-from resumelint.analysis.values import Arguments, Object, Reach, Value, constant, is_term
+from resumelint.analysis.values import Object, Reach, Value, constant, is_term
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
+
+
+MAX_WRAPPERS = 3
 
 
 @dataclass
@@ -68,16 +72,20 @@ class Feed:
         """Its samplers, and the samplers inside its batch samplers."""
         found = self._parts(self.loader, "sampler", "batch_sampler")
         for guard, outer in list(found):
-            inner = self._parts(outer, "sampler") or self._wrapped_by(outer)
-            found += [(self.run.logic.both(guard, condition), thing) for condition, thing in inner]
-        return found
+            found += [(self.run.logic.both(guard, inner), thing) for inner, thing in self._parts(outer, "sampler")]
+        given = (self.loader.argument(name) for name in ("sampler", "batch_sampler"))
+        hidden = [each for value in given for each in self._within_wrappers(value, self.guard, depth=0)]
+        return found + [(guard, thing) for guard, thing in hidden if all(thing is not known for _, known in found)]
 
-    def _wrapped_by(self, outer: Thing) -> list[tuple[Guard, Thing]]:
-        """The samplers that take `set_epoch` and that a sampler of the project's own was built from."""
-        given = outer.value.args if isinstance(outer.value, Object) and outer.value.cls else Arguments()
-        options = [option for arg in given for option in self.run.scene.options(arg, self.guard)]
-        things = [(guard, self.run.things[value]) for guard, value in options if value in self.run.things]
-        return [(guard, thing) for guard, thing in things if thing.has("ordered-by-epoch")]
+    def _within_wrappers(self, value: Value | None, guard: Guard, depth: int) -> Iterator[tuple[Guard, Thing]]:
+        """The samplers that take `set_epoch`, inside whatever wraps them."""
+        for condition, option in self.run.scene.options(value, guard) if depth <= MAX_WRAPPERS else ():
+            thing = self.run.things.get(option)
+            if thing and thing.has("ordered-by-epoch"):
+                yield condition, thing
+            elif isinstance(option, Object) and not option.opaque and (thing is None or thing.role != "dataset"):
+                for arg in option.args:
+                    yield from self._within_wrappers(arg, condition, depth + 1)
 
     @cached_property
     def datasets(self) -> list[tuple[Guard, Thing]]:
@@ -288,10 +296,17 @@ def find_feeds(run: Run) -> list[Feed]:
             reaches_loss = each.item in run.loss_parts
             known = thing.model is not None or bool(scene.about(each.source, Kind.PREPARE, Kind.CAPTURE))
             trains = reaches_loss or (known and each.own is not None and run.trains_in(each.own))
+            trains = trains or (known and _feeds_every_update(run, each))
             trains = trains or (known and (not losses or bool(scene.about(each.source, Kind.RESTORE))))
         if trains:
             by_source.setdefault(each.source, []).append(each)
     return [Feed(run, run.things[source], passes) for source, passes in by_source.items()]
+
+
+def _feeds_every_update(run: Run, each: Pass) -> bool:
+    """An item is taken for each backward pass, though it cannot be traced to the loss."""
+    backward = [event for event in run.events(Kind.BACKWARD) if event.loops[-1] in each.spans]
+    return any(run.scene.follows(event.guard, each.taken.guard) for event in backward)
 
 
 def _restores_dataset(run: Run, loader: Thing) -> bool:

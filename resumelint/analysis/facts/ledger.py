@@ -65,6 +65,8 @@ def _held_by(run: Run, entry: Entry, owners: dict[Value, Thing]) -> list[Thing]:
         for each in descendants(value, _is_beside_the_point) if value not in owners else ():
             if is_term(each, "attr", "method") or (isinstance(each, Object) and each.opaque and each.maker):
                 held += [source for source in sources(each) if _by_hand(owners.get(source), each)]
+            elif is_term(each, "fields"):
+                held += each.parts()
     held += [each for each in owners if isinstance(each, DictValue | ListValue) and _has_item_of(value, each)]
     held += [original for each in held for original in _copied_from(run, each)]
     return list(dict.fromkeys(owners[each] for each in held if each in owners))
@@ -169,11 +171,11 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
 
     def is_its_state(value: Value) -> bool:
         origin = checkpoints.origin(value)
-        if origin is None or origin.root not in run.loaded:
+        if origin is None:
             return False
         if origin.keys:
             return origin.keys[0] in keys or isinstance(origin.keys[0], Value)
-        files = checkpoints.sources(origin.root)
+        files = checkpoints.sources(origin.root) if origin.root in run.loaded else []
         return any(save in files for save, _ in thing.saves) and (bool(keys) or len(files) == 1)
 
     state = Reach(is_its_state, lambda value: checkpoints.origin(value) is not None)

@@ -121,6 +121,10 @@ def _tidy(pattern: str) -> str:
 def _match(read: str, written: str) -> Match:
     if read.strip("*/") and written.strip("*/") and _overlap(read, written):
         return Match.YES
+    while (
+        "*" not in (folder := read.partition("/")[0] + "/") and read.startswith(folder) and written.startswith(folder)
+    ):
+        read, written = read[len(folder) :], written[len(folder) :]  # the same folder, whichever it is
     return Match.MAYBE if _overlap(_SYMBOLS.sub("*", read), _SYMBOLS.sub("*", written)) else Match.NO
 
 

@@ -147,8 +147,6 @@ class Roles:
         for value in candidates:
             if value not in self.of and (role := self._by_company(value)):
                 self.of[value] = role
-        for wrapped in {member for members in self.members.values() for member in members}:
-            del self.of[wrapped]
         self._find_averages()
         self.factories = {_maker(value) for value, role in self.of.items() if role in ("scheduler", "optimizer")}
         """The unseen calls that give an optimizer or a scheduler, perhaps in a tuple."""
@@ -203,15 +201,21 @@ class Roles:
         given = [option for arg in _arguments(_maker(value)) for option in self._scene.values(arg)]
         optimizers = [arg for arg in given if self.of.get(arg) == "optimizer"]
         if self._scene.about(value, Kind.STEP) and optimizers:
-            with_model = not own_class and any(self.of.get(arg) == "model" for arg in given)
-            if with_model and not any(self._scene.about(each, Kind.STEP) for each in optimizers):
-                self.members[value] = optimizers  # `model, optimizer = wrap(model, optimizer)`
-                return "optimizer"
+            if not own_class and self._wraps_optimizer(value, given, optimizers):
+                self.members.setdefault(optimizers[0], []).append(value)
+                return ""
             updates = any(event.place.frame.receiver is value for event in self._scene.events(Kind.BACKWARD))
             return "" if updates else "scheduler"
         if own_class and isinstance(value, Object) and value.cls:
             return "custom" if value.cls.member("state_dict") and value.cls.member("load_state_dict") else ""
         return "custom" if self._scene.about(value, Kind.CAPTURE, Kind.RESTORE) else ""
+
+    def _wraps_optimizer(self, value: Value, given: list[Value], optimizers: list[Value]) -> bool:
+        """`model, optimizer = wrap(model, optimizer)`: it is stepped in place of the optimizer."""
+        scene = self._scene
+        own = scene.logic.any(step.guard for step in scene.about(value, Kind.STEP))
+        also = any(scene.possible(step.guard, own) for each in optimizers for step in scene.about(each, Kind.STEP))
+        return not also and any(self.of.get(arg) == "model" for arg in given)
 
     def _find_averages(self) -> None:
         """A copy of a model's weights that a loop changes in place, and that no optimizer trains, is their average."""
@@ -234,7 +238,7 @@ class Roles:
         return any(isinstance(part, State) and part.owner is event.subject for part in parts)
 
     def _is_copy(self, value: Value, change: Event) -> bool:
-        if self.of.get(value) == "ema" or any(value in members for members in self.members.values()):
+        if self.of.get(value) == "ema" or any(value in self.members[average] for average in self.mutations):
             return True
         if isinstance(value, DictValue | ListValue):
             made = next((event for event in self._scene.events(Kind.ASSIGN) if event.value is value), None)
@@ -294,7 +298,7 @@ def _maker(value: Value) -> Value:
 
 
 def _arguments(value: Value) -> list[Value]:
-    return list(value.args) if isinstance(value, Object | Term) else []
+    return list(value.args) if isinstance(value, Object | Term) and not is_term(value, "attr") else []
 
 
 def _method_name(term: Value) -> object:

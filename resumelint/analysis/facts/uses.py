@@ -6,7 +6,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Carried, Choice, Const, DictValue, ListValue, Reach, Term, Turn, Value, is_term
+from resumelint.analysis.values import (
+    Carried,
+    Choice,
+    Const,
+    DictValue,
+    ListValue,
+    Reach,
+    Term,
+    Turn,
+    Value,
+    constant,
+    is_term,
+)
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -49,7 +61,11 @@ def uses_of(run: Run, symbols: set[Value]) -> Uses:
         "the order of the data": any(reach(event.value) for event in run.events(Kind.SET_EPOCH, Kind.SEED)),
         "the loss": any(reach(event.value) for event in run.events(Kind.BACKWARD)),
         "when the optimizer steps": tested(run.updates, beyond_modulo),
-        "when checkpoints are taken": tested(saves, beyond_modulo),
+        "when checkpoints are taken": any(
+            beyond_modulo(atom.term) and not _is_zero_test(atom.term)
+            for save in saves
+            for atom in scene.tests(save.guard, run.loop.guard)
+        ),
     }
     paced = {"when the optimizer steps": tested(run.updates, reach), "when checkpoints are taken": tested(saves, reach)}
     logged = [arg for event in run.events(Kind.SHOW) for arg in event.args or ()]
@@ -64,6 +80,11 @@ def uses_of(run: Run, symbols: set[Value]) -> Uses:
 def _is_another_matter(value: Value) -> bool:
     """A batch depends on the turn only in that it is another batch."""
     return is_term(value, "element") or isinstance(value, Turn)
+
+
+def _is_zero_test(test: Term) -> bool:
+    """`tick % n == 0 and tick > 0` only paces."""
+    return all(isinstance(arg, Carried | Turn) or constant(arg, 1) in (0, None) for arg in test.args)
 
 
 def _is_mean(value: Value, from_count: Reach) -> bool:

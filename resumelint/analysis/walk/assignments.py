@@ -116,7 +116,7 @@ def walk_augmented(vm: Machine, node: cst.AugAssign) -> None:
     else:
         return
     change = expressions.evaluate(vm, node.value)
-    if _is_weight(old):
+    if any(_is_weight(option) for _, option in vm.options(old)):
         vm.emit(Kind.MUTATE, old, args=Arguments([change]))
     if isinstance(old, ListValue) and isinstance(node.operator, cst.AddAssign):
         containers.extend(vm, old, change)

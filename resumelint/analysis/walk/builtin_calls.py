@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.models import ClassModel
+from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
     Arguments,
     Class,
@@ -190,6 +191,7 @@ def _super(vm: Machine, _args: Arguments) -> Value:
 
 
 def _exit(vm: Machine, _args: Arguments) -> Value:
+    vm.emit(Kind.NOTE, name="exit")
     vm.guard = NEVER
     return vm.none
 

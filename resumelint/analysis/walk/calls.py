@@ -38,6 +38,7 @@ from resumelint.analysis.walk import (
     effects,
     expressions,
     functions,
+    iteration,
     names,
     objects,
     relevance,
@@ -105,8 +106,11 @@ def call(vm: Machine, callee: Value, args: Arguments) -> Value:
         return _call_external(vm, callee, args)
     if isinstance(callee, Term) and callee.op == "attr" and not isinstance(callee.args[0], Module):
         owner, name = callee.args[0], str(constant(callee.args[1]))
-        # What an attribute held before the script assigned to it is not in sight.
-        return vm.unseen(owner, args, name) if name in (owner.attrs or ()) else call_method(vm, owner, name, args)
+        if name not in (owner.attrs or ()):
+            return call_method(vm, owner, name, args)
+        # It is what the attribute held before the script assigned to it.
+        model = _method_model(vm, owner, name)
+        return effects.apply(vm, model, owner, args, name) if model else vm.unseen(owner, args, name)
     if isinstance(callee, Object) and not callee.opaque:
         return _call_instance(vm, callee, args)
     return Value() if isinstance(callee, Const) else vm.unseen(callee, args)
@@ -170,6 +174,8 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
         return _call_own(vm, receiver, instance, member, name, args)
     if isinstance(instance, View) and instance.kind in ("skip", "lazy") and name == "set_epoch":
         return effects.apply(vm, vm.models.methods[name], instance, args, name)
+    if isinstance(instance, View | Suspended) and name in ("next", "__next__"):
+        return iteration.take(vm, instance)
     if (found := builtin_calls.plain_method(vm, instance, name, args)) is not None:
         return found
     if model := _method_model(vm, instance, name):

@@ -106,7 +106,7 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         cell = _entry(base, key.value, create=False)
         if cell and vm.logic.both(cells.presence(vm, cell), vm.guard):
             return cells.read(vm, cell, changing)
-        items = positions(vm, base) or _record_fields(vm, base)
+        items = positions(vm, base) or record_fields(vm, base)
         if items and isinstance(key.value, int) and -len(items) <= key.value < len(items):
             return vm.narrow(items[key.value])
     if isinstance(base, DictValue) and base.of_lists and isinstance(key, Const) and not base.absorbed:
@@ -135,7 +135,7 @@ def _few_objects(vm: Machine, base: Value) -> list[Value]:
     return members if known and len(members) <= MAX_TABLE else []
 
 
-def _record_fields(vm: Machine, base: Value) -> list[Value] | None:
+def record_fields(vm: Machine, base: Value) -> list[Value] | None:
     if isinstance(base, Object) and base.cls and base.cls.is_record:
         return [objects.get_attribute(vm, base, name) for name in objects.field_names(base.cls)]
     return None

@@ -49,12 +49,12 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
     if recursive or len(vm.stack) > MAX_DEPTH:
         if not recursive:
             vm.gaps.append(("calls are nested too deeply to follow", vm.place))
-        return vm.unseen(None, args)
+        return _pass_over(vm, function, args, "")
     idle = relevance.idle_depth(vm, function, args)
     if idle is None and relevance.builds_layers(vm, function, args):
         return vm.none
     if idle is None:
-        return vm.unseen(None, args, function.name)
+        return _pass_over(vm, function, args, function.name)
     if isinstance(node, cst.FunctionDef):
         owner = function.owner.node if function.owner else node
         vm.reached.add(key_of(function.closure.file.path, owner.name.value))
@@ -66,6 +66,14 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
             drives = generators.drives_training(relevance.code_of(function.text))
             return Suspended(resume, args, vm.loops, resume if drives else None)
     return vm.choice(_enter(vm, function, args, idle).returns)
+
+
+def _pass_over(vm: Machine, function: Function, args: Arguments, name: str) -> Value:
+    """A call that is not followed. Once a plain method has been, another call does not hide its object."""
+    on_object = function.owner and args.positional and "staticmethod" not in function.decorators
+    if on_object and function.node in vm.walked and not vm.project.vocabulary.acts(relevance.code_of(function.text)):
+        args = Arguments(args.positional[1:], args.keywords, args.spread)
+    return vm.unseen(None, args, name)
 
 
 def _dispatches_again(vm: Machine, function: Function, args: Arguments) -> bool:
@@ -114,6 +122,7 @@ def _enter(
     vm.exits, vm.idle = Exits(), idle
     vm.modes |= {"no_grad"} if function.decorators & _WITHOUT_GRAD else set()
     vm.stack.append(node)
+    vm.walked.add(node)
     _bind_parameters(vm, function, args)
     if isinstance(node, cst.Lambda):
         vm.place = Place(function.piece, node.body, frame, node)

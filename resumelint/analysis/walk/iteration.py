@@ -112,6 +112,8 @@ def known_items(vm: Machine, source: Value) -> list[Option] | None:
                 return None
             found += [(vm.logic.both(guard, condition), item) for condition, item in items]
         return found
+    if not objects.own_member(source, "__iter__") and (fields := containers.record_fields(vm, source)):
+        return [(vm.guard, each) for each in fields]
     if isinstance(source, DictValue):
         source = containers.listed(vm, source, "keys")
     if isinstance(source, ListValue):

@@ -197,7 +197,7 @@ def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -
     if isinstance(base, Object):
         if base.model and (found := _modelled_attribute(vm, base, base.model, name)):
             return found
-        if base.cls and name == "__dict__":
+        if name == "__dict__":
             return attributes_as_dict(vm, base)
         if base.cls and name == "__class__":
             return base.cls

@@ -29,6 +29,7 @@ from resumelint.analysis.walk.invocation import Invocation
 from resumelint.analysis.walk.machine import Machine
 
 MAX_NESTING = 6
+_EXTRA = "_extra_state"
 _ABOUT_PROGRESS = re.compile(r"step|epoch|resume|state_dict|progress")
 
 
@@ -40,10 +41,21 @@ def capture(vm: Machine, subject: Value, traits: frozenset[str] = frozenset()) -
             return owner
         owner.tracked = owner.has_role = True
         event = vm.emit(Kind.CAPTURE, owner, traits=traits)
-        event.value = State(owner, event)
-        return event.value
+        event.value = state = State(owner, event)
+        for module in _with_extra_state(owner):
+            containers.set_item(
+                vm, state, vm.const(_EXTRA), calls.call_method(vm, module, "get_extra_state", Arguments())
+            )
+            vm.place = event.place
+        return state
 
     return vm.each(subject, one)
+
+
+def _with_extra_state(network: Value) -> list[Value]:
+    """The modules in it that add values of their own to its state."""
+    inner = [held for cell in (network.attrs or {}).values() for _, held in cell.options]
+    return [each for each in (network, *inner) if objects.own_member(each, "set_extra_state")]
 
 
 def restore(vm: Machine, subject: Value, data: Value) -> None:
@@ -54,7 +66,11 @@ def restore(vm: Machine, subject: Value, data: Value) -> None:
                     restore(vm, item, data)
             elif not isinstance(owner, Const):
                 owner.tracked = owner.has_role = True
-                vm.emit(Kind.RESTORE, owner, vm.narrow(data))
+                event = vm.emit(Kind.RESTORE, owner, vm.narrow(data))
+                for module in _with_extra_state(owner):
+                    extra = containers.get_item(vm, data, vm.const(_EXTRA), strict=False)
+                    calls.call_method(vm, module, "set_extra_state", Arguments([extra]))
+                    vm.place = event.place
 
 
 def _capture(call: Invocation) -> Value:
