@@ -7,8 +7,9 @@ from pathlib import Path
 
 from resumelint import inventory
 from resumelint.analysis.logic import BudgetError
+from resumelint.analysis.loops import find_runs
 from resumelint.analysis.models import load_models
-from resumelint.analysis.run import Run, find_runs
+from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind, Place
 from resumelint.analysis.vocabulary import Vocabulary
 from resumelint.analysis.walk import entries

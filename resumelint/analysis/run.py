@@ -7,18 +7,17 @@ from functools import cached_property
 from resumelint.analysis.facts.checkpoints import Checkpoints, is_text
 from resumelint.analysis.facts.counters import Counter, find_counters
 from resumelint.analysis.facts.feeds import Feed, find_feeds
-from resumelint.analysis.facts.formats import alternatives
 from resumelint.analysis.facts.ledger import fill_ledger, handed_over, may_restore_unseen
 from resumelint.analysis.facts.paths import Match
+from resumelint.analysis.facts.progress import find_progress
+from resumelint.analysis.facts.restores import WEIGHTS, signs_of_resuming
 from resumelint.analysis.facts.scene import Scene
-from resumelint.analysis.facts.things import Roles, Thing, contents
-from resumelint.analysis.logic import ALWAYS, NEVER, Guard
+from resumelint.analysis.facts.things import Roles, Thing
+from resumelint.analysis.logic import ALWAYS, Guard
 from resumelint.analysis.trace import Event, Kind, Loop
 from resumelint.analysis.values import (
     Carried,
-    Const,
     Function,
-    Loaded,
     Object,
     Reach,
     State,
@@ -28,10 +27,7 @@ from resumelint.analysis.values import (
     descendants,
     is_term,
 )
-from resumelint.analysis.walk.machine import Machine
 from resumelint.project.versions import Verdict, Versions
-
-_WEIGHTS = ("model", "ema", "custom")
 
 
 class Run:
@@ -45,8 +41,8 @@ class Run:
         self.loop = loop
         """The outermost loop of training."""
         self.loops = [each for each in scene.vm.all_loops if each is loop or loop in each.outer]
-        self._all_updates = _updates(scene, roles)
-        self.updates = [event for event in self._all_updates if self.inside(event)]
+        self.all_updates = updates_in(scene, roles)
+        self.updates = [event for event in self.all_updates if self.inside(event)]
         """The backward passes and optimizer steps."""
         self._training = {each for event in self.updates for each in event.loops}
         self.things: dict[Value, Thing] = {value: roles.thing(value) for value in roles.of}
@@ -56,7 +52,7 @@ class Run:
         fill_ledger(self)
 
     def _no_other_training(self, event: Event) -> bool:
-        return self.inside(event) or not any(self.loop.end <= each.time < event.time for each in self._all_updates)
+        return self.inside(event) or not any(self.loop.end <= each.time < event.time for each in self.all_updates)
 
     def inside(self, event: Event) -> bool:
         """It happens in the loop, or when the loop is interrupted."""
@@ -79,10 +75,10 @@ class Run:
     def with_role(self, *roles: str) -> list[Thing]:
         return [thing for thing in self.things.values() if thing.role in roles]
 
-    @property
+    @cached_property
     def progress(self) -> Reach:
         """Whether a value is computed from how far training had come."""
-        return self.checkpoints.progress
+        return find_progress(self.scene, self.roles, self.checkpoints)
 
     def restores_into(self, value: Value | None) -> bool:
         """On a resume, the value is computed from restored progress."""
@@ -106,90 +102,9 @@ class Run:
         """The state held in memory that a value is made of."""
         return [each for each in descendants(value) if isinstance(each, State)] if value else []
 
-    def is_resume_restore(self, event: Event) -> bool:
-        """It puts back stored state before training goes on."""
-        first_update = self.updates[0].time if self.updates else len(self.scene.vm.events)
-        if (
-            event.time >= first_update
-            or not self.scene.possible(event.guard, self.loop.guard)
-            or self._training_between(event)
-        ):
-            return False
-        values = [value for value in self.scene.values(event.value, event.guard) if not isinstance(value, Const)]
-        return any(self.checkpoints.origins(value) or self._is_stored(value, event) for value in values)
-
-    def _is_stored(self, value: Value, restore: Event) -> bool:
-        """Copying the weights that are being trained into an average or a target restores nothing."""
-        if self._is_untouched(value, restore):
-            return False
-        owners = [state.owner for state in self.states_in(value) if state.owner is not restore.subject]
-        if owners and self.roles.of.get(restore.subject or Value()) in _WEIGHTS:
-            return not all(map(self.roles.is_trained, owners))
-        return value.tracked or bool(self.states_in(value))
-
-    def _is_untouched(self, value: Value, restore: Event) -> bool:
-        """A new optimizer is given its own state back, and nothing was loaded into that in between."""
-        if not isinstance(value, State) or value.owner is not restore.subject or value.attrs or value.absorbed:
-            return False
-        filled = any(value is entry.value for load in self.scene.events(Kind.LOAD) for entry in load.entries)
-        handed = any(
-            value in contents(arg) for call in self.scene.events(Kind.CALL) for arg in call.args or () if arg.tracked
-        )
-        return self.roles.of.get(value.owner) == "optimizer" and not filled and not handed
-
-    def _training_between(self, event: Event) -> bool:
-        between = [each for each in self._all_updates if event.time < each.time < self.loop.start]
-        if not between:
-            return False
-        going_on = self.logic.without(
-            self.loop.guard, self.logic.any(each.guard for each in self.scene.notes("exit") if self.before(each))
-        )
-        return any(self.scene.possible(each.guard, going_on) for each in between)
-
     @cached_property
     def _evidence(self) -> list[tuple[Event, list[Value]]]:
-        """The restores that make this a resume, each with the loaded checkpoints that it reads."""
-        found: list[tuple[Event, list[Value]]] = []
-        for thing in self.things.values():
-            for event in thing.restores:
-                roots = [origin.root for origin in self.checkpoints.origins(event.value, event.guard)]
-                if thing.role in _WEIGHTS:
-                    roots = [
-                        root for root in roots if self._is_own_checkpoint(root) or self._comes_with_progress(event)
-                    ]
-                    if not roots:
-                        continue
-                # Putting a generator back as it was a moment ago is common, and has nothing to do with resuming.
-                if roots or (thing.role not in ("rng", "generator") and self.states_in(event.value)):
-                    found.append((event, roots))
-        for load in filter(self.before, self.scene.events(Kind.LOAD)):
-            partner = self.checkpoints.partner(load)
-            if (
-                load.value
-                and self.scene.possible(load.guard, self.loop.guard)
-                and (partner in self.saves or load.traits & {"registry", "managed"})
-            ):
-                found.append((load, [load.value]))
-        return found
-
-    def _comes_with_progress(self, restore: Event) -> bool:
-        """Just when these weights are loaded, the loop's own record of its progress is read."""
-        loads = [load for load in self.scene.events(Kind.LOAD) if is_text(load) and self.before(load) and load.value]
-        return not self.scene.follows(self.loop.guard, restore.guard) and any(
-            self.scene.follows(load.guard, restore.guard)
-            and self._is_own_checkpoint(load.value or Value())
-            and self.checkpoints.keys_read(load.value or Value())
-            for load in loads
-        )
-
-    def _is_own_checkpoint(self, root: Value) -> bool:
-        """Weights alone resume training only if they come from where this loop, and no earlier one, saves them."""
-        saves = self.checkpoints.sources(root)
-        if any(self.before(save) and self.checkpoints.match(root, save) is Match.YES for save in saves if save.loops):
-            return False
-        if not any(self.inside(save) for save in saves):
-            return False
-        return self.checkpoints.is_own(root)
+        return signs_of_resuming(self)
 
     @property
     def resumes(self) -> bool:
@@ -198,7 +113,7 @@ class Run:
     @cached_property
     def resuming(self) -> Guard:
         """The condition under which the run is a resumed one."""
-        state = [event for event, _ in self._evidence if self.roles.of.get(event.subject or Value()) not in _WEIGHTS]
+        state = [event for event, _ in self._evidence if self.roles.of.get(event.subject or Value()) not in WEIGHTS]
         direct = [event for event in state if event.kind is Kind.RESTORE]
         guard = self.logic.any(event.guard for event in direct or state or [event for event, _ in self._evidence])
         return self.logic.both(guard, self.loop.guard) or guard or ALWAYS
@@ -315,55 +230,6 @@ class Run:
         return "".join(self.scene.vm.models.affected[behaviour])
 
 
-def _updates(scene: Scene, roles: Roles) -> list[Event]:
+def updates_in(scene: Scene, roles: Roles) -> list[Event]:
     steps = [event for event in scene.events(Kind.STEP) if roles.of.get(event.subject or Value()) == "optimizer"]
     return sorted([*scene.events(Kind.BACKWARD), *steps], key=lambda event: event.time)
-
-
-def find_runs(vm: Machine, versions: Versions) -> list[Run]:
-    """One run for each training loop of a walk. Without any, one run that stands for the walk as a whole.
-
-    A loop with two formats of checkpoint has a run for each.
-    """
-    found: list[Run] = []
-    for run in _runs_in(Scene(vm), versions):
-        loads = [root.event for root in run.loaded if isinstance(root, Loaded)]
-        worlds = alternatives(run.scene, [save for save in run.saves if run.inside(save)], loads)
-        each_way = [each for world in worlds for each in _runs_in(Scene(vm, world), versions) if each.loop is run.loop]
-        found += each_way or [run]
-    return found
-
-
-def _runs_in(scene: Scene, versions: Versions) -> list[Run]:
-    vm = scene.vm
-    roles = Roles(scene)
-    checkpoints = Checkpoints(scene, roles)
-    loops = [_outermost(scene, roles, event) for event in _updates(scene, roles)]
-    if not any(loops):
-        restored = {event.subject: event.time for event in reversed(scene.events(Kind.RESTORE))}
-        later = [each for each in vm.passes if restored.get(each.source, len(vm.events)) < each.taken.time]
-        saving = [each for each in later if any(each.own in save.loops for save in checkpoints.saves)]
-        # Workers that are not in sight may do the training, and save and load their own part.
-        kept = {event.subject for event in scene.events(Kind.CAPTURE)}
-        remote = [
-            each
-            for each in vm.passes
-            if each.source in kept
-            and any(each.own in save.loops and checkpoints.partner(save) for save in checkpoints.saves)
-        ]
-        loops = [_outermost(scene, roles, each.taken) for each in saving or remote or later][:1]
-    found = list(dict.fromkeys(filter(None, loops))) or [Loop(vm.place, (), ALWAYS, len(vm.events), len(vm.events))]
-    return [Run(scene, roles, checkpoints, loop, versions) for loop in found if loop.guard != NEVER]
-
-
-def _outermost(scene: Scene, roles: Roles, event: Event) -> Loop | None:
-    """Its outermost loop, leaving out those that start training afresh, as over folds or seeds."""
-    starts = [
-        each
-        for each in scene.events(Kind.BUILD, Kind.RESTORE)
-        if each.time < event.time and roles.of.get(each.subject or Value()) == "optimizer"
-    ]
-    for loop in event.loops:
-        if not any(loop in start.loops for start in starts):
-            return loop
-    return None

@@ -10,6 +10,7 @@ from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Place
 from resumelint.analysis.values import (
+    DictValue,
     Value,
     descendants,
     is_term,
@@ -53,7 +54,7 @@ def check(run: Run) -> Iterator[Hazard]:
 def _is_handled_elsewhere(run: Run) -> bool:
     """Code that is not in sight restores the checkpoint, and may restore the generators with it."""
     return any(root in run.escaped for root in run.loaded) or any(
-        run.checkpoints.partner(save) and not save.entries[1:] for save in run.saves
+        run.checkpoints.partner(save) and not isinstance(save.value, DictValue) for save in run.saves
     )
 
 

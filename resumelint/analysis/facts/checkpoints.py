@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from resumelint.analysis.facts.key_tests import what_the_keys_tell
 from resumelint.analysis.facts.paths import Match, Paths
 from resumelint.analysis.facts.scene import Scene
 from resumelint.analysis.facts.things import Roles
@@ -15,7 +16,6 @@ from resumelint.analysis.values import (
     Carried,
     Choice,
     Const,
-    External,
     Loaded,
     Object,
     Reach,
@@ -25,15 +25,6 @@ from resumelint.analysis.values import (
     constant,
     descendants,
     is_term,
-    owners,
-)
-from resumelint.analysis.walk.truth import truth
-
-_READS = ("read", "read_text", "readline")
-_TABLE_READERS = ("numpy.load", "numpy.loadtxt", "numpy.genfromtxt", "pandas.read_csv")
-_TEXT_CUTS = frozenset(
-    {"split", "rsplit", "partition", "rpartition", "replace", "removeprefix", "group", "groups", "findall"}
-    | {"read", "read_text", "readline", "stem", "re.findall", "re.sub", "lstrip"}
 )
 
 
@@ -54,12 +45,12 @@ class Checkpoints:
         self._scene, self._roles = scene, roles
         self.paths = Paths(scene)
         self._matches: dict[Value, list[Event]] = {}
-        self._unseen_roots = self._find_unseen_roots() | self._read_like_checkpoints()
+        self.unseen_roots = self._find_unseen_roots() | self._read_like_checkpoints()
         self._origins: dict[Value, list[Origin]] = {}
         self._is_loaded = Reach(self._is_read_in)
         self._own: dict[Value, bool] = {}
         self.saves = self._find_saves()
-        scene.assume(self._what_the_keys_tell())
+        scene.assume(what_the_keys_tell(scene, self))
         self.saves = self._find_saves()
 
     def _find_saves(self) -> list[Event]:
@@ -124,12 +115,12 @@ class Checkpoints:
         """It is a checkpoint, or the state of an object that was pickled whole in one."""
         if isinstance(value, State):
             return isinstance(value.owner, Term) and self._is_loaded(value.owner)
-        return isinstance(value, Loaded) or value in self._unseen_roots
+        return isinstance(value, Loaded) or value in self.unseen_roots
 
     def origin(self, value: Value) -> Origin | None:
         """The checkpoint item that this very value is."""
         keys: list[object] = []
-        while not (isinstance(value, Loaded) or value in self._unseen_roots):
+        while not (isinstance(value, Loaded) or value in self.unseen_roots):
             if not isinstance(value, Term) or value.op not in ("item", "delegated"):
                 return None
             if value.op == "item":
@@ -259,143 +250,15 @@ class Checkpoints:
         for save in self.sources(root):
             if self.match(root, save) is Match.YES:
                 return True
-            changing = {entry.keys[0] for entry in save.entries if entry.keys and self._is_training_state(entry)}
+            changing = {entry.keys[0] for entry in save.entries if entry.keys and self.is_training_state(entry)}
             if changing & self.keys_read(root):
                 return True
         return False
 
-    def _is_settings(self, load: Event) -> bool:
-        """It reads back a text file that is written before training begins."""
-        scene = self._scene
-        return is_text(load) and not any(
-            any(map(self._is_training_state, save.entries))
-            or any(
-                each.time < save.time and scene.possible(each.guard, save.guard)
-                for each in scene.events(Kind.BACKWARD, Kind.STEP)
-            )
-            for save in self.sources(load.value or Value())
-        )
-
-    def _is_training_state(self, entry: Entry) -> bool:
+    def is_training_state(self, entry: Entry) -> bool:
         if isinstance(entry.value, State):
             return self._roles.of.get(entry.value.owner, "model") not in ("model", "ema", "custom")
         return self._scene.varies(entry.value)
-
-    def _what_the_keys_tell(self) -> Guard:
-        known = ALWAYS
-        for atom in list(self._scene.vm.atoms):
-            outcome = self._outcome(atom.term)
-            if outcome is not None:
-                holds = atom.holds if outcome else self._scene.logic.negate(atom.holds)
-                known = self._scene.logic.both(known, holds) or known
-        return known
-
-    def _outcome(self, test: Term) -> bool | None:
-        """How a test of the loaded checkpoint comes out, given what the run writes."""
-        vm = self._scene.vm
-        if test.op == "in" and isinstance(test.args[0], Const):
-            origin = self.origin(vm.term("item", test.args[1], test.args[0]))
-            if origin is None or not self.is_own(origin.root):
-                return None
-            return True if self._always_written(origin) else False if self.lacks(origin) else None
-        side = next((index for index, arg in enumerate(test.args) if self.origin(arg)), None)
-        origin = None if side is None else self.origin(test.args[side])
-        if origin is None or side is None or not origin.keys or not self._always_written(origin):
-            return None
-        values = {entry.value for _, entry in self.written(origin) if len(entry.keys) == len(origin.keys)}
-        if len(values) == 1 and isinstance(only := next(iter(values)), Const) and test.op in ("<", "==", "true"):
-            args = [only if index == side else arg for index, arg in enumerate(test.args)]
-            if all(isinstance(arg, Const) for arg in args):
-                return truth(vm, only if test.op == "true" else vm.term(test.op, *args)) == ALWAYS
-        if test.op == "==" and test.args[1] is vm.none and vm.none not in values:
-            return False
-        return True if test.op == "true" and values and all(isinstance(each, State) for each in values) else None
-
-    def _always_written(self, origin: Origin) -> bool:
-        holding = {save for save, entry in self.written(origin) if len(entry.keys) >= len(origin.keys)}
-        full = [save for save in self.sources(origin.root) if save.loops and len(save.entries) > 1]
-        return bool(holding) and all(save in holding for save in full)
-
-    @cached_property
-    def progress(self) -> Reach:
-        """Whether a value is computed from how far training had come: from a checkpoint, or a checkpoint's name."""
-        restores = self._scene.events(Kind.RESTORE)
-        states = [each for each in restores if self._roles.of.get(each.subject or Value()) not in ("model", "custom")]
-        restored_from = {origin.root for event in states for origin in self.origins(event.value)}
-        loads = [
-            load
-            for load in self._scene.events(Kind.LOAD)
-            if load.value and (load.value in restored_from or (self.is_own(load.value) and not self._is_settings(load)))
-        ]
-        checkpoints = {load.value for load in loads if "weights" not in load.traits} | self._unseen_roots
-        paths = [path for load in loads for path in (load.path, *(load.args or ())) if path]
-        named = {
-            part for path in paths for part in descendants(path, _is_setting) if not isinstance(part, Const | External)
-        }
-
-        def names_checkpoint(value: Value) -> bool:
-            """It is part of where a checkpoint is loaded from, lists where they are saved, or is read from a file."""
-            if is_term(value, "listing"):
-                return any(self.paths.match(value, save) is Match.YES for save in self.saves) or value in named
-            return value in named or reads_file(value)
-
-        def is_parsed(value: Value) -> bool:
-            if is_term(value, "len"):  # how many checkpoints there are
-                return any(is_term(part, "listing") and names_checkpoint(part) for part in descendants(value))
-            if not is_term(value, "int", "picked"):
-                return False
-            parts = list(descendants(value, _is_setting))
-            if is_term(value, "picked"):
-                return value in named and not self.paths.listed(value)  # the greatest of the numbers that exist
-            return any(map(_cuts_text, descendants(value))) and any(map(names_checkpoint, parts))
-
-        return Reach(lambda value: value in checkpoints or is_parsed(value), self._is_saved_setting)
-
-    def _is_saved_setting(self, value: Value) -> bool:
-        """It is read from an entry that only ever holds one of the script's settings."""
-        origin = self.origin(value) if is_term(value, "item") else None
-        written = [entry for _, entry in self.written(origin)] if origin else []
-        settings = [entry for entry in written if _is_given(entry.value)]
-        kept = [entry for entry in written if self.origin(entry.value) == origin]
-        return (
-            origin is not None
-            and bool(settings)
-            and all(entry.keys == origin.keys and entry in (*settings, *kept) for entry in written)
-        )
-
-
-def _is_setting(value: Value) -> bool:
-    """`args.resume`: what it is an attribute of is shared by all settings, and tells nothing."""
-    *_, root = owners(value)
-    return (
-        is_term(value, "attr", "item")
-        and not isinstance(root, Term)
-        and not any(
-            is_term(each, "method", "element") or (isinstance(each, Object) and each.opaque and each is not root)
-            for each in owners(value)
-        )
-    )
-
-
-def _is_given(value: Value) -> bool:
-    """`args.batch_size`, or the like of a parameter that nobody passes."""
-    *path, root = owners(value)
-    is_namespace = isinstance(root, Object) and root.model is not None and "namespace" in root.model.traits
-    return bool(path) and all(is_term(each, "attr") for each in path) and (is_namespace or type(root) is Value)
-
-
-def reads_file(value: Value) -> bool:
-    if isinstance(value, External):
-        return value.name in _TABLE_READERS
-    return constant(value) in _READS or (isinstance(value, Object) and value.built.name in _READS)
-
-
-def _cuts_text(value: Value) -> bool:
-    if isinstance(value, Object):
-        return value.opaque and value.built.name in _TEXT_CUTS
-    if is_term(value, "listing", "slice"):
-        return True
-    return (getattr(value, "name", None) or constant(value)) in _TEXT_CUTS
 
 
 def _is_within_own_dict(origin: Origin, save: Event) -> bool:

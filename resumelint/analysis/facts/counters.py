@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import libcst as cst
 
 from resumelint.analysis.facts.arithmetic import sums
-from resumelint.analysis.facts.checkpoints import Origin, reads_file
+from resumelint.analysis.facts.checkpoints import Origin
+from resumelint.analysis.facts.progress import reads_file
 from resumelint.analysis.facts.uses import Uses, uses_of
 from resumelint.analysis.trace import Entry, Event, Kind, Loop, Place
 from resumelint.analysis.values import (
@@ -99,7 +100,12 @@ class Counter:
             return False
         if all(isinstance(start, Const) for start in starts):
             return True
-        if self._picks_checkpoint or self._is_read_off_restored or any(map(reads_file, descendants(self.initial))):
+        if (
+            self.origins
+            or self._picks_checkpoint
+            or self._is_read_off_restored
+            or any(map(reads_file, descendants(self.initial)))
+        ):
             return False
         # A start that the user can set on the command line counts only if the checkpoint has it and nobody reads it.
         settings_only = not any(run.is_unknown(part) for start in starts for part in descendants(start, _is_setting))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from resumelint.analysis.facts.arithmetic import sums
-from resumelint.analysis.facts.checkpoints import reads_file
 from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.paths import Match
+from resumelint.analysis.facts.progress import reads_file
 from resumelint.analysis.trace import Entry, Event
 from resumelint.analysis.values import Value, constant, descendants, is_term
 

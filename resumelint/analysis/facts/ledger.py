@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from resumelint.analysis.facts.restores import is_resume_restore
 from resumelint.analysis.facts.things import Thing, contents, sources, tensors_in
 from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import (
@@ -46,7 +47,11 @@ def fill_ledger(run: Run) -> None:
                     thing.saves.append((save, entry))
     for event in run.scene.events(Kind.RESTORE):
         owner = owners.get(event.subject or Value())
-        if owner and run.is_resume_restore(event) and (owner.role != "loader" or run.scene.possible(event.for_loaders)):
+        if (
+            owner
+            and is_resume_restore(run, event)
+            and (owner.role != "loader" or run.scene.possible(event.for_loaders))
+        ):
             owner.restores.append(event)
     _find_holders(run)
     _find_escapes(run, owners)

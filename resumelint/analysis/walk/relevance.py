@@ -12,11 +12,14 @@ from functools import lru_cache
 from resumelint.analysis.values import Arguments, Choice, Function, Object, Value, is_network, is_term
 from resumelint.analysis.walk.machine import Machine
 from resumelint.project.skim import without_prose
+from resumelint.source.syntax import ParsedFile
 
 SHORT_FUNCTION = 12
 """Lines of code. Functions this short are accessors and path helpers, and are followed nearly always."""
 MAX_LAYERS = 8
 _COPIES = re.compile(r"deepcopy|optim\.|GradScaler|Loader\(")
+_BUILDS = re.compile(r"DataLoader\(|optim\.[A-Z]\w+\(|lr_scheduler\.[A-Z]")
+_WORD = re.compile(r"\w+")
 MAX_VISITS = 200
 MAX_SHORT_VISITS = 24
 MAX_ACTING_VISITS = 8
@@ -29,6 +32,19 @@ MAX_IDLE_STATEMENTS = 1200
 def code_of(text: str) -> str:
     """Without its comments, docstrings and blank lines."""
     return "".join(line for line in without_prose(text).splitlines(keepends=True) if line.strip())
+
+
+@lru_cache(maxsize=64)
+def _factories(file: ParsedFile) -> frozenset[str]:
+    """The top-level functions that build a loader, an optimizer or a scheduler, if only through one another."""
+    if not _BUILDS.search(file.source.text):
+        return frozenset()
+    texts = {name: code_of(text) for name, text in file.definitions()}
+    found = {name for name, text in texts.items() if _BUILDS.search(text)}
+    used = {name: set(_WORD.findall(text)) for name, text in texts.items()}
+    while more := {name for name, words in used.items() if words & found} - found:
+        found |= more
+    return frozenset(found)
 
 
 def is_state(value: Value) -> bool:
@@ -82,7 +98,8 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
     if "data" in vm.modes and visits > 1:
         given = []
     at_home = function.closure.file is vm.entry
-    if not all(map(_is_plain, given)) or (vocabulary.acts(text) and (at_home or visits <= MAX_ACTING_VISITS)):
+    acts = vocabulary.acts(text) or (function.owner is None and function.name in _factories(function.closure.file))
+    if not all(map(_is_plain, given)) or (acts and (at_home or visits <= MAX_ACTING_VISITS)):
         return 0
     depth, near = vm.idle + 1, at_home or function.closure.file is vm.frame.file
     if text.count("\n") <= SHORT_FUNCTION or (given and at_home):

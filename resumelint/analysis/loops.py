@@ -1,0 +1,67 @@
+"""Finding the training loops of a walk, each of which is a run."""
+
+from __future__ import annotations
+
+from resumelint.analysis.facts.checkpoints import Checkpoints
+from resumelint.analysis.facts.formats import alternatives
+from resumelint.analysis.facts.scene import Scene
+from resumelint.analysis.facts.things import Roles
+from resumelint.analysis.logic import ALWAYS, NEVER
+from resumelint.analysis.run import Run, updates_in
+from resumelint.analysis.trace import Event, Kind, Loop, Pass
+from resumelint.analysis.values import (
+    Loaded,
+    Value,
+)
+from resumelint.analysis.walk.machine import Machine
+from resumelint.project.versions import Versions
+
+
+def find_runs(vm: Machine, versions: Versions) -> list[Run]:
+    """One run for each training loop of a walk. Without any, one run that stands for the walk as a whole.
+
+    A loop with two formats of checkpoint has a run for each.
+    """
+    found: list[Run] = []
+    for run in _runs_in(Scene(vm), versions):
+        loads = [root.event for root in run.loaded if isinstance(root, Loaded)]
+        worlds = alternatives(run.scene, [save for save in run.saves if run.inside(save)], loads)
+        each_way = [each for world in worlds for each in _runs_in(Scene(vm, world), versions) if each.loop is run.loop]
+        found += each_way or [run]
+    return found
+
+
+def _runs_in(scene: Scene, versions: Versions) -> list[Run]:
+    vm = scene.vm
+    roles = Roles(scene)
+    checkpoints = Checkpoints(scene, roles)
+    loops = [_outermost(scene, roles, event) for event in updates_in(scene, roles)]
+    if not any(loops):
+        loops = [_outermost(scene, roles, each.taken) for each in _passes_without_updates(scene, checkpoints)[:1]]
+    found = list(dict.fromkeys(filter(None, loops))) or [Loop(vm.place, (), ALWAYS, len(vm.events), len(vm.events))]
+    return [Run(scene, roles, checkpoints, loop, versions) for loop in found if loop.guard != NEVER]
+
+
+def _passes_without_updates(scene: Scene, checkpoints: Checkpoints) -> list[Pass]:
+    """Where no update is in sight, the passes over data that may be training, the likeliest first."""
+    passes = scene.vm.passes
+    restored = {event.subject: event.time for event in reversed(scene.events(Kind.RESTORE))}
+    later = [each for each in passes if restored.get(each.source, each.taken.time) < each.taken.time]
+    saving = [each for each in later if any(each.own in save.loops for save in checkpoints.saves)]
+    # Workers that are not in sight may do the training, and save and load their own part.
+    delegating = {loop for save in checkpoints.saves if checkpoints.partner(save) for loop in save.loops}
+    remote = [each for each in passes if each.own in delegating and scene.about(each.source, Kind.CAPTURE)]
+    return [*saving, *remote, *later]
+
+
+def _outermost(scene: Scene, roles: Roles, event: Event) -> Loop | None:
+    """Its outermost loop, leaving out those that start training afresh, as over folds or seeds."""
+    starts = [
+        each
+        for each in scene.events(Kind.BUILD, Kind.RESTORE)
+        if each.time < event.time and roles.of.get(each.subject or Value()) == "optimizer"
+    ]
+    for loop in event.loops:
+        if not any(loop in start.loops for start in starts):
+            return loop
+    return None
