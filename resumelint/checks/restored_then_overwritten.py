@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.things import sources
+from resumelint.analysis.facts.things import Thing, sources
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Place
 from resumelint.analysis.values import (
@@ -36,32 +36,41 @@ def _hazard(place: Place, name: str, restore: Event, subject: object) -> Hazard:
 
 
 def _rebuilt(run: Run) -> Iterator[Hazard]:
-    writes = [
-        write for write in run.scene.events(Kind.ASSIGN) if run.before(write) and write.value and write.value.tracked
-    ]
     for thing in run.things.values():
+        value = thing.value
         fed = any(feed.loader is thing for feed in run.feeds)
-        if thing.restored or not (thing.active or fed or run.roles.is_trained(thing.value)):
+        if thing.restored or not (thing.active or fed or run.roles.is_trained(value)):
             continue
-        if not isinstance(thing.value, Object) or run.may_restore_unseen(thing):
+        if not isinstance(value, Object) or value.copy_of or any(map(run.progress, value.args)):
             continue
-        if any(map(run.progress, thing.value.args)) or thing.value.copy_of:
-            continue
-        for write in (each for each in writes if thing.value in run.scene.values(each.value) and each.cell):
-            assert write.cell is not None
-            earlier = [
-                value for old in write.cell.writes if old.time < write.time for value in run.scene.values(old.value)
-            ]
-            replaced = [
-                old
-                for value in earlier
-                if (old := run.things.get(value)) and old.role == thing.role and not in_use(run, old)
-            ]
-            wrapped = set(thing.value.args)
-            restores = [event for old in replaced if old.value not in wrapped for event in old.restores]
-            if restores and _always(run, restores[-1], write) and restores[-1].time < thing.value.built.time:
-                yield _hazard(write.place, thing.name, restores[-1], thing)
-                break
+        replaced = [
+            old
+            for old in run.with_role(thing.role)
+            if old.restores
+            and old.restores[-1].time < value.built.time
+            and old.value not in value.args
+            and not in_use(run, old)
+        ]
+        found = next(filter(None, (_replacement(run, old, thing) for old in replaced)), None)
+        if found and not run.may_restore_unseen(thing):
+            yield found
+
+
+def _replacement(run: Run, old: Thing, new: Thing) -> Hazard | None:
+    """The assignment that puts the new object where the restored one was."""
+    scene, restore = run.scene, old.restores[-1]
+    for write in scene.events(Kind.ASSIGN):
+        if (
+            write.cell
+            and write.value
+            and write.value.tracked
+            and _always(run, restore, write)
+            and new.value in scene.values(write.value)
+        ):
+            earlier = [each for each in write.cell.writes if each.time < write.time]
+            if any(old.value in scene.values(each.value) for each in earlier):
+                return _hazard(write.place, new.name, restore, new)
+    return None
 
 
 def _initialised(run: Run) -> Iterator[Hazard]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from resumelint.catalogue import RULES_DIR
 from resumelint.project.root import find_project, is_install_folder, is_package, is_project
 from resumelint.settings import AnalysisSettings
 from resumelint.source.text import UnreadableError
@@ -84,6 +85,8 @@ class Importer:
             self._beside[importing] = self._script_folders(importing)
         beside = self._beside[importing]
         found = self._regular(name, (*folders, *beside))
+        if found is not None and self._is_modelled_library(name, found):
+            return None
         if found is not None:
             # A `datasets.py` that says `import datasets` means the library.
             return None if found.file == importing and not found.folders else found
@@ -92,6 +95,12 @@ class Importer:
         parts = tuple(part for part in (found.folders if found else ()) if not is_project(self._workspace, part))
         found = ModuleLocation(None, parts)
         return found if parts and self._is_meant(name, found, importing) else None
+
+    def _is_modelled_library(self, name: str, package: ModuleLocation) -> bool:
+        """A copy of a library counts as the installed one. A project's own `datasets` package states no version."""
+        if not package.folders or package.file is None or not (RULES_DIR / "libraries" / f"{name}.yaml").is_file():
+            return False
+        return "__version__" in self._text(package.file)
 
     def _shadowing(self, name: str, importing: Path) -> ModuleLocation | None:
         """A module beside a script hides one of the standard library, as `trace.py` or `profile.py` often does."""

@@ -5,24 +5,21 @@ from __future__ import annotations
 import ast
 import keyword
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import cast
 
 import libcst as cst
-from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from resumelint.findings import Position
 from resumelint.source import outline
 from resumelint.source.garbage import without_collection
 from resumelint.source.limits import MAX_STATEMENT_CHARS
+from resumelint.source.offsets import Offsets
 from resumelint.source.outline import Cut
 from resumelint.source.rows import Rows
 
 PARSE_ERRORS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError)
 _HEADER = "if 1:"
-_VISIBLE = re.compile(r"[^\s\\]")
 
 
 class Fragment:
@@ -43,22 +40,16 @@ class Fragment:
 
     def span(self, node: cst.CSTNode) -> tuple[Position, Position]:
         """Where a node starts and ends in the file's text."""
-        found = self._ranges[node]
-        start = Position(found.start.line, found.start.column + 1)
-        end = Position(found.end.line, found.end.column + 1)
-        if self._realign is not None:
-            start, end = self._realign.span(start, end)
+        start, end = map(self._rows.position, self._offsets.span(node))
         return self._in_file(start, is_end=False), self._in_file(end, is_end=True)
 
     @cached_property
-    def _ranges(self) -> Mapping[cst.CSTNode, CodeRange]:
-        with without_collection():
-            return _Positions().of(self.module)
+    def _offsets(self) -> Offsets:
+        return Offsets(self._text, self.module)
 
     @cached_property
-    def _realign(self) -> _Realignment | None:
-        printed = self.module.code
-        return None if printed == self._text else _Realignment(printed, self._text)
+    def _rows(self) -> Rows:
+        return Rows(self._text)
 
     def _in_file(self, place: Position, is_end: bool) -> Position:
         past = max(0, place.row - len(self._origins))  # a node that takes in the last line break
@@ -68,31 +59,6 @@ class Fragment:
         if past:
             return Position(origin.end.row + past, place.column)
         return origin.end if is_end else origin.start
-
-
-class _Positions(PositionProvider):
-    def of(self, module: cst.Module) -> Mapping[cst.CSTNode, CodeRange]:
-        """`MetadataWrapper.resolve` gives the same, but doubles the time by also visiting every node."""
-        return cast("Mapping[cst.CSTNode, CodeRange]", self._gen(MetadataWrapper(module, unsafe_skip_copy=True)))
-
-
-class _Realignment:
-    """libcst takes positions from the code it prints, which can lack spaces of the original (`except E :`).
-
-    The visible characters are the same in both, so the n-th of one is the n-th of the other.
-    """
-
-    def __init__(self, printed: str, original: str) -> None:
-        self._printed, self._original = Rows(printed), Rows(original)
-        self._printed_visible = [match.start() for match in _VISIBLE.finditer(printed)]
-        self._original_visible = [match.start() for match in _VISIBLE.finditer(original)]
-
-    def span(self, start: Position, end: Position) -> tuple[Position, Position]:
-        first, after = (bisect_left(self._printed_visible, self._printed.offset(place)) for place in (start, end))
-        if not first < after <= len(self._original_visible):
-            return start, end
-        offsets = self._original_visible
-        return self._original.position(offsets[first]), self._original.position(offsets[after - 1] + 1)
 
 
 def _origins(first: int, last: int, cuts: Sequence[Cut]) -> Iterator[int | Cut]:

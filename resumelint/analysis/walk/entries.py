@@ -58,7 +58,7 @@ def uncalled(top: Machine, reached: set[str], resumed: bool) -> Iterator[tuple[s
 
 
 def _mentions(text: str, words: set[str]) -> bool:
-    return any(word in text and re.search(rf"\b{re.escape(word)}\b", text) for word in words)
+    return any(word in text and re.search(rf"(?<![.\w]){re.escape(word)}\b", text) for word in words)
 
 
 def _from_definition(project: Project, file: ParsedFile, name: str) -> Start:

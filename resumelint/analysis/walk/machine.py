@@ -18,6 +18,7 @@ from resumelint.analysis.values import (
     Cell,
     Choice,
     Const,
+    Function,
     GlobalRng,
     Loaded,
     Object,
@@ -304,6 +305,8 @@ def _is_precious(value: Value) -> bool:
         return any(map(_is_precious, value.parts()))
     if isinstance(value, Object):
         return value.tracked or value.cls is not None
+    if isinstance(value, Function):
+        return True
     return value.has_role or (value.tracked and not isinstance(value, Term | Loaded))
 
 
