@@ -20,7 +20,7 @@ from resumelint.codemods.errors import NoFixError
 from resumelint.findings import Finding, Fix, Location, Related
 from resumelint.project.imports import Importer
 from resumelint.project.versions import Versions
-from resumelint.results import FileResult, RunResult
+from resumelint.results import FileResult, RunResult, RunSummary
 from resumelint.rule import Hazard, Rule
 from resumelint.settings import AnalysisSettings
 from resumelint.source.text import UnreadableError
@@ -85,14 +85,14 @@ class _Analysis:
     def _results(self, root: str | None, vm: Machine, runs: list[Run]) -> Iterator[RunResult]:
         reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))
         if vm.exhausted:
-            yield RunResult(root, reached, inventory.unfinished(vm), ())
+            yield RunResult(root, reached, inventory.unfinished(vm, vm.loops[0].place if vm.loops else vm.place), ())
         checked = {
             run: [each for each in self._hazards(run) if each[0].info.code in self.settings.codes] for run in runs
         }
         for run, hazards in checked.items():
             # Of a loop's formats of checkpoint, the inventory shows the one that fares worst.
             worst = max((each for each in runs if each.loop is run.loop), key=lambda each: len(checked[each]))
-            summary = inventory.summarise(run, hazards) if run.trains and run is worst else None
+            summary = _summary(run, hazards) if run.trains and run is worst else None
             findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
             findings = tuple(
                 each for each in findings if self._earlier.get(_cause(each), each.location) == each.location
@@ -156,6 +156,14 @@ class _Analysis:
         except (Exception, SystemExit) as error:
             self._blame(rule, error)
             return None
+
+
+def _summary(run: Run, hazards: inventory.Hazards) -> RunSummary:
+    try:
+        return inventory.summarise(run, hazards)
+    except BudgetError:
+        run.scene.vm.gaps.append(("the analysis ran out of budget in the inventory", run.loop.place))
+        return inventory.unfinished(run.scene.vm, run.loop.place)
 
 
 def _cause(finding: Finding) -> tuple[str, str, Location]:

@@ -27,8 +27,7 @@ def summarise(run: Run, hazards: Hazards) -> RunSummary:
     return RunSummary(run.loop.place.head, run.resumes, _cadence(run), tuple(rows), _gaps(run.scene.vm))
 
 
-def unfinished(vm: Machine) -> RunSummary:
-    place = vm.loops[0].place if vm.loops else vm.place
+def unfinished(vm: Machine, place: Place) -> RunSummary:
     return RunSummary(place.head, False, "not checked", (), _gaps(vm))
 
 

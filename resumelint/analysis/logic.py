@@ -42,7 +42,7 @@ class Logic:
         self._support: list[Variables] = [0, 0]
         self._unique: dict[int, Guard] = {}
         self._both: dict[int, Guard] = {}
-        self._meet: dict[int, bool] = {}
+        self._meet: dict[int | frozenset[Guard], bool] = {}
 
     def _node(self, variable: int, low: Guard, high: Guard) -> Guard:
         if low == high:
@@ -97,13 +97,33 @@ class Logic:
         key = a << _BITS | b
         found = self._meet.get(key)
         if found is None:
-            if len(self._meet) >= _ANSWERS_PER_NODE * self.limit:
-                raise BudgetError("too many conditions")
+            self._count_answer()
             x, y, low, high = self._top[a], self._top[b], self._low, self._high
             found = self._meet[key] = self.meet(a if x < y else high[a], b if y < x else high[b]) or self.meet(
                 a if x < y else low[a], b if y < x else low[b]
             )
         return found
+
+    def meet_all(self, guards: Iterable[Guard]) -> bool:
+        """They can all hold at once."""
+        rest = frozenset(guards) - {ALWAYS}
+        if NEVER in rest:
+            return False
+        if len(rest) <= 2:
+            return len(rest) < 2 or self.meet(*rest)
+        found = self._meet.get(rest)
+        if found is None:
+            self._count_answer()
+            top = max(self._top[guard] for guard in rest)
+            found = self._meet[rest] = any(
+                self.meet_all([branch[guard] if self._top[guard] == top else guard for guard in rest])
+                for branch in (self._high, self._low)
+            )
+        return found
+
+    def _count_answer(self) -> None:
+        if len(self._meet) >= _ANSWERS_PER_NODE * self.limit:
+            raise BudgetError("too many conditions")
 
     def either(self, a: Guard, b: Guard) -> Guard:
         return self.both(a ^ 1, b ^ 1) ^ 1

@@ -136,7 +136,7 @@ def _is_raw_weights(run: Run, entry: Entry) -> bool:
 
 
 def missing(run: Run, thing: Thing, guard: Guard, variant: str = "default") -> Hazard:
-    words = run.scene.setting(guard, run.scene.all(run.resuming))
+    words = run.scene.setting(guard, run.resuming)
     return Hazard(checkpoint_place(run), {"name": thing.name}, variant, story(run, thing), subject=thing, setting=words)
 
 

@@ -47,7 +47,7 @@ def check(run: Run) -> Iterator[Hazard]:
         if ways:
             related = [(ways[0][0], "batches are drawn here"), (load_place(run), "the checkpoint is read here")]
             guard = scene.all(run.logic.any(guard for _, guard in ways), seed.guard, run.resuming)
-            words = scene.setting(guard, scene.all(run.resuming))
+            words = scene.setting(guard, run.resuming)
             yield Hazard(seed.place, {"name": rng.name}, related=related, subject=rng, setting=words)
 
 

@@ -8,9 +8,11 @@ from resumelint.analysis.facts.things import Thing, sources
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Place
 from resumelint.analysis.values import (
+    Choice,
     Const,
     Object,
     Value,
+    descendants,
     is_term,
 )
 from resumelint.checks._state import in_use
@@ -62,15 +64,21 @@ def _replacement(run: Run, old: Thing, new: Thing) -> Hazard | None:
     for write in scene.events(Kind.ASSIGN):
         if (
             write.cell
-            and write.value
-            and write.value.tracked
+            and _holds(write, new)
+            and any(_holds(each, old) for each in write.cell.writes if each.time < write.time)
             and _always(run, restore, write)
-            and new.value in scene.values(write.value)
         ):
-            earlier = [each for each in write.cell.writes if each.time < write.time]
-            if any(old.value in scene.values(each.value) for each in earlier):
-                return _hazard(write.place, new.name, restore, new)
+            return _hazard(write.place, new.name, restore, new)
     return None
+
+
+def _holds(write: Event, thing: Thing) -> bool:
+    value = write.value
+    return (
+        value is not None
+        and value.tracked
+        and thing.value in descendants(value, lambda each: not isinstance(each, Choice))
+    )
 
 
 def _initialised(run: Run) -> Iterator[Hazard]:

@@ -31,7 +31,7 @@ def check(run: Run) -> Iterator[Hazard]:
             variant, origin = found
             fields = {"name": feed.loader.name, "origin": origin}
             related = [*story(run, feed.loader)[:1], (load_place(run), "the checkpoint is read here")]
-            words = scene.setting(scene.all(seedable, run.resuming), scene.all(run.resuming))
+            words = scene.setting(scene.all(seedable, run.resuming), run.resuming)
             place = feed.passes[0].taken.place
             yield Hazard(place, fields, variant, related, subject=feed.loader, setting=words, detail=feed)
 

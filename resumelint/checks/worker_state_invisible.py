@@ -24,5 +24,5 @@ def check(run: Run) -> Iterator[Hazard]:
             if taken and not moved_outside:
                 fields = {"name": dataset.name, "loader": feed.loader.name}
                 related = [(feed.loader.built, "its workers iterate copies of the dataset")]
-                words = run.scene.setting(run.scene.all(feed.workers, run.resuming), run.scene.all(run.resuming))
+                words = run.scene.setting(run.scene.all(feed.workers, run.resuming), run.resuming)
                 yield Hazard(taken[0].place, fields, related=related, subject=feed.loader, setting=words)

@@ -231,7 +231,11 @@ class Checkpoints:
     def _keys_used(self) -> dict[Value, set[object]]:
         used: dict[Value, set[object]] = {}
         for event in self._scene.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN):
-            for value in self._scene.values(event.value) if isinstance(event.value, Term | Choice) else ():
+            for value in (
+                self._scene.values(event.value)
+                if isinstance(event.value, Term | Choice) and self._is_loaded(event.value)
+                else ()
+            ):
                 origin = self.origin(value.args[0] if is_term(value, "int", "+") and isinstance(value, Term) else value)
                 if origin and origin.keys:
                     used.setdefault(origin.root, set()).add(origin.keys[0])

@@ -80,7 +80,7 @@ def _counts_every_turn(counter: Counter) -> bool:
 def _depends_on_content(counter: Counter, guard: int) -> bool:
     """The start is chosen by comparing what the checkpoint holds, as in `if batch == len(loader): epoch += 1`."""
     run = counter.run
-    tests = [atom.term for atom in run.scene.tests(guard, run.scene.all(run.resuming))]
+    tests = [atom.term for atom in run.scene.tests(guard, run.resuming)]
     return any(
         test.op in ("<", "==")
         and any(run.checkpoints.origins(arg) for arg in test.args)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property, reduce
 
-from resumelint.analysis.logic import ALWAYS, Guard, members
+from resumelint.analysis.logic import ALWAYS, NEVER, Guard, members
 from resumelint.analysis.trace import Event, Kind, Place
 from resumelint.analysis.values import (
     Carried,
@@ -61,11 +61,12 @@ class Scene:
         return list(self.vm.terms[op])
 
     def all(self, *guards: Guard) -> Guard:
-        return self.logic.both(self.world, reduce(self.logic.both, guards, ALWAYS))
+        """Their conjunction; NEVER if no resume meets it."""
+        return reduce(self.logic.both, guards, ALWAYS) if self.possible(*guards) else NEVER
 
     def possible(self, *guards: Guard) -> bool:
         """One consistent setting meets all these conditions."""
-        return self.logic.meet(self.world, reduce(self.logic.both, guards, ALWAYS))
+        return self.logic.meet_all((self.world, *guards))
 
     def follows(self, premise: Guard, conclusion: Guard) -> bool:
         return not self.possible(premise, self.logic.negate(conclusion))
