@@ -5,7 +5,8 @@ strict: false
 fix: safe
 summary: The best score starts over, so a worse model replaces the best one.
 finds: >-
-  A best-so-far value that decides whether a model is saved, and that is not restored.
+  A best-so-far value that decides whether a model is saved, and that is not restored, or is restored from the latest
+  score.
 consequence: >-
   The first evaluation after the resume beats the initial value whatever its score, and the best model's file is
   overwritten. The training loss shows nothing.
@@ -88,3 +89,6 @@ messages:
   default:
     text: '`{name}` starts over after a resume, so the next model replaces the best one even if it is worse'
     help: Save it, and restore it on resume.
+  latest:
+    text: '`{name}` is restored from this entry, which holds the latest score, so a worse model may replace the best one'
+    help: Save `{name}` here.

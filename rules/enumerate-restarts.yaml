@@ -6,7 +6,8 @@ fix: safe
 summary: The index from `enumerate` restarts at 0 while a resumed loader goes on.
 finds: >-
   `enumerate`, or `zip` with `range` or `count`, over a loader that resumes in the middle of an epoch, where the index
-  is used. It is an error if the index steers training or checkpoints, and a warning if it is only shown.
+  is used. It is an error if the index steers training or checkpoints, and a warning if it is only shown. A start
+  that keeps the restored position in later epochs is reported too.
 consequence: >-
   The loader yields the remaining batches, but they are numbered from 0. Whatever comes from the index (a global step,
   a learning rate, a cut-off, the position in the next checkpoint) is too low for the rest of that epoch. Starting at
@@ -92,3 +93,6 @@ messages:
     text: The index over `{name}` restarts at 0 after a mid-epoch resume while the data carries on, so the numbers shown
       repeat
     help: Start the index at the restored position.
+  stale:
+    text: The index over `{name}` does not start at 0 in later epochs, since its start still holds an old position
+    help: Take the start from the iterator of each pass, or set it to 0 after the resumed epoch.

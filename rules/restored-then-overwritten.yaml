@@ -5,7 +5,8 @@ strict: false
 fix: none
 summary: Restored state is rebuilt or reset before it is used.
 finds: >-
-  An object or value that is restored and then built again, initialised or assigned before training uses it.
+  An object or value that is restored and then built again, initialised or assigned before training uses it. Loading
+  other weights over it counts, and so does replacing a restored stream with the result of its `map`.
 consequence: >-
   The restore has no effect: training goes on with a new optimizer, fresh weights or a counter at its start. Nothing
   is raised.

@@ -6,7 +6,8 @@ fix: safe
 summary: A `StatefulDataLoader` uses a random sampler whose order it cannot restore.
 finds: >-
   A `StatefulDataLoader` over one of torch's random samplers, such as `RandomSampler` or `WeightedRandomSampler`, or
-  over torchdata's `RandomSampler` inside torch's `BatchSampler`.
+  over torchdata's `RandomSampler` inside torch's `BatchSampler`. accelerate builds such a loader for
+  `shuffle=True` under `use_stateful_dataloader`, unless `use_seedable_sampler` is set too.
 consequence: >-
   The loader restores how many indices it has used, but the sampler draws another order. Some samples come twice in
   the resumed epoch and others not at all. With a fixed seed, a resume within epoch 0 can still be exact, which hides
@@ -86,3 +87,6 @@ messages:
   default:
     text: '`{name}` cannot restore the order of this `{sampler}`, so a resume goes on in another order'
     help: Use torchdata's samplers, or seed the sampler's generator with the epoch at the start of each epoch.
+  prepared:
+    text: '`use_stateful_dataloader` restores the position of `{name}` but not its shuffle, so a resume goes on in another order'
+    help: Set `use_seedable_sampler=True` too, and call `{name}.set_epoch(epoch)` at the start of each epoch.

@@ -62,6 +62,8 @@ def _outermost(scene: Scene, roles: Roles, event: Event) -> Loop | None:
         if each.time < event.time and roles.of.get(each.subject or Value()) == "optimizer"
     ]
     for loop in event.loops:
-        if not any(loop in start.loops for start in starts):
+        inside = [start for start in starts if loop in start.loops]
+        rebuilt = scene.follows(event.guard, scene.logic.any(start.guard for start in inside))
+        if not rebuilt and not any(start.kind is Kind.RESTORE for start in inside):
             return loop
     return None

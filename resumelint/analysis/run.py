@@ -17,6 +17,7 @@ from resumelint.analysis.logic import ALWAYS, Guard
 from resumelint.analysis.trace import Event, Kind, Loop
 from resumelint.analysis.values import (
     Carried,
+    Const,
     Function,
     Object,
     Reach,
@@ -92,7 +93,9 @@ class Run:
         return not parts or any(self._restores(option, condition) for condition, option in nested)
 
     def counts_from_resume(self, value: Value | None) -> bool:
-        """As `epoch - start_epoch` does: it is 0 again at every start."""
+        """It is 0 again at every start, as `epoch - start` is, or the variable of `range(epochs - start)`."""
+        if isinstance(value, Turn) and isinstance(value.first, Const):
+            return is_term(value.loop.limit, "-") and self.progress(value.loop.limit)
         differences = [part.args for part in descendants(value or Value()) if isinstance(part, Term) and part.op == "-"]
         return any(
             isinstance(turn, Turn) and start is turn.first and self.progress(start) for turn, start in differences

@@ -195,6 +195,8 @@ class ListValue(Value):
     items: list[Option]
     exact: bool = True
     loops: tuple[Loop, ...] = ()
+    home: Cell | None = None
+    """The attribute that it was last assigned to."""
 
     def parts(self) -> Iterable[Value]:
         return [value for _, value in self.items]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from resumelint.analysis.facts.checkpoints import Origin, is_text
+from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.skips import within_method
 from resumelint.analysis.facts.things import Thing, contents, sources
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
@@ -76,6 +77,8 @@ def is_absent(run: Run, thing: Thing) -> bool:
         return False
     if any(run.checkpoints.partner(save) and save.subject in set(sources(thing.value)) for save in run.saves):
         return False
+    if _saves_itself(run, thing):
+        return False
     if thing.role == "optimizer" and any(each.saves and _is_part_of(thing, each) for each in run.things.values()):
         return False
     if thing.model is None and any(_may_be_same(run, thing, each) for each in run.things.values()):
@@ -87,6 +90,12 @@ def is_absent(run: Run, thing: Thing) -> bool:
         if not origins or any(run.scene.possible(entry.guard, event.guard) for entry in written):
             return False
     return bool(thing.restores) or not thing.restored
+
+
+def _saves_itself(run: Run, thing: Thing) -> bool:
+    """One of its own methods writes a file, and it is not the trainer."""
+    writers = {place.frame.receiver for save in run.saves for place in save.place.callers()}
+    return thing.value in writers and all(place.frame.receiver is not thing.value for place in run.loop.place.callers())
 
 
 def _read_from(run: Run, restore: Event) -> list[Origin]:
@@ -115,6 +124,9 @@ def _written_as(run: Run, thing: Thing, origin: Origin) -> list[Entry]:
         return [entry for entry in written if not (thing.role == "ema" and _is_raw_weights(run, entry))]
     # A whole file, or all of a checkpoint, is handed to it. A library's object takes a file that holds nothing else.
     saves = run.checkpoints.sources(origin.root)
+    exact = [save for save in saves if save in run.saves and run.checkpoints.match(origin.root, save) is Match.YES]
+    if alone := [entry for save in exact for entry in save.entries if not entry.keys and "registry" not in save.traits]:
+        return alone
     if thing.role != "custom" and not thing.defines("load_state_dict"):
         saves = [
             save for save in saves if not is_text(save) and not any(_is_known_state(run, each) for each in save.entries)

@@ -147,7 +147,7 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
     """The script adds restored progress to it, compares it with that, or shortens the loop by that."""
     scene = run.scene
     if counter.cell is None and _is_shortened(run, counter.loop.limit):
-        return True
+        return not _records_itself(run, counter)
     if counter.restored:
         return False
     mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
@@ -184,6 +184,18 @@ def _is_shortened(run: Run, limit: Value | None) -> bool:
     )
 
 
+def _records_itself(run: Run, counter: Counter) -> bool:
+    """The loop is shortened by a number that is saved from its own variable, which counts from this launch."""
+    written = [
+        entry
+        for origin in run.checkpoints.origins(counter.loop.limit)
+        if origin.keys
+        for _, entry in run.checkpoints.written(origin)
+    ]
+    totals = [total for entry in written for _, total in sums(run.scene, entry.value, entry.guard)]
+    return bool(totals) and all(total.single is counter.symbol for total in totals)
+
+
 def _range_matters(run: Run, counter: Counter) -> bool:
     """A loop that a restored counter ends, and whose own variable is never used, only says "again"."""
     uses = counter.uses
@@ -208,8 +220,9 @@ def _is_the_step(run: Run, counter: Counter) -> bool:
     if any(other.restored and other.loop is counter.loop for other in run.counters if other.role == "counter"):
         return False
     change = counter.changes[0]
+    steps = [run.scene.true(term) for term in run.scene.terms("synchronised")]
     return run.trains_in(counter.loop) and any(
-        run.scene.follows(run.scene.all(update.guard, run.resuming), change.guard) for update in run.updates
+        run.scene.follows(run.scene.all(update.guard, run.resuming, *steps), change.guard) for update in run.updates
     )
 
 

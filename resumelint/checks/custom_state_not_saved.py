@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event
 from resumelint.analysis.values import (
@@ -65,8 +65,8 @@ def _runs_the_loop(run: Run, thing: Thing) -> bool:
 
 def _is_loaders_business(run: Run, thing: Thing) -> bool:
     for feed in run.feeds:
-        if thing in feed.parts[1:]:
-            is_dataset = any(dataset is thing for _, dataset in feed.datasets)
+        is_dataset = thing.role == "dataset" and any(thing.value in contents(each.value) for _, each in feed.datasets)
+        if is_dataset or thing in feed.parts[1:]:
             return bool(feed.skips or feed.offset) or (
                 bool(feed.mid_saves) and (feed.loader.has("stateful") or is_dataset)
             )

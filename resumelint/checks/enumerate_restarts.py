@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.facts.feeds import Feed
@@ -13,6 +14,8 @@ from resumelint.analysis.trace import Pass
 from resumelint.analysis.values import (
     Const,
     Reach,
+    State,
+    Term,
     Turn,
     Value,
     View,
@@ -24,6 +27,8 @@ from resumelint.checks._state import (
 )
 from resumelint.rule import Hazard
 
+YIELDS_TO = ("RSM105",)
+
 
 def check(run: Run) -> Iterator[Hazard]:
     for feed in run.feeds:
@@ -33,10 +38,11 @@ def check(run: Run) -> Iterator[Hazard]:
                 skip = _skip_beneath(feed, each, view)
                 if view in seen or not (skip or _resumes_in_place(run, feed, each)):
                     continue
-                if _starts_at_position(run, feed, view, skip):
-                    continue
-                seen.add(view)
-                yield from _if_used(run, feed, each, view, index, skip)
+                stale = _start_is_stale(run, feed, view)
+                if stale or not _starts_at_position(run, view):
+                    seen.add(view)
+                    for hazard in _if_used(run, feed, each, view, index, skip):
+                        yield replace(hazard, variant="stale") if stale else hazard
 
 
 def _skip_beneath(feed: Feed, each: Pass, numbering: View) -> Skip | None:
@@ -52,7 +58,25 @@ def _resumes_in_place(run: Run, feed: Feed, each: Pass) -> bool:
     return restored and feed.resumes_mid_epoch and run.scene.possible(feed.restored_guard, each.taken.guard)
 
 
-def _starts_at_position(run: Run, feed: Feed, view: View, skip: Skip | None) -> bool:
+def _start_is_stale(run: Run, feed: Feed, view: View) -> bool:
+    """Every pass starts at the restored position, or at what the loader's state still holds of the pass before."""
+    if feed.epoch_loop not in view.made.loops or not feed.repeats or view.amount is None:
+        return False
+    start = view.amount
+    if isinstance(start, Term) and start.op == "item" and isinstance(start.args[0], State):
+        return start.args[0].owner is feed.loader.value
+    fixed = not run.scene.varies(start) and not run.scene.chosen_by(start, run.scene.varies)
+    plain = not any(part in run.things for part in descendants(start, lambda each: is_term(each, "len")))
+    return (
+        fixed
+        and plain
+        and run.restores_into(start)
+        and not run.scene.depends(view.made.guard, run.scene.varies)
+        and not feed.skips
+    )
+
+
+def _starts_at_position(run: Run, view: View) -> bool:
     """Any start but a constant is taken to be the restored position."""
     return any(not isinstance(start, Const) for start in run.scene.values(view.amount, run.resuming))
 
@@ -72,6 +96,7 @@ def _if_used(run: Run, feed: Feed, each: Pass, view: View, index: Value, skip: S
             variant,
             related,
             "error" if purpose else "warning",
+            subject=feed.loader,
             detail=(feed, each, view, skip),
         )
 
@@ -95,7 +120,8 @@ def _counts_remainder(run: Run, index: Value) -> bool:
         sides = [[total for _, total in sums(run.scene, arg, run.resuming)] for arg in test.args]
         for counted, bounds in (sides, sides[::-1]):
             taken_off = (value for bound in bounds for value, factor in bound.terms if factor < 0)
-            if any(total.single is index for total in counted) and any(map(run.progress, taken_off)):
+            lengths = (value for bound in bounds for value, _ in bound.terms if is_term(value, "len"))
+            if any(total.single is index for total in counted) and any(map(run.progress, (*taken_off, *lengths))):
                 return True
     return False
 

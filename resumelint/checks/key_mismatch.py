@@ -25,6 +25,7 @@ from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM102", "RSM203", "RSM301", "RSM302", "RSM303", "RSM304", "RSM310", "RSM207")
 NEEDS_RESUME = False
+_BY_A_LIBRARY = ("optimizer", "scheduler", "scaler")
 
 
 def check(run: Run) -> Iterator[Hazard]:
@@ -61,6 +62,7 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
         origin = run.checkpoints.origin(read.value or Value())
         if (
             origin is None
+            or not origin.keys
             or "attempt" in read.modes
             or (origin.root, origin.keys[0]) in seen
             or not _is_absent(run, origin)
@@ -189,7 +191,9 @@ def _miss(run: Run, place: Place, origin: Origin, name: str, entry: Entry, subje
 
 def _wrong_owners(run: Run) -> Iterator[Hazard]:
     for thing in run.things.values():
-        for event in thing.restores if thing.saves and len(thing.restores) == 1 else ():
+        for event in (
+            thing.restores if (thing.saves or thing.role in _BY_A_LIBRARY) and len(thing.restores) == 1 else ()
+        ):
             origin = run.checkpoints.origin(event.value or Value())
             written = [entry for _, entry in run.checkpoints.written(origin)] if origin and origin.keys else []
             if origin is None or not written or not run.checkpoints.is_own(origin.root):
@@ -208,4 +212,6 @@ def _are_distinct(run: Run, owner: Thing, reader: Thing) -> bool:
     guards = [each.value.built.guard for each in (owner, reader) if isinstance(each.value, Object)]
     nested = owner.value in contents(reader.value) or reader.value in contents(owner.value)
     same_entry = {entry.keys for _, entry in owner.saves} & {entry.keys for _, entry in reader.saves}
+    if not reader.saves and (owner.role not in _BY_A_LIBRARY or owner.role == reader.role):
+        return False  # it may be the same object under another name
     return run.scene.possible(*guards) and not nested and not same_entry and owner.role != "ema"

@@ -23,6 +23,7 @@ def check(run: Run) -> Iterator[Hazard]:
     yield from _rebuilt(run)
     yield from _initialised(run)
     yield from _loaded_over(run)
+    yield from _transformed(run)
     yield from _reset(run)
 
 
@@ -109,6 +110,18 @@ def _loaded_over(run: Run) -> Iterator[Hazard]:
         foreign = origin is not None and not any(save in run.saves for save in run.checkpoints.sources(origin.root))
         if own and foreign and last.place.argument("strict") is last.place and _always(run, own[-1], last):
             yield _hazard(last.place, model.name, own[-1], model)
+
+
+def _transformed(run: Run) -> Iterator[Hazard]:
+    """A stream that is made from a restored one starts from the beginning."""
+    for stream in (thing for thing in run.with_role("dataset") if thing.has("stream") and thing.restores):
+        later = [note for note in run.scene.about(stream.value, Kind.NOTE) if _always(run, stream.restores[-1], note)]
+        writes = [write for write in run.scene.events(Kind.ASSIGN) if _holds(write, stream)]
+        for note in later:
+            before = {write.cell for write in writes if write.time < note.time}
+            if any(write.cell in before and write.place.statement is note.place.statement for write in writes):
+                yield _hazard(note.place, stream.name, stream.restores[-1], stream)
+                break
 
 
 def _always_for_layers(run: Run, restore: Event, event: Event) -> bool:

@@ -23,7 +23,14 @@ YIELDS_TO = ("RSM206",)
 def check(run: Run) -> Iterator[Hazard]:
     scene = run.scene
     rng = rng_thing(run, scene.vm.rng("torch"))
-    draws = effective_draws(run, rng.value)
+    shuffled = [
+        feed
+        for feed in run.feeds
+        if _keeps_workers(feed) and any(each.generator is rng.value for each in feed.shuffles)
+    ]
+    draws = effective_draws(run, rng.value) or [
+        feed.passes[0].taken for feed in shuffled if not feed.loader.has("stateful")
+    ]
     if not rng.restores or not draws or any(run.inside(seed) for seed in scene.about(rng.value, Kind.SEED)):
         return
     restore = rng.restores[-1]
@@ -45,8 +52,11 @@ def _starts_anew(run: Run, feed: Feed) -> bool:
     """The resumed run calls `iter` at a point where the unbroken run did not."""
     if feed.loader.has("stateful") and feed.loader.restores:
         return True
-    persistent = constant(feed.loader.argument("persistent_workers")) is True
-    return persistent or (bool(feed.mid_saves) and bool(feed.skips or feed.restores))
+    return _keeps_workers(feed) or (bool(feed.mid_saves) and bool(feed.skips or feed.restores))
+
+
+def _keeps_workers(feed: Feed) -> bool:
+    return constant(feed.loader.argument("persistent_workers")) is True
 
 
 def _started_by_state_dict(run: Run, feed: Feed, restore: Event) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.checks._random import (
     rng_thing,
@@ -17,6 +18,7 @@ from resumelint.rule import Hazard
 
 def check(run: Run) -> Iterator[Hazard]:
     for feed in run.feeds:
+        yield from _made_stateful_by_library(run, feed)
         if not feed.loader.has("replays-sampler") or not feed.loader.restores:
             continue
         wrapped = any(sampler.has("hides-sampler-state") for _, sampler in feed.samplers)
@@ -37,3 +39,20 @@ def check(run: Run) -> Iterator[Hazard]:
             related = story(run, feed.loader)
             subject = rng_thing(run, shuffle.generator)
             yield Hazard(culprit.built, fields, related=related, subject=subject, detail=(feed, shuffle, culprit))
+
+
+def _made_stateful_by_library(run: Run, feed: Feed) -> Iterator[Hazard]:
+    """accelerate keeps torch's own sampler for `shuffle=True`, unless it is told to use its seedable one."""
+    loader, scene = feed.loader, run.scene
+    if not feed.manager_has("rebuilds-loaders") or not feed.repeats or feed.hidden or loader.has("stateful"):
+        return
+    stateful = feed.prepared_with("stateful")
+    unseeded = run.logic.negate(feed.prepared_with("seedable"))
+    for shuffle in feed.shuffles if loader.restores and loader.built and scene.follows(feed.guard, stateful) else ():
+        if (
+            shuffle.sampler is None
+            and not feed.seeded_each_epoch(shuffle.generator)
+            and scene.follows(shuffle.guard, unseeded)
+        ):
+            assert loader.built is not None
+            yield Hazard(loader.built, {"name": loader.name}, "prepared", story(run, loader), subject=loader)

@@ -47,7 +47,8 @@ def _asked_for(feed: Feed) -> Guard:
 
 def _fault(run: Run, feed: Feed) -> tuple[str, str] | None:
     skips = [skip.view for skip in feed.skips if skip.view and not skip.view.eager]
-    on_loader = feed.epoch_settings(feed.loader.value) or _through_manager(run, feed)
+    calls = feed.epoch_settings(feed.loader.value) or _through_manager(run, feed)
+    on_loader = [call for call in calls if not run.counts_from_resume(call.value)]
     on_copies = [view for view in skips if feed.epoch_settings(view)]
     each_epoch = any(run.inside(event) for event in on_loader)
     if not on_loader and not (skips and len(on_copies) == len(skips) and _always_skips(feed)):
@@ -61,6 +62,9 @@ def _fault(run: Run, feed: Feed) -> tuple[str, str] | None:
     missed = [view for view in skips if not any(run.scene.possible(call.guard, view.made.guard) for call in on_loader)]
     if missed and hides.affected:
         return "default", hides.origin
+    late = [view for view in skips if view not in on_copies and all(call.time > view.made.time for call in on_loader)]
+    if late and not hides.affected:
+        return "default", ""
     resets = run.affected("skip-resets-epoch")
     return ("skip", resets.origin) if len(on_copies) < len(skips) and resets.affected else None
 

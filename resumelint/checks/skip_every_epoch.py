@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.skips import Skip
 from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Loop
 from resumelint.analysis.values import (
@@ -43,8 +44,12 @@ def check(run: Run) -> Iterator[Hazard]:
             yield Hazard(
                 cycle.made.place, fields, "cycle", story(run, feed.loader), subject=feed.loader, detail=(feed, cycle)
             )
-        for _, stream in feed.datasets:
-            if stream.has("keeps-position") and _stream_sticks(run, feed, stream):
+        for guard, stream in feed.datasets:
+            if (
+                stream.has("keeps-position")
+                and _stream_sticks(run, feed, stream)
+                and not _is_replaced(run, feed, guard)
+            ):
                 place = feed.passes[0].taken.place
                 yield Hazard(
                     place, {"name": stream.name}, "stream", story(run, stream), subject=stream, detail=(feed, stream)
@@ -103,6 +108,12 @@ def _replaces_loader(feed: Feed, view: View, epochs: Loop) -> bool:
 
 def _only_skips(feed: Feed, value: Value | None) -> bool:
     return all(isinstance(each, View) and each.kind == "skip" for each in feed.run.scene.values(value))
+
+
+def _is_replaced(run: Run, feed: Feed, in_use: Guard) -> bool:
+    """Whether this stream is the one in use depends on the epoch."""
+    epochs = feed.epoch_loop
+    return epochs is not None and run.scene.depends(in_use, Reach(lambda value: _changes_in(value, epochs)), feed.guard)
 
 
 def _stream_sticks(run: Run, feed: Feed, stream: Thing) -> bool:

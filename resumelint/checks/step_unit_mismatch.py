@@ -34,7 +34,11 @@ def _mismatches(run: Run, feed: Feed | None, units: Units) -> Iterator[tuple[Pla
     starts = [counter.initial for counter in run.counters if counter.role == "counter"]
     for value in [*starts, *(skip.amount for skip in skips)]:
         for part in descendants(value):
-            if isinstance(part, Term) and part.op in ("//", "%") and run.progress(part.args[0]):
+            if isinstance(part, Term) and part.op == "*" and any(arg in units.factors for arg in part.args):
+                counts = [arg for arg in part.args if arg not in units.factors and run.progress(arg)]
+                if any(units.of(count) == BATCHES for count in counts):
+                    yield _assigned(run, part), "batches"
+            elif isinstance(part, Term) and part.op in ("//", "%") and run.progress(part.args[0]):
                 count, length = map(units.of, part.args)
                 if count and length and count != length and feed and Reach(feed.is_length)(part.args[1]):
                     yield (

@@ -10,6 +10,7 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import (
     Carried,
+    Class,
     DictValue,
     External,
     ListValue,
@@ -27,9 +28,6 @@ _NUMERIC = ("+", "-", "*", "/", "max", "min", "any", "keyed", "spliced")
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    scene = run.scene
-    if scene.notes("allow-list"):
-        return
     for root in run.loaded:
         if not isinstance(root, Loaded) or "weights-only" not in root.event.traits:
             continue
@@ -58,7 +56,7 @@ def _has_fallback(run: Run, load: Event) -> bool:
 def _refused(run: Run, value: Value, guard: Guard, depth: int = 0) -> str:
     """What in the value torch's safe unpickler refuses, in words."""
     for option in run.scene.values(value, guard) if depth < 8 else ():
-        if what := _refused_itself(run, option):
+        if (what := _refused_itself(run, option)) and not _is_allowed(run, option):
             return what
         inner: list[Value | None] = []
         if isinstance(option, Carried):
@@ -70,8 +68,10 @@ def _refused(run: Run, value: Value, guard: Guard, depth: int = 0) -> str:
                 each for each in run.with_role("scheduler") if option.owner in getattr(each.value, "args", ())
             ]
             inner = [each.argument("rate") for each in schedulers]
-        elif is_term(option, "fields"):
-            owner = next(iter(option.parts()))
+        elif is_term(option, "fields") or (
+            isinstance(option, Object) and option.model and "namespace" in option.model.traits
+        ):
+            owner = next(iter(option.parts()), option)
             inner = [write.value for cell in (owner.attrs or {}).values() for write in cell.writes]
             inner += [value for name, value in getattr(owner, "given", {}).items() if name not in (owner.attrs or ())]
             inner += _parsed_types(run, owner)
@@ -79,6 +79,22 @@ def _refused(run: Run, value: Value, guard: Guard, depth: int = 0) -> str:
             if what := _refused(run, part, guard, depth + 1):
                 return what
     return ""
+
+
+def _is_allowed(run: Run, value: Value) -> bool:
+    """An allow-list may cover it. One of known classes does not cover a path or an object of another class."""
+    lists = [arg for note in run.scene.notes("allow-list") for arg in note.args or ()]
+    if not lists or not all(isinstance(each, ListValue) and each.exact for each in lists):
+        return bool(lists)
+    listed = [item for each in lists for item in each.parts()]
+    if not all(isinstance(item, External | Class) for item in listed):
+        return True
+    names = [item.name for item in listed if isinstance(item, External)]
+    if is_term(value, "path", "/"):
+        return any(name.startswith("pathlib.") for name in names)
+    if isinstance(value, Object) and value.cls:
+        return value.cls in listed
+    return True
 
 
 def _parsed_types(run: Run, namespace: Value) -> list[Value]:

@@ -14,6 +14,7 @@ classes:
     methods:
       map filter with_format take batch shard rename_column rename_columns remove_columns select_columns cast_column: transform
       shuffle: {effect: transform, params: [seed, generator, buffer_size], traits: [shuffle-buffer]}
+      iter: {effect: lazy, use: {subject: self}}
       skip: {effect: transform, params: [amount], traits: [offset]}
   datasets.Dataset:
     role: dataset

@@ -29,10 +29,12 @@ classes:
   lightning.ModelCheckpoint:
     role: settings
     params: [dirpath, filename]
-    use: {folder: dirpath, weights_only: save_weights_only, every_steps: every_n_train_steps, every_time: train_time_interval}
+    use: {folder: dirpath, weights_only: save_weights_only, every_steps: every_n_train_steps, every_time: train_time_interval,
+          at_epoch_end: save_on_train_epoch_end}
     traits: [saver]
   lightning.Trainer:
     role: manager
+    use: {validate_every: val_check_interval}
     methods:
       fit: {effect: fit, params: [model, train_dataloaders, val_dataloaders, datamodule, ckpt_path],
             use: {loader: train_dataloaders, path: ckpt_path}}

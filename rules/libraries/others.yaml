@@ -1,6 +1,9 @@
 # Smaller pieces of DeepSpeed, diffusers, timm and the EMA packages, read in their source.
 format: 1
 library: others
+aliases:
+  # Dicts whose items are attributes too.
+  munch.Munch easydict.EasyDict addict.Dict: builtins.dict
 classes:
   deepspeed.DeepSpeedEngine:
     role: manager

@@ -95,7 +95,7 @@ classes:
     role: loader
     params: [dataset, batch_size, shuffle, sampler, batch_sampler, num_workers]
     traits: [draws-on-start]
-    attributes: {iteration: epoch}  # once accelerate has prepared it
+    attributes: {iteration: epoch, _num_iter_calls: epoch}  # once accelerate or Fabric has prepared it
   torch.utils.data.(Dataset|TensorDataset|ConcatDataset|Subset):
     role: dataset
   torch.utils.data.IterableDataset:

@@ -11,7 +11,7 @@ from resumelint.analysis.facts.skips import Skip, find_skips, has_offset
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Event, Kind, Loop, Pass
-from resumelint.analysis.values import Object, Reach, Value, constant, is_term
+from resumelint.analysis.values import Object, Reach, Term, Value, constant, descendants, is_term
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -60,7 +60,7 @@ class Feed:
         reopened = any(
             each.opened.loops and each.opened.loops[-1] in self.spans and not each.own for each in self.passes
         )
-        return self.epoch_loop is not None or reopened
+        return (self.epoch_loop is not None and self.epoch_loop.limit is not self.run.scene.vm.const(1)) or reopened
 
     def _parts(self, owner: Thing, *names: str) -> list[tuple[Guard, Thing]]:
         scene = self.run.scene
@@ -99,7 +99,11 @@ class Feed:
     @cached_property
     def workers(self) -> Guard:
         """The condition under which it has worker processes."""
-        return self.run.scene.true(self.loader.argument("num_workers"))
+        count = self.loader.argument("num_workers")
+        by_machine = isinstance(count, Term) and any(
+            getattr(part, "name", "").endswith("cpu_count") for part in descendants(count)
+        )
+        return ALWAYS if by_machine else self.run.scene.true(count)
 
     @cached_property
     def prepared(self) -> Event | None:

@@ -74,7 +74,18 @@ def _held_by(run: Run, entry: Entry, owners: dict[Value, Thing]) -> list[Thing]:
                 held += each.parts()
     held += [each for each in owners if isinstance(each, DictValue | ListValue) and _has_item_of(value, each)]
     held += [original for each in held for original in _copied_from(run, each)]
-    return list(dict.fromkeys(owners[each] for each in held if each in owners))
+    things = dict.fromkeys(owners[each] for each in held if each in owners)
+    return [thing for thing in things if not (thing.value is value and _is_plain_loader(thing))]
+
+
+def _is_plain_loader(thing: Thing) -> bool:
+    """Pickled whole, it holds no position."""
+    return (
+        thing.role == "loader"
+        and thing.model is not None
+        and not thing.has("stateful")
+        and not getattr(thing.value, "cls", None)
+    )
 
 
 def _has_item_of(value: Value, tensors: Value) -> bool:
@@ -115,7 +126,24 @@ def _find_holders(run: Run) -> None:
         for value in inner:
             thing = run.things.get(value)
             if thing and thing is not outer and thing.holder is None and not _holds(thing, outer):
-                thing.holder = outer
+                _hold(run, outer, thing)
+
+
+def _hold(run: Run, outer: Thing, thing: Thing) -> None:
+    """A loader asks its parts for their state out of sight, and they bring along what their `state_dict` names."""
+    thing.holder = outer
+    if not thing.defines("state_dict") or not isinstance(thing.value, Object) or outer.role == "model":
+        return
+    text = run.method_text(thing.value, "state_dict")
+    whole = "__dict__" in text or "vars(" in text
+    cells = [
+        cell for name, cell in (thing.value.attrs or {}).items() if whole or f".{name}" in text or name == "state_dict"
+    ]
+    for inner in filter(
+        None, (run.things.get(each) for cell in cells for _, held in cell.options for each in contents(held))
+    ):
+        if inner.holder is None and inner is not thing and not _holds(inner, thing):
+            _hold(run, thing, inner)
 
 
 def _submodules(container: Thing) -> list[Value]:
@@ -162,6 +190,10 @@ def handed_over(run: Run, call: Event) -> list[Value]:
         given.append(subject)
     elif subject is not None and subject.attrs and getattr(subject, "opaque", True):
         given += [held for cell in subject.attrs.values() for _, held in cell.options if held.tracked]
+    elif is_term(subject, "item", "element"):  # it may be any of what a collection holds
+        given += [
+            each for each in sources(subject or Value()) if isinstance(each, DictValue | ListValue) and each.tracked
+        ]
     return [part for arg in given for part in contents(arg)]
 
 

@@ -14,7 +14,7 @@ from itertools import product
 
 from resumelint.analysis.facts.scene import Scene
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Const, ListValue, Reach, Term, Value, constant, descendants, is_term
+from resumelint.analysis.values import Const, ListValue, Object, Reach, Term, Value, constant, descendants, is_term
 
 MAX_PATTERNS = 12
 MAX_LENGTH = 300
@@ -59,14 +59,15 @@ class Paths:
             return [separator.join(parts) for parts, _ in zip(combined, range(MAX_PATTERNS), strict=False)]
         if isinstance(value, Term) and value.op in ("path", "setting", "listing"):
             return self.patterns(value.args[0])
-        if self.listed(value) and (isinstance(value, ListValue) or is_term(value, *_PASSES_ON)):
+        if self.listed(value) and (isinstance(value, ListValue | Object) or is_term(value, *_PASSES_ON)):
             inner = next(part for part in value.parts() if self.listed(part)) if any(value.parts()) else None
             return self.patterns(inner)
         return ["*" if self._scene.varies(value) or self.listed(value) else self._symbol(value)]
 
     def _part(self, part: Value) -> list[str]:
         # What a listing gives may be a bare name, which is then joined to its folder again.
-        if self.listed(part) and not is_term(part, "concat", "/", "path"):
+        whole_folder = any(pattern.endswith("*") for pattern in self.patterns(part))
+        if self.listed(part) and whole_folder and not is_term(part, "concat", "/", "path"):
             return list(dict.fromkeys([*self.patterns(part), "*"]))
         return self.patterns(part)
 
@@ -119,6 +120,8 @@ def _tidy(pattern: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _match(read: str, written: str) -> Match:
+    if _wants_word_for_number(read, written):
+        return Match.NO
     if read.strip("*/") and written.strip("*/") and _overlap(read, written):
         return Match.YES
     while (
@@ -126,6 +129,17 @@ def _match(read: str, written: str) -> Match:
     ):
         read, written = read[len(folder) :], written[len(folder) :]  # the same folder, whichever it is
     return Match.MAYBE if _overlap(_SYMBOLS.sub("*", read), _SYMBOLS.sub("*", written)) else Match.NO
+
+
+def _wants_word_for_number(read: str, written: str) -> bool:
+    """`*_latest.pt` does not find `epoch_*.pt`, whose wildcard is a number."""
+    head, wildcard, tail = written.rpartition("*")
+    wanted = read.rpartition("*")[2]
+    return (
+        bool(wildcard and tail and head[-1:] not in ("", "/"))
+        and wanted.endswith(tail)
+        and wanted[: -len(tail)][-1:].isalpha()
+    )
 
 
 def _overlap(a: str, b: str) -> bool:

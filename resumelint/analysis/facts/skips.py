@@ -87,6 +87,9 @@ def _tests(feed: Feed, each: Pass) -> list[Skip]:
     """`if i < done: continue`, its inverse round the update, and counting down."""
     run, scene = feed.run, feed.run.scene
     advances = _advances(each.spans)
+    index = Reach(
+        lambda value: isinstance(value, Turn) and value.loop in each.spans, lambda value: not is_term(value, "+")
+    )
     jumps = [jump for jump in scene.events(Kind.JUMP) if jump.loops and jump.loops[-1] in each.spans]
     # A test that can end the loop bounds it, and skips nothing.
     passed_over: list[Event] = [jump for jump in jumps if jump.name == "continue"]
@@ -102,8 +105,10 @@ def _tests(feed: Feed, each: Pass) -> list[Skip]:
             args = atom.term.args
             if atom.term.op == "<" and any(map(advances, args)):
                 # The saved position may itself count on once the index has come up to it.
-                indexed = any(isinstance(arg, Turn) and not run.progress(arg) for arg in args)
-                amount = next((arg for arg in args if run.progress(arg) and (indexed or not advances(arg))), None)
+                others = (
+                    [arg for arg in args if not index(arg)] if any(map(index, args)) and event in passed_over else []
+                )
+                amount = next((arg for arg in args if run.progress(arg) and (arg in others or not advances(arg))), None)
             elif atom.term.op in ("<", "true"):
                 amount = next((arg for arg in args if run.progress(arg) and _counts_down(arg)), None)
             else:
@@ -142,6 +147,9 @@ def has_offset(feed: Feed) -> bool:
     for seed in scene.events(Kind.SEED):
         if seed.subject in drawn_from and not run.inside(seed) and run.progress(seed.value):
             return True
+    told = [call.args for call in scene.events(Kind.SET_EPOCH) if call.subject in parts and call.args]
+    if any(run.progress(extra) for args in told for extra in list(args)[1:]):
+        return True  # `set_epoch(epoch, consumed)`
     for event in scene.events(Kind.STORE, Kind.CALL, Kind.NOTE):
         if event.subject in parts and not within_method(event, "set_epoch"):
             given = [event.value] if event.kind is Kind.STORE else list(event.args or ())

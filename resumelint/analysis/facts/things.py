@@ -60,8 +60,11 @@ class Thing:
         return self.value.given.get(name) if isinstance(self.value, Object) else None
 
     def defines(self, method: str) -> bool:
-        """Its class is the project's own and has this method."""
-        return isinstance(self.value, Object) and bool(self.value.cls and self.value.cls.member(method))
+        """Its class is the project's own, and it has this method."""
+        value = self.value
+        return isinstance(value, Object) and bool(
+            value.cls and (value.cls.member(method) or method in (value.attrs or ()))
+        )
 
     @property
     def built_guard(self) -> Guard:

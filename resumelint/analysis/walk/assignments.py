@@ -18,7 +18,7 @@ from resumelint.analysis.values import (
     is_term,
     owners,
 )
-from resumelint.analysis.walk import cells, containers, expressions, names, objects
+from resumelint.analysis.walk import cells, containers, expressions, hints, names, objects
 from resumelint.analysis.walk.machine import Machine
 
 
@@ -101,7 +101,9 @@ def walk_annotated(vm: Machine, node: cst.AnnAssign) -> None:
     if isinstance(cls, Class) and vm.frame is cls.frame and isinstance(node.target, cst.Name):
         cls.fields[node.target.value] = node.annotation.annotation
     if node.value:
-        assign(vm, node.target, _value(vm, node.value, node.target))
+        value = _value(vm, node.value, node.target)
+        hints.apply(vm, value, node.annotation.annotation)
+        assign(vm, node.target, value)
 
 
 def walk_augmented(vm: Machine, node: cst.AugAssign) -> None:

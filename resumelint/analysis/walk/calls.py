@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 import libcst as cst
 
@@ -136,7 +137,10 @@ def _call_external(vm: Machine, callee: External, args: Arguments) -> Value:
         return effects.apply(vm, model, None, args, callee.name)
     if handler := builtin_calls.HANDLERS.get(callee.name):
         return handler(vm, args)
-    method = vm.models.methods.get(callee.name.rpartition(".")[2])
+    owner, _, name = callee.name.rpartition(".")
+    if owner in vm.models.classes and args.positional and (unbound := vm.models.classes[owner].methods.get(name)):
+        return effects.apply(vm, unbound, args.positional[0], replace(args, positional=args.positional[1:]), name)
+    method = vm.models.methods.get(name)
     if method and "builds" in method.traits:
         return effects.apply(vm, method, callee, args, callee.name)
     if vm.models.is_harmless(callee.name) and not _carries_state(args):

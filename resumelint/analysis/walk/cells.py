@@ -66,6 +66,8 @@ def write(vm: Machine, cell: Cell, value: Value) -> None:
             cell.owner.holds_state = True
     if isinstance(value, View):
         value.homes.append(cell)
+    elif isinstance(value, ListValue) and isinstance(cell.owner, Object):
+        value.home = cell
 
 
 def _enter_loops(vm: Machine, cell: Cell, changing: bool) -> None:

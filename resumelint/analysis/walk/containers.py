@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
@@ -116,6 +118,8 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         return _unknown_item(vm, base, key, strict)
     if not isinstance(key, Const) and not is_term(key, "slice") and (members := _few_objects(vm, base)):
         return vm.choice([(equal(vm, key, vm.const(index)), member) for index, member in enumerate(members)])
+    if isinstance(base, Object) and base.model and "stream" in base.model.traits and isinstance(constant(key), str):
+        return _split(vm, base, key)
     result = vm.term("item", base, key)
     if base.tracked:
         vm.places.setdefault(result, vm.place)
@@ -126,6 +130,15 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
     ):
         vm.emit(Kind.READ, base, result)
     return result
+
+
+def _split(vm: Machine, streams: Object, name: Value) -> Value:
+    """Asked for no split, a library gives a dict of streams. Each counts as made with the dict."""
+    assert streams.model is not None
+    outer, (vm.guard, vm.loops) = (vm.guard, vm.loops), (streams.built.guard, streams.built.loops)
+    found: Value = vm.shared(("split", streams, name), partial(objects.build, vm, streams.model, Arguments()))
+    vm.guard, vm.loops = outer
+    return found
 
 
 def _few_objects(vm: Machine, base: Value) -> list[Value]:
@@ -213,6 +226,8 @@ def update(vm: Machine, target: Value, source: Value) -> None:
                 with vm.under(vm.logic.both(guard, condition)):
                     if vm.guard:
                         set_item(vm, target, vm.const(key), value)
+            with vm.under(guard):
+                _override(vm, target, option)
             for extra in (*option.absorbed, *filter(None, [option.state_of])):
                 absorb(target, extra)
         elif not isinstance(option, Const):
@@ -224,9 +239,12 @@ def update(vm: Machine, target: Value, source: Value) -> None:
 
 def _override(vm: Machine, target: Value, source: Value) -> None:
     """What is read from a file replaces the defaults that it is merged over."""
-    if isinstance(target, DictValue) and source.tracked and any(isinstance(each, Loaded) for each in owners(source)):
+    merged_in = [part for extra in source.absorbed if is_term(extra, "spliced") for part in extra.parts()]
+    is_loaded = any(isinstance(each, Loaded) for part in (source, *merged_in) for each in owners(part))
+    if isinstance(target, DictValue) and source.tracked and is_loaded:
         for _, key, default in items(vm, target):
-            set_item(vm, target, vm.const(key), get_or(vm, source, vm.const(key), default))
+            if key not in getattr(source, "entries", ()):
+                set_item(vm, target, vm.const(key), get_or(vm, source, vm.const(key), default))
 
 
 def merged(vm: Machine, *sources: Value) -> DictValue:
@@ -289,6 +307,8 @@ def delete_item(vm: Machine, base: Value, key: Value) -> None:
 def list_method(vm: Machine, target: ListValue, name: str, args: Arguments) -> Value:
     if name in ("append", "add", "insert") and args.positional:
         append(vm, target, args.positional[-1])
+        if target.home and isinstance(target.home.owner, Object) and vm.loops != target.loops:
+            vm.emit(Kind.STORE, target.home.owner, target, name=target.home.name)
         target.exact &= name != "insert"
     elif name == "extend" and args.positional:
         extend(vm, target, args.positional[0])

@@ -16,7 +16,7 @@ from resumelint.analysis.walk.machine import Machine, Project
 from resumelint.source.syntax import ParsedFile
 
 MAX_TRAINING_METHODS = 5
-_NOT_DRIVERS = ("state_dict", "load_state_dict", "forward")
+_NOT_DRIVERS = ("state_dict", "load_state_dict")
 _CONSTRUCTORS = ("__init__", "__post_init__")
 _CALLED = re.compile(r"\.(\w+)\(")
 _OWN = re.compile(r"\bself\.(\w+)")
@@ -114,6 +114,7 @@ class _Methods:
             for name in self._texts
             if name not in inner and name not in _NOT_DRIVERS and not name.startswith(("_", "test_"))
         ]
+        outer = [name for name in outer if name != "forward" or reaches(name, vocabulary.updates)]
         loops = [name for name in outer if reaches(name, _LOOP.search)]
         training = [name for name in loops if reaches(name, vocabulary.updates)] or loops
         if not 0 < len(training) <= MAX_TRAINING_METHODS:

@@ -7,17 +7,12 @@ from pathlib import Path
 
 import libcst as cst
 
-from resumelint.analysis.models import ClassModel
 from resumelint.analysis.trace import Frame, Place
 from resumelint.analysis.values import (
     Arguments,
     Cell,
-    Class,
-    External,
     Function,
-    Object,
     Suspended,
-    Term,
     Value,
     constant,
 )
@@ -27,7 +22,7 @@ from resumelint.analysis.walk import (
     containers,
     expressions,
     generators,
-    names,
+    hints,
     relevance,
     statements,
 )
@@ -145,8 +140,8 @@ def _bind_parameters(vm: Machine, function: Function, args: Arguments) -> None:
         vm.place = Place(function.piece, param.name, frame, function.node)
         cell = frame.cells[param.name.value] = Cell(param.name.value, frame)
         cells.write(vm, cell, value)
-        if param.annotation and _is_unseen(value):
-            _annotate(vm, value, param.annotation.annotation)
+        if param.annotation:
+            hints.apply(vm, value, param.annotation.annotation)
 
     for index, param in enumerate([*plain, *params.kwonly_params]):
         vm.place = Place(function.piece, param.name, frame, function.node)
@@ -176,34 +171,3 @@ def _missing(vm: Machine, function: Function, param: cst.Param, args: Arguments)
         found = Value()
     vm.names.setdefault(found, vm.place)
     return found
-
-
-def _is_unseen(value: Value) -> bool:
-    if isinstance(value, Object):
-        return value.opaque
-    return type(value) is Value or (isinstance(value, Term) and value.op == "item" and type(value.args[0]) is Value)
-
-
-def _annotate(vm: Machine, value: Value, annotation: cst.BaseExpression) -> None:
-    """Give a value of unseen origin the role of the library class that it is annotated with."""
-    while isinstance(annotation, cst.BinaryOperation | cst.Subscript):
-        if isinstance(annotation, cst.BinaryOperation):
-            annotation = annotation.left
-        else:
-            inner = annotation.slice[0].slice
-            optional = getattr(getattr(annotation.value, "attr", annotation.value), "value", "") == "Optional"
-            annotation = inner.value if optional and isinstance(inner, cst.Index) else annotation.value
-    # Resolving a name of the project's own would open its module for nothing.
-    if not isinstance(annotation, cst.Name | cst.Attribute):
-        return
-    last = annotation.value if isinstance(annotation, cst.Name) else annotation.attr.value
-    if not vm.models.is_class_name(last):
-        vm.declared.setdefault(value, names.deferred(vm, partial(expressions.evaluate, vm, annotation)))
-        return
-    named = expressions.evaluate(vm, annotation)
-    model = vm.models.find(named.name) if isinstance(named, External) else None
-    if isinstance(named, Class):
-        model = named.model
-    if isinstance(model, ClassModel):
-        vm.annotated.setdefault(value, model)
-        value.tracked = True

@@ -12,9 +12,11 @@ from resumelint.analysis.values import (
     Choice,
     Const,
     DictValue,
+    Function,
     ListValue,
     Object,
     Option,
+    Partial,
     Suspended,
     Turn,
     Value,
@@ -277,3 +279,5 @@ class _Opener:
                             take(vm, iterator(vm, part))
                         elif objects.own_member(part, "__getitem__"):
                             calls.call_method(vm, part, "__getitem__", Arguments([Value()]))
+            if isinstance(collate := loader.given.get("collate_fn"), Function | Partial | Object):
+                calls.call(vm, collate, Arguments([Value()]))

@@ -188,7 +188,7 @@ def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -
         return cells.read(vm, cell, changing)
     if isinstance(base, Module | External):
         return names.member(vm, base, name)
-    if isinstance(base, DictValue) and name in base.entries:
+    if isinstance(base, DictValue) and (name in base.entries or not hasattr(dict, name)):
         return containers.get_item(vm, base, vm.const(name), changing)
     if isinstance(base, Const) and name == "value":
         return base  # a member of an Enum
@@ -256,6 +256,9 @@ def _modelled_attribute(vm: Machine, base: Object, model: ClassModel, name: str)
         return event.value
     if "namespace" in model.traits and len(base.args.spread) == 1 and base.args.spread[0].tracked:
         return containers.get_item(vm, base.args.spread[0], vm.const(name), strict=False)
+    options = base.given.get(model.use.get("options", ""))
+    if isinstance(options, Object) and name in model.use.values() and name in options.given:
+        return get_attribute(vm, options, name)
     return base.given.get(name) if model.role != "model" else None
 
 

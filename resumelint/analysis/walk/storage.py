@@ -94,7 +94,8 @@ def has_state(vm: Machine, value: Value) -> bool:
     if isinstance(value, Object) and value.cls and value.cls.member("state_dict"):
         return True
     if isinstance(value, Object) and value.model:
-        return value.model.role not in ("settings", "generator", "manager")
+        plain_loader = value.model.role == "loader" and "stateful" not in value.model.traits
+        return value.model.role not in ("settings", "generator", "manager") and not plain_loader
     return (isinstance(value, Object) and value.opaque and value.tracked) or value.has_role or value in vm.annotated
 
 

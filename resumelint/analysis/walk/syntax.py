@@ -66,7 +66,7 @@ def _blocks(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
 
 @lru_cache(maxsize=512)
 def assigned_names(loop: cst.CSTNode) -> frozenset[str]:
-    """The variables that assignment statements inside a loop bind."""
+    """The variables that assignments and `for` statements inside a loop bind."""
     names: set[str] = set()
     stack = list(_blocks(loop))
     while stack:
@@ -76,5 +76,6 @@ def assigned_names(loop: cst.CSTNode) -> frozenset[str]:
         elif isinstance(node, cst.AugAssign | cst.AnnAssign):
             names.update(_target_names(node.target))
         elif not isinstance(node, cst.FunctionDef | cst.ClassDef):
+            names.update(_target_names(node.target) if isinstance(node, cst.For) else ())
             stack.extend(_blocks(node))
     return frozenset(names)

@@ -8,7 +8,17 @@ from dataclasses import replace
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.models import ClassModel
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import Arguments, Const, ListValue, Loaded, Object, Value, constant, descendants
+from resumelint.analysis.values import (
+    Arguments,
+    Const,
+    DictValue,
+    ListValue,
+    Loaded,
+    Object,
+    Value,
+    constant,
+    descendants,
+)
 from resumelint.analysis.walk import calls, containers, expressions, iteration, objects, storage
 from resumelint.analysis.walk.invocation import Invocation
 from resumelint.analysis.walk.machine import Machine
@@ -178,10 +188,12 @@ def _fit(call: Invocation) -> Value:
         if vm.guard:
             loaded = _restore_all(vm, call.receiver, held, path)
             _hook(vm, owners, "on_load_checkpoint", loaded)
+    _hook(vm, owners, "on_fit_start")
     # The loader is asked for only now, so it may be built from what was just restored.
     loader = _hook(vm, owners[:3], "train_dataloader")
     loader = call.get("loader") if loader is vm.none else loader
-    for _, each in vm.options(loader):
+    several = list(loader.parts()) if isinstance(loader, DictValue | ListValue) else []
+    for _, each in (option for part in several or [loader] for option in vm.options(part)):
         if "stateful" in getattr(_model(each), "traits", ()) and each not in held:
             with vm.under(resumes):
                 if vm.guard:
@@ -202,15 +214,35 @@ def _fit(call: Invocation) -> Value:
             vm.emit(Kind.STEP, each, args=Arguments(), traits=_MANAGED)
         _hook(vm, owners, "on_train_batch_end", Value(), item, Value())
         triggers = [setting(vm, saver, slot) for saver in savers for slot in ("every_steps", "every_time")]
+        triggers.append(vm.const(_validates_mid_epoch(vm, call.receiver, module)))
         with vm.under(vm.logic.any(truth(vm, trigger) for trigger in triggers)):
             if vm.guard:
                 save()
 
+    _hook(vm, owners, "on_train_start")
     epochs = iteration.begin_loop(vm, place)
+    loader = iteration.view(vm, "zip", tuple(several)) if several else loader
     iteration.run_over(vm, loader if loader is not vm.none else Value(), place, batch)
     save()
     iteration.end_loop(vm, epochs)
     return vm.none
+
+
+def _validates_mid_epoch(vm: Machine, trainer: Value | None, module: Value) -> bool:
+    """The trainer then saves after each validation, unless a saver is told to wait for the epoch's end."""
+    interval = constant(setting(vm, trainer, "validate_every"))
+    savers = [each for each in _parts(setting(vm, trainer, "callbacks")) if each.model and "saver" in each.model.traits]
+    usual = all(
+        setting(vm, saver, slot) is vm.none
+        for saver in savers
+        for slot in ("at_epoch_end", "every_steps", "every_time")
+    )
+    return (
+        usual
+        and isinstance(interval, int | float)
+        and repr(interval) != "1.0"
+        and objects.own_member(module, "validation_step") is not None
+    )
 
 
 def _model(value: Value) -> ClassModel | None:
@@ -242,6 +274,9 @@ def _fit_managed(call: Invocation) -> Value:
     """transformers' `Trainer.train`, which looks after the data order and the generators too."""
     vm, trainer, path = call.vm, call.receiver, _resume_path(call)
     module, options = setting(vm, trainer, "model"), setting(vm, trainer, "options")
+    if module is vm.none:
+        place, module = vm.place, calls.call(vm, setting(vm, trainer, "model_init"), Arguments())
+        vm.place = place
     vm.emit(Kind.FIT, trainer, path, given={"model": module, "savers": containers.tuple_of(vm, options)})
     held = [module]
     _hand_over(vm, Kind.PREPARE, trainer, module, "model")

@@ -71,6 +71,10 @@ def _test(vm: Machine, value: Value) -> Guard:
             return vm.logic.negate(truth(vm, value.args[0]))
         if value.op == "==":
             return equal(vm, *value.args)
+        if value.op == "max" and any(
+            isinstance(arg, Const) and isinstance(arg.value, int) and arg.value > 0 for arg in value.args
+        ):
+            return ALWAYS
         if value.op == "in":
             return vm.atom(value)
         if value.op == "<":
