@@ -39,7 +39,11 @@ def _runs_in(scene: Scene, versions: Versions) -> list[Run]:
     if not any(loops):
         loops = [_outermost(scene, roles, each.taken) for each in _passes_without_updates(scene, checkpoints)[:1]]
     found = list(dict.fromkeys(filter(None, loops))) or [Loop(vm.place, (), ALWAYS, len(vm.events), len(vm.events))]
-    return [Run(scene, roles, checkpoints, loop, versions) for loop in found if loop.guard != NEVER]
+    return [
+        Run(scene, roles, checkpoints, loop, versions)
+        for loop in found
+        if loop.guard != NEVER and not set(loop.outer) & set(found)
+    ]
 
 
 def _passes_without_updates(scene: Scene, checkpoints: Checkpoints) -> list[Pass]:

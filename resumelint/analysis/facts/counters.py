@@ -124,10 +124,11 @@ class Counter:
 
     @property
     def _is_read_off_restored(self) -> bool:
-        """As in `step = scheduler.last_epoch`, or the step in an optimizer's state."""
-        things = self.run.things
-        parts = descendants(self.initial, lambda part: is_term(part, "len"))
-        return any(things[part].restored for part in parts if part in things)
+        """As in `step = scheduler.last_epoch`, the step in an optimizer's state, or a tensor that is filled in place."""
+        run = self.run
+        parts = list(descendants(self.initial, lambda part: is_term(part, "len")))
+        filled = any(run.before(event) for part in parts for event in run.scene.about(part, Kind.MUTATE))
+        return filled or any(run.things[part].restored for part in parts if part in run.things)
 
     @property
     def _picks_checkpoint(self) -> bool:
