@@ -124,7 +124,7 @@ class Counter:
 
     @property
     def _is_read_off_restored(self) -> bool:
-        """As in `step = scheduler.last_epoch`, the step in an optimizer's state, or a tensor that is filled in place."""
+        """As in `step = scheduler.last_epoch`, the step in an optimizer's state, or a tensor filled in place."""
         run = self.run
         parts = list(descendants(self.initial, lambda part: is_term(part, "len")))
         filled = any(run.before(event) for part in parts for event in run.scene.about(part, Kind.MUTATE))
