@@ -200,7 +200,9 @@ def _range_matters(run: Run, counter: Counter) -> bool:
     """A loop that a restored counter ends, and whose own variable is never used, only says "again"."""
     uses = counter.uses
     used = uses.shown or uses.steers not in ("", "when training stops")
-    return used or not (_ends_by_step(run) or counter.loop.limit is None)
+    limit = counter.loop.limit
+    # A caller that is not in sight may ask only for the turns that are left.
+    return used or not (limit is None or run.is_unknown(limit) or _ends_by_step(run))
 
 
 def _ends_by_step(run: Run) -> bool:

@@ -62,6 +62,8 @@ def test_the_order_of_places(tmp_path):
         ({"datasets/prepare.py": "", "t.py": "import datasets\ndatasets.load()"}, "t.py", "datasets", None),
         ({"datasets/prepare.py": "", "t.py": "from datasets import (\n prepare)"}, "t.py", "datasets", "datasets"),
         ({"util/io/misc.py": "", "t.py": "import util.io.misc as m"}, "t.py", "util", "util"),
+        ({"src/accelerate/__init__.py": "__version__ = '1'"}, "train.py", "accelerate", None),
+        ({"datasets/__init__.py": ""}, "train.py", "datasets", "datasets/__init__.py"),
         ({"accelerate/setup.py": ""}, "train.py", "accelerate", None),
         ({"lib.py": "", "target/a-1.dist-info/RECORD": ""}, "target/train.py", "lib", None),
         ({"trace.py": ""}, "train.py", "trace", "trace.py"),

@@ -141,6 +141,8 @@ class Scene:
             return f"{base}.{key}" if value.op == "attr" else f"{base}[{key!r}]"
         if isinstance(value, Choice):
             return next(filter(None, (self.name(part) for part in value.parts() if not isinstance(part, Const))), "")
+        if isinstance(value, Object) and value.cls:
+            return f"{value.cls.node.name.value}(...)"
         return _head(value.built.place) if isinstance(value, Object) else ""
 
     def setting(self, guard: Guard, given: Guard) -> str:
