@@ -170,13 +170,19 @@ class Checkpoints:
         return self._matches[root]
 
     def _find_sources(self, root: Value) -> list[Event]:
-        """Where the keys show which checkpoint is read, a file of settings that only might be it is not."""
+        """Where the keys show which checkpoint is read, a file that only might be it, and has none of them, is not."""
         saves, read = [save for save in self.saves if self.match(root, save)], self.keys_read(root)
-        if not any(len(_keys(save) & read) > 1 for save in saves):
+        if not any(len(_keys(save) & read) > 1 or (read and read <= _keys(save)) for save in saves):
             return saves
-        return [
-            save for save in saves if _keys(save) & read or not is_text(save) or self.match(root, save) is Match.YES
+        others = [save for save in saves if not _keys(save) & read and self.match(root, save) is not Match.YES]
+        closed = [
+            save
+            for save in others
+            if _keys(save)
+            and all(isinstance(key, str) for key in _keys(save))
+            and not save.traits & {"delegated", "managed"}
         ]
+        return [save for save in saves if save not in closed and not (save in others and is_text(save))]
 
     def written(self, origin: Origin) -> list[tuple[Event, Entry]]:
         """The entries that hold the item, or that the item lies within."""

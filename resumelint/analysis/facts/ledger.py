@@ -201,7 +201,7 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
     """Before training, it or its saved state goes somewhere that we cannot follow."""
     if thing.escape is not None and run.before(thing.escape) and thing.role != "model":
         return True
-    if _is_in_engine(run, thing):
+    if _is_in_engine(run, thing) or _goes_along_with_optimizer(run, thing):
         return True
     checkpoints = run.checkpoints
     keys = {entry.keys[0] for _, entry in thing.saves if entry.keys}
@@ -223,6 +223,20 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
     return any(
         any(map(state, _could_reach(run, thing, event))) and run.scene.possible(event.guard, built)
         for event in filter(run.before, events)
+    )
+
+
+def _goes_along_with_optimizer(run: Run, thing: Thing) -> bool:
+    """A model is handed to all sorts of code. What also gets its optimizer, or gives the checkpoint, may restore it."""
+    calls = (
+        [(call, handed_over(run, call)) for call in run.scene.events(Kind.CALL) if run.before(call)]
+        if thing.escape
+        else []
+    )
+    return any(
+        thing.value in given
+        and (call.value in run.loaded or any(run.roles.of.get(each) == "optimizer" for each in given))
+        for call, given in calls
     )
 
 

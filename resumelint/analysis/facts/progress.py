@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from resumelint.analysis.facts.checkpoints import Checkpoints, is_text
+from resumelint.analysis.facts.checkpoints import Checkpoints
 from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.scene import Scene
 from resumelint.analysis.facts.things import Roles
@@ -66,12 +66,14 @@ def find_progress(scene: Scene, roles: Roles, checkpoints: Checkpoints) -> Reach
 
 
 def _reads_own_record(scene: Scene, checkpoints: Checkpoints, load: Event) -> bool:
-    """It reads a file of the script's own, other than a text of settings that is written before training begins."""
+    """It reads a file of the script's own, other than settings or a cache that it writes before training begins."""
     if load.value is None or not checkpoints.is_own(load.value):
         return False
     updates = scene.events(Kind.BACKWARD, Kind.STEP)
-    return not is_text(load) or any(
+    return not updates or any(
         any(map(checkpoints.is_training_state, save.entries))
+        or bool(save.traits & {"registry", "managed", "delegated"})
+        or any(loop in each.loops for each in updates for loop in save.loops[-1:])
         or any(each.time < save.time and scene.possible(each.guard, save.guard) for each in updates)
         for save in checkpoints.sources(load.value)
     )

@@ -266,7 +266,9 @@ def _load_weights(call: Invocation) -> Value:
         else:
             subject = vm.unseen(subject, Arguments(), call.name)
     loaded = load(vm, None, path, call.model.traits | {"weights"})
-    vm.emit(Kind.RESTORE, subject, loaded)
+    for guard, network in vm.options(subject):
+        with vm.under(guard):
+            vm.emit(Kind.RESTORE, network, loaded)
     if call.has("builds"):
         containers.absorb(subject, vm.term("weights", loaded))
         subject.tracked = isinstance(subject, Object) and not subject.opaque
