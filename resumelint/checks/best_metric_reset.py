@@ -65,4 +65,5 @@ def _may_hold_weights(run: Run, write: Event) -> bool:
 
 def _overwrites(run: Run, write: Event) -> bool:
     """A file named after the epoch or the score replaces nothing."""
-    return write.path is None or not run.scene.varies(write.path)
+    paths = [write.path] if write.path else [arg for arg in write.args or () if is_term(arg, "concat", "/", "path")]
+    return not any(map(run.scene.varies, paths))

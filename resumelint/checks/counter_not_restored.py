@@ -153,16 +153,12 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
     mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
     own_updates = {write.value for write in getattr(counter.symbol, "updates", ())}
     pairs = [atom.term for atom in scene.vm.atoms if atom.term.op in ("<", "in")] + scene.terms("+")
-    recorded = {
-        part
-        for save in run.resume_saves
-        for value in (save.path, *(entry.value for entry in save.entries))
-        if value
-        for part in descendants(value, lambda each: not is_term(each, "concat", "format", "/", "path"))
-    }
+    recorded = {entry.value for save in run.resume_saves for entry in save.entries}
+    names = [value for save in run.resume_saves for value in (save.path, *(save.args or ())) if value]
+    recorded.update(part for value in (*names, run.loop.limit or Value()) for part in descendants(value))
 
     def is_offset(term: Value, other: Value) -> bool:
-        # Whatever is added to it before the checkpoint records it is where this launch began.
+        # Whatever is added to it before a checkpoint records it, or the loop tests it, is where this launch began.
         return run.restores_into(other) or (
             term in recorded and not all(isinstance(each, Const) for each in scene.values(other))
         )

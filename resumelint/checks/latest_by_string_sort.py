@@ -25,6 +25,8 @@ def check(run: Run) -> Iterator[Hazard]:
     for pick in filter(run.before, run.scene.events(Kind.PICK)):
         if not paths.listed(pick.subject) or not _are_names(pick.subject) or _is_sorted_again(pick.value):
             continue
+        if _is_the_only_one(run, pick):
+            continue
         chosen = Reach({pick.value}.__contains__, lambda value: is_term(value, "picked"))
         for load in (each for each in loads if chosen(each.path)):
             saves = [save for save in run.checkpoints.sources(load.value or Value()) if save in run.resume_saves]
@@ -36,6 +38,12 @@ def check(run: Run) -> Iterator[Hazard]:
                 ]
                 yield Hazard(pick.place, related=related, detail=(pick, numbered[0]))
                 return
+
+
+def _is_the_only_one(run: Run, pick: Event) -> bool:
+    """`if len(found) == 1: return found[0]`."""
+    lengths = [term for term in run.scene.terms("len") if term.args[0] is pick.value]
+    return any(test.args[0] in lengths and constant(test.args[1]) == 1 for test in run.scene.terms("=="))
 
 
 def _is_sorted_again(result: Value | None) -> bool:

@@ -29,7 +29,7 @@ def check(run: Run) -> Iterator[Hazard]:
         if _keeps_workers(feed) and any(each.generator is rng.value for each in feed.shuffles)
     ]
     draws = effective_draws(run, rng.value) or [
-        feed.passes[0].taken for feed in shuffled if not feed.loader.has("stateful")
+        feed.passes[0].taken for feed in shuffled if not (feed.loader.has("stateful") or feed.mid_saves)
     ]
     if not rng.restores or not draws or any(run.inside(seed) for seed in scene.about(rng.value, Kind.SEED)):
         return

@@ -69,7 +69,9 @@ def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:
         return Hazard(calls[0].place if calls else loop, variant="overwritten")
     if not calls:
         others = [call for call in run.events(Kind.SET_EPOCH) if _may_reach_sampler(run, feed, call)]
-        return None if others else Hazard(loop, variant="never", severity="warning")
+        # A sampler that is made anew over each epoch's own data has no order to repeat.
+        fresh = any(map(scene.varies, getattr(sampler.value, "args", ())))
+        return None if others or fresh else Hazard(loop, variant="never", severity="warning")
     first = min(feed.passes, key=lambda each: each.opened.time).opened
     timely = [call for call in calls if call.time < first.time]
     if not timely:

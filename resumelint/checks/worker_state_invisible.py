@@ -19,7 +19,11 @@ def check(run: Run) -> Iterator[Hazard]:
         for guard, dataset in feed.datasets:
             if not (dataset.has("iterable") and dataset.saves and run.scene.possible(guard, feed.workers)):
                 continue
-            taken = [event for event in run.scene.about(dataset.value, Kind.CAPTURE) if feed.is_mid_epoch(event)]
+            taken = [
+                event
+                for event in run.scene.about(dataset.value, Kind.CAPTURE)
+                if feed.is_mid_epoch(event) and "data" not in event.modes
+            ]
             moved_outside = any("data" not in event.modes for event in custom_changes(run, dataset))
             if taken and not moved_outside:
                 fields = {"name": dataset.name, "loader": feed.loader.name}

@@ -60,7 +60,8 @@ class Feed:
         reopened = any(
             each.opened.loops and each.opened.loops[-1] in self.spans and not each.own for each in self.passes
         )
-        return (self.epoch_loop is not None and self.epoch_loop.limit is not self.run.scene.vm.const(1)) or reopened
+        loop = self.epoch_loop
+        return reopened or (loop is not None and not (loop.turn and constant(loop.limit) == 1))
 
     def _parts(self, owner: Thing, *names: str) -> list[tuple[Guard, Thing]]:
         scene = self.run.scene

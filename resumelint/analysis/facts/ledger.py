@@ -241,9 +241,11 @@ def _goes_along_with_optimizer(run: Run, thing: Thing) -> bool:
 
 
 def _is_in_engine(run: Run, thing: Thing) -> bool:
-    """It was prepared along with a model that loads its own checkpoint, as a DeepSpeed engine does."""
+    """It is a model, or was prepared along with one, and an unseen object such as a DeepSpeed engine loads for it."""
     loads = [load for load in run.scene.events(Kind.LOAD) if "delegated" in load.traits and run.before(load)]
-    engines = (load.subject for load in loads if load.subject)
+    engines = [load.subject for load in loads if load.subject]
+    if engines and (thing.role == "model" or any(thing.value in sources(engine) for engine in engines)):
+        return True
     prepared = run.scene.about(thing.value, Kind.PREPARE)
     return bool(prepared) and any(run.scene.about(engine, Kind.PREPARE) for engine in engines)
 

@@ -120,7 +120,7 @@ def _tidy(pattern: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _match(read: str, written: str) -> Match:
-    if _wants_word_for_number(read, written):
+    if _wants_word_for_number(read, written) or _in_other_folder(read, written):
         return Match.NO
     if read.strip("*/") and written.strip("*/") and _overlap(read, written):
         return Match.YES
@@ -140,6 +140,16 @@ def _wants_word_for_number(read: str, written: str) -> bool:
         and wanted.endswith(tail)
         and wanted[: -len(tail)][-1:].isalpha()
     )
+
+
+def _in_other_folder(read: str, written: str) -> bool:
+    """From the file upwards they are built alike, until each names a folder of its own."""
+    for one, other in zip(*(_SYMBOLS.sub("*", each).split("/")[-2::-1] for each in (read, written)), strict=False):
+        if ("*" in one) != ("*" in other) or ".." in (one, other):
+            return False
+        if "*" not in one and one != other:
+            return "*" not in (_SYMBOLS.sub("*", each).rpartition("/")[2] for each in (read, written))
+    return False
 
 
 def _overlap(a: str, b: str) -> bool:

@@ -24,7 +24,7 @@ _READS = ("read", "read_text", "readline")
 _TABLE_READERS = ("numpy.load", "numpy.loadtxt", "numpy.genfromtxt", "pandas.read_csv")
 _TEXT_CUTS = frozenset(
     {"split", "rsplit", "partition", "rpartition", "replace", "removeprefix", "group", "groups", "findall"}
-    | {"read", "read_text", "readline", "stem", "re.findall", "re.sub", "lstrip"}
+    | {"read", "read_text", "readline", "stem", "re.findall", "re.sub", "lstrip", "os.path.splitext"}
 )
 
 

@@ -170,7 +170,9 @@ class _Opener:
         self.taken = vm.emit(Kind.ITERATE)
 
     def turn(self, first: Value) -> Value:
-        return Turn(self.vm.loops[-1], first) if self.vm.loops else first
+        loops = self.vm.loops
+        found: Value = self.vm.shared(("turn", loops[-1], first), lambda: Turn(loops[-1], first)) if loops else first
+        return found
 
     def open(self, source: Value, views: tuple[View, ...]) -> Value:
         vm = self.vm

@@ -40,7 +40,11 @@ def _is_natural(vm: Machine, source: Value, args: Arguments) -> bool:
     while isinstance(key, Term) and key is not item:
         if key.op == "call" and isinstance(key.args[0], External) and key.args[0].name == "os.path.basename":
             key = key.args[-1]
-        elif key.op in ("concat", "item") or (key.op in ("attr", "method") and constant(key.args[1]) in _TEXT_PARTS):
+        elif (
+            key.op == "concat"
+            or (key.op == "item" and is_term(key.args[0], "method"))
+            or (key.op in ("attr", "method") and constant(key.args[1]) in _TEXT_PARTS)
+        ):
             key = key.args[0]
         else:
             return False
