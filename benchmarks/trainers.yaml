@@ -51,6 +51,10 @@
       why: The step of the TensorBoard logger, set from the epoch.
     - at: [utils.py:504]
       why: A fallback for checkpoints without averaged weights.
+  also_right:
+    - at: [utils.py:455]
+      codes: [RSM305]
+      why: Without this key, the test on line 494 skips the restores of the optimizer and the scaler.
 
 - project: Swin-Transformer@f82860bf
   entry: main.py

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from resumelint.source.syntax import ParsedFile, Piece
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Frame:
     """The variables of a module, of a class body, or of one call of a function."""
 
@@ -40,7 +40,7 @@ class Frame:
     """An imported module, whose statements are walked only when a name that they bind is needed."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Place:
     """A libcst node, and the call of the function in which it was reached."""
 
@@ -85,7 +85,7 @@ class Place:
         return chain
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Loop:
     place: Place
     outer: tuple[Loop, ...]
@@ -132,7 +132,7 @@ class Kind(Enum):
     NOTE = auto()  # a library call that rules ask about by `name`, with its `given` arguments
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Event:
     kind: Kind
     place: Place
@@ -159,7 +159,7 @@ class Event:
     """A further condition, should the subject prove to be a loader."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Entry:
     """One leaf of a checkpoint. A key that is not known is `UNKNOWN_KEY`."""
 
@@ -171,7 +171,7 @@ class Entry:
     for_loaders: Guard = ALWAYS
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Pass:
     """Taking items from something that may be a loader."""
 

@@ -1,4 +1,7 @@
-"""The values that the analysis follows. All compare by identity; equal constants and terms are shared."""
+"""The values that the analysis follows. All compare by identity; equal constants and terms are shared.
+
+None has a `repr` of its fields, which lead to the whole trace and would take hours to print.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +40,7 @@ class Value:
 Option = tuple[Guard, Value]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Cell:
     """A variable, attribute or dict entry: what it holds under each condition, and how that came to be."""
 
@@ -49,12 +52,12 @@ class Cell:
     """The loops in whose current turn `options` is known to hold."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Const(Value):
     value: object
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Term(Value):
     """An operation without effects on other values: `epoch + 1`, `args.lr`, `len(loader)`."""
 
@@ -65,7 +68,7 @@ class Term(Value):
         return self.args
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Choice(Value):
     """One of several values, each under its own condition."""
 
@@ -77,7 +80,7 @@ class Choice(Value):
         return [value for _, value in self.options]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Turn(Value):
     """The number of a loop's current turn. Over a `range` it begins at `first`, otherwise at 0."""
 
@@ -89,7 +92,7 @@ class Turn(Value):
         return (self.first,)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Carried(Value):
     """What a cell holds as a turn of `loop` begins: `initial` at first, later whatever the loop left there."""
 
@@ -110,12 +113,12 @@ class Rank(Value):
     """The number of this process."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class GlobalRng(Value):
     library: str
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class State(Value):
     """The state of `owner`, as taken by `event`."""
 
@@ -124,7 +127,7 @@ class State(Value):
     tracked = True
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Loaded(Value):
     """The content of the file that `event` read."""
 
@@ -143,7 +146,7 @@ class Arguments:
         return iter((*self.positional, *self.keywords.values(), *self.spread))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Object(Value):
     """An instance of a library class (`model`), of the project's own (`cls`), or the result of unseen code."""
 
@@ -172,7 +175,7 @@ class Object(Value):
         return [*self.args, self.maker] if self.maker else self.args
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class DictValue(Value):
     place: Place
     entries: dict[object, Cell] = field(default_factory=dict)
@@ -188,7 +191,7 @@ class DictValue(Value):
         return [*held, self.state_of] if self.state_of else held
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ListValue(Value):
     """A list, tuple or set. Unless it is `exact`, the items are only samples of what it holds."""
 
@@ -202,7 +205,7 @@ class ListValue(Value):
         return [value for _, value in self.items]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class View(Value):
     """An iterable over others: range, iter, enumerate, zip, skip, cycle, lazy or chain."""
 
@@ -221,7 +224,7 @@ class View(Value):
         return [*self.sources, *filter(None, (self.amount, self.stop))]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Function(Value):
     node: cst.FunctionDef | cst.Lambda
     piece: Piece
@@ -239,7 +242,7 @@ class Function(Value):
         return self.piece.text(self.node) if self.name else ""  # type: ignore[arg-type]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Partial(Value):
     """A callable with its first arguments given: a bound method, or `functools.partial`."""
 
@@ -250,7 +253,7 @@ class Partial(Value):
         return self.args
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Suspended(Value):
     """A generator. Its body is walked when something is taken from it."""
 
@@ -265,7 +268,7 @@ class Suspended(Value):
         return self.args
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Class(Value):
     node: cst.ClassDef
     frame: Frame
@@ -289,13 +292,13 @@ class Class(Value):
         return None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Super(Value):
     instance: Value
     after: Class
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Module(Value):
     """A module of the project."""
 
@@ -303,14 +306,14 @@ class Module(Value):
     location: ModuleLocation
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class External(Value):
     """A dotted name outside the project."""
 
     name: str
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Deferred(Value):
     """A value that is worked out only when it is used, such as an imported name."""
 

@@ -137,6 +137,7 @@ classes:
 functions:
   torch.save: {effect: save, params: [obj, f], use: {data: obj, path: f}}
   torch.load: {effect: load, params: [f, map_location], use: {path: f}, traits: [weights-only]}
+  torch.hub.load_state_dict_from_url: {effect: load, params: [url], use: {path: url}}
   torch.(add_safe_globals|safe_globals): {effect: note, of: allow-list}
   torch.distributed.checkpoint.(save|async_save|save_state_dict):
     {effect: save, params: [state_dict], use: {data: state_dict, path: checkpoint_id storage_writer}, traits: [live, folder, per-rank]}

@@ -100,12 +100,9 @@ class Counter:
             return False
         if all(isinstance(start, Const) for start in starts):
             return True
-        if (
-            self.origins
-            or self._picks_checkpoint
-            or self._is_read_off_restored
-            or any(map(reads_file, descendants(self.initial)))
-        ):
+        if not all(map(run.checkpoints.lacks, self.origins)):
+            return False
+        if self._picks_checkpoint or self._is_read_off_restored or any(map(reads_file, descendants(self.initial))):
             return False
         # A start that the user can set on the command line counts only if the checkpoint has it and nobody reads it.
         settings_only = not any(run.is_unknown(part) for start in starts for part in descendants(start, _is_setting))

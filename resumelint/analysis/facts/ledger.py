@@ -211,7 +211,7 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
         if origin is None:
             return False
         if origin.keys:
-            return origin.keys[0] in keys or isinstance(origin.keys[0], Value)
+            return origin.keys[0] in keys or (isinstance(origin.keys[0], Value) and origin.root in run.loaded)
         files = checkpoints.sources(origin.root) if origin.root in run.loaded else []
         return any(save in files for save, _ in thing.saves) and (bool(keys) or len(files) == 1)
 
@@ -256,6 +256,9 @@ def _could_reach(run: Run, thing: Thing, event: Event) -> list[Value | None]:
         # An object of which nothing else is known may be another name for it.
         other = run.things.get(event.subject or Value())
         anonymous = other is None or (other.model is None and not other.saves and not getattr(other.value, "cls", None))
+        anonymous &= not (
+            isinstance(event.subject, Object) and event.subject.built.place is event.place
+        )  # made by the load
         # So may the model that it is then copied from.
         copied = any(isinstance(each, Object) and each.copy_of is event.subject for each in thing.members)
         return [event.value] if anonymous or copied else []

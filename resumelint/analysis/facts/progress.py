@@ -61,7 +61,7 @@ def find_progress(scene: Scene, roles: Roles, checkpoints: Checkpoints) -> Reach
         return any(map(_cuts_text, descendants(value))) and any(map(names_checkpoint, descendants(value, _is_setting)))
 
     return Reach(
-        lambda value: value in roots or is_parsed(value), lambda value: _is_saved_setting(scene, checkpoints, value)
+        lambda value: value in roots or is_parsed(value), lambda value: _holds_no_progress(scene, checkpoints, value)
     )
 
 
@@ -79,11 +79,14 @@ def _reads_own_record(scene: Scene, checkpoints: Checkpoints, load: Event) -> bo
     )
 
 
-def _is_saved_setting(scene: Scene, checkpoints: Checkpoints, value: Value) -> bool:
-    """It is read from an entry that only ever holds one of the script's settings."""
+def _holds_no_progress(scene: Scene, checkpoints: Checkpoints, value: Value) -> bool:
+    """It is read from an entry that only ever holds one of the script's settings, or that is tested for in vain."""
     origin = checkpoints.origin(value) if is_term(value, "item") else None
     if origin is None:
         return False
+    asked = [test for test in scene.terms("in") if test.args[::-1] == tuple(value.parts())]
+    if asked and checkpoints.is_own(origin.root) and checkpoints.lacks(origin):
+        return True
     fresh = [entry for _, entry in checkpoints.written(origin) if checkpoints.origin(entry.value) != origin]
     return bool(fresh) and all(entry.keys == origin.keys and _is_given(scene, entry.value) for entry in fresh)
 

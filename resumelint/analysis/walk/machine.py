@@ -312,5 +312,5 @@ def _is_precious(value: Value) -> bool:
 
 _NUMBERS = ("+", "-", "*", "//", "%", "/", "concat", "format")
 _KEEPS_TRACK = frozenset(
-    {"+", "-", "*", "//", "%", "/", "item", "int", "concat", "format", "any", "<", "==", "not", "delegated"}
+    {"+", "-", "*", "//", "%", "/", "item", "int", "concat", "format", "any", "<", "==", "in", "not", "delegated"}
 )

@@ -54,7 +54,9 @@ def is_state(value: Value) -> bool:
 
 def _is_plain(value: Value) -> bool:
     """A number or a text that holds one: worth following a little way, not everywhere."""
-    if hasattr(value, "loop") or is_term(value, "+", "-", "*", "//", "%", "/", "concat", "format", "<", "==", "not"):
+    if hasattr(value, "loop") or is_term(
+        value, "+", "-", "*", "//", "%", "/", "concat", "format", "<", "==", "in", "not"
+    ):
         return True
     return isinstance(value, Choice) and all(_is_plain(option) or not option.tracked for option in value.parts())
 
