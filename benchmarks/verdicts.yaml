@@ -280,6 +280,13 @@
   verdict: true
   reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
 - project: diffusers@58eb52c0
+  file: examples/advanced_diffusion_training/train_dreambooth_lora_sdxl_advanced.py
+  rule: RSM102
+  line: 2369
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
   file: examples/amused/train_amused.py
   rule: RSM102
   line: 970
@@ -358,6 +365,13 @@
   verdict: true
   reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
 - project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_flux.py
+  rule: RSM102
+  line: 1889
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
   file: examples/dreambooth/train_dreambooth_lora_flux2.py
   rule: RSM102
   line: 1975
@@ -396,6 +410,13 @@
   verdict: true
   reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
 - project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_flux_kontext.py
+  rule: RSM102
+  line: 2194
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
   file: examples/dreambooth/train_dreambooth_lora_hidream.py
   rule: RSM102
   line: 1681
@@ -426,6 +447,426 @@
   line: 1481
   verdict: true
   reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_qwen_image.py
+  rule: RSM102
+  line: 1854
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_qwen_image.py
+  rule: RSM203
+  line: 1854
+  verdict: true
+  reason: With --seed the bucket sampler shuffles with a private random.Random that is never saved, so a resume
+    repeats the first epoch's order.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_sana.py
+  rule: RSM102
+  line: 1496
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_sd3.py
+  rule: RSM102
+  line: 1892
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_sdxl.py
+  rule: RSM102
+  line: 1901
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_lora_z_image.py
+  rule: RSM102
+  line: 1833
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/dreambooth/train_dreambooth_sd3.py
+  rule: RSM102
+  line: 1705
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/flux-control/train_control_flux.py
+  rule: RSM102
+  line: 1187
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/flux-control/train_control_lora_flux.py
+  rule: RSM102
+  line: 1333
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/instruct_pix2pix/train_instruct_pix2pix.py
+  rule: RSM107
+  line: 854
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/instruct_pix2pix/train_instruct_pix2pix.py
+  rule: RSM203
+  line: 964
+  verdict: true
+  reason: With --conditioning_dropout_prob the dropout masks come from a generator that is seeded at each start
+    and never saved.
+- project: diffusers@58eb52c0
+  file: examples/instruct_pix2pix/train_instruct_pix2pix_sdxl.py
+  rule: RSM102
+  line: 1170
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/instruct_pix2pix/train_instruct_pix2pix_sdxl.py
+  rule: RSM203
+  line: 1170
+  verdict: true
+  reason: With --conditioning_dropout_prob the dropout masks come from a generator that is seeded at each start
+    and never saved.
+- project: diffusers@58eb52c0
+  file: examples/kandinsky2_2/text_to_image/train_text_to_image_decoder.py
+  rule: RSM102
+  line: 853
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/kandinsky2_2/text_to_image/train_text_to_image_lora_decoder.py
+  rule: RSM102
+  line: 702
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/kandinsky2_2/text_to_image/train_text_to_image_lora_prior.py
+  rule: RSM102
+  line: 734
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/kandinsky2_2/text_to_image/train_text_to_image_prior.py
+  rule: RSM102
+  line: 883
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/autoencoderkl/train_autoencoderkl.py
+  rule: RSM102
+  line: 1000
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/consistency_training/train_cm_ct_unconditional.py
+  rule: RSM102
+  line: 1376
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/diffusion_dpo/train_diffusion_dpo.py
+  rule: RSM102
+  line: 927
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/diffusion_dpo/train_diffusion_dpo_sdxl.py
+  rule: RSM102
+  line: 1081
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/diffusion_orpo/train_diffusion_orpo_sdxl_lora.py
+  rule: RSM102
+  line: 1039
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/dreambooth_inpaint/train_dreambooth_inpaint.py
+  rule: RSM107
+  line: 688
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/dreambooth_inpaint/train_dreambooth_inpaint_lora.py
+  rule: RSM107
+  line: 715
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/flux_lora_quantization/train_dreambooth_lora_flux_miniature.py
+  rule: RSM102
+  line: 1159
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/gligen/train_gligen_text.py
+  rule: RSM102
+  line: 652
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/instructpix2pix_lora/train_instruct_pix2pix_lora.py
+  rule: RSM107
+  line: 946
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/instructpix2pix_lora/train_instruct_pix2pix_lora.py
+  rule: RSM203
+  line: 1056
+  verdict: true
+  reason: With --conditioning_dropout_prob the dropout masks come from a generator that is seeded at each start
+    and never saved.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/lora/train_text_to_image_lora.py
+  rule: RSM107
+  line: 796
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/lpl/train_sdxl_lpl.py
+  rule: RSM102
+  line: 1465
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/multi_subject_dreambooth/train_multi_subject_dreambooth.py
+  rule: RSM107
+  line: 1073
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/multi_subject_dreambooth_inpainting/train_multi_subject_dreambooth_inpainting.py
+  rule: RSM107
+  line: 551
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/onnxruntime/text_to_image/train_text_to_image.py
+  rule: RSM107
+  line: 810
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/onnxruntime/textual_inversion/textual_inversion.py
+  rule: RSM107
+  line: 842
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/onnxruntime/unconditional_image_generation/train_unconditional.py
+  rule: RSM107
+  line: 556
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/pixart/train_pixart_controlnet_hf.py
+  rule: RSM102
+  line: 1108
+  verdict: true
+  reason: It saves every N updates with no loader position and no skip, though for now the load hook raises on any
+    resume before that matters.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/pixart/train_pixart_controlnet_hf.py
+  rule: RSM307
+  line: 664
+  verdict: false
+  reason: from_transformer only copies the base transformer's blocks into a new adapter at start-up, long before
+    load_state, so nothing restored is overwritten.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/realfill/train_realfill.py
+  rule: RSM102
+  line: 921
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/realfill/train_realfill.py
+  rule: RSM302
+  line: 921
+  verdict: true
+  reason: The scheduler is stepped but neither prepared nor registered, so any --lr_scheduler other than the default
+    constant one starts over.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/sana/train_sana_sprint_diffusers.py
+  rule: RSM102
+  line: 1674
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/sana/train_sana_sprint_diffusers.py
+  rule: RSM208
+  line: 1315
+  verdict: true
+  reason: With persistent workers only the first pass draws a worker seed, so a resume makes an extra draw from
+    the restored RNG, even at an epoch's end.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/scheduled_huber_loss_training/dreambooth/train_dreambooth.py
+  rule: RSM102
+  line: 1437
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/scheduled_huber_loss_training/dreambooth/train_dreambooth_lora.py
+  rule: RSM102
+  line: 1403
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/scheduled_huber_loss_training/dreambooth/train_dreambooth_lora_sdxl.py
+  rule: RSM102
+  line: 1943
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/scheduled_huber_loss_training/text_to_image/train_text_to_image.py
+  rule: RSM102
+  line: 1082
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/scheduled_huber_loss_training/text_to_image/train_text_to_image_lora.py
+  rule: RSM102
+  line: 913
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/scheduled_huber_loss_training/text_to_image/train_text_to_image_lora_sdxl.py
+  rule: RSM102
+  line: 1235
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/scheduled_huber_loss_training/text_to_image/train_text_to_image_sdxl.py
+  rule: RSM102
+  line: 1251
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/sd3_lora_colab/train_dreambooth_lora_sd3_miniature.py
+  rule: RSM102
+  line: 1059
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/wuerstchen/text_to_image/train_text_to_image_lora_prior.py
+  rule: RSM107
+  line: 801
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/research_projects/wuerstchen/text_to_image/train_text_to_image_prior.py
+  rule: RSM107
+  line: 786
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/t2i_adapter/train_t2i_adapter_sdxl.py
+  rule: RSM102
+  line: 1280
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/text_to_image/train_text_to_image.py
+  rule: RSM102
+  line: 1089
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/text_to_image/train_text_to_image_lora.py
+  rule: RSM102
+  line: 966
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/text_to_image/train_text_to_image_lora_sdxl.py
+  rule: RSM102
+  line: 1242
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/text_to_image/train_text_to_image_sdxl.py
+  rule: RSM102
+  line: 1213
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/textual_inversion/textual_inversion.py
+  rule: RSM102
+  line: 963
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/textual_inversion/textual_inversion_sdxl.py
+  rule: RSM102
+  line: 1043
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
+- project: diffusers@58eb52c0
+  file: examples/unconditional_image_generation/train_unconditional.py
+  rule: RSM107
+  line: 591
+  verdict: true
+  reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
+    a new order.
+- project: diffusers@58eb52c0
+  file: examples/vqgan/train_vqgan.py
+  rule: RSM102
+  line: 1033
+  verdict: true
+  reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
+    batch.
 - project: diffusers@675ef1ff
   file: examples/dreambooth/train_dreambooth.py
   rule: RSM107
