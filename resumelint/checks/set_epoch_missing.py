@@ -11,6 +11,7 @@ from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import (
+    Choice,
     Object,
     Term,
     Value,
@@ -71,7 +72,11 @@ def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:
         others = [call for call in run.events(Kind.SET_EPOCH) if _may_reach_sampler(run, feed, call)]
         # A sampler that is made anew over each epoch's own data has no order to repeat.
         fresh = any(map(scene.varies, getattr(sampler.value, "args", ())))
-        return None if others or fresh else Hazard(loop, variant="never", severity="warning")
+        return (
+            None
+            if others or fresh or _is_set_for_all_we_know(run, sampler, guard)
+            else Hazard(loop, variant="never", severity="warning")
+        )
     first = min(feed.passes, key=lambda each: each.opened.time).opened
     timely = [call for call in calls if call.time < first.time]
     if not timely:
@@ -82,6 +87,12 @@ def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:
     if _epochs_restart(run, feed) or replays_from_start(run, feed):
         return None
     return Hazard(timely[-1].place, variant="restarts")
+
+
+def _is_set_for_all_we_know(run: Run, sampler: Thing, guard: Guard) -> bool:
+    """It is set under other settings, and a test that was too intricate to follow may tie the two together."""
+    intricate = any(isinstance(atom.term.args[0], Choice) for atom in run.scene.tests(guard, run.resuming))
+    return intricate and bool(run.scene.about(sampler.value, Kind.SET_EPOCH))
 
 
 def _may_reach_sampler(run: Run, feed: Feed, call: Event) -> bool:
