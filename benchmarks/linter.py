@@ -55,6 +55,12 @@ def added_codes(before: Iterable[Reported], after: Iterable[Reported]) -> set[st
     return set(Counter(finding.code for finding in after) - Counter(finding.code for finding in before))
 
 
+def new_findings(before: Iterable[Reported], after: Iterable[Reported]) -> set[str]:
+    """The rules that say something which they did not say before, wherever it now stands."""
+    added = Counter((each.code, each.message) for each in after) - Counter((each.code, each.message) for each in before)
+    return {code for code, _ in added}
+
+
 def _json(folder: Path, *arguments: str) -> list[dict[str, Any]]:
     result = run([*RESUMELINT, "--output-format", "json", *arguments], cwd=folder, allowed=(0, 1))
     try:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from benchmarks.commands import BenchmarkError, exit_with, share, table
 from benchmarks.corpus import chosen_projects, project_parser
-from benchmarks.linter import Reported, added_codes, lint, missing_state
+from benchmarks.linter import Reported, lint, missing_state, new_findings
 from benchmarks.mutations import Mutation
 from benchmarks.scratch import Scratch, scratch_copy
 from benchmarks.trainers import RIGHT_RULES, Trainer, mutated, trainers_of, warn_of_absent
@@ -26,7 +26,7 @@ class Trial:
     trainer: Trainer
     mutation: Mutation
     fired: set[str]
-    """The rules that fire more often than without the mutation."""
+    """The rules that say something which they do not say without the mutation."""
     in_inventory: bool = False
     error: str = ""
 
@@ -59,7 +59,7 @@ def try_trainer(trainer: Trainer, scratch: Scratch, mutations: list[Mutation]) -
             trials.append(Trial(trainer, mutation, set(), error=str(error)))
         else:
             turned = cell_turned(mutation.role, missing, missing_now)
-            trials.append(Trial(trainer, mutation, added_codes(findings, findings_now), turned))
+            trials.append(Trial(trainer, mutation, new_findings(findings, findings_now), turned))
     return trials
 
 

@@ -1221,6 +1221,12 @@
   reason: On one process the loader shuffles from the global generator, which gets the same seed at every start
     and is never restored.
 - project: pytorch-image-models@aa4b5850
+  file: timm/data/naflex_loader.py
+  rule: RSM204
+  line: 113
+  verdict: true
+  reason: legacy_train.py calls set_epoch on the base dataset, never on the NaFlex wrapper that shuffles by epoch.
+- project: pytorch-image-models@aa4b5850
   file: timm/utils/checkpoint_saver.py
   rule: RSM102
   line: 90

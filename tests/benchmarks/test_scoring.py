@@ -8,7 +8,7 @@ import pytest
 from benchmarks import fixes, linter, precision, recall
 from benchmarks.commands import BenchmarkError
 from benchmarks.corpus import Project
-from benchmarks.linter import Reported, added_codes
+from benchmarks.linter import Reported, added_codes, new_findings
 from benchmarks.precision import Key, Verdict
 from benchmarks.scratch import scratch_copy
 from benchmarks.trainers import Trainer
@@ -133,3 +133,9 @@ def test_verdicts_survive_writing_and_need_a_reason(tmp_path):
     precision.write_verdicts(path, {key(1): Verdict(True, "")})
     with pytest.raises(BenchmarkError, match="a reason"):
         precision.read_verdicts(path)
+
+
+def test_a_finding_is_new_when_it_says_something_else_and_not_when_it_moves():
+    before = [Reported("RSM401", "a.py", 3, "`step` is restored on some resumes only")]
+    assert new_findings(before, [Reported("RSM401", "a.py", 9, before[0].message)]) == set()
+    assert new_findings(before, [Reported("RSM401", "a.py", 3, "`step` is never restored")]) == {"RSM401"}
