@@ -12,6 +12,7 @@ from resumelint.codemods import expressions, functions, statements
 from resumelint.codemods.draft import Draft
 from resumelint.codemods.errors import NoFixError
 from resumelint.codemods.imports import Imports
+from resumelint.codemods.mentions import count_mentions
 from resumelint.codemods.splices import insertion
 from resumelint.codemods.style import Project
 from resumelint.codemods.view import ModuleView, N, Statement, view_of
@@ -240,6 +241,24 @@ class Editor:
         )
         for call, target in callers.items():
             functions.append_to_unpacking(self._draft(call), self.find(call, cst.Call), target, length)
+
+    def give_result(self, function: Place, value: str, *, annotation: str) -> None:
+        """Return `value` from a function that returns nothing. `annotation` takes the place of `-> None`."""
+        functions.give_result(self._draft(function), self.find(function, cst.FunctionDef), value, annotation)
+
+    def declare(self, function: Place, name: str, kind: type[cst.Global | cst.Nonlocal]) -> None:
+        """Let a function assign a variable from outside it."""
+        functions.declare(self._draft(function), self.find(function, cst.FunctionDef), name, kind)
+
+    def always_returns(self, function: Place) -> bool:
+        """Whether it never runs off its end."""
+        return functions.ends_in_return(self.find(function, cst.FunctionDef).body)
+
+    def count_mentions(self, function: cst.FunctionDef, caller: Place) -> int | None:
+        """How often its name stands in the project, outside imports. None if the project is too large to search."""
+        view = self.view(function)
+        paths = [view.source.path, self.view(caller).source.path]
+        return count_mentions(self._workspace, function.name.value, paths)
 
     def _node(self, place: Place) -> cst.CSTNode:
         return self.find(place, cst.CSTNode)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import libcst as cst
 
+from resumelint.codemods.blocks import is_docstring
 from resumelint.codemods.draft import Draft
 from resumelint.codemods.errors import NoFixError
-from resumelint.codemods.expressions import embed, item_code, require_identifier
+from resumelint.codemods.expressions import embed, item_code, replace, require_identifier
 from resumelint.codemods.items import item_span, items_of
 from resumelint.codemods.splices import insertion
+from resumelint.codemods.statements import insert, insert_at_start
 
 
 def add_parameter(
@@ -37,13 +39,24 @@ def add_parameter(
     draft.reserved.setdefault(name, []).append(function)
 
 
+def declare(draft: Draft, function: cst.FunctionDef, name: str, kind: type[cst.Global | cst.Nonlocal]) -> None:
+    view = draft.view
+    body = view.statements(function.body)  # type: ignore[arg-type]
+    first = body[is_docstring(body[0]) and len(body) > 1]
+    if isinstance(first, cst.Global | cst.Nonlocal) and isinstance(first, kind):
+        last = first.names[-1].name
+        draft.splice(last, insertion(view.span(last).end, f", {name}"))
+    else:
+        insert_at_start(draft, function, f"{kind.__name__.lower()} {name}")
+
+
 def append_to_return(draft: Draft, function: cst.FunctionDef, value: str, annotation: str | None) -> int | None:
     """Gives the length of the returned tuple, or None where a single value was returned."""
     view = draft.view
     own = [n for n in view.walk(function, (cst.Return, cst.Yield)) if view.names.scope(n) is function]
     values = [node.value for node in own if isinstance(node, cst.Return) and node.value]
     lengths = {_length(result) for result in values}
-    if len(values) != len(own) or len(lengths) != 1 or not _ends_in_return(function.body):
+    if len(values) != len(own) or len(lengths) != 1 or not ends_in_return(function.body):
         raise NoFixError(f"`{function.name.value}` does not always return the same shape")
     for result in values:
         if isinstance(result, cst.Tuple):
@@ -56,8 +69,28 @@ def append_to_return(draft: Draft, function: cst.FunctionDef, value: str, annota
     return length
 
 
+def give_result(draft: Draft, function: cst.FunctionDef, value: str, annotation: str) -> None:
+    view = draft.view
+    own = [n for n in view.walk(function, (cst.Return, cst.Yield)) if view.names.scope(n) is function]
+    returns = [n for n in own if isinstance(n, cst.Return) and (n.value is None or view.code(n.value) == "None")]
+    if function.asynchronous or returns != own:
+        raise NoFixError(f"`{function.name.value}` has a result already")
+    for node in returns:
+        if node.value:
+            replace(draft, node.value, value)
+        else:
+            draft.splice(node, insertion(view.span(node).start + len("return"), f" {value}"))
+    if not ends_in_return(function.body):
+        insert(draft, view.statements(function.body)[-1], f"return {value}", after=True)  # type: ignore[arg-type]
+    if function.returns:
+        replace(draft, function.returns.annotation, annotation)
+
+
 def append_to_unpacking(draft: Draft, call: cst.Call, target: str, length: int | None) -> None:
     statement = draft.view.parent(call)
+    if isinstance(statement, cst.IfExp) and statement.test is not call:
+        _extend_alternative(draft, statement.orelse if statement.body is call else statement.body, target, length)
+        statement = draft.view.parent(statement)
     if not isinstance(statement, cst.Assign) or len(statement.targets) != 1:
         raise NoFixError("the call's result is not plainly assigned")
     old = statement.targets[0].target
@@ -67,6 +100,16 @@ def append_to_unpacking(draft: Draft, call: cst.Call, target: str, length: int |
         draft.bracket(old).add(len(old.elements), target)
     else:
         _pair(draft, old, target)
+
+
+def _extend_alternative(draft: Draft, other: cst.BaseExpression, target: str, length: int | None) -> None:
+    """Where the call is not made, the target keeps its value."""
+    if _length(other) != length:
+        raise NoFixError("the other side of the choice has another shape")
+    if isinstance(other, cst.Tuple):
+        draft.bracket(other).add(len(other.elements), target)
+    else:
+        embed(draft, other, f"($, {target})")
 
 
 def _pair(draft: Draft, node: cst.BaseExpression, second: str) -> None:
@@ -81,13 +124,15 @@ def _length(node: cst.BaseExpression) -> int | None:
     return len(node.elements)
 
 
-def _ends_in_return(node: cst.CSTNode | None) -> bool:
+def ends_in_return(node: cst.CSTNode | None) -> bool:
     if isinstance(node, (cst.IndentedBlock, cst.SimpleStatementLine, cst.SimpleStatementSuite)):
-        return _ends_in_return(node.body[-1])
+        return ends_in_return(node.body[-1])
     if isinstance(node, cst.If):
-        return _ends_in_return(node.body) and _ends_in_return(node.orelse)
-    if isinstance(node, (cst.Else, cst.With)):
-        return _ends_in_return(node.body)
+        return ends_in_return(node.body) and ends_in_return(node.orelse)
+    if isinstance(node, cst.Try):
+        return all(map(ends_in_return, [node.orelse or node.body, *node.handlers]))
+    if isinstance(node, (cst.Else, cst.With, cst.ExceptHandler)):
+        return ends_in_return(node.body)
     return isinstance(node, (cst.Return, cst.Raise))
 
 

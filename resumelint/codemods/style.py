@@ -72,7 +72,7 @@ class Project:
                 root = folder
                 break
             root = root or (folder if pyproject else None)
-        self._root = root or path.parent
+        self.root = root or path.parent
 
     def style(self, indent: str | None, quote: str | None) -> Style:
         """`indent` and `quote` are what the file shows, if it shows any."""
@@ -101,7 +101,7 @@ class Project:
                 return section
         if top in sys.stdlib_module_names:
             return 1
-        folders = [self._root / str(name) for name in self._setting("src", list) or (".", "src")]
+        folders = [self.root / str(name) for name in self._setting("src", list) or (".", "src")]
         found = any(self._workspace.is_dir(f / top) or self._workspace.is_file(f / f"{top}.py") for f in folders)
         inside = any(f.name == top and self._workspace.is_file(f / "__init__.py") for f in self._path.parents)
         return 3 if found or inside else 2

@@ -49,7 +49,8 @@ class Tracker:
         """
         matched: dict[int, int] = {}
         free: dict[tuple[str, Path], dict[int, Finding]] = {}
-        for key, finding in old.items():
+        # Of two findings that read alike at one place, the one that is left is the one that was not repaired.
+        for key, finding in sorted(old.items(), key=lambda item: item[0] in repaired):
             free.setdefault((finding.code, finding.location.path), {})[key] = finding
         tests: tuple[Callable[[Finding, Finding, bool], bool], ...] = (
             lambda a, b, _: _words(a) == _words(b) and self._stands_at(a.location, b.location),

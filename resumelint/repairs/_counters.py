@@ -2,52 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import libcst as cst
 
 from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Frame, Kind
-from resumelint.analysis.values import Cell, Const, DictValue
+from resumelint.analysis.values import Cell, Const, DictValue, Object, Value
 from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.repairs._anchors import Anchor, anchors, common_block
+from resumelint.repairs._carrying import Stored, carry, hand_back
 from resumelint.repairs._passing import Courier, Finder, Spot, cell_finder, plain_name
 from resumelint.repairs._reach import Reference, expression_for
-from resumelint.repairs._restoring import Anchor, anchors, common_block, guarded
 from resumelint.repairs._saving import Taker, add_to_saves
-from resumelint.repairs._store import Keys, Store, item_code, key_code, stores
+from resumelint.repairs._side_files import side_store
+from resumelint.repairs._sites import assigned_to, hoist
+from resumelint.repairs._store import Keys, Store, item_code, stores
 
-
-@dataclass
-class Stored:
-    """Where a checkpoint holds a number."""
-
-    store: Store
-    keys: Keys
-    shift: int = 0
-    """What has to be added to it."""
-    is_sure: bool = False
-    """Every checkpoint has it, older ones too."""
-    may_be_none: bool = False
-    is_awaited: bool = False
-    """The resume reads it already."""
-
-    def value(self, checkpoint: str) -> str:
-        return plus(item_code(checkpoint, self.keys), self.shift)
-
-    def assignment(self, target: str, checkpoint: str) -> str:
-        mapping, key = item_code(checkpoint, self.keys[:-1]), key_code(self.keys[-1])
-        if self.is_sure:
-            return f"{target} = {self.value(checkpoint)}"
-        if not self.shift and not self.may_be_none:
-            return f"{target} = {mapping}.get({key}, {target})"
-        test = f"{mapping}.get({key}) is not None" if self.may_be_none else f"{key} in {mapping}"
-        return guarded(f"{target} = {self.value(checkpoint)}", test)
-
-
-def plus(code: str, number: int) -> str:
-    return f"{code} {'+' if number > 0 else '-'} {abs(number)}" if number else code
+_NUMBER = re.compile(r"""None|-?(\d[\d_.]*(e[-+]?\d+)?|float\(["'][-+]?(?i:inf(inity)?)["']\))""")
 
 
 def already_stored(counter: Counter, shift: Callable[[Event, Entry], int | None]) -> Stored | None:
@@ -70,13 +44,12 @@ def already_stored(counter: Counter, shift: Callable[[Event, Entry], int | None]
 
 def newly_stored(editor: Editor, counter: Counter, name: str, find: Finder, take: Taker) -> Stored:
     run = counter.run
-    store = next((each for each in stores(run) if not each.is_live and any(map(run.inside, each.saves))), None)
-    if store is None:
-        raise NoFixError("the checkpoint is no dict that could take another entry")
+    usable = (each for each in stores(run) if each.takes_values)
+    store = next((each for each in usable if any(map(run.inside, each.saves))), None) or side_store(run)
     awaited = _awaited_keys(counter, store)
     keys = awaited or (store.free_key(plain_name(name)),)
     references = add_to_saves(editor, store, keys, Courier(editor, find), take)
-    return Stored(store, keys, may_be_none=any(each.optional for each in references), is_awaited=bool(awaited))
+    return Stored(store, keys, may_be_none=any(each.test for each in references), is_awaited=bool(awaited))
 
 
 def _awaited_keys(counter: Counter, store: Store) -> Keys:
@@ -106,22 +79,52 @@ def assign_on_resume(editor: Editor, stored: Stored, find: Finder, first: Event 
     store = stored.store
     if stored.is_awaited:
         return
-    if store.is_live:
+    if stored.is_in_template or not store.takes_values:
         _read_from_template(editor, stored, find, first)
         return
     candidates = anchors(editor, store, last=True)
     for anchor in candidates:
-        if target := find(anchor.spot):
+        if (target := find(anchor.spot)) and _can_come_first(first, anchor.spot):
             _put_first(editor, first, anchor.spot, anchor.statement)
             anchor.insert(editor, stored.assignment(target.code, anchor.mapping(editor, store)))
             return
+    if first and any(_sets_on_new_object(editor, stored, anchor, first) for anchor in candidates):
+        return
     for anchor in candidates:
-        call = next((spot for spot in list(anchor.spot.outward())[1:2] if find(spot)), None)
-        if call and (target := find(call)):
-            _put_first(editor, first, call, editor.statement(call.place.location))
-            _hand_back(editor, stored, anchor, call, target.code)
-            return
-    raise NoFixError("the variable is out of reach where the checkpoint is read")
+        for call in list(anchor.spot.outward())[1:]:
+            if (target := find(call)) and _can_come_first(first, call):
+                _put_first(editor, first, call, editor.statement(call.place.location))
+                hand_back(editor, stored, anchor, call, target.code, _first_value(editor, first)[1] or "None")
+                return
+    node, initial = _first_value(editor, first)
+    if first is None or node is None or not initial:
+        raise NoFixError("the variable is out of reach where the checkpoint is read")
+    editor.replace(node, carry(editor, stored, f"initial_{plain_name(first.place.code)}", initial, Spot.of(first)))
+
+
+def _can_come_first(first: Event | None, resume: Spot) -> bool:
+    return first is None or first.time < resume.time or first.place.frame is resume.place.frame
+
+
+def _sets_on_new_object(editor: Editor, stored: Stored, anchor: Anchor, first: Event) -> bool:
+    """Assign the field of a record that the resume builds, as in `return Progress(epoch=ckpt["epoch"])`."""
+    owner = first.cell.owner if first.cell else None
+    if first.cell is None or not isinstance(owner, Object | DictValue) or not anchor.checkpoint:
+        return False
+    made = Spot.of(owner.built) if isinstance(owner, Object) else Spot(owner.place, first.time, first.guard)
+    if made.place.frame is not anchor.spot.place.frame or not stored.store.run.scene.follows(
+        made.guard, anchor.spot.guard
+    ):
+        return False
+    node = editor.find(made.place.location, cst.BaseExpression)
+    statement, target = editor.statement(node), assigned_to(editor, node)
+    if target is None and not isinstance(editor.view(node).parent(node), cst.Return):
+        return False
+    kind = owner.cls.node.name.value if isinstance(owner, Object) and owner.cls else "state"
+    name = editor.code(target) if target else hoist(editor, node, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind).lower())
+    field = f"{name}.{first.cell.name}" if isinstance(owner, Object) else item_code(name, (first.cell.name,))
+    Anchor(anchor.event, made, statement, anchor.checkpoint).insert(editor, stored.assignment(field, anchor.checkpoint))
+    return True
 
 
 def _put_first(editor: Editor, first: Event | None, resume: Spot, statement: cst.CSTNode) -> None:
@@ -131,7 +134,7 @@ def _put_first(editor: Editor, first: Event | None, resume: Spot, statement: cst
     if first.place.frame is not resume.place.frame:
         raise NoFixError("the first value is assigned in another function, after the resume")
     view, initial = editor.view(statement), editor.statement(first.place.location)
-    if not isinstance(first.value, Const) and not _is_literal(view.code(initial)):
+    if not isinstance(first.value, Const) and not _first_value(editor, first)[1]:
         raise NoFixError("the first value may depend on what the resume does")
     block = common_block(view, initial, view.statement(statement))
     if view.block(initial) is not block:
@@ -139,9 +142,22 @@ def _put_first(editor: Editor, first: Event | None, resume: Spot, statement: cst
     editor.move(initial, before=statement)
 
 
-def _is_literal(assignment: str) -> bool:
-    value = assignment.rpartition("=")[2].strip().lstrip("-").lower()
-    return value.endswith((".inf", 'inf")', "inf')")) or value[:1].isdigit()
+def _first_value(editor: Editor, first: Event | None) -> tuple[cst.BaseExpression | None, str]:
+    """The expression that is assigned; and if it is a plain number, code for it that needs no import."""
+    if first is None or not isinstance(first.place.statement, cst.Assign | cst.AnnAssign):
+        return None, ""
+    statement = editor.statement(first.place.location)
+    target, value = editor.find(first.place.location, cst.BaseExpression), getattr(statement, "value", None)
+    view = editor.view(statement)
+    holder = view.parent(target)
+    if isinstance(holder, cst.Element) and isinstance(value, cst.Tuple):
+        elements = getattr(view.parent(holder), "elements", ())
+        value = value.elements[elements.index(holder)].value if len(elements) == len(value.elements) else None
+    elif not isinstance(holder, cst.AssignTarget | cst.AnnAssign):
+        value = None
+    code = re.sub(r"\b\w+\.[iI]nf$", 'float("inf")', view.code(value)) if value else ""
+    is_shared = len(getattr(statement, "targets", ())) > 1
+    return None if is_shared else value, code if _NUMBER.fullmatch(code) else ""
 
 
 def _read_from_template(editor: Editor, stored: Stored, find: Finder, first: Event | None) -> None:
@@ -152,42 +168,27 @@ def _read_from_template(editor: Editor, stored: Stored, find: Finder, first: Eve
     spot = Spot.of(load)
     mapping = expression_for(run, template, load.place, load.time, load.guard) if template else None
     target = find(spot)
-    if not isinstance(template, DictValue) or mapping is None or target is None or len(stored.keys) > 1:
+    if not isinstance(template, DictValue) or mapping is None or len(stored.keys) > 1:
         raise NoFixError("the dict that is filled lacks the entry")
+    if target is None:
+        node, _ = _first_value(editor, first)
+        if first is None or node is None:
+            raise NoFixError("the variable is out of reach where the checkpoint is read")
+        editor.replace(node, from_template(stored, Spot.of(first), first.value))
+        return
     statement = editor.statement(load.place.location)
     _put_first(editor, first, spot, statement)
     editor.insert_after(statement, f"{target.code} = {stored.value(mapping)}")
 
 
-def _hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target: str) -> None:
-    """Get the number out of the helper that reads the checkpoint."""
-    run, frame = stored.store.run, anchor.spot.place.frame
-    statement = editor.statement(call.place.location)
-    node = editor.find(call.place.location, cst.Call)
-    results = [value for guard, result in frame.returns for value in run.scene.values(result, guard)]
-    origins = [run.checkpoints.origin(value) for value in results]
-    is_dropped = isinstance(statement, cst.Expr) and statement.value is node
-    if is_dropped and origins and all(origin and origin.keys == stored.keys for origin in origins):
-        editor.assign_result(node, target)
-        if stored.shift:
-            editor.embed(node, plus("$", stored.shift))
-        return
-    function = _private_helper(editor, frame, call)
-    name = editor.fresh_name(plain_name(target), function.body)
-    editor.add_parameter(function, name, {node: target}, default=None)
-    anchor.insert(editor, stored.assignment(name, anchor.mapping(editor, stored.store)))
-    editor.append_result(function, name, {node: target})
-
-
-def _private_helper(editor: Editor, frame: Frame, call: Spot) -> cst.FunctionDef:
-    """The function, if this call is its only use: another caller would not expect a further result."""
-    function = frame.function
-    if function is None or function.owner or function.decorators or frame.file is not call.place.frame.file:
-        raise NoFixError("the helper may have other callers")
-    node = editor.find(function.piece.location(function.node), cst.FunctionDef)
-    if len(editor.view(node).names.uses_of(function.name)) != 2:
-        raise NoFixError("the helper has other callers")
-    return node
+def from_template(stored: Stored, spot: Spot, initial: Value | None) -> str:
+    """Code for the number in the dict that the library fills, if that starts from the same value in a first run."""
+    run, load = stored.store.run, stored.store.load
+    entry = next((entry for entry in load.entries if entry.keys == stored.keys), None) if load else None
+    mapping = entry and entry.container and expression_for(run, entry.container, spot.place, spot.time, spot.guard)
+    if entry is None or not mapping or len(stored.keys) > 1 or stored.shift or entry.value is not initial:
+        raise NoFixError("the variable is out of reach where the checkpoint is read")
+    return stored.value(mapping)
 
 
 def first_assignment(run: Run, cell: Cell | None) -> Event | None:

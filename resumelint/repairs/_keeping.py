@@ -5,40 +5,67 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+import libcst as cst
+
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import DictValue, Object, State, Value
+from resumelint.analysis.values import Class, DictValue, Object, State, Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Applicability, Fix
 from resumelint.repairs import _libraries
-from resumelint.repairs._passing import Courier, Spot, plain_name, value_finder
+from resumelint.repairs._anchors import anchors, guarded, waits_for_a_key
+from resumelint.repairs._groups import keep_group, namesakes
+from resumelint.repairs._own_state import add_state_methods, copying, is_filled
+from resumelint.repairs._passing import Courier, Spot, plain_name, state_finder
 from resumelint.repairs._reach import Reference
-from resumelint.repairs._restoring import Putter, Restore, add_restore, anchors, waits_for_a_key
+from resumelint.repairs._restoring import Putter, Restore, add_restore
 from resumelint.repairs._saving import Taker, add_to_saves
-from resumelint.repairs._store import Keys, Store, store_for_state, store_of
+from resumelint.repairs._side_files import sibling_load, side_store
+from resumelint.repairs._store import Keys, Store, store_for_state, store_of, stores
 
 _SHARDING = re.compile(r"FSDP|FullyShardedDataParallel|fully_shard|ZeroRedundancyOptimizer")
 _ROLE_WORDS = {"optimizer": "opt", "scheduler": "sched", "scaler": "scaler", "ema": "ema", "loader": "loader"}
 
 
 def keep_state(run: Run, thing: Thing, editor: Editor) -> Fix:
-    """The fix for an object with `state_dict` and `load_state_dict` that the checkpoint lacks."""
-    applicability = save_and_restore(run, thing, editor)
-    return editor.fix(f"Save and restore `{thing.name}`", applicability)
+    """The fix for an object that the checkpoint lacks."""
+    keep = _keep_tensors if isinstance(thing.value, DictValue) else save_and_restore
+    return editor.fix(f"Save and restore `{thing.name}`", keep(run, thing, editor))
+
+
+def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> Applicability:
+    """For an average that is a plain dict of tensors."""
+    store = store_for_state(run) or side_store(run)
+    if not store.takes_values or not is_filled(run, thing.value):
+        raise NoFixError("the tensors cannot be put back in place")
+
+    def put(code: str, data: str, at: cst.CSTNode) -> str:
+        return copying(code, data, editor.fresh_name("name", at), editor.fresh_name("value", at))
+
+    made = next(event for event in run.scene.events(Kind.ASSIGN) if event.value is thing.value)
+    ready = max([made, *filter(run.before, run.scene.about(thing.value, Kind.STORE))], key=lambda event: event.time)
+    restore = Restore((plain_name(thing.name),), put, Courier(editor, state_finder(run, thing.value)), ready)
+    keep_by_hand(run, thing, editor, store, lambda code, _site: code, restore)
+    return "unsafe" if store.is_delegated else "safe"
 
 
 def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
     value = _holder_of_state(run, thing)
-    courier, store = Courier(editor, value_finder(run, value)), store_for_state(run)
-    if store is None or store.is_live:
-        _libraries.hand_over(run, editor, store, value)
+    if value is None:
+        add_state_methods(run, thing, editor)
+        value = thing.value
+    courier, store = Courier(editor, state_finder(run, value)), store_for_state(run)
+    if (store is None or store.is_live) and _libraries.hand_over(run, editor, store, value):
         return "unsafe"
+    store = store or side_store(run)
+    if not _awaited(store, thing)[1] and keep_group(run, thing, editor, store):
+        return "unsafe" if store.is_delegated else "safe"
     awaited, keys = _awaited(store, thing)
     if awaited and not awaited.place.callee.endswith(".load_state_dict"):
         raise NoFixError("the restore may expect more than `state_dict` gives")
     if awaited and awaited.subject is not None and awaited.subject is not thing.value:
-        courier = Courier(editor, value_finder(run, awaited.subject))  # the copy inside an average
+        courier = Courier(editor, state_finder(run, awaited.subject))  # the copy inside an average
     if thing.role in ("optimizer", "ema") and _SHARDING.search(run.loop.place.frame.file.source.text):
         raise NoFixError("sharded state has to be gathered first")
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(thing, name)):
@@ -48,7 +75,7 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
     saved = add_to_saves(editor, store, new, courier, lambda code, _site: f"{code}{part}.state_dict()")
     _require_alike(run, thing, saved)
     if not keys:
-        test = "empty" if thing.role == "scaler" else "none" if any(each.optional for each in saved) else "in"
+        test = "empty" if thing.role == "scaler" else "none" if any(each.test for each in saved) else "in"
         _restore(editor, store, thing, Restore(new, _loading(part), courier, readiness(run, value), test))
     # An object from unseen code is only presumed to have the two methods.
     is_sure = keys or thing.model or thing.defines("state_dict") or value is not thing.value
@@ -57,6 +84,16 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
 
 def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
     """The fix for an object that the checkpoint holds already."""
+    read = {*run.resume_saves, *(save for store in stores(run) for save in store.saves)}
+    if not any(entry.keys and save in read for save, entry in thing.saves):
+        return _restore_from_own_file(run, thing, editor) or keep_state(run, thing, editor)
+    unnamed = thing.value not in run.scene.vm.names
+    for each in namesakes(run, thing) if unnamed else [thing]:
+        _restore_entry(run, each, editor)
+    return editor.fix(f"Restore `{thing.name}`", "safe")
+
+
+def _restore_entry(run: Run, thing: Thing, editor: Editor) -> None:
     save, entry = saved_entry(run, thing)
     store = store_of(run, save)
     assert isinstance(entry.value, State)
@@ -66,16 +103,34 @@ def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
         raise NoFixError("its restore is there, and is passed by")
     if store.is_live:
         _libraries.add_to_template(run, editor, store, owner, entry.keys)
-        return editor.fix(f"Restore `{thing.name}`", "safe")
+        return
     if not (callee.endswith(".state_dict") or "live" in save.traits):
         raise NoFixError("its state is taken in a way that `load_state_dict` may not undo")
     part = _part_of(thing, callee)
     if thing.role in ("model", "ema") and not part and owner is thing.value:
         _require_same_wrapping(run, owner, callee)
     test = "empty" if thing.role == "scaler" else "never" if store.always_holds(entry.keys) else "none"
-    courier = Courier(editor, value_finder(run, owner))
+    courier = Courier(editor, state_finder(run, owner))
     _restore(editor, store, thing, Restore(entry.keys, _loading(part), courier, readiness(run, owner), test))
-    return editor.fix(f"Restore `{thing.name}`", "safe")
+
+
+def _restore_from_own_file(run: Run, thing: Thing, editor: Editor) -> Fix | None:
+    """None if its file is not written along with one that the resume reads, as an export of the best model is not."""
+    for save, entry in thing.saves:
+        state = entry.value
+        if entry.keys or not isinstance(state, State) or not (found := sibling_load(run, editor, save)):
+            continue
+        (restore, code), ready = found, readiness(run, thing.value)
+        target = state_finder(run, thing.value)(Spot.of(restore))
+        if (
+            target is None
+            or state.event.place.callee != f"{thing.name}.state_dict"
+            or (ready and ready.time > restore.time)
+        ):
+            raise NoFixError("the object is not at hand where the other files are read")
+        editor.insert_after(restore.place.location, guarded(f"{target.code}.load_state_dict({code})", target.test))
+        return editor.fix(f"Restore `{thing.name}`", "safe")
+    return None
 
 
 def saved_entry(run: Run, thing: Thing) -> tuple[Event, Entry]:
@@ -111,7 +166,7 @@ def keep_by_hand(run: Run, thing: Thing, editor: Editor, store: Store, take: Tak
     saved = add_to_saves(editor, store, keys, restore.courier, take)
     _require_alike(run, thing, saved)
     if not awaited:
-        test = "none" if any(each.optional for each in saved) else "in"
+        test = "none" if any(each.test for each in saved) else "in"
         add_restore(editor, store, replace(restore, keys=keys, test=test))
 
 
@@ -176,8 +231,10 @@ def _key_for(store: Store, thing: Thing) -> str:
     return f"{name}_state_dict" if keys and all(str(key).endswith("_state_dict") for key in keys) else name
 
 
-def _holder_of_state(run: Run, thing: Thing) -> Value:
-    """The object, or its wrapper; or the copy inside an averaging class of the user's that has no other state."""
+def _holder_of_state(run: Run, thing: Thing) -> Value | None:
+    """The object, or its wrapper; or the copy inside an averaging class of the user's that has no other state.
+
+    None where its class would first need the two methods."""
     value = thing.value
     if wrapper := next((each for each in run.things.values() if _delegates_to(run, each, value)), None):
         return wrapper.value
@@ -188,11 +245,17 @@ def _holder_of_state(run: Run, thing: Thing) -> Value:
     if thing.defines("state_dict") and thing.defines("load_state_dict"):
         return value
     counts = thing.role == "ema" and value.cls and any(map(run.inside, run.scene.about(value, Kind.STORE)))
-    if not counts and (value.cls is None or value.model is not None):
+    inherits = value.model is not None and value.cls is not None and _has_library_base(value.cls)
+    if not counts and (value.cls is None or inherits):
         return value
     if not counts and len(thing.members) == 2 and isinstance(thing.members[1], Object):
         return thing.members[1]
-    raise NoFixError("its class has no `state_dict` that holds all of its state")
+    return None
+
+
+def _has_library_base(cls: Class) -> bool:
+    """It is no library's own class, seen in that library's source."""
+    return any(each.node.bases for each in cls.lineage)
 
 
 def _delegates_to(run: Run, outer: Thing, value: Value) -> bool:
@@ -212,8 +275,8 @@ def _require_alike(run: Run, thing: Thing, references: list[Reference]) -> None:
             raise NoFixError("the name can also hold something else")
         if thing.role == "generator" and twin.model is not thing.model:
             raise NoFixError("the name can hold generators of different kinds")
-        if thing.role != "generator":
-            _holder_of_state(run, twin)
+        if thing.role != "generator" and _holder_of_state(run, twin) is None:
+            raise NoFixError("the name can hold an object without `state_dict`")
 
 
 def _require_same_wrapping(run: Run, owner: Value, callee: str) -> None:

@@ -8,20 +8,23 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import DictValue, Function, Object, State, Value
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.repairs._passing import Spot, plain_name, value_finder
-from resumelint.repairs._reach import Reference
-from resumelint.repairs._restoring import common_block, guarded
+from resumelint.codemods.view import Statement
+from resumelint.repairs._anchors import common_block, guarded
+from resumelint.repairs._passing import Spot, plain_name, state_finder, value_finder
 from resumelint.repairs._store import Keys, Store
 
 
-def hand_over(run: Run, editor: Editor, store: Store | None, value: Value) -> None:
-    """Put the object among those that are saved and loaded together. Older checkpoints then lack an entry."""
+def hand_over(run: Run, editor: Editor, store: Store | None, value: Value) -> bool:
+    """Put the object among those that are saved and loaded together, if any are. Older checkpoints then lack it."""
     if store is not None:
         _add_to_live_dicts(run, editor, store, value)
     elif any("registry" in save.traits for save in run.resume_saves):
         _register(run, editor, value)
+    elif registry := _own_registry(run):
+        _add_object(run, editor, registry, value, plain_name(run.scene.name(value)))
     else:
-        _add_to_own_registry(run, editor, value)
+        return False
+    return True
 
 
 def add_to_template(run: Run, editor: Editor, store: Store, value: Value, keys: Keys) -> None:
@@ -59,7 +62,7 @@ def _add_object(run: Run, editor: Editor, mapping: DictValue, value: Value, key:
     editor.add_entry(mapping.place.location, key, reference.code)
 
 
-def _add_to_own_registry(run: Run, editor: Editor, value: Value) -> None:
+def _own_registry(run: Run) -> DictValue | None:
     """The user's own dict of objects, which one loop saves and another restores."""
     entries = run.checkpoint.entries if run.checkpoint else ()
     saved = {each.keys[-1]: each.value.owner for each in entries if each.keys and isinstance(each.value, State)}
@@ -68,9 +71,8 @@ def _add_to_own_registry(run: Run, editor: Editor, value: Value) -> None:
         if not isinstance(mapping, DictValue) or not saved:
             continue
         if {key: cell.writes[-1].value for key, cell in mapping.entries.items()} == saved:
-            _add_object(run, editor, mapping, value, plain_name(run.scene.name(value)))
-            return
-    raise NoFixError("the checkpoint is no dict that could take another entry")
+            return mapping
+    return None
 
 
 def _register(run: Run, editor: Editor, value: Value) -> None:
@@ -78,26 +80,40 @@ def _register(run: Run, editor: Editor, value: Value) -> None:
     load = next((each for each in run.scene.events(Kind.LOAD) if "registry" in each.traits and run.before(each)), None)
     if load is None or load.subject is None or not _can_register(load.subject):
         raise NoFixError("the library has no way to register an object")
+    manager, registered = value_finder(run, load.subject), state_finder(run, value)
     for spot in Spot(load.place, load.time, run.loop.guard).outward():
-        training = Spot(run.loop.place, run.loop.start, run.loop.guard).within(spot.place.frame)
-        manager, target = (value_finder(run, each)(spot) for each in (load.subject, value))
-        if training is None or manager is None or target is None:
-            continue
-        view = editor.view(spot.place.location)
-        resume = editor.statement(spot.place.location)
-        resume = view.statement_in(common_block(view, resume, editor.statement(training.place.location)), resume)
-        code = f"{manager.code}.register_for_checkpointing({target.code})"
-        editor.insert_before(resume, guarded(code, _presence(target)))
-        return
+        resume = _whole_resume(run, editor, spot)
+        if resume and (owner := manager(spot)) and (target := registered(spot)) and _is_ready(editor, value, resume):
+            editor.insert_before(
+                resume, guarded(f"{owner.code}.register_for_checkpointing({target.code})", target.test)
+            )
+            return
     raise NoFixError("the object does not exist yet when the state is loaded")
+
+
+def _whole_resume(run: Run, editor: Editor, spot: Spot) -> Statement | None:
+    """The statement that leads to the load and that every run reaches, in a function that trains or sets up."""
+    frame, resume = spot.place.frame, editor.statement(spot.place.location)
+    view = editor.view(resume)
+    if training := Spot(run.loop.place, run.loop.start, run.loop.guard).within(frame):
+        return view.statement_in(common_block(view, resume, editor.statement(training.place.location)), resume)
+    prepared = (event for event in run.scene.events(Kind.PREPARE) if run.scene.follows(run.loop.guard, event.guard))
+    sites = [site for event in prepared if event.time < spot.time and (site := Spot.of(event).within(frame))]
+    if not sites:
+        return None
+    return view.statement_in(common_block(view, resume, editor.statement(sites[-1].place.location)), resume)
+
+
+def _is_ready(editor: Editor, value: Value, resume: Statement) -> bool:
+    """The statement that resumes does not also make the object."""
+    view = editor.view(resume)
+    sites = value.built.place.callers() if isinstance(value, Object) else []
+    own = (editor.statement(site.head) for site in sites if site.frame.file.path == view.source.path)
+    return not any(resume in (statement, *view.ancestors(statement)) for statement in own)
 
 
 def _can_register(manager: Value) -> bool:
     return isinstance(manager, Object) and manager.model is not None and "saves-prepared" in manager.model.traits
-
-
-def _presence(reference: Reference) -> str:
-    return f"{reference.code} is not None" if reference.optional else ""
 
 
 def module_class(run: Run, editor: Editor) -> tuple[Object, cst.ClassDef]:
@@ -106,12 +122,17 @@ def module_class(run: Run, editor: Editor) -> tuple[Object, cst.ClassDef]:
     module = modules[0] if len(modules) == 1 else None
     if not isinstance(module, Object) or module.cls is None or module.cls.foreign:
         raise NoFixError("the module's class is not in sight")
-    name = module.cls.node.name.value
-    view = editor.view(module.cls.frame.file.path)
+    return module, class_definition(editor, module)
+
+
+def class_definition(editor: Editor, instance: Object) -> cst.ClassDef:
+    assert instance.cls is not None
+    name = instance.cls.node.name.value
+    view = editor.view(instance.cls.frame.file.path)
     found = [node for node in view.walk(view.module, cst.ClassDef) if node.name.value == name]
     if len(found) != 1:
-        raise NoFixError("several classes have the module's name")
-    return module, found[0]
+        raise NoFixError("several classes have that name")
+    return found[0]
 
 
 def add_to_hook(editor: Editor, module: Object, cls: cst.ClassDef, hook: str, template: str) -> None:

@@ -12,9 +12,9 @@ import libcst as cst
 from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Frame, Loop, Place
-from resumelint.analysis.values import Cell, Value
+from resumelint.analysis.values import Carried, Cell, Value
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.repairs._reach import Reference, cell_expression, reference_to
+from resumelint.repairs._reach import Reference, cell_expression, cell_reference, guarded_reference, reference_to
 
 _KEEP_SIGNATURE = frozenset({"staticmethod", "classmethod", "no_grad", "inference_mode"})
 
@@ -50,6 +50,30 @@ def value_finder(run: Run, value: Value) -> Finder:
     return lambda spot: reference_to(run, value, spot.place, spot.time, spot.guard)
 
 
+def state_finder(run: Run, value: Value) -> Finder:
+    """For callers that heed `Reference.test`."""
+    return lambda spot: guarded_reference(run, value, spot.place, spot.time, spot.guard)
+
+
+def cell_reader(run: Run, cell: Cell) -> Finder:
+    """The cell, or a parameter that was given its present value. For callers that heed `Reference.test`."""
+
+    def is_copy(other: Cell, time: int) -> bool:
+        if len(other.writes) != 1 or not isinstance(given := other.writes[0].value, Carried) or given.cell is not cell:
+            return False
+        return not any(given.loop.start < write.time < time for write in cell.writes)
+
+    def find(spot: Spot) -> Reference | None:
+        frame = spot.place.frame
+        parameters = [param.name.value for param in frame.function.node.params.params] if frame.function else []
+        copies = (
+            Reference(name) for name in parameters if name in frame.cells and is_copy(frame.cells[name], spot.time)
+        )
+        return cell_reference(run, cell, spot.place, spot.time, spot.guard) or next(copies, None)
+
+    return find
+
+
 def cell_finder(run: Run, cell: Cell) -> Finder:
     def find(spot: Spot) -> Reference | None:
         code = cell_expression(run, cell, spot.place, spot.time, spot.guard)
@@ -77,8 +101,9 @@ def plain_name(code: str) -> str:
 class Courier:
     """Brings one value to any number of spots. A helper gets one new parameter, however often it is called."""
 
-    def __init__(self, editor: Editor, find: Finder) -> None:
+    def __init__(self, editor: Editor, find: Finder, default: str = "None", annotation: str | None = None) -> None:
         self._editor, self.find = editor, find
+        self._default, self._annotation = default, annotation
         self._parameters: dict[cst.CSTNode, str] = {}
         self._calls: dict[cst.CSTNode, str] = {}
 
@@ -87,7 +112,7 @@ class Courier:
         for count, each in enumerate(spot.outward()):
             if self.find(each):
                 return count
-            if not _takes_arguments(each.place.frame):
+            if not takes_arguments(each.place.frame):
                 break
         return None
 
@@ -95,7 +120,7 @@ class Courier:
         if found := self.find(spot):
             return found
         frame = spot.place.frame
-        if not _takes_arguments(frame) or frame.function is None:
+        if not takes_arguments(frame) or frame.function is None:
             raise NoFixError("the value cannot be named here, nor passed in")
         call = list(spot.outward())[1]
         given = self.bring(call)
@@ -104,14 +129,14 @@ class Courier:
             function = self._editor.find(frame.function.piece.location(node), cst.FunctionDef)
             name = self._parameters[node] = self._editor.fresh_name(plain_name(given.code), function.body)
             # Callers that this run does not reach, in other scripts too, go on working by the default.
-            self._editor.add_parameter(function, name, {})
+            self._editor.add_parameter(function, name, {}, default=self._default, annotation=self._annotation)
         self.pass_as(self._parameters[node], call, given)
-        return Reference(self._parameters[node], True, given.others)
+        return Reference(self._parameters[node], self._default == "None", given.others)
 
     def pass_as(self, parameter: str, call: Spot, given: Reference) -> None:
         if call.place.node not in self._calls:
             self._calls[call.place.node] = given.code
-            self._editor.add_argument(call.place.location, given.code, parameter, surely_absent=True)
+            self._editor.add_argument(call.place.location, given.or_none, parameter, surely_absent=True)
         elif self._calls[call.place.node] != given.code:
             raise NoFixError("one call would have to pass two different things")
 
@@ -130,7 +155,7 @@ class Courier:
         return bool(found)
 
 
-def _takes_arguments(frame: Frame) -> bool:
+def takes_arguments(frame: Frame) -> bool:
     """The function is called outright, and no other one can stand in for it."""
     function, caller = frame.function, frame.caller
     if function is None or caller is None or not isinstance(caller.node, cst.Call) or not function.name:
@@ -142,7 +167,7 @@ def _takes_arguments(frame: Frame) -> bool:
 
 def _unused_parameters(frame: Frame, method: str) -> Iterator[str]:
     function = frame.function
-    if function is None or frame.caller is None or not _takes_arguments(frame):
+    if function is None or frame.caller is None or not takes_arguments(frame):
         return
     args = getattr(frame.caller.node, "args", ())
     passed = {arg.keyword.value for arg in args if arg.keyword}

@@ -30,6 +30,11 @@ def turn_on(editor: Editor, manager: Object, slots: list[str]) -> None:
     flags, options = [manager.parameter(slot) for slot in slots], manager.given.get(keyword)
     if isinstance(options, Object) and options.model:
         for flag in flags:
+            if (old := editor.argument(options.built.place.location, flag)) and editor.code(old.value) not in (
+                "True",
+                "False",
+            ):
+                raise NoFixError("the script leaves this option to its user")
             editor.set_argument(options.built.place.location, flag, "True")
     elif "**" not in manager.given and (options is None or constant(options, True) is None):
         name = editor.name_for("accelerate.DataLoaderConfiguration", call)

@@ -9,15 +9,17 @@ import libcst as cst
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import GlobalRng, State, Value
+from resumelint.analysis.values import GlobalRng, Object, State, Value, constant
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _libraries
+from resumelint.repairs._anchors import guarded
 from resumelint.repairs._keeping import keep_by_hand, readiness, saved_entry
-from resumelint.repairs._passing import Courier, Finder, Spot, plain_name, value_finder
+from resumelint.repairs._passing import Courier, Finder, Spot, plain_name, state_finder, value_finder
 from resumelint.repairs._reach import Reference
-from resumelint.repairs._restoring import Restore, add_restore, guarded
+from resumelint.repairs._restoring import Restore, add_restore
 from resumelint.repairs._saving import add_to_saves
+from resumelint.repairs._side_files import side_store
 from resumelint.repairs._store import Store, key_code, store_for_state, store_of
 
 
@@ -63,10 +65,10 @@ def keep_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
     if run.managed and is_global and not run.several_processes:
         _keep_in_hooks(run, editor, kind, key)
         return editor.fix(message, "safe")
-    store = store_for_state(run)
-    if store is None or store.is_live:
+    store = store_for_state(run) or side_store(run)
+    if not store.takes_values:
         raise NoFixError("the checkpoint is no dict that could take a generator's state")
-    _require_own_state(store)
+    _require_own_state(store, thing)
     restore = _restore(editor, store, thing, kind, (key,))
     keep_by_hand(run, thing, editor, store, lambda it, site: _code(editor, kind.take, kind, it, site.node), restore)
     if kind is _GLOBAL["torch"] and "cuda" in run.loop.place.frame.file.source.text:
@@ -78,17 +80,51 @@ def restore_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
     """The fix for a generator whose state the checkpoint holds already."""
     save, entry = saved_entry(run, thing)
     store = store_of(run, save)
-    if store.is_live or not store.holds_tensors or not isinstance(entry.value, State):
+    if store.fills(entry.keys) or not (store.takes_values and store.holds_tensors and isinstance(entry.value, State)):
         raise NoFixError("the state does not come back as it was taken")
-    _require_own_state(store)
+    _require_own_state(store, thing)
     restore = _restore(editor, store, thing, _kind_of(thing), entry.keys)
     restore.test = "never" if store.always_holds(entry.keys) else "none"
     add_restore(editor, store, restore)
     return editor.fix(f"Restore the state of {_in_words(thing)}", "safe")
 
 
-def _require_own_state(store: Store) -> None:
-    if store.run.several_processes and not store.is_per_process:
+def has_room_for(run: Run, thing: Thing) -> bool:
+    """A checkpoint can take the generator's state, and give each process its own back."""
+    try:
+        store = store_for_state(run) or side_store(run)
+    except NoFixError:
+        return False
+    return store.takes_values and _is_own_state(store, thing)
+
+
+def _is_own_state(store: Store, thing: Thing) -> bool:
+    """No process would get a state from the checkpoint that is not its own."""
+    run, scene = store.run, store.run.scene
+    if store.is_per_process:
+        return True
+    seeds = scene.about(thing.value, Kind.SEED)
+    if any(scene.ranked(seed.value) for seed in seeds):
+        return False
+    if isinstance(thing.value, GlobalRng):
+        return not run.several_processes and not _may_launch_more(store)
+    # With one seed and the same draws, the generator is in one state everywhere.
+    draws = scene.about(thing.value, Kind.DRAW)
+    is_common = bool(seeds) and all(isinstance(constant(seed.value), int) for seed in seeds)
+    is_in_step = not any(
+        scene.depends(draw.guard, scene.ranked) or any(map(scene.ranked, draw.args or ())) for draw in draws
+    )
+    return not run.several_processes or (is_common and is_in_step)
+
+
+def _may_launch_more(store: Store) -> bool:
+    """Fabric takes every device unless it is told otherwise."""
+    manager = store.load.subject if store.load and store.gives_rest else None
+    return isinstance(manager, Object) and constant(manager.args.keywords.get("devices")) != 1
+
+
+def _require_own_state(store: Store, thing: Thing) -> None:
+    if not _is_own_state(store, thing):
         raise NoFixError("every process would get the first one's random numbers")
 
 
@@ -137,7 +173,7 @@ def _finder(run: Run, generator: Value) -> Finder:
     def find(spot: Spot) -> Reference | None:
         through = (value_finder(run, loader.value)(spot) for loader in loaders if loader.has("draws-on-start"))
         plain = (Reference(f"{each.code}.generator") for each in through if each and not (each.optional or each.others))
-        return value_finder(run, generator)(spot) or next(plain, None)
+        return state_finder(run, generator)(spot) or next(plain, None)
 
     return find
 

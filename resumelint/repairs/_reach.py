@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import libcst as cst
 
 from resumelint.analysis.logic import ALWAYS, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Frame, Kind, Place
-from resumelint.analysis.values import Cell, Const, DictValue, Option, Value, constant
+from resumelint.analysis.values import Cell, Const, DictValue, ListValue, Object, Option, Term, Value, constant
 
 _DEPTH = 3
+_Path = tuple[str, Cell, list[Option]]
+"""Code, the last cell on its way, and what it gives."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,17 @@ class Reference:
     """It may be `None` there."""
     others: tuple[Value, ...] = ()
     """What else it holds under other settings."""
+    exists: str = ""
+    """The test that has to pass before it is read, where some settings never assign it."""
+
+    @property
+    def test(self) -> str:
+        """The code that tells whether there is a value; nothing if there always is."""
+        return " and ".join(filter(None, [self.exists, f"{self.code} is not None" * self.optional]))
+
+    @property
+    def or_none(self) -> str:
+        return f"{self.code} if {self.exists} else None" if self.exists else self.code
 
 
 def expression_for(run: Run, value: Value, place: Place, time: int, guard: Guard = ALWAYS) -> str | None:
@@ -31,27 +46,95 @@ def expression_for(run: Run, value: Value, place: Place, time: int, guard: Guard
 
 def reference_to(run: Run, value: Value, place: Place, time: int, guard: Guard = ALWAYS) -> Reference | None:
     """Like `expression_for`, and tells what else the code may give."""
+    candidates = _references(run, value, place, time, guard)
+    return next((reference for reference, cell in candidates if _is_bound(run, cell, time, guard)), None)
+
+
+def guarded_reference(run: Run, value: Value, place: Place, time: int, guard: Guard) -> Reference | None:
+    """Like `reference_to`, and also for a name that only some settings assign."""
+    candidates = _references(run, value, place, time, guard)
+    found = [each for pair in candidates if (each := _with_test(run, *pair, place, time, guard))]
+    return min(found, key=lambda reference: bool(reference.exists), default=None)
+
+
+def _references(run: Run, value: Value, place: Place, time: int, guard: Guard) -> list[tuple[Reference, Cell]]:
+    """The best first: the function's own names before the module's."""
     wanted = run.scene.values(value, guard)
     if all(isinstance(each, Const) for each in wanted):
-        return None  # a variable that holds the same constant may do so by chance
-    prepared = {event.place.statement for event in run.scene.about(value, Kind.PREPARE)}
-    found: list[tuple[bool, Reference]] = []
-    for code, cell, options in _paths(run, place.frame, time, guard):
-        values = [option for _, option in options]
-        if all(each in values for each in wanted if constant(each, True) is not None) and _is_bound(
-            run, cell, time, guard
-        ):
+        return []  # a variable that holds the same constant may do so by chance
+    prepared = [event for event in run.scene.about(value, Kind.PREPARE) if event.time < time]
+    found: list[tuple[tuple[bool, int, bool], Reference, Cell]] = []
+    seen: set[Value] = set()
+    for depth, variables in enumerate(_scopes(place.frame)):
+        for code, cell, options in _below(run, variables, time, guard, seen):
+            values = [option for _, option in options]
+            writes = [write for write in cell.writes if write.time < time]
+            # The variable of a loop over a few objects holds each of them in its turn.
+            is_passing = isinstance(value, Object) and any(isinstance(w.place.statement, cst.For) for w in writes[-1:])
+            if is_passing or not all(each in values for each in wanted if constant(each, True) is not None):
+                continue
             others = [each for each in dict.fromkeys(values) if each not in wanted]
             real = tuple(each for each in others if constant(each, True) is not None)
             # What a library's `prepare` returned stands in for what it was given.
-            is_prepared = any(write.place.statement in prepared and write.time < time for write in cell.writes)
-            found.append((not is_prepared, Reference(code, len(real) < len(others), real)))
-    return min(found, key=lambda pair: pair[0])[1] if found else None
+            is_result = any(write.place.statement is event.place.statement for write in writes for event in prepared)
+            is_stale = any(all(write.time < event.time for write in writes) for event in prepared)
+            rank = is_stale and not is_result, depth, not is_result
+            found.append((rank, Reference(code, len(real) < len(others), real), cell))
+    return [(reference, cell) for _, reference, cell in sorted(found, key=lambda each: each[0])]
+
+
+def _with_test(run: Run, reference: Reference, cell: Cell, place: Place, time: int, guard: Guard) -> Reference | None:
+    """The reference, with the test that it needs if the cell may be unassigned."""
+    if _is_bound(run, cell, time, guard):
+        return reference
+    writes = [write for write in cell.writes if _is_done(cell, write.time, time)]
+    if isinstance(cell.owner, Object):
+        owner = reference.code.removesuffix(f".{cell.name}")
+        if cell.owner.cls and cell.owner.cls.member(cell.name):
+            return reference
+        return replace(reference, exists=f'hasattr({owner}, "{cell.name}")') if owner != reference.code else None
+    assigned = run.logic.any(write.guard for write in writes)
+    for atom in run.scene.tests(assigned):
+        is_decisive = run.scene.follows(run.logic.both(guard, atom.holds), assigned)
+        is_flag = atom.term.op == "true" and is_decisive and run.scene.follows(assigned, atom.holds)
+        if is_flag and (flag := _setting(run, atom.term.args[0], place, time, guard)):
+            return replace(reference, exists=flag)
+    return None
+
+
+def _setting(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str | None:
+    """Code for a value that training leaves alone, such as `args.use_ema`."""
+    if run.scene.varies(value):
+        return None
+    if (found := reference_to(run, value, place, time, guard)) and not found.others:
+        return found.code
+    if isinstance(value, Term) and value.op == "attr" and (owner := _setting(run, value.args[0], place, time, guard)):
+        return f"{owner}.{constant(value.args[1])}"
+    return None
 
 
 def cell_expression(run: Run, cell: Cell, place: Place, time: int, guard: Guard = ALWAYS) -> str | None:
     """Code for this very variable, attribute or entry, whether or not it has been assigned yet."""
-    return next((code for code, each, _ in _paths(run, place.frame, time, guard) if each is cell), None)
+    return next((code for code, each, _ in paths(run, place, time, guard, alike=True) if each is cell), None)
+
+
+def paths(run: Run, place: Place, time: int, guard: Guard, alike: bool = False) -> Iterator[_Path]:
+    """Everything that code at `place` can name: through its own variables, then through those round it."""
+    seen: set[Value] = set()
+    for variables in _scopes(place.frame):
+        yield from _below(run, variables, time, guard, seen, alike)
+
+
+def cell_reference(run: Run, cell: Cell, place: Place, time: int, guard: Guard) -> Reference | None:
+    """Code that reads the cell, with the test that it needs if only some settings assign it."""
+    code = cell_expression(run, cell, place, time, guard)
+    if code is None:
+        return None
+    # Of several objects that a name can hold, each has a cell of its own.
+    made = cell.owner.built.guard if isinstance(cell.owner, Object) else ALWAYS
+    if isinstance(cell.owner, DictValue):
+        return Reference(code)
+    return _with_test(run, Reference(code), cell, place, time, run.logic.both(guard, made))
 
 
 def held(run: Run, cell: Cell, time: int, guard: Guard = ALWAYS) -> list[Option]:
@@ -78,27 +161,34 @@ def _is_bound(run: Run, cell: Cell, time: int, guard: Guard) -> bool:
     return len(statements) > 1 and not run.scene.possible(writes[0].guard, writes[1].guard)
 
 
-def _paths(run: Run, frame: Frame, time: int, guard: Guard) -> Iterator[tuple[str, Cell, list[Option]]]:
-    """Every cell that code in the frame can name: through its own variables, then through those round it."""
-    seen: set[Value] = set()
-    for variables in _scopes(frame):
-        yield from _below(run, variables, time, guard, seen)
-
-
 def _below(
-    run: Run, level: list[tuple[str, Cell]], time: int, guard: Guard, seen: set[Value]
-) -> Iterator[tuple[str, Cell, list[Option]]]:
+    run: Run, level: list[tuple[str, Cell]], time: int, guard: Guard, seen: set[Value], alike: bool = False
+) -> Iterator[_Path]:
+    """Everything that can be named through these cells. `alike` also goes through several objects of one shape."""
     for _ in range(_DEPTH):
         inner: list[tuple[str, Cell]] = []
         for code, cell in level:
             options = held(run, cell, time, guard)
             yield code, cell, options
-            values = {value for _, value in options}
+            values = list(dict.fromkeys(value for _, value in options))
             # Through something that may be None, or one of several things, an attribute is not sure to exist.
-            if len(values) == 1 and (only := values.pop()) not in seen:
-                seen.add(only)
-                inner += _members(code, only)
+            if seen.issuperset(values) or (len(values) > 1 and not alike):
+                continue
+            members = [dict(_members(code, value)) for value in values]
+            inner += [pair for own in members for pair in own.items() if all(pair[0] in each for each in members)]
+            if len(values) == 1:
+                seen.add(values[0])
+                for index, item in enumerate(_items(run, values[0], guard)):
+                    yield f"{code}[{index}]", cell, run.scene.options(item, guard)
         level = inner
+
+
+def _items(run: Run, value: Value, guard: Guard) -> list[Value]:
+    """The objects in a list whose every item is known."""
+    if not isinstance(value, ListValue) or not value.exact:
+        return []
+    is_sure = all(isinstance(item, Object) and run.scene.follows(guard, own) for own, item in value.items)
+    return [item for _, item in value.items] if is_sure else []
 
 
 def _scopes(frame: Frame) -> Iterator[list[tuple[str, Cell]]]:

@@ -12,8 +12,9 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event
 from resumelint.analysis.values import DictValue, State
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.repairs._passing import Courier, Spot
+from resumelint.repairs._passing import Courier, Spot, takes_arguments
 from resumelint.repairs._reach import Reference, expression_for
+from resumelint.repairs._side_files import SideFile, side_file
 from resumelint.repairs._store import Keys, Store, item_code
 
 Taker = Callable[[str, "Site"], str]
@@ -30,13 +31,15 @@ class Site:
     """A dict literal or a call with keyword entries; or else the statement next to which `mapping` gets an item."""
     mapping: str = ""
     before: bool = False
+    file: SideFile | None = None
+    """Set where the entry goes into a new file, which is written after the statement."""
 
 
 def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | None, take: Taker) -> list[Reference]:
     """Make every save write the entry. Gives the references through which it is taken."""
     done: dict[cst.CSTNode, str] = {}
     references = []
-    choices = [_usable_sites(editor, store.run, save, keys[:-1], courier) for save in store.saves]
+    choices = [_usable_sites(editor, store, save, keys[:-1], courier) for save in store.saves]
     shared = Counter(node for sites in choices for node in {site.node for site in sites})
     for sites in choices:
         site = max(sites, key=lambda site: shared[site.node])
@@ -52,7 +55,10 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
 
 
 def _write(editor: Editor, site: Site, key: object, value: str, reference: Reference) -> None:
-    test = f"{reference.code} is not None" if reference.optional and value != reference.code else ""
+    test = reference.exists if value == reference.code else reference.test
+    if site.file:
+        editor.insert_after(site.node, site.file.saving(key, f"{value} if {test} else None" if test else value))
+        return
     if not site.mapping:
         editor.add_entry(site.node, str(key), f"{value} if {test} else None" if test else value)
         return
@@ -61,10 +67,10 @@ def _write(editor: Editor, site: Site, key: object, value: str, reference: Refer
     insert(site.node, f"if {test}:\n    {code}" if test else code)
 
 
-def _usable_sites(editor: Editor, run: Run, save: Event, prefix: Keys, courier: Courier | None) -> list[Site]:
+def _usable_sites(editor: Editor, store: Store, save: Event, prefix: Keys, courier: Courier | None) -> list[Site]:
     """Those to which the value has to be passed through the fewest helpers, and that the fewest tests guard."""
     found = []
-    for site in _sites(editor, run, save, prefix):
+    for site in [_beside_file(editor, save)] if store.is_beside else _sites(editor, store.run, save, prefix):
         distance = courier.distance(site.spot) if courier else 0
         if distance is not None:
             # An `if` that holds in this run may not hold for another caller.
@@ -76,6 +82,10 @@ def _usable_sites(editor: Editor, run: Run, save: Event, prefix: Keys, courier: 
     return [site for cost, site in found if cost == least]
 
 
+def _beside_file(editor: Editor, save: Event) -> Site:
+    return Site(save, Spot.of(save), editor.statement(save.place.location), file=side_file(editor, save))
+
+
 def _sites(editor: Editor, run: Run, save: Event, prefix: Keys) -> Iterator[Site]:
     """Beside the entries that every save has, the last piece of state first; failing that, just before the save."""
     entries = [entry for entry in save.entries if entry.keys and entry.keys[:-1] == prefix and entry.container]
@@ -85,13 +95,26 @@ def _sites(editor: Editor, run: Run, save: Event, prefix: Keys) -> Iterator[Site
         # A dict that was filled earlier would get a stale value.
         if write is None or write.loops != save.loops or not run.scene.follows(save.guard, write.guard):
             continue
+        if write.time < run.loop.start:
+            continue
         if site := _beside(editor, save, write):
-            yield site
+            yield _among_keywords(editor, site) or site
     if not prefix and isinstance(save.value, DictValue) and not save.value.state_of:
         for spot in Spot.of(save).outward():
             name = expression_for(run, save.value, spot.place, spot.time, spot.guard)
             if name and isinstance(spot.place.statement, cst.Expr | cst.Assign):
                 yield Site(save, spot, editor.statement(spot.place.location), name, before=True)
+
+
+def _among_keywords(editor: Editor, site: Site) -> Site | None:
+    """The call of a helper that spreads its `**keywords` into the checkpoint."""
+    function = site.spot.place.frame.function
+    keywords = function.node.params.star_kwarg if function else None
+    if keywords is None or not isinstance(site.node, cst.Dict) or not takes_arguments(site.spot.place.frame):
+        return None
+    spread = [editor.code(each.value) for each in site.node.elements if isinstance(each, cst.StarredDictElement)]
+    call = list(site.spot.outward())[1]
+    return Site(site.save, call, editor.find(call.place.location, cst.Call)) if keywords.name.value in spread else None
 
 
 def _write_of(entry: Entry, save: Event) -> Event | None:

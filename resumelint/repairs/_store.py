@@ -24,6 +24,8 @@ class Store:
     root: Value
     """The loaded checkpoint."""
     saves: list[Event]
+    is_beside: bool = False
+    """A new entry goes into a file of its own, beside what these saves write."""
 
     @property
     def load(self) -> Event | None:
@@ -33,6 +35,20 @@ class Store:
     def is_live(self) -> bool:
         """A library fills a dict of the user's own objects, as Fabric's and dcp's `load` do."""
         return self.load is not None and bool(self.load.entries)
+
+    @property
+    def gives_rest(self) -> bool:
+        """The load returns the entries that it was not given a place for, as Fabric's does."""
+        return self.is_live and all("live" in save.traits and save.subject for save in self.saves)
+
+    def fills(self, keys: Keys) -> bool:
+        """The dict that the library fills has this entry."""
+        return self.load is not None and any(entry.keys == keys for entry in self.load.entries)
+
+    @property
+    def takes_values(self) -> bool:
+        """A number or a tensor can be added to it, and read back by hand."""
+        return self.gives_rest or not self.is_live
 
     @property
     def is_delegated(self) -> bool:
@@ -46,6 +62,8 @@ class Store:
     @property
     def moves_tensors(self) -> bool:
         """The load may put tensors on another device than the CPU."""
+        if self.is_beside or self.gives_rest:
+            return False
         if self.load is None or self.load.given is None:
             return True
         targets = self.run.scene.values(self.load.given.get("map_location"))
@@ -59,6 +77,8 @@ class Store:
 
     def free_key(self, wanted: str) -> str:
         """A new key in the manner of those that are there."""
+        if self.is_beside:
+            return wanted
         if self._is_read_whole():
             raise NoFixError("what reads the checkpoint would not expect another key")
         written = {key for save in self.saves for key in _keys_of(save)}
@@ -68,13 +88,14 @@ class Store:
         return next(name for name in names if name not in written)
 
     def _is_read_whole(self) -> bool:
-        """It is spread into a call, looped over, or given as it is to a library's `load_state_dict`."""
+        """It is spread into a call or another dict, looped over, or given as it is to a library's `load_state_dict`."""
         scene = self.run.scene
         for event in scene.events(Kind.ASSIGN):
             if event.value is self.root and self.run.before(event):
                 frame, name = event.place.frame, re.escape(event.place.code)
                 text = frame.function.text if frame.function else frame.file.source.text
-                if re.search(rf"\*\*{name}\s*[,)]|\bfor [\w, ]+ in {name}(:|\.items\(|\.keys\()", text):
+                spread = rf"\*\*{name}\s*[,)]|\.update\({name}\)"
+                if re.search(rf"{spread}|\bfor [\w, ]+ in {name}(:|\.items\(|\.keys\()", text):
                     return True
         restores = (event for event in scene.events(Kind.RESTORE) if event.value is self.root)
         return any(not _is_own(event.subject) for event in restores)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from resumelint.analysis.facts.counters import Counter, record_tests
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event
-from resumelint.analysis.values import Carried, Const, Term, Value, constant, is_term
+from resumelint.analysis.values import Term, Value, constant, is_term
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _counters
-from resumelint.repairs._passing import cell_finder, value_finder
+from resumelint.repairs._own_state import is_python_number
+from resumelint.repairs._passing import cell_reader, value_finder
 from resumelint.repairs._saving import Site
 from resumelint.rule import Hazard
 
@@ -20,8 +21,9 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     assert best.cell is not None
     stored = _counters.already_stored(best, lambda _save, entry: 0 if _is_the_record(best, entry) else None)
     if stored is None:
-        find = cell_finder(run, best.cell)
+        find = cell_reader(run, best.cell)
         stored = _counters.newly_stored(editor, best, best.name, find, lambda code, site: _take(best, code, site))
+    stored.annotation = "float"
     first = _counters.first_assignment(run, best.cell)
     _counters.assign_on_resume(editor, stored, _counters.assignable(run, best.cell), first)
     return editor.fix(f"Resume `{best.name}` from the checkpoint", "unsafe" if stored.store.is_delegated else "safe")
@@ -48,8 +50,7 @@ def _take(best: Counter, code: str, site: Site) -> str:
             if found is None or found.optional or _may_be_none(best):
                 raise NoFixError("the checkpoint is written before the score is known")
             code = f"{pick}({code}, {found.code})"
-    # torch.load refuses a numpy number, which is what many metrics are.
-    is_plain = all(_is_python_number(change.value) for change in best.changes)
+    is_plain = all(is_python_number(change.value) for change in best.changes)
     if is_plain or site.save.name.startswith("pickle"):
         return code
     return f"None if {code} is None else float({code})" if _may_be_none(best) else f"float({code})"
@@ -69,11 +70,3 @@ def _rule(best: Counter, change: Event) -> tuple[str, Value]:
         raise NoFixError("the comparison with the record is not plain")
     is_lower = (tests[0].term.args[0] is value) == scene.follows(change.guard, tests[0].holds)
     return "min" if is_lower else "max", value
-
-
-def _is_python_number(value: Value | None) -> bool:
-    if isinstance(value, Term):
-        if value.op in ("+", "-", "*", "/", "min", "max"):
-            return all(map(_is_python_number, value.args))
-        return value.op in ("float", "int") or (value.op == "method" and constant(value.args[1]) == "item")
-    return isinstance(value, Const | Carried) or getattr(getattr(value, "built", None), "name", "") == "item"

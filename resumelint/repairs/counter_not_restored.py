@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import libcst as cst
 
-from resumelint.analysis.facts.arithmetic import sums
+from resumelint.analysis.facts.arithmetic import Sum, sums
+from resumelint.analysis.facts.checkpoints import Origin
 from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.facts.units import BATCHES, Units
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event
 from resumelint.analysis.values import Term, constant, is_term
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _counters
-from resumelint.repairs._counters import Stored, plus
-from resumelint.repairs._passing import Finder, Spot, cell_finder, plain_name, value_finder
-from resumelint.repairs._reach import Reference, expression_for
-from resumelint.repairs._restoring import anchors, common_block, waits_for_a_key
+from resumelint.repairs._anchors import waits_for_a_key
+from resumelint.repairs._carrying import Stored, carry, plus
+from resumelint.repairs._epochs import is_cut_short, starts_at_zero
+from resumelint.repairs._passing import Finder, Spot, cell_finder, cell_reader, plain_name, range_start, value_finder
+from resumelint.repairs._reach import Reference, expression_for, paths
 from resumelint.repairs._store import item_code
 from resumelint.rule import Hazard
 
@@ -27,7 +32,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         _refresh_entry(counter, hazard.detail[1], editor)
         return editor.fix(f"Bring `{counter.name}` up to date before it is saved", "safe")
     if hazard.variant in ("offset", "partly"):
-        raise NoFixError("the script restores it in a way of its own")
+        (_add_whole_epochs if hazard.variant == "offset" else _restore_always)(counter, editor)
+        return editor.fix(f"Resume `{counter.name}` from the progress", "safe")
     # A range that starts from another counter is put right with that one.
     counter = next(
         (each for each in run.counters if each.role == "counter" and each.cell in counter.start_cells), counter
@@ -43,11 +49,51 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     return editor.fix(f"Resume `{counter.name}` from the checkpoint", "unsafe" if stored.store.is_delegated else "safe")
 
 
+def _add_whole_epochs(counter: Counter, editor: Editor) -> None:
+    """The script adds the skipped batches to a count of batches. Start that at the epochs that are done."""
+    run, loop = counter.run, counter.run.loop
+    feed = next((feed for feed in run.feeds if feed.epoch_loop is loop and counter.loop in feed.spans), None)
+    if feed is None or counter.cell is None or constant(counter.initial) != 0 or is_cut_short(run, feed):
+        raise NoFixError("the script restores it in a way of its own")
+    here = Spot(loop.place, loop.start, loop.guard)
+    target, loader = _counters.assignable(run, counter.cell)(here), value_finder(run, feed.loader.value)(here)
+    first, is_sized = range_start(loop), any(map(feed.is_length, run.scene.terms("len")))
+    is_from_zero = loop.turn and run.restores_into(loop.turn.first) and starts_at_zero(run, loop.turn.first)
+    if (
+        not (target and loader and first and is_sized and is_from_zero)
+        or Units(run, feed).of_counter(counter) != BATCHES
+    ):
+        raise NoFixError("the number of batches in the earlier epochs is not at hand")
+    editor.insert_before(loop.place.head, f"{target.code} = {first} * len({loader.code})")
+
+
+def _restore_always(counter: Counter, editor: Editor) -> None:
+    """Take the assignment out of an `if` that compares two settings, where it stands last."""
+    run = counter.run
+    writes = [
+        each for each in (counter.cell.writes if counter.cell else ()) if run.before(each) and run.progress(each.value)
+    ]
+    if len(writes) != 1 or not is_term(writes[0].value, "*"):
+        raise NoFixError("the script restores it in a way of its own")
+    statement = editor.statement(writes[0].place.location)
+    view = editor.view(statement)
+    siblings, test = view.siblings(statement), view.parent(view.block(statement))
+    is_last = (
+        isinstance(test, cst.If) and not test.orelse and view.statement(test) is test and siblings[-1] is statement
+    )
+    targets = [view.code(each.targets[0].target) for each in siblings[:-1] if isinstance(each, cst.Assign)]
+    # The `if` only puts a cap on one factor, which it compares and which so has a value either way.
+    if not is_last or len(siblings) != 2 or not targets or targets[0] not in view.code(test).partition(":\n")[0]:
+        raise NoFixError("the script restores it in a way of its own")
+    editor.delete(statement)
+    editor.insert_after(test, view.code(statement))
+
+
 def _stored(counter: Counter, editor: Editor) -> Stored:
     run = counter.run
     if found := _counters.already_stored(counter, lambda save, entry: _shift(counter, save, entry)):
         return found
-    find = cell_finder(run, counter.cell) if counter.cell else value_finder(run, counter.symbol)
+    find = cell_reader(run, counter.cell) if counter.cell else value_finder(run, counter.symbol)
     name = counter.name if counter.cell else f"next_{counter.name}"
     return _counters.newly_stored(editor, counter, name, find, lambda code, site: plus(code, _owed(counter, site.save)))
 
@@ -111,19 +157,41 @@ def _start_range(counter: Counter, stored: Stored, editor: Editor) -> None:
     if isinstance(start, cst.Name | cst.Attribute):
         _assign_start(counter, stored, view.code(start), editor)
         return
-    anchor = next(
-        (each for each in anchors(editor, stored.store, last=True) if each.spot.place.frame is place.frame), None
-    )
-    if anchor is None or not (start is None or isinstance(start, cst.Integer)) or run.managed:
-        raise NoFixError("the checkpoint is not read in the function that loops")
-    name = editor.fresh_name(f"start_{plain_name(counter.name)}", loop)
-    resume = view.statement_in(common_block(view, anchor.statement, loop), anchor.statement)
-    editor.insert_before(resume, f"{name} = {constant(counter.initial)}")
-    anchor.insert(editor, stored.assignment(name, anchor.mapping(editor, stored.store)))
+    if not (start is None or isinstance(start, cst.Integer)) or run.managed:
+        raise NoFixError("the range starts from a number of its own")
+    here = Spot(place, counter.loop.start, counter.loop.guard)
+    if stored.is_in_template:
+        name = _counters.from_template(stored, here, counter.initial)
+    elif not (name := _unused_start(counter, stored, here, editor)):
+        name = carry(editor, stored, f"start_{plain_name(counter.name)}", str(constant(counter.initial)), here)
     if start is None:
         editor.replace(ranges[0], _with_start(view.code(ranges[0]), name))
     else:
         editor.replace(start, name)
+
+
+def _unused_start(counter: Counter, stored: Stored, here: Spot, editor: Editor) -> str:
+    """A variable into which the resume puts the right number already, if there is one."""
+    run, fresh = counter.run, Sum(frozenset(), cast(int, constant(counter.initial)))
+
+    def is_restored(total: Sum) -> bool:
+        origin = run.checkpoints.origin(total.single) if total.single else None
+        return origin == Origin(stored.store.root, stored.keys) and total.offset == stored.shift
+
+    for code, cell, options in paths(run, here.place, here.time, here.guard):
+        totals = [pair for guard, value in options for pair in sums(run.scene, value, guard)]
+        restored = run.logic.any(guard for guard, total in totals if is_restored(total))
+        unset = run.logic.any(guard for guard, total in totals if total == fresh)
+        is_whole = run.scene.follows(here.guard, run.logic.either(restored, unset))
+        if not (restored and is_whole and run.scene.follows(run.resuming, restored)):
+            continue
+        if code != "_":
+            return code
+        if len(writes := [write for write in cell.writes if run.before(write)]) == 1:
+            name = editor.fresh_name(f"start_{plain_name(counter.name)}", here.place.head)
+            editor.replace(writes[0].place.location, name)
+            return name
+    return ""
 
 
 def _with_start(call: str, start: str) -> str:

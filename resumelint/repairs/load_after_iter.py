@@ -9,6 +9,7 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Pass, Place
 from resumelint.analysis.values import Suspended, Value, View
 from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.codemods.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._positions import keep_total
 from resumelint.repairs._reach import cell_expression
@@ -56,9 +57,16 @@ def _renew_iterator(run: Run, editor: Editor, restore: Event, each: Pass) -> Fix
             code = f"iter({loader})"
         else:
             code = f"iter({sole_name(run, each.source, site, restore.time, restore.guard)})"
-        editor.insert_after(statement_at(editor, site), f"{home} = {code}")
+        editor.insert_after(_whole_restore(editor, site, restore), f"{home} = {code}")
         return editor.fix("Make the iterator after the load", "safe", changes_draws=site is not restore.place)
     raise NoFixError("the iterator cannot be reached from the load")
+
+
+def _whole_restore(editor: Editor, site: Place, restore: Event) -> Statement:
+    """The statement that loads; or the loop round it, which goes over several objects."""
+    statement = statement_at(editor, site)
+    loop = editor.view(statement).enclosing(statement, cst.For)
+    return loop if loop and not restore.loops else statement
 
 
 def _home(run: Run, stale: View, site: Place, restore: Event) -> str | None:

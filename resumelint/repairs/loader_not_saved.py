@@ -12,6 +12,7 @@ from resumelint.analysis.values import Object
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Applicability, Fix
 from resumelint.repairs import _prepared
+from resumelint.repairs._epochs import epoch_number
 from resumelint.repairs._keeping import save_and_restore
 from resumelint.repairs._store import store_for_state
 from resumelint.rule import Hazard
@@ -86,6 +87,8 @@ def _repair_prepared(run: Run, feed: Feed, save: Event, editor: Editor) -> Fix:
     """accelerate builds the loader anew, and saves its position only if told to."""
     manager, reorders = _prepared.manager_of(feed), _prepared.needs_seedable_sampler(feed)
     flags = ["seedable"] if reorders else []
+    if reorders:
+        epoch_number(run, feed, editor)  # without it, that sampler could not be told its epoch
     if not (reorders and run.versions.within("accelerate", "<0.28").affected) and _prepared.skip_to_position(
         editor, feed
     ):

@@ -1,4 +1,4 @@
-"""RSM205: restore the global generator; with several processes, mix the restored step into each one's seed."""
+"""RSM205: restore the global generator; with several processes, make each one's seed follow the progress."""
 
 from __future__ import annotations
 
@@ -11,18 +11,17 @@ from resumelint.checks._random import start_seeds
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._passing import Spot, cell_finder, range_start
-from resumelint.repairs._random_state import keep_generator
-from resumelint.repairs._store import store_for_state
+from resumelint.repairs._random_state import has_room_for, keep_generator
+from resumelint.repairs._reseeding import seed_each_turn
 from resumelint.rule import Hazard
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     assert isinstance(hazard.subject, Thing)
-    store = store_for_state(run)
-    is_shared = run.several_processes and not (store and store.is_per_process)
-    if run.managed or not (is_shared or store is None or store.is_live):
-        return keep_generator(run, hazard.subject, editor)
-    return _seed_from_progress(run, start_seeds(run, hazard.subject.value)[-1], editor)
+    rng = hazard.subject
+    if run.managed or has_room_for(run, rng):
+        return keep_generator(run, rng, editor)
+    return seed_each_turn(run, rng, editor) or _seed_from_progress(run, start_seeds(run, rng.value)[-1], editor)
 
 
 def _seed_from_progress(run: Run, seed: Event, editor: Editor) -> Fix:

@@ -1,0 +1,195 @@
+"""The statements of a resume after which one more entry can be read back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import libcst as cst
+
+from resumelint.analysis.logic import Guard
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import Value
+from resumelint.codemods.editor import Editor
+from resumelint.codemods.view import Block, ModuleView, Statement
+from resumelint.repairs._passing import Spot
+from resumelint.repairs._reach import expression_for
+from resumelint.repairs._side_files import side_file
+from resumelint.repairs._sites import assigned_to, require_unconditional
+from resumelint.repairs._store import Store
+
+_WEIGHTS = ("model", "ema", "custom")
+
+
+@dataclass
+class Anchor:
+    """A statement of the resume that uses the loaded checkpoint, and after which more can be done with it."""
+
+    event: Event
+    spot: Spot
+    statement: Statement
+    checkpoint: str
+    """The code for the checkpoint there; empty where it is used straight from the load."""
+
+    def insert(self, editor: Editor, code: str) -> None:
+        insert = editor.insert_before if isinstance(self.statement, cst.Return) else editor.insert_after
+        insert(self.statement, code)
+
+    def mapping(self, editor: Editor, store: Store) -> str:
+        """The code for the checkpoint. `load(path)["epoch"]` is split in two to give it a name."""
+        if not self.checkpoint and store.load:
+            call = store.load.place.location
+            self.checkpoint = editor.fresh_name("checkpoint", self.statement)
+            editor.insert_before(self.statement, f"{self.checkpoint} = {editor.code(call)}")
+            editor.replace(call, self.checkpoint)
+        return self.checkpoint
+
+
+class _RestAnchor(Anchor):
+    """Fabric's load, whose result holds what the dict that it fills has no key for."""
+
+    def mapping(self, editor: Editor, store: Store) -> str:
+        if not self.checkpoint:
+            call = editor.find(self.event.place.location, cst.Call)
+            if target := assigned_to(editor, call):
+                self.checkpoint = editor.code(target)
+            else:
+                self.checkpoint = editor.fresh_name("remainder", call)
+                editor.assign_result(call, self.checkpoint)
+        return self.checkpoint
+
+
+class _SideAnchor(Anchor):
+    """A load, after which the file beside it is read. Older checkpoints have none."""
+
+    def mapping(self, editor: Editor, store: Store) -> str:
+        self.checkpoint = self.checkpoint or editor.fresh_name("extra_state", self.statement)
+        return self.checkpoint
+
+    def insert(self, editor: Editor, code: str) -> None:
+        at = self.statement
+        path = editor.fresh_name("extra_path", at)
+        reading = f"{self.checkpoint} = {editor.name_for('torch', at)}.load({path})\n{code}"
+        test = f"{editor.name_for('os', at)}.path.exists({path})"
+        super().insert(editor, f"{path} = {side_file(editor, self.event).path}\n{guarded(reading, test)}")
+
+
+def guarded(code: str, *tests: str) -> str:
+    condition = " and ".join(filter(None, tests))
+    return f"if {condition}:\n    " + code.replace("\n", "\n    ") if condition else code
+
+
+def anchors(editor: Editor, store: Store, last: bool = False) -> list[Anchor]:
+    """The best first: on the same condition as the other training state, and beside it or else `last`."""
+    run, scene = store.run, store.run.scene
+    if (store.is_beside or store.gives_rest) and (load := store.load):
+        statement = editor.statement(load.place.location)
+        require_unconditional(editor, editor.find(load.place.location, cst.Call))
+        return [(_SideAnchor if store.is_beside else _RestAnchor)(load, Spot.of(load), statement, "")]
+    uses = [event for event in scene.events(Kind.RESTORE, Kind.READ, Kind.ASSIGN) if _uses(store, event)]
+    resuming = _resuming(run, uses)
+
+    def rank(anchor: Anchor) -> tuple[bool, bool, bool, bool, int]:
+        event = anchor.event
+        # A statement has an event for each object that its names can hold.
+        guard = run.logic.any(use.guard for use in uses if use.place.statement is event.place.statement)
+        same_condition = not scene.follows(resuming, guard), not scene.follows(guard, resuming)
+        is_restore = event.kind is Kind.RESTORE
+        only_shows = not is_restore and isinstance(event.place.statement, cst.Expr)
+        # `ckpt["k"] if resuming else None` is in a statement that every run carries out.
+        is_inline = " else " in event.place.at(event.place.statement).code
+        return *same_condition, only_shows or is_inline, not (last or is_restore), -event.time
+
+    found = [anchor for event in uses if scene.possible(event.guard, resuming) for anchor in _at(editor, store, event)]
+    found.sort(key=rank)
+    # One that some resumes pass by is taken only if there is no other.
+    return [anchor for anchor in found if rank(anchor)[0] == rank(found[0])[0]]
+
+
+def _uses(store: Store, event: Event) -> bool:
+    run = store.run
+    if not run.before(event) or event.value is None or not (event.value.tracked or store.load is None):
+        return False
+    if event.kind is Kind.ASSIGN:
+        origins = [run.checkpoints.origin(value) for value in run.scene.values(event.value, event.guard)]
+        is_get = ".get(" in event.place.at(event.place.statement).code[:400]
+        return is_get and any(origin and origin.root is store.root and origin.keys for origin in origins)
+    return any(origin.root is store.root for origin in run.checkpoints.origins(event.value, event.guard))
+
+
+def _resuming(run: Run, uses: list[Event]) -> Guard:
+    """Weights are also loaded to fine-tune or evaluate. What restores more than weights says when a run goes on."""
+    roles = {event: run.roles.of.get(event.subject or Value(), "model") for event in uses if event.kind is Kind.RESTORE}
+    optimizers = [event for event, role in roles.items() if role == "optimizer"]
+    keys = {origin.keys for counter in run.counters if counter.role == "counter" for origin in counter.origins}
+    counters = [use for use in uses if any(each.keys in keys for each in run.checkpoints.origins(use.value))]
+    others = [event for event, role in roles.items() if role not in _WEIGHTS]
+    return run.scene.all(run.logic.any(event.guard for event in optimizers or counters or others or uses))
+
+
+def _at(editor: Editor, store: Store, event: Event) -> Iterator[Anchor]:
+    run = store.run
+    for spot in Spot.of(event).outward():
+        if not isinstance(spot.place.statement, cst.BaseSmallStatement):
+            continue
+        roots = (store.root, run.scene.vm.term("delegated", store.root))
+        names = (expression_for(run, root, spot.place, spot.time, spot.guard) for root in roots)
+        name = next(filter(None, names), "")
+        is_loaded_here = store.load is not None and store.load.place.statement is spot.place.statement
+        if name or (is_loaded_here and event.kind is Kind.READ and spot.place is event.place):
+            view = editor.view(spot.place.location)
+            statement = editor.statement(spot.place.location)
+            yield Anchor(event, spot, _end_of_restores(view, statement, name) if name else statement, name)
+
+
+def _end_of_restores(view: ModuleView, statement: Statement, checkpoint: str) -> Statement:
+    """The last of the optional restores that follow a statement, so that new ones line up in their order."""
+    statement = _outside_own_tests(view, statement, checkpoint)
+    siblings = view.siblings(statement)
+    for later in siblings[siblings.index(statement) + 1 :]:
+        if not isinstance(later, cst.If) or later.orelse or not _is_about(view, later.test, later.body, checkpoint):
+            break
+        statement = later
+    return statement
+
+
+def _outside_own_tests(view: ModuleView, statement: Statement, checkpoint: str) -> Statement:
+    """Step out of loops over entries, and out of an `if` that only asks whether this one restore applies."""
+    for loop in view.ancestors(statement):
+        if isinstance(loop, cst.FunctionDef) or checkpoint in view.names.bound(loop):
+            break
+        if isinstance(loop, cst.For) and not isinstance(statement, cst.Return):
+            statement = loop
+    while not isinstance(statement, cst.Return) and not isinstance(block := view.block(statement), cst.Module):
+        outer = view.parent(block)
+        if checkpoint in view.names.bound(outer):
+            break
+        if not isinstance(outer, cst.If) or view.statement(outer) is not outer:
+            break
+        if not _is_about(view, outer.test, statement, checkpoint):
+            break
+        statement = outer
+    return statement
+
+
+def waits_for_a_key(run: Run, events: Iterable[Event]) -> bool:
+    """One of these would restore it, but for a test of some key that no save writes. That key is the fault."""
+    scene = run.scene
+    dead = (event for event in events if run.before(event) and not scene.possible(event.guard))
+    return any(atom.term.op == "in" for event in dead for atom in scene.tests(event.guard))
+
+
+def _is_about(view: ModuleView, test: cst.BaseExpression, statement: cst.CSTNode, checkpoint: str) -> bool:
+    if isinstance(test, cst.BooleanOperation) and isinstance(test.operator, cst.And):
+        return all(_is_about(view, side, statement, checkpoint) for side in (test.left, test.right))
+    code, restore = view.code(test).removesuffix(" is not None"), view.code(statement)
+    if code.endswith(f" in {checkpoint}") or code.startswith(f"{checkpoint}.get("):
+        return code.removesuffix(f" in {checkpoint}").removeprefix(f"{checkpoint}.get(").rstrip(")") in restore
+    return code != checkpoint and f"{code}.load_state_dict(" in restore
+
+
+def common_block(view: ModuleView, *statements: Statement) -> Block:
+    """The innermost block that holds them all."""
+    blocks = (outer for outer in view.ancestors(statements[0]) if isinstance(outer, Block))
+    return next(block for block in blocks if all(block in view.ancestors(each) for each in statements))
