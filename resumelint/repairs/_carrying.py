@@ -144,7 +144,7 @@ def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target
         if not takes_arguments(frame):
             raise NoFixError("the helper's signature is not free to change")
         function, node = definition(editor, frame.function), editor.find(outer.place.location, cst.Call)
-        name = editor.fresh_name(plain_name(target), function.body)
+        name = _parameter_name(editor, plain_name(target), function)
         is_dropped = isinstance(editor.view(node).parent(node), cst.Expr)
         is_sole = not is_dropped and _is_sole_use(editor, function, frame, node)
         if not is_sole and not is_dropped:
@@ -161,6 +161,11 @@ def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target
         else:
             editor.append_result(function, name, {node: target}, annotation=stored.annotation)
         target = name
+
+
+def _parameter_name(editor: Editor, wanted: str, function: cst.FunctionDef) -> str:
+    name = editor.fresh_name(wanted, function.body)
+    return name if name == wanted else editor.fresh_name(f"resumed_{wanted}", function.body)
 
 
 def _takes_result(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target: str, initial: str) -> bool:
@@ -186,13 +191,14 @@ def _takes_result(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, ta
 
 
 def _assigns_outer(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target: str) -> bool:
-    """Assign the variable from a helper that is nested in its function, or that assigns globals already."""
+    """Assign the variable from a helper that is nested in its function, or that works on globals."""
     frame, home = anchor.spot.place.frame, call.place.frame
     if frame.function is None or frame.outer is not home or not target.isidentifier():
         return False
     function = definition(editor, frame.function)
     is_global = home.function is None
-    if target in editor.view(function).names.locals(function) or (is_global and not frame.shared):
+    has_result = any(result is not stored.store.run.scene.vm.none for _, result in frame.returns)
+    if target in editor.view(function).names.locals(function) or (is_global and has_result and not frame.shared):
         return False
     editor.declare(function, target, cst.Global if is_global else cst.Nonlocal)
     anchor.insert(editor, stored.assignment(target, anchor.mapping(editor, stored.store)))

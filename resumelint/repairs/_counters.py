@@ -74,6 +74,31 @@ def assignable(run: Run, cell: Cell) -> Finder:
     return find
 
 
+def resume_cell(editor: Editor, stored: Stored, cell: Cell) -> None:
+    """Give a variable the stored number on a resume. For a parameter, that is the variable which its caller passes."""
+    run = stored.store.run
+    while isinstance(frame := cell.owner, Frame) and frame.caller and (passed := _passed_for(run, cell, frame)):
+        if any(anchor.spot.within(frame) for anchor in anchors(editor, stored.store)):
+            break
+        cell = passed
+    assign_on_resume(editor, stored, assignable(run, cell), first_assignment(run, cell))
+
+
+def _passed_for(run: Run, cell: Cell, frame: Frame) -> Cell | None:
+    """The caller's variable that is passed for a parameter, if nothing else is assigned to that before the loop."""
+    if frame.function is None or frame.caller is None or sum(map(run.before, cell.writes)) != 1:
+        return None
+    params = frame.function.node.params
+    names = [param.name.value for param in (*params.posonly_params, *params.params)][frame.receiver is not None :]
+    args = getattr(frame.caller.node, "args", ())
+    if any(arg.star for arg in args):
+        return None
+    passed = dict(zip(names, (arg.value for arg in args if not arg.keyword), strict=False))
+    passed |= {arg.keyword.value: arg.value for arg in args if arg.keyword}
+    node = passed.get(cell.name)
+    return frame.caller.frame.cells.get(node.value) if isinstance(node, cst.Name) else None
+
+
 def assign_on_resume(editor: Editor, stored: Stored, find: Finder, first: Event | None) -> None:
     """Assign the stored number to what `find` names. `first` is the assignment that gives it its first value."""
     store = stored.store

@@ -18,7 +18,8 @@ from resumelint.repairs._store import Store
 def namesakes(run: Run, thing: Thing) -> list[Thing]:
     """It and the others that one finding stands for, since their messages read alike."""
     state = thing.name, thing.saved, thing.restored
-    return [each for each in run.with_role(thing.role) if (each.name, each.saved, each.restored) == state]
+    alike = (each for each in run.with_role(thing.role) if (each.name, each.saved, each.restored) == state)
+    return [each for each in alike if run.scene.possible(each.built_guard, thing.built_guard)]
 
 
 def keep_group(run: Run, thing: Thing, editor: Editor, store: Store) -> bool:

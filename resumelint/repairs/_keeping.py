@@ -87,8 +87,7 @@ def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
     read = {*run.resume_saves, *(save for store in stores(run) for save in store.saves)}
     if not any(entry.keys and save in read for save, entry in thing.saves):
         return _restore_from_own_file(run, thing, editor) or keep_state(run, thing, editor)
-    unnamed = thing.value not in run.scene.vm.names
-    for each in namesakes(run, thing) if unnamed else [thing]:
+    for each in {saved_entry(run, each)[1].keys: each for each in (*namesakes(run, thing), thing)}.values():
         _restore_entry(run, each, editor)
     return editor.fix(f"Restore `{thing.name}`", "safe")
 

@@ -54,7 +54,21 @@ def guarded_reference(run: Run, value: Value, place: Place, time: int, guard: Gu
     """Like `reference_to`, and also for a name that only some settings assign."""
     candidates = _references(run, value, place, time, guard)
     found = [each for pair in candidates if (each := _with_test(run, *pair, place, time, guard))]
-    return min(found, key=lambda reference: bool(reference.exists), default=None)
+    return min(found, key=lambda each: bool(each.exists), default=None) or _through_optional(
+        run, value, place, time, guard
+    )
+
+
+def _through_optional(run: Run, value: Value, place: Place, time: int, guard: Guard) -> Reference | None:
+    """`ema.module`, where `ema` may be `None`."""
+    for thing in run.things.values():
+        if thing.value is value or value not in thing.members:
+            continue
+        parts = (code for code, cell in _members("", thing.value) if {each.value for each in cell.writes} == {value})
+        owner = guarded_reference(run, thing.value, place, time, guard)
+        if owner and not owner.others and (part := next(parts, None)):
+            return Reference(owner.code + part, exists=owner.test)
+    return None
 
 
 def _references(run: Run, value: Value, place: Place, time: int, guard: Guard) -> list[tuple[Reference, Cell]]:
@@ -94,11 +108,11 @@ def _with_test(run: Run, reference: Reference, cell: Cell, place: Place, time: i
             return reference
         return replace(reference, exists=f'hasattr({owner}, "{cell.name}")') if owner != reference.code else None
     assigned = run.logic.any(write.guard for write in writes)
-    for atom in run.scene.tests(assigned):
-        is_decisive = run.scene.follows(run.logic.both(guard, atom.holds), assigned)
-        is_flag = atom.term.op == "true" and is_decisive and run.scene.follows(assigned, atom.holds)
-        if is_flag and (flag := _setting(run, atom.term.args[0], place, time, guard)):
-            return replace(reference, exists=flag)
+    for flag in dict.fromkeys(atom.term.args[0] for atom in run.scene.tests(assigned) if atom.term.op == "true"):
+        is_set = run.scene.true(flag)
+        is_decisive = run.scene.follows(run.logic.both(guard, is_set), assigned) and run.scene.follows(assigned, is_set)
+        if is_decisive and (code := _setting(run, flag, place, time, guard)):
+            return replace(reference, exists=code)
     return None
 
 

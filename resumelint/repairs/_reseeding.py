@@ -9,15 +9,15 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind, Loop
 from resumelint.analysis.values import GlobalRng
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.findings import Fix
+from resumelint.findings import Fix, Location
 from resumelint.repairs._passing import Spot, cell_finder, value_finder
 
-_STRIDE = "100_003"
+STRIDE = "100_003"
 """Seeds of processes differ by their rank, so a stride of 1 would give one process another's earlier numbers."""
 
 
 def seed_each_turn(run: Run, thing: Thing, editor: Editor) -> Fix | None:
-    """For torch's generators, which know their seed. None unless every checkpoint falls between turns of the loop."""
+    """None unless every checkpoint falls between turns of the loop."""
     loop, scene = run.loop, run.scene
     here = Spot(loop.place, loop.start, loop.guard)
     number = _turn_number(run, loop, here)
@@ -28,18 +28,50 @@ def seed_each_turn(run: Run, thing: Thing, editor: Editor) -> Fix | None:
     ):
         return None
     statement = editor.statement(loop.place.head)
-    if thing.value is scene.vm.rng("torch"):
-        owner = editor.name_for("torch", statement)
-    elif isinstance(thing.value, GlobalRng) or not (thing.model and thing.model.name.endswith("torch.Generator")):
+    calls = _seed_calls(run, thing, editor, here)
+    if calls is None:
         return None
-    elif (found := value_finder(run, thing.value)(here)) and not found.optional and not found.others:
-        owner = found.code
-    else:
-        raise NoFixError("the generator is not at hand in the loop")
     base = editor.fresh_name("base_seed", statement)
-    editor.insert_before(statement, f"{base} = {owner}.initial_seed()")
-    editor.insert_at_start(statement, f"{owner}.manual_seed({base} + {_STRIDE} * ({number} + 1))")
+    editor.insert_before(statement, f"{base} = {calls[0]}")
+    editor.insert_at_start(statement, calls[1].replace("$", base).replace("#", number))
     return editor.fix("Seed each turn from the progress, in each process", "safe", changes_draws=True)
+
+
+def _seed_calls(run: Run, thing: Thing, editor: Editor, here: Spot) -> tuple[str, str] | None:
+    """Code for a number that follows this process's seed, and code that seeds from it (`$`) and the turn (`#`)."""
+    at, mixed = here.place.head, f"$ + {STRIDE} * (# + 1)"
+    library = thing.value.library if isinstance(thing.value, GlobalRng) else None
+    if library in ("numpy", "random"):
+        # These do not tell their seed. What they give first stands for it, if a resume has drawn just as much.
+        first_run = run.logic.negate(run.resuming)
+        earlier = filter(run.before, run.scene.about(thing.value, Kind.DRAW, Kind.SEED))
+        if not all(
+            run.scene.possible(each.guard, run.resuming) and run.scene.possible(each.guard, first_run)
+            for each in earlier
+        ):
+            return None
+        name = editor.name_for(library, at, alias="np" if library == "numpy" else None)
+        if library == "numpy":
+            return f"{name}.random.randint(2**31)", f"{name}.random.seed([$, #])"
+        return f"{name}.getrandbits(32)", f"{name}.seed({mixed})"
+    if library == "torch":
+        owner = torch_to_seed(run, editor, at)
+    else:
+        found = value_finder(run, thing.value)(here) if thing.model and thing.model.name == "torch.Generator" else None
+        if found is None or found.optional or found.others:
+            return None
+        owner = found.code
+    return f"{owner}.initial_seed()", f"{owner}.manual_seed({mixed})"
+
+
+def torch_to_seed(run: Run, editor: Editor, at: Location) -> str:
+    """The name of torch, whose `manual_seed` also seeds the devices' generators."""
+    host, device = (
+        {seed.value for seed in run.scene.about(run.scene.vm.rng(name), Kind.SEED)} for name in ("torch", "cuda")
+    )
+    if any(map(run.scene.ranked, device - host)):
+        raise NoFixError("the devices have seeds of their own")
+    return editor.name_for("torch", at)
 
 
 def _turn_number(run: Run, loop: Loop, here: Spot) -> str | None:

@@ -24,8 +24,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         find = cell_reader(run, best.cell)
         stored = _counters.newly_stored(editor, best, best.name, find, lambda code, site: _take(best, code, site))
     stored.annotation = "float"
-    first = _counters.first_assignment(run, best.cell)
-    _counters.assign_on_resume(editor, stored, _counters.assignable(run, best.cell), first)
+    _counters.resume_cell(editor, stored, best.cell)
     return editor.fix(f"Resume `{best.name}` from the checkpoint", "unsafe" if stored.store.is_delegated else "safe")
 
 

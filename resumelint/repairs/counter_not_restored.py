@@ -42,8 +42,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if not stored.is_awaited and waits_for_a_key(run, (write for cell in counter.start_cells for write in cell.writes)):
         raise NoFixError("its restore is there, and is passed by")
     if counter.cell:
-        first = _counters.first_assignment(run, counter.cell)
-        _counters.assign_on_resume(editor, stored, _counters.assignable(run, counter.cell), first)
+        _counters.resume_cell(editor, stored, counter.cell)
     else:
         _start_range(counter, stored, editor)
     return editor.fix(f"Resume `{counter.name}` from the checkpoint", "unsafe" if stored.store.is_delegated else "safe")
@@ -204,8 +203,7 @@ def _assign_start(counter: Counter, stored: Stored, code: str, editor: Editor) -
     here = Spot(loop.place, loop.start, loop.guard)
     for cell in counter.start_cells:
         if (found := cell_finder(run, cell)(here)) and found.code == code:
-            first = _counters.first_assignment(run, cell)
-            _counters.assign_on_resume(editor, stored, _counters.assignable(run, cell), first)
+            _counters.resume_cell(editor, stored, cell)
             return
     _counters.assign_on_resume(editor, stored, _setting_finder(counter), None)
 

@@ -87,7 +87,7 @@ def _repair_prepared(run: Run, feed: Feed, save: Event, editor: Editor) -> Fix:
     """accelerate builds the loader anew, and saves its position only if told to."""
     manager, reorders = _prepared.manager_of(feed), _prepared.needs_seedable_sampler(feed)
     flags = ["seedable"] if reorders else []
-    if reorders:
+    if reorders and feed.epoch_loop:
         epoch_number(run, feed, editor)  # without it, that sampler could not be told its epoch
     if not (reorders and run.versions.within("accelerate", "<0.28").affected) and _prepared.skip_to_position(
         editor, feed

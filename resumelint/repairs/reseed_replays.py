@@ -12,7 +12,7 @@ from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._passing import Spot, cell_finder, range_start
 from resumelint.repairs._random_state import has_room_for, keep_generator
-from resumelint.repairs._reseeding import seed_each_turn
+from resumelint.repairs._reseeding import STRIDE, seed_each_turn, torch_to_seed
 from resumelint.rule import Hazard
 
 
@@ -29,16 +29,16 @@ def _seed_from_progress(run: Run, seed: Event, editor: Editor) -> Fix:
     for training in Spot(run.loop.place, run.loop.start, run.loop.guard).outward():
         progress = _progress(run, training)
         if progress and (call := _seeding(run, seed, training, editor)):
-            editor.insert_before(training.place.location, f"if {progress} > 0:\n    {call} + {progress})")
+            editor.insert_before(training.place.location, f"if {progress} > 0:\n    {call}{progress})")
             return editor.fix("Seed a resumed run from its progress", "safe", changes_draws=True)
     raise NoFixError("the seed and the restored step are not at hand in one place")
 
 
 def _seeding(run: Run, seed: Event, training: Spot, editor: Editor) -> str | None:
-    """A call that gives the generator this process's seed again, up to its closing bracket."""
+    """A call that gives the generator this process's seed again, up to the number that is added."""
     if seed.subject is run.scene.vm.rng("torch"):
-        torch = editor.name_for("torch", training.place.location)
-        return f"{torch}.manual_seed({torch}.initial_seed()"
+        torch = torch_to_seed(run, editor, training.place.location)
+        return f"{torch}.manual_seed({torch}.initial_seed() + {STRIDE} * "
     if seed.place.frame is not training.place.frame or not run.scene.follows(run.resuming, seed.guard):
         return None
     call = editor.find(seed.place.location, cst.Call)
@@ -49,7 +49,7 @@ def _seeding(run: Run, seed: Event, training: Spot, editor: Editor) -> str | Non
     value = call.args[0].value
     is_sum = isinstance(value, cst.BinaryOperation) and isinstance(value.operator, cst.Add)
     is_plain = is_sum or isinstance(value, cst.Name | cst.Attribute | cst.Integer | cst.Subscript)
-    return f"{editor.code(call.func)}({editor.code(value)}" if is_plain else None
+    return f"{editor.code(call.func)}({editor.code(value)} + " if is_plain else None
 
 
 def _progress(run: Run, spot: Spot) -> str | None:
