@@ -57,6 +57,10 @@ class Editor:
             raise NoFixError("there is nothing to change")
         return Fix(message, applicability, edits, changes_draws)
 
+    def trial(self) -> Editor:
+        """Another editor of the same files, for finding out whether an edit is sure. Its places must be locations."""
+        return Editor(self._workspace)
+
     # Looking
 
     def view(self, place: Place | Path) -> ModuleView:

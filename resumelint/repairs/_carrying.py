@@ -3,56 +3,16 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import count
 
-import libcst as cst
-
-from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.trace import Frame
 from resumelint.analysis.values import Function, Object
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.repairs._anchors import Anchor, anchors, common_block, guarded
-from resumelint.repairs._passing import Courier, Spot, plain_name, takes_arguments
+from resumelint.repairs._anchors import Anchor, anchors, common_block
+from resumelint.repairs._passing import Courier, Spot
 from resumelint.repairs._reach import Reference
-from resumelint.repairs._store import Keys, Store, item_code, key_code
-
-
-@dataclass
-class Stored:
-    """Where a checkpoint holds a number, or other state."""
-
-    store: Store
-    keys: Keys
-    shift: int = 0
-    """What has to be added to it."""
-    is_sure: bool = False
-    """Every checkpoint has it, older ones too."""
-    may_be_none: bool = False
-    is_awaited: bool = False
-    """The resume reads it already."""
-    annotation: str = "int"
-
-    @property
-    def is_in_template(self) -> bool:
-        """The library that loads puts it into the dict that it is given."""
-        return self.store.fills(self.keys)
-
-    def value(self, checkpoint: str) -> str:
-        return plus(item_code(checkpoint, self.keys), self.shift)
-
-    def assignment(self, target: str, checkpoint: str) -> str:
-        mapping, key = item_code(checkpoint, self.keys[:-1]), key_code(self.keys[-1])
-        if self.is_sure or (self.store.is_beside and not self.may_be_none):
-            return f"{target} = {self.value(checkpoint)}"
-        if not self.shift and not self.may_be_none:
-            return f"{target} = {mapping}.get({key}, {target})"
-        test = f"{mapping}.get({key}) is not None" if self.may_be_none else f"{key} in {mapping}"
-        return guarded(f"{target} = {self.value(checkpoint)}", test)
-
-
-def plus(code: str, number: int) -> str:
-    return f"{code} {'+' if number > 0 else '-'} {abs(number)}" if number else code
+from resumelint.repairs._returning import definition, hand_back
+from resumelint.repairs._stored import Stored
 
 
 def carry(editor: Editor, stored: Stored, wanted: str, initial: str, use: Spot) -> str:
@@ -129,91 +89,3 @@ def _new_variable(editor: Editor, stored: Stored, anchor: Anchor, wanted: str, i
     else:
         hand_back(editor, stored, anchor, resume, name, initial)
     return name
-
-
-def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target: str, initial: str) -> None:
-    """Get the value out of the helpers that `call` leads through, into `target`, which holds `initial` so far."""
-    spots = list(anchor.spot.outward())
-    spots = spots[: next(index for index, spot in enumerate(spots) if spot.place is call.place) + 1]
-    if len(spots) == 2 and _takes_result(editor, stored, anchor, call, target, initial):
-        return
-    if _assigns_outer(editor, stored, anchor, call, target):
-        return
-    for inner, outer in reversed(list(pairwise(spots))):
-        frame = inner.place.frame
-        if not takes_arguments(frame):
-            raise NoFixError("the helper's signature is not free to change")
-        function, node = definition(editor, frame.function), editor.find(outer.place.location, cst.Call)
-        name = _parameter_name(editor, plain_name(target), function)
-        is_dropped = isinstance(editor.view(node).parent(node), cst.Expr)
-        is_sole = not is_dropped and _is_sole_use(editor, function, frame, node)
-        if not is_sole and not is_dropped:
-            raise NoFixError("the helper may have other callers")
-        needs_default = is_dropped or any(param.default for param in function.params.params)
-        default = initial if needs_default else None
-        annotation = stored.annotation if default != "None" else None
-        editor.add_parameter(function, name, {node: target}, default=default, annotation=annotation)
-        if inner is spots[0]:
-            anchor.insert(editor, stored.assignment(name, anchor.mapping(editor, stored.store)))
-        if is_dropped:
-            editor.give_result(function, name, annotation=stored.annotation)
-            editor.assign_result(node, target)
-        else:
-            editor.append_result(function, name, {node: target}, annotation=stored.annotation)
-        target = name
-
-
-def _parameter_name(editor: Editor, wanted: str, function: cst.FunctionDef) -> str:
-    name = editor.fresh_name(wanted, function.body)
-    return name if name == wanted else editor.fresh_name(f"resumed_{wanted}", function.body)
-
-
-def _takes_result(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target: str, initial: str) -> bool:
-    """Assign the helper's result, if that is the number and the caller drops it. Tells whether it is."""
-    run, node = stored.store.run, editor.find(call.place.location, cst.Call)
-    frame = anchor.spot.place.frame
-    results = [total for guard, result in frame.returns for _, total in sums(run.scene, result, guard)]
-    origins = [run.checkpoints.origin(total.single) if total.single else None for total in results if total.terms]
-    shifts = {stored.shift - total.offset for total in results if total.terms}
-    if not isinstance(editor.view(node).parent(node), cst.Expr) or len(shifts) != 1:
-        return False
-    shift = shifts.pop()
-    is_number = all(origin and origin.keys == stored.keys for origin in origins)
-    starts_alike = all(str(total.offset + shift) == initial for total in results if not total.terms)
-    if not (is_number and starts_alike and run.scene.follows(run.scene.all(anchor.spot.guard), frame.returned)):
-        return False
-    if not editor.always_returns(definition(editor, frame.function)):
-        return False
-    editor.assign_result(node, target)
-    if shift:
-        editor.embed(node, plus("$", shift))
-    return True
-
-
-def _assigns_outer(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target: str) -> bool:
-    """Assign the variable from a helper that is nested in its function, or that works on globals."""
-    frame, home = anchor.spot.place.frame, call.place.frame
-    if frame.function is None or frame.outer is not home or not target.isidentifier():
-        return False
-    function = definition(editor, frame.function)
-    is_global = home.function is None
-    has_result = any(result is not stored.store.run.scene.vm.none for _, result in frame.returns)
-    if target in editor.view(function).names.locals(function) or (is_global and has_result and not frame.shared):
-        return False
-    editor.declare(function, target, cst.Global if is_global else cst.Nonlocal)
-    anchor.insert(editor, stored.assignment(target, anchor.mapping(editor, stored.store)))
-    return True
-
-
-def definition(editor: Editor, function: Function | None) -> cst.FunctionDef:
-    if function is None:
-        raise NoFixError("this is not in a function")
-    return editor.find(function.piece.location(function.node), cst.FunctionDef)
-
-
-def _is_sole_use(editor: Editor, function: cst.FunctionDef, frame: Frame, call: cst.Call) -> bool:
-    """Another caller would not expect a further result."""
-    view = editor.view(function)
-    if view is editor.view(call) and frame.receiver is None:
-        return len(view.names.uses_of(function.name.value)) == 2
-    return editor.count_mentions(function, call) == 2

@@ -13,13 +13,15 @@ from resumelint.analysis.trace import Entry, Event, Frame, Kind
 from resumelint.analysis.values import Cell, Const, DictValue, Object, Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._anchors import Anchor, anchors, common_block
-from resumelint.repairs._carrying import Stored, carry, hand_back
+from resumelint.repairs._carrying import carry
 from resumelint.repairs._passing import Courier, Finder, Spot, cell_finder, plain_name
 from resumelint.repairs._reach import Reference, expression_for
+from resumelint.repairs._returning import hand_back, returned_for
 from resumelint.repairs._saving import Taker, add_to_saves
 from resumelint.repairs._side_files import side_store
 from resumelint.repairs._sites import assigned_to, hoist
 from resumelint.repairs._store import Keys, Store, item_code, stores
+from resumelint.repairs._stored import Stored
 
 _NUMBER = re.compile(r"""None|-?(\d[\d_.]*(e[-+]?\d+)?|float\(["'][-+]?(?i:inf(inity)?)["']\))""")
 
@@ -113,6 +115,8 @@ def assign_on_resume(editor: Editor, stored: Stored, find: Finder, first: Event 
             _put_first(editor, first, anchor.spot, anchor.statement)
             anchor.insert(editor, stored.assignment(target.code, anchor.mapping(editor, store)))
             return
+    if first and any(_mends_result(editor, stored, anchor, first) for anchor in candidates):
+        return
     if first and any(_sets_on_new_object(editor, stored, anchor, first) for anchor in candidates):
         return
     for anchor in candidates:
@@ -129,6 +133,20 @@ def assign_on_resume(editor: Editor, stored: Stored, find: Finder, first: Event 
 
 def _can_come_first(first: Event | None, resume: Spot) -> bool:
     return first is None or first.time < resume.time or first.place.frame is resume.place.frame
+
+
+def _mends_result(editor: Editor, stored: Stored, anchor: Anchor, first: Event) -> bool:
+    """Where the helper that reads the checkpoint returns the first value, make it return the stored one."""
+    result, frame = returned_for(editor, anchor, first), anchor.spot.place.frame
+    if isinstance(result, cst.Name) and result.value in frame.cells:
+        resume_cell(editor, stored, frame.cells[result.value])
+        return True
+    if result is None or not anchor.checkpoint or not _NUMBER.fullmatch(editor.code(result)):
+        return False
+    if editor.view(result).block(result) is not editor.view(result).block(anchor.statement):
+        return False
+    editor.replace(result, stored.value_or(anchor.checkpoint, editor.code(result)))
+    return True
 
 
 def _sets_on_new_object(editor: Editor, stored: Stored, anchor: Anchor, first: Event) -> bool:

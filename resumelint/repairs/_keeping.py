@@ -10,15 +10,15 @@ import libcst as cst
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import Class, DictValue, Object, State, Value
+from resumelint.analysis.values import DictValue, ListValue, Object, State, Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Applicability, Fix
 from resumelint.repairs import _libraries
 from resumelint.repairs._anchors import anchors, guarded, waits_for_a_key
 from resumelint.repairs._groups import keep_group, namesakes
+from resumelint.repairs._holders import holder_of_state, part_of, require_alike, require_same_wrapping
 from resumelint.repairs._own_state import add_state_methods, copying, is_filled
 from resumelint.repairs._passing import Courier, Spot, plain_name, state_finder
-from resumelint.repairs._reach import Reference
 from resumelint.repairs._restoring import Putter, Restore, add_restore
 from resumelint.repairs._saving import Taker, add_to_saves
 from resumelint.repairs._side_files import sibling_load, side_store
@@ -30,18 +30,18 @@ _ROLE_WORDS = {"optimizer": "opt", "scheduler": "sched", "scaler": "scaler", "em
 
 def keep_state(run: Run, thing: Thing, editor: Editor) -> Fix:
     """The fix for an object that the checkpoint lacks."""
-    keep = _keep_tensors if isinstance(thing.value, DictValue) else save_and_restore
+    keep = _keep_tensors if isinstance(thing.value, DictValue | ListValue) else save_and_restore
     return editor.fix(f"Save and restore `{thing.name}`", keep(run, thing, editor))
 
 
 def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> Applicability:
-    """For an average that is a plain dict of tensors."""
+    """For an average that is a plain dict or list of tensors."""
     store = store_for_state(run) or side_store(run)
     if not store.takes_values or not is_filled(run, thing.value):
         raise NoFixError("the tensors cannot be put back in place")
 
     def put(code: str, data: str, at: cst.CSTNode) -> str:
-        return copying(code, data, editor.fresh_name("name", at), editor.fresh_name("value", at))
+        return copying(thing.value, code, data, lambda wanted: editor.fresh_name(wanted, at))
 
     made = next(event for event in run.scene.events(Kind.ASSIGN) if event.value is thing.value)
     ready = max([made, *filter(run.before, run.scene.about(thing.value, Kind.STORE))], key=lambda event: event.time)
@@ -51,13 +51,15 @@ def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> Applicability:
 
 
 def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
-    value = _holder_of_state(run, thing)
+    value = holder_of_state(run, thing)
     if value is None:
         add_state_methods(run, thing, editor)
         value = thing.value
     courier, store = Courier(editor, state_finder(run, value)), store_for_state(run)
-    if (store is None or store.is_live) and _libraries.hand_over(run, editor, store, value):
-        return "unsafe"
+    if store is None or store.is_live:
+        part_of(thing, None)
+        if _libraries.hand_over(run, editor, store, value):
+            return "unsafe"
     store = store or side_store(run)
     if not _awaited(store, thing)[1] and keep_group(run, thing, editor, store):
         return "unsafe" if store.is_delegated else "safe"
@@ -71,9 +73,9 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(thing, name)):
         return "safe"  # If the restore is missing too, that is the next finding.
     new = keys or (store.free_key(_key_for(store, thing)),)
-    part = _part_of(thing, awaited.place.callee if awaited else None)
+    part = part_of(thing, awaited.place.callee if awaited else None)
     saved = add_to_saves(editor, store, new, courier, lambda code, _site: f"{code}{part}.state_dict()")
-    _require_alike(run, thing, saved)
+    require_alike(run, thing, saved)
     if not keys:
         test = "empty" if thing.role == "scaler" else "none" if any(each.test for each in saved) else "in"
         _restore(editor, store, thing, Restore(new, _loading(part), courier, readiness(run, value), test))
@@ -105,9 +107,9 @@ def _restore_entry(run: Run, thing: Thing, editor: Editor) -> None:
         return
     if not (callee.endswith(".state_dict") or "live" in save.traits):
         raise NoFixError("its state is taken in a way that `load_state_dict` may not undo")
-    part = _part_of(thing, callee)
+    part = part_of(thing, callee)
     if thing.role in ("model", "ema") and not part and owner is thing.value:
-        _require_same_wrapping(run, owner, callee)
+        require_same_wrapping(run, owner, callee)
     test = "empty" if thing.role == "scaler" else "never" if store.always_holds(entry.keys) else "none"
     courier = Courier(editor, state_finder(run, owner))
     _restore(editor, store, thing, Restore(entry.keys, _loading(part), courier, readiness(run, owner), test))
@@ -149,21 +151,12 @@ def _loading(part: str) -> Putter:
     return lambda code, data, _at: f"{code}{part}.load_state_dict({data})"
 
 
-def _part_of(thing: Thing, callee: str | None) -> str:
-    """`.module` or the like, where the script takes or loads an average's state through the network inside it."""
-    inner = thing.model.attributes if thing.model and thing.model.role == "ema" else {}
-    if callee is None and inner and not thing.has("module"):
-        raise NoFixError("some classes of this kind have no `state_dict`")
-    names = (callee or "").split(".")
-    return f".{names[-2]}" if len(names) > 2 and names[-2] in inner and names[-3] != "self" else ""
-
-
 def keep_by_hand(run: Run, thing: Thing, editor: Editor, store: Store, take: Taker, restore: Restore) -> None:
     """Save and restore what has no `state_dict`. `restore.keys` is the key that it would like."""
     _, awaited = _awaited(store, thing)
     keys = awaited or (store.free_key(str(restore.keys[0])),)
     saved = add_to_saves(editor, store, keys, restore.courier, take)
-    _require_alike(run, thing, saved)
+    require_alike(run, thing, saved)
     if not awaited:
         test = "none" if any(each.test for each in saved) else "in"
         add_restore(editor, store, replace(restore, keys=keys, test=test))
@@ -203,7 +196,7 @@ def _restore(editor: Editor, store: Store, thing: Thing, restore: Restore) -> No
     if by_keyword and len(restore.keys) == 1 and str(key).isidentifier():
         courier.pass_as(str(key), by_keyword, courier.bring(by_keyword))
         return
-    _require_alike(store.run, thing, [add_restore(editor, store, restore)])
+    require_alike(store.run, thing, [add_restore(editor, store, restore)])
 
 
 def _restores_keywords(store: Store, restore: Event) -> Spot | None:
@@ -228,60 +221,3 @@ def _key_for(store: Store, thing: Thing) -> str:
     name = plain_name(thing.name) if thing.value in store.run.scene.vm.names else thing.role
     keys = [entry.keys[0] for entry in store.saves[0].entries if entry.keys and isinstance(entry.value, State)]
     return f"{name}_state_dict" if keys and all(str(key).endswith("_state_dict") for key in keys) else name
-
-
-def _holder_of_state(run: Run, thing: Thing) -> Value | None:
-    """The object, or its wrapper; or the copy inside an averaging class of the user's that has no other state.
-
-    None where its class would first need the two methods."""
-    value = thing.value
-    if wrapper := next((each for each in run.things.values() if _delegates_to(run, each, value)), None):
-        return wrapper.value
-    if not isinstance(value, Object):
-        if value in run.scene.vm.annotated or thing.role == "optimizer":
-            return value
-        raise NoFixError("it may have no `state_dict`")
-    if thing.defines("state_dict") and thing.defines("load_state_dict"):
-        return value
-    counts = thing.role == "ema" and value.cls and any(map(run.inside, run.scene.about(value, Kind.STORE)))
-    inherits = value.model is not None and value.cls is not None and _has_library_base(value.cls)
-    if not counts and (value.cls is None or inherits):
-        return value
-    if not counts and len(thing.members) == 2 and isinstance(thing.members[1], Object):
-        return thing.members[1]
-    return None
-
-
-def _has_library_base(cls: Class) -> bool:
-    """It is no library's own class, seen in that library's source."""
-    return any(each.node.bases for each in cls.lineage)
-
-
-def _delegates_to(run: Run, outer: Thing, value: Value) -> bool:
-    """Its own two state methods do nothing but call those of the value."""
-    if not isinstance(outer.value, Object) or not outer.defines("load_state_dict") or outer.value is value:
-        return False
-    names = [name for name, cell in (outer.value.attrs or {}).items() if any(w.value is value for w in cell.writes)]
-    text = run.method_text(outer.value, "state_dict").rstrip()
-    return any(text.endswith(f"return self.{name}.state_dict()") for name in names)
-
-
-def _require_alike(run: Run, thing: Thing, references: list[Reference]) -> None:
-    """Whatever else the name can hold has to understand the same calls."""
-    for other in (other for reference in references for other in reference.others):
-        twin = run.things.get(other)
-        if twin is None or twin.role != thing.role:
-            raise NoFixError("the name can also hold something else")
-        if thing.role == "generator" and twin.model is not thing.model:
-            raise NoFixError("the name can hold generators of different kinds")
-        if thing.role != "generator" and _holder_of_state(run, twin) is None:
-            raise NoFixError("the name can hold an object without `state_dict`")
-
-
-def _require_same_wrapping(run: Run, owner: Value, callee: str) -> None:
-    """A wrapper such as DistributedDataParallel puts a prefix on every key, and the analysis sees through it."""
-    assignments = [event for event in run.scene.events(Kind.ASSIGN) if event.value is owner and run.before(event)]
-    by_call = [event for event in assignments if "(" in event.place.at(event.place.statement).code[:200]]
-    made = {event.place.statement for event in by_call if not hasattr(event.place.statement, "params")}
-    if len(made) > 1 or re.search(r"\.(module|_orig_mod)\.|\(", callee):
-        raise NoFixError("the weights may be saved through a wrapper")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 import libcst as cst
 
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import Carried, Cell, Const, DictValue, Object, Term, Value, constant
+from resumelint.analysis.values import Carried, Cell, Const, DictValue, ListValue, Object, Term, Value, constant
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._libraries import class_definition
 from resumelint.repairs._store import key_code
@@ -17,9 +18,14 @@ from resumelint.repairs._store import key_code
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "min", "max")
 
 
-def copying(mapping: str, data: str, name: str = "name", value: str = "value") -> str:
-    """Code that fills a dict of tensors in place, so that they stay on their device."""
-    return f"for {name}, {value} in {data}.items():\n    {mapping}[{name}].data.copy_({value})"
+def copying(tensors: Value, code: str, data: str, name: Callable[[str], str] = str) -> str:
+    """Code that fills a dict or list of tensors in place, so that they stay on their device."""
+    value = name("value")
+    if isinstance(tensors, DictValue):
+        key = name("name")
+        return f"for {key}, {value} in {data}.items():\n    {code}[{key}].data.copy_({value})"
+    tensor = name("tensor")
+    return f"for {tensor}, {value} in zip({code}, {data}):\n    {tensor}.data.copy_({value})"
 
 
 def add_state_methods(run: Run, thing: Thing, editor: Editor) -> None:
@@ -48,8 +54,8 @@ def _part(run: Run, thing: Thing, name: str, cell: Cell) -> tuple[str, str] | No
     if copy := next((value for value in values if value in thing.members[1:]), None):
         if changes or len(set(values)) > 1 or not is_filled(run, copy):
             raise NoFixError("the average may not exist yet at the restore")
-        if isinstance(copy, DictValue):
-            return own, copying(own, data)
+        if isinstance(copy, DictValue | ListValue):
+            return own, copying(copy, own, data)
         return f"{own}.state_dict()", f"{own}.load_state_dict({data})"
     if not changes or all(isinstance(value, DictValue | Const) for value in values):
         return None  # such as the weights that are put aside during an evaluation
@@ -59,7 +65,7 @@ def _part(run: Run, thing: Thing, name: str, cell: Cell) -> tuple[str, str] | No
 
 
 def is_filled(run: Run, average: Value) -> bool:
-    """A dict of tensors gets all its items before training starts."""
+    """A dict or list of tensors gets all its items before training starts."""
     return (
         not any(map(run.inside, run.scene.about(average, Kind.STORE)))
         or any(map(run.before, run.scene.about(average, Kind.STORE)))

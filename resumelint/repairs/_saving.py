@@ -37,7 +37,7 @@ class Site:
 
 def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | None, take: Taker) -> list[Reference]:
     """Make every save write the entry. Gives the references through which it is taken."""
-    done: dict[cst.CSTNode, str] = {}
+    done: dict[cst.CSTNode, tuple[Site, str, Reference]] = {}
     references = []
     choices = [_usable_sites(editor, store, save, keys[:-1], courier) for save in store.saves]
     shared = Counter(node for sites in choices for node in {site.node for site in sites})
@@ -46,11 +46,16 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
         reference = courier.bring(site.spot) if courier else Reference("")
         references.append(reference)
         value = take(reference.code, site)
-        if site.node not in done:
-            done[site.node] = value
-            _write(editor, site, keys[-1], value, reference)
-        elif done[site.node] != value:
+        _, earlier, other = done.setdefault(site.node, (site, value, reference))
+        if earlier != value or (other.exists and reference.exists and other.exists != reference.exists):
             raise NoFixError("the callers of one helper need different entries")
+        # The object may be missing in only one of a helper's calls.
+        either = Reference(
+            reference.code, reference.optional or other.optional, exists=reference.exists or other.exists
+        )
+        done[site.node] = site, value, either
+    for site, value, reference in done.values():
+        _write(editor, site, keys[-1], value, reference)
     return references
 
 

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from resumelint.analysis.facts.counters import Counter, record_tests
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event
-from resumelint.analysis.values import Term, Value, constant, is_term
+from resumelint.analysis.trace import Entry, Event, Kind
+from resumelint.analysis.values import State, Term, Value, constant, is_term
 from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.codemods.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs import _counters
 from resumelint.repairs._own_state import is_python_number
 from resumelint.repairs._passing import cell_reader, value_finder
 from resumelint.repairs._saving import Site
+from resumelint.repairs._sites import apart, caused_by
 from resumelint.rule import Hazard
+
+_CHANGES_STATE = (Kind.STEP, Kind.BACKWARD, Kind.MUTATE, Kind.RESTORE, Kind.LOAD, Kind.COPY, Kind.RENAME)
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
@@ -20,12 +26,14 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     assert isinstance(best, Counter)
     assert best.cell is not None
     stored = _counters.already_stored(best, lambda _save, entry: 0 if _is_the_record(best, entry) else None)
+    delayed: set[Statement] = set()
     if stored is None:
         find = cell_reader(run, best.cell)
-        stored = _counters.newly_stored(editor, best, best.name, find, lambda code, site: _take(best, code, site))
+        stored = _counters.newly_stored(editor, best, best.name, find, partial(_take, best, editor, delayed))
     stored.annotation = "float"
     _counters.resume_cell(editor, stored, best.cell)
-    return editor.fix(f"Resume `{best.name}` from the checkpoint", "unsafe" if stored.store.is_delegated else "safe")
+    is_unsafe = stored.store.is_delegated or bool(delayed)
+    return editor.fix(f"Resume `{best.name}` from the checkpoint", "unsafe" if is_unsafe else "safe")
 
 
 def _is_the_record(best: Counter, entry: Entry) -> bool:
@@ -39,20 +47,35 @@ def _is_the_record(best: Counter, entry: Entry) -> bool:
     )
 
 
-def _take(best: Counter, code: str, site: Site) -> str:
+def _take(best: Counter, editor: Editor, delayed: set[Statement], code: str, site: Site) -> str:
     run, spot = best.run, site.spot
     for change in best.changes:
         is_pending = change.time > spot.time and change.loops == site.save.loops
         if is_pending and run.scene.possible(change.guard, spot.guard):
             pick, score = _rule(best, change)
             found = value_finder(run, score)(spot)
-            if found is None or found.optional or _may_be_none(best):
-                raise NoFixError("the checkpoint is written before the score is known")
-            code = f"{pick}({code}, {found.code})"
+            if found and not found.optional and not _may_be_none(best):
+                code = f"{pick}({code}, {found.code})"
+            else:
+                _save_after(run, editor, site, change, delayed)
     is_plain = all(is_python_number(change.value) for change in best.changes)
     if is_plain or site.save.name.startswith("pickle"):
         return code
     return f"None if {code} is None else float({code})" if _may_be_none(best) else f"float({code})"
+
+
+def _save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: set[Statement]) -> None:
+    """Move a save that is made before the score is known below the record. It then waits for the evaluation."""
+    pair = apart(editor, site.save.place, change.place)
+    passed = caused_by(run, editor, pair.frame, [*pair.between, pair.second], *_CHANGES_STATE)
+    moved = caused_by(run, editor, pair.frame, [pair.first], Kind.STEP, Kind.BACKWARD)
+    taken = [entry.value.event for entry in site.save.entries if isinstance(entry.value, State)]
+    is_whole = set(taken) <= set(caused_by(run, editor, pair.frame, [pair.first], Kind.CAPTURE))
+    if passed or moved or not is_whole:
+        raise NoFixError("the checkpoint is written before the score is known")
+    if pair.first not in delayed:
+        delayed.add(pair.first)
+        editor.move(pair.first, after=pair.second)
 
 
 def _may_be_none(best: Counter) -> bool:

@@ -17,11 +17,12 @@ from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _counters
 from resumelint.repairs._anchors import waits_for_a_key
-from resumelint.repairs._carrying import Stored, carry, plus
+from resumelint.repairs._carrying import carry
 from resumelint.repairs._epochs import is_cut_short, starts_at_zero
 from resumelint.repairs._passing import Finder, Spot, cell_finder, cell_reader, plain_name, range_start, value_finder
 from resumelint.repairs._reach import Reference, expression_for, paths
 from resumelint.repairs._store import item_code
+from resumelint.repairs._stored import Stored, plus
 from resumelint.rule import Hazard
 
 
