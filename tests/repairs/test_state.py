@@ -126,12 +126,19 @@ def test_either_of_two_optimizers_is_saved_by_one_entry(repaired):
     assert repaired(script(setup=setup), "RSM301").count("optimizer.state_dict()") == 1
 
 
-def test_a_scheduler_without_state_methods_gets_no_fix(refused):
+@pytest.mark.parametrize("change", ["self.rates.append(0.1)", "self.rate = numpy.cos(self.n)"])
+def test_a_scheduler_whose_state_is_not_plain_gets_no_fix(refused, change):
     own = (
-        "class Warmup:\n    def __init__(self, optimizer):\n        self.optimizer, self.n = optimizer, 0\n"
-        "    def step(self):\n        self.n += 1\nscheduler = Warmup(optimizer)"
+        "import numpy\nclass Warmup:\n    def __init__(self, optimizer):\n"
+        "        self.optimizer, self.n, self.rates = optimizer, 0, []\n"
+        f"    def step(self):\n        self.n += 1\n        {change}\nscheduler = Warmup(optimizer)"
     )
     refused(script(setup=f"{SGD}\n{own}", end="scheduler.step()"), "RSM302")
+
+
+def test_an_average_from_before_it_had_state_methods_gets_no_fix(refused):
+    setup = f"{SGD}\nfrom diffusers.training_utils import EMAModel\nema = EMAModel(model)"
+    refused(script(setup=setup, end="ema.step(model)\nprint(ema.averaged_model)"), "RSM304")
 
 
 def test_a_checkpoint_that_is_spread_into_a_call_gets_no_new_key(refused):
@@ -183,19 +190,27 @@ def test_a_script_for_gpus_keeps_the_devices_generator_too(repaired):
     assert 'torch.cuda.set_rng_state(ckpt["cuda_rng"])' in text
 
 
-def test_several_processes_are_seeded_from_the_progress_and_share_no_state(repaired):
-    text = repaired(script(setup=f"{RANKS}\ntorch.manual_seed(rank)\n{SGD}", step=DRAW), "RSM205")
-    assert "if start > 0:\n    torch.manual_seed(torch.initial_seed() + start)\n" in text
+def test_a_checkpoint_inside_an_epoch_has_several_processes_seeded_once(repaired):
+    text = mid_epoch(f"{RANKS}\ntorch.manual_seed(rank)\nloader = range(3)").replace(
+        "model(x)", "model(torch.randn(2))"
+    )
+    text = repaired(text, "RSM205")
+    assert "if start > 0:\n    torch.manual_seed(torch.initial_seed() + 100_003 * start)\n" in text
     assert "rng_state" not in text
 
 
-def test_a_generator_is_kept_only_in_a_file_of_the_process_own(repaired, refused):
-    parts = {
-        "setup": f"{RANKS}\n{SGD}\nnoise = torch.Generator().manual_seed(rank)",
-        "step": "model(torch.randn(2, generator=noise)).sum().backward()",
-    }
-    refused(script(**parts), "RSM203")
-    assert "noise.set_state(" in repaired(script(**parts, path='f"last-{rank}.pt"'), "RSM203")
+def test_devices_with_seeds_of_their_own_are_not_seeded_alike(refused):
+    refused(script(setup=f"{RANKS}\n{SEED}\ntorch.cuda.manual_seed(rank)\n{SGD}", step=DRAW), "RSM205")
+
+
+@pytest.mark.parametrize(
+    ("seed", "path", "is_saved"),
+    [("rank", '"last.pt"', False), ("rank", 'f"last-{rank}.pt"', True), ("7", '"last.pt"', True)],
+)
+def test_a_generator_is_saved_only_if_each_process_gets_its_own_state_back(repaired, seed, path, is_saved):
+    setup = f"{RANKS}\n{SGD}\nnoise = torch.Generator().manual_seed({seed})"
+    text = script(setup=setup, step="model(torch.randn(2, generator=noise)).sum().backward()", path=path)
+    assert ("noise.set_state(" in repaired(text, "RSM203")) == is_saved
 
 
 def test_one_processes_position_in_its_own_data_is_not_shared(refused):
@@ -235,8 +250,60 @@ def test_a_record_that_is_updated_after_the_save_takes_the_new_score_in(repaired
     assert '"best": float(max(best, score))' in text
 
 
-def test_a_checkpoint_written_before_the_score_is_known_gets_no_fix(refused):
-    refused(script(setup=f"{SGD}\nbest = 0.0", after=f"score = evaluate()\n{RECORD}"), "RSM404")
+def test_a_checkpoint_that_is_copied_once_the_score_is_known_gets_no_fix(refused):
+    record = 'if score > best:\n    best = score\n    shutil.copy("last.pt", "best.pt")'
+    refused(script(setup=f"import shutil\n{SGD}\nbest = 0.0", after=f"score = evaluate()\n{record}"), "RSM404")
+
+
+def test_a_record_that_only_some_calls_of_the_save_have_is_guarded(repaired):
+    text = f"""{HEAD}{SGD}
+class Trainer:
+    def __init__(self, keeps_best):
+        self.start, self.keeps_best = 0, keeps_best
+        if keeps_best:
+            self.best = 0.0
+    def load(self):
+        ckpt = torch.load("last.pt")
+        model.load_state_dict(ckpt["model"])
+        self.start = ckpt["epoch"] + 1
+    def save(self, epoch):
+        torch.save({{"model": model.state_dict(), "epoch": epoch}}, "last.pt")
+    def fit(self):
+        for epoch in range(self.start, 9):
+            model(torch.ones(2)).sum().backward()
+            optimizer.step()
+            if self.keeps_best:
+                score = evaluate()
+                if score > self.best:
+                    self.best = score
+                    torch.save(model.state_dict(), "best.pt")
+                self.save(epoch)
+            else:
+                self.save(epoch)
+trainer = Trainer(sys.argv[1:])
+trainer.load()
+trainer.fit()
+"""
+    assert 'float(self.best) if hasattr(self, "best") else None' in repaired(text, "RSM404")
+
+
+def test_an_attribute_is_preferred_to_a_prepared_global(repaired):
+    text = f"""{HEAD}from lightning.fabric import Fabric
+{ADAM}
+model, optimizer = Fabric().setup(model, optimizer)
+class Trainer:
+    def __init__(self, model, optimizer):
+        self.model, self.optimizer = model, optimizer
+    def fit(self):
+        ckpt = torch.load("last.pt")
+        self.model.load_state_dict(ckpt["model"])
+        for epoch in range(ckpt["epoch"] + 1, 9):
+            self.model(torch.ones(2)).sum().backward()
+            self.optimizer.step()
+            torch.save({{"model": self.model.state_dict(), "epoch": epoch}}, "last.pt")
+Trainer(model, optimizer).fit()
+"""
+    assert '"optimizer": self.optimizer.state_dict()' in repaired(text, "RSM301")
 
 
 COUNTING = f"""{HEAD}{SGD}
@@ -264,8 +331,8 @@ def test_a_counter_comes_back_out_of_a_helper(repaired):
     assert in_order(text, 'step = ckpt.get("step", step)', "+ 1, step\n", "start, step = resume(model, step=step)")
 
 
-def test_a_helper_with_another_caller_keeps_its_result(refused):
-    refused(COUNTING + "def test():\n    return resume(model)\n", "RSM401")
+def test_a_helper_with_another_caller_keeps_its_result(repaired):
+    assert 'return ckpt["epoch"] + 1\n' in repaired(COUNTING + "def test():\n    return resume(model)\n", "RSM401")
 
 
 def test_a_helper_that_restores_its_keywords_is_given_one_more(repaired):
@@ -283,4 +350,4 @@ def test_a_helper_that_restores_its_keywords_is_given_one_more(repaired):
         'ckpt["epoch"] + 1', "int(sys.argv[1])"
     )
     text = text.replace('    ckpt = torch.load("last.pt")\n', "")
-    assert 'restart("last.pt", model=model, adam=optimizer)' in repaired(text, "RSM305", helper=helper)
+    assert 'restart("last.pt", model=model, adam=optimizer' in repaired(text, "RSM305", helper=helper)
