@@ -175,9 +175,11 @@ def _outside_own_tests(view: ModuleView, statement: Statement, checkpoint: str) 
 
 def waits_for_a_key(run: Run, events: Iterable[Event]) -> bool:
     """One of these would restore it, but for a test of some key that no save writes. That key is the fault."""
-    scene = run.scene
-    dead = (event for event in events if run.before(event) and not scene.possible(event.guard))
-    return any(atom.term.op == "in" for event in dead for atom in scene.tests(event.guard))
+    return any(run.before(each) and not run.scene.possible(each.guard) and asks_for_a_key(run, each) for each in events)
+
+
+def asks_for_a_key(run: Run, event: Event) -> bool:
+    return any(atom.term.op == "in" for atom in run.scene.tests(event.guard))
 
 
 def _is_about(view: ModuleView, test: cst.BaseExpression, statement: cst.CSTNode, checkpoint: str) -> bool:

@@ -14,7 +14,7 @@ from resumelint.analysis.values import DictValue, ListValue, Object, State, Valu
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Applicability, Fix
 from resumelint.repairs import _libraries
-from resumelint.repairs._anchors import anchors, guarded, waits_for_a_key
+from resumelint.repairs._anchors import anchors, asks_for_a_key, guarded
 from resumelint.repairs._groups import keep_group, namesakes
 from resumelint.repairs._holders import holder_of_state, part_of, require_alike, require_same_wrapping
 from resumelint.repairs._own_state import add_state_methods, copying, is_filled
@@ -100,7 +100,7 @@ def _restore_entry(run: Run, thing: Thing, editor: Editor) -> None:
     assert isinstance(entry.value, State)
     owner, callee = entry.value.owner, entry.value.event.place.callee
     restores = (event for event in run.scene.vm.events if event.kind is Kind.RESTORE and event.subject is owner)
-    if waits_for_a_key(run, restores):
+    if any(run.before(event) and asks_for_a_key(run, event) for event in restores):
         raise NoFixError("its restore is there, and is passed by")
     if store.is_live:
         _libraries.add_to_template(run, editor, store, owner, entry.keys)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import pairwise
 
 import libcst as cst
@@ -37,7 +38,11 @@ def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target
         annotation = stored.annotation if default != "None" else None
         editor.add_parameter(function, name, {node: target}, default=default, annotation=annotation)
         if inner is spots[0]:
-            anchor.insert(editor, stored.assignment(name, anchor.mapping(editor, stored.store)))
+            # Other callers may read checkpoints of another kind.
+            is_sure = stored.is_sure and _is_sole_use(editor, function, inner.place.frame, node)
+            anchor.insert(
+                editor, replace(stored, is_sure=is_sure).assignment(name, anchor.mapping(editor, stored.store))
+            )
         if is_dropped:
             editor.give_result(function, name, annotation=stored.annotation)
             editor.assign_result(node, target)

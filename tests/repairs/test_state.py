@@ -351,3 +351,20 @@ def test_a_helper_that_restores_its_keywords_is_given_one_more(repaired):
     )
     text = text.replace('    ckpt = torch.load("last.pt")\n', "")
     assert 'restart("last.pt", model=model, adam=optimizer' in repaired(text, "RSM305", helper=helper)
+
+
+def test_a_restore_that_waits_for_a_missing_key_is_not_repeated(tmp_path):
+    load = 'if "optimizer" in ckpt and "decay" in ckpt:\n    optimizer.load_state_dict(ckpt["optimizer"])'
+    text = script(setup=ADAM, load=load, entries=', "optimizer": optimizer.state_dict()').replace(
+        'ckpt = torch.load("last.pt")',
+        'ckpt = torch.hub.load_state_dict_from_url(sys.argv[1]) if sys.argv[1:] else torch.load("last.pt")',
+    )
+    report = fix_script(tmp_path, text)
+    assert report.findings
+    assert not report.changes
+
+
+def test_a_helper_with_other_callers_does_not_count_on_the_key(repaired):
+    text = COUNTING.replace('    return ckpt["epoch"] + 1\n', "").replace("start = resume", "resume")
+    text = repaired(text + "def test():\n    resume(model)\n", "RSM401")
+    assert 'if "epoch" in ckpt:' in text
