@@ -366,5 +366,5 @@ def test_a_restore_that_waits_for_a_missing_key_is_not_repeated(tmp_path):
 
 def test_a_helper_with_other_callers_does_not_count_on_the_key(repaired):
     text = COUNTING.replace('    return ckpt["epoch"] + 1\n', "").replace("start = resume", "resume")
-    text = repaired(text + "def test():\n    resume(model)\n", "RSM401")
+    text = repaired(text.replace("1 / (step + 1)", "0.1") + "def test():\n    resume(model)\n", "RSM401")
     assert 'if "epoch" in ckpt:' in text
