@@ -7,9 +7,11 @@ import libcst as cst
 from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.units import BATCHES, UPDATES, Units
+from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import Const, Object, Term, Value, constant, descendants
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._passing import Spot, cell_finder, range_start, value_finder
+from resumelint.repairs._reach import setting_code
 
 
 def manager_of(feed: Feed) -> Object:
@@ -24,23 +26,40 @@ def needs_seedable_sampler(feed: Feed) -> bool:
     return bool(feed.shuffles) and not feed.run.scene.follows(feed.guard, feed.prepared_with("seedable"))
 
 
-def turn_on(editor: Editor, manager: Object, slots: list[str]) -> None:
+def turn_on(editor: Editor, feed: Feed, slots: list[str]) -> None:
     """Set flags of the manager's loader configuration."""
+    manager = manager_of(feed)
     call, keyword = manager.built.place.location, manager.parameter("options")
-    flags, options = [manager.parameter(slot) for slot in slots], manager.given.get(keyword)
+    options, settings = manager.given.get(keyword), {manager.parameter(slot): "True" for slot in slots}
     if isinstance(options, Object) and options.model:
-        for flag in flags:
-            if (old := editor.argument(options.built.place.location, flag)) and editor.code(old.value) not in (
-                "True",
-                "False",
-            ):
+        built = options.built.place.location
+        if "seedable" in slots and not editor.argument(built, "data_seed"):
+            settings |= _data_seed(feed, options)
+        for flag, value in settings.items():
+            if (old := editor.argument(built, flag)) and editor.code(old.value) not in ("True", "False"):
                 raise NoFixError("the script leaves this option to its user")
-            editor.set_argument(options.built.place.location, flag, "True")
+            editor.set_argument(built, flag, value)
     elif "**" not in manager.given and (options is None or constant(options, True) is None):
+        settings |= _data_seed(feed, manager) if "seedable" in slots else {}
         name = editor.name_for("accelerate.DataLoaderConfiguration", call)
-        editor.set_argument(call, keyword, f"{name}({', '.join(f'{flag}=True' for flag in flags)})")
+        editor.set_argument(call, keyword, f"{name}({', '.join(map('='.join, settings.items()))})")
     else:
         raise NoFixError("the loader configuration is not in sight")
+
+
+def _data_seed(feed: Feed, owner: Object) -> dict[str, str]:
+    """The seedable sampler orders the data by torch's seed, which has to be the same in every process and run."""
+    run, scene = feed.run, feed.run.scene
+    seeds = scene.about(scene.vm.rng("torch"), Kind.SEED)
+    seeds = [seed for seed in seeds if feed.prepared and seed.time < feed.prepared.time]
+    is_common = not any(scene.ranked(seed.value) or "device_specific" in seed.place.code for seed in seeds)
+    if is_common and scene.follows(feed.guard, run.logic.any(seed.guard for seed in seeds)):
+        return {}
+    if run.versions.within("accelerate", "<1.1").affected:
+        raise NoFixError("each process would shuffle the data in an order of its own")
+    spot, given = Spot.of(owner.built), seeds[-1].value if seeds else None
+    code = given and not scene.ranked(given) and setting_code(run, given, spot.place, spot.time, spot.guard)
+    return {"data_seed": f"{code} or 0" if code else "0"}
 
 
 def skip_to_position(editor: Editor, feed: Feed) -> bool:

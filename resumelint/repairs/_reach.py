@@ -111,18 +111,22 @@ def _with_test(run: Run, reference: Reference, cell: Cell, place: Place, time: i
     for flag in dict.fromkeys(atom.term.args[0] for atom in run.scene.tests(assigned) if atom.term.op == "true"):
         is_set = run.scene.true(flag)
         is_decisive = run.scene.follows(run.logic.both(guard, is_set), assigned) and run.scene.follows(assigned, is_set)
-        if is_decisive and (code := _setting(run, flag, place, time, guard)):
+        if is_decisive and (code := setting_code(run, flag, place, time, guard)):
             return replace(reference, exists=code)
     return None
 
 
-def _setting(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str | None:
+def setting_code(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str | None:
     """Code for a value that training leaves alone, such as `args.use_ema`."""
     if run.scene.varies(value):
         return None
     if (found := reference_to(run, value, place, time, guard)) and not found.others:
         return found.code
-    if isinstance(value, Term) and value.op == "attr" and (owner := _setting(run, value.args[0], place, time, guard)):
+    if (
+        isinstance(value, Term)
+        and value.op == "attr"
+        and (owner := setting_code(run, value.args[0], place, time, guard))
+    ):
         return f"{owner}.{constant(value.args[1])}"
     return None
 

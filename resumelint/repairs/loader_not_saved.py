@@ -85,7 +85,7 @@ def _has_torchdata(run: Run) -> bool:
 
 def _repair_prepared(run: Run, feed: Feed, save: Event, editor: Editor) -> Fix:
     """accelerate builds the loader anew, and saves its position only if told to."""
-    manager, reorders = _prepared.manager_of(feed), _prepared.needs_seedable_sampler(feed)
+    reorders = _prepared.needs_seedable_sampler(feed)
     flags = ["seedable"] if reorders else []
     if reorders and feed.epoch_loop:
         epoch_number(run, feed, editor)  # without it, that sampler could not be told its epoch
@@ -93,12 +93,12 @@ def _repair_prepared(run: Run, feed: Feed, save: Event, editor: Editor) -> Fix:
         editor, feed
     ):
         if flags:
-            _prepared.turn_on(editor, manager, flags)
+            _prepared.turn_on(editor, feed, flags)
         return editor.fix("Skip the batches that were done before the resume", "safe", changes_draws=reorders)
     if "registry" not in save.traits or run.versions.within("accelerate", "<0.34").affected:
         raise NoFixError("accelerate would not save the loader")
     if run.scene.possible(feed.workers) or any(dataset.has("iterable") for _, dataset in feed.datasets):
         raise NoFixError("accelerate does not restore such a loader exactly")
-    _prepared.turn_on(editor, manager, ["stateful", *flags])
+    _prepared.turn_on(editor, feed, ["stateful", *flags])
     applicability: Applicability = "safe" if _has_torchdata(run) else "unsafe"
     return editor.fix("Have accelerate save the loader's position", applicability, changes_draws=reorders)

@@ -1,5 +1,7 @@
 """The fixes for scripts that find their place in the data, or derive a counter, in a way of their own."""
 
+import pytest
+
 from tests.repairs.fixing import fix_script
 
 ACCELERATE = """
@@ -129,3 +131,19 @@ def test_an_object_is_registered_in_the_method_that_prepares(tmp_path):
     Trainer().fit()
     """
     assert "register_for_checkpointing(self.scheduler)\n        self.resume()" in repaired(tmp_path, text)[1]
+
+
+@pytest.mark.parametrize(
+    ("seeding", "options"),
+    [
+        ("torch.manual_seed(1)", "(use_seedable_sampler=True)"),
+        ("", "(use_seedable_sampler=True, data_seed=0)"),
+        ("torch.manual_seed(torch.distributed.get_rank())", "(use_seedable_sampler=True, data_seed=0)"),
+        ("seed = int(sys.argv[2])\nif seed:\n    torch.manual_seed(seed)", "data_seed=seed or 0"),
+    ],
+)
+def test_all_processes_shuffle_alike_once_the_sampler_is_seedable(tmp_path, seeding, options):
+    resume = "    step = done\nfirst = step // len(loader)"
+    text = ACCELERATE.format(options="", shuffle=True, resume=resume, start="first, ", begin="")
+    text = text.replace("in active", "in loader").replace("accelerator = ", f"{seeding}\naccelerator = ")
+    assert options in repaired(tmp_path, text)[1]
