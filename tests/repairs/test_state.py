@@ -3,78 +3,7 @@
 import pytest
 
 from tests.repairs.fixing import fix_script
-
-HEAD = """\
-import os
-import sys
-
-import torch
-from torch.utils.data import DataLoader
-
-model = torch.nn.Linear(2, 2)
-"""
-SGD = "optimizer = torch.optim.SGD(model.parameters(), lr=0.1)"
-ADAM = "optimizer = torch.optim.Adam(model.parameters())"
-DECAY = "scheduler = torch.optim.lr_scheduler.StepLR(optimizer, 5)"
-RANKS = 'torch.distributed.init_process_group("gloo")\nrank = torch.distributed.get_rank()'
-DRAW = "model(torch.randn(2)).sum().backward()"
-SEED = "torch.manual_seed(0)"
-
-
-def script(setup="", load="", late="", step="", end="", entries="", after="", loading="", path='"last.pt"'):
-    """A trainer that saves after every epoch, with code put in at each stage."""
-
-    def at(depth, code):
-        return "".join("    " * depth + line + "\n" for line in code.splitlines())
-
-    return (
-        f"{HEAD}{at(0, setup)}start = 0\nif os.path.exists({path}):\n    ckpt = torch.load({path}{loading})\n"
-        f'    model.load_state_dict(ckpt["model"])\n    start = ckpt["epoch"] + 1\n{at(1, load)}{at(0, late)}'
-        f"for epoch in range(start, 9):\n    for x in torch.ones(3, 2):\n"
-        f"{at(2, step or 'model(x).sum().backward()')}        optimizer.step()\n{at(1, end)}"
-        f'    torch.save({{"model": model.state_dict(), "epoch": epoch{entries}}}, {path})\n{at(1, after)}'
-    )
-
-
-def mid_epoch(setup):
-    return f"""{HEAD}{SGD}
-{setup}
-start = 0
-if os.path.exists("last.pt"):
-    ckpt = torch.load("last.pt")
-    model.load_state_dict(ckpt["model"])
-    start = ckpt["epoch"]
-for epoch in range(start, 9):
-    for x in loader:
-        model(x).sum().backward()
-        optimizer.step()
-        torch.save({{"model": model.state_dict(), "epoch": epoch}}, "last.pt")
-"""
-
-
-@pytest.fixture
-def repaired(tmp_path):
-    def run(text, code, read="train", **more):
-        report = fix_script(tmp_path, text, **more)
-        assert not report.errors
-        assert code in {finding.code for finding in report.fixed}, (report.findings, report.notes)
-        return (tmp_path / f"{read}.py").read_text(encoding="utf-8")
-
-    return run
-
-
-@pytest.fixture
-def refused(tmp_path):
-    def run(text, code, **more):
-        report = fix_script(tmp_path, text, **more)
-        assert not report.errors
-        assert {finding.fix for finding in report.findings if finding.code == code} == {None}
-
-    return run
-
-
-def in_order(text, *parts):
-    return [text.index(part) for part in parts] == sorted(text.index(part) for part in parts)
+from tests.repairs.state_scripts import ADAM, DECAY, DRAW, HEAD, RANKS, SEED, SGD, in_order, mid_epoch, script
 
 
 def test_an_object_built_after_the_load_gets_its_state_once_it_exists(repaired):
@@ -232,61 +161,6 @@ def test_every_loader_that_the_name_can_hold_becomes_stateful(repaired):
     assert repaired(mid_epoch(setup), "RSM102").count("loader = StatefulDataLoader(") == 2
 
 
-RECORD = 'if score > best:\n    best = score\n    torch.save(model.state_dict(), "best.pt")'
-
-
-def test_a_best_score_of_unknown_type_is_stored_as_a_float(repaired):
-    text = repaired(script(setup=f"{SGD}\nbest = 0.0", end=f"score = evaluate()\n{RECORD}"), "RSM404")
-    assert '"best": float(best)' in text
-
-
-def test_a_first_value_below_the_resume_moves_above_it(repaired):
-    text = repaired(script(setup=SGD, late="best = 0.0", end=f"score = evaluate()\n{RECORD}"), "RSM404")
-    assert in_order(text, "best = 0.0", "if os.path.exists", 'best = ckpt.get("best", best)')
-
-
-def test_a_record_that_is_updated_after_the_save_takes_the_new_score_in(repaired):
-    text = repaired(script(setup=f"{SGD}\nbest = 0.0", end="score = evaluate()", after=RECORD), "RSM404")
-    assert '"best": float(max(best, score))' in text
-
-
-def test_a_checkpoint_that_is_copied_once_the_score_is_known_gets_no_fix(refused):
-    record = 'if score > best:\n    best = score\n    shutil.copy("last.pt", "best.pt")'
-    refused(script(setup=f"import shutil\n{SGD}\nbest = 0.0", after=f"score = evaluate()\n{record}"), "RSM404")
-
-
-def test_a_record_that_only_some_calls_of_the_save_have_is_guarded(repaired):
-    text = f"""{HEAD}{SGD}
-class Trainer:
-    def __init__(self, keeps_best):
-        self.start, self.keeps_best = 0, keeps_best
-        if keeps_best:
-            self.best = 0.0
-    def load(self):
-        ckpt = torch.load("last.pt")
-        model.load_state_dict(ckpt["model"])
-        self.start = ckpt["epoch"] + 1
-    def save(self, epoch):
-        torch.save({{"model": model.state_dict(), "epoch": epoch}}, "last.pt")
-    def fit(self):
-        for epoch in range(self.start, 9):
-            model(torch.ones(2)).sum().backward()
-            optimizer.step()
-            if self.keeps_best:
-                score = evaluate()
-                if score > self.best:
-                    self.best = score
-                    torch.save(model.state_dict(), "best.pt")
-                self.save(epoch)
-            else:
-                self.save(epoch)
-trainer = Trainer(sys.argv[1:])
-trainer.load()
-trainer.fit()
-"""
-    assert 'float(self.best) if hasattr(self, "best") else None' in repaired(text, "RSM404")
-
-
 def test_an_attribute_is_preferred_to_a_prepared_global(repaired):
     text = f"""{HEAD}from lightning.fabric import Fabric
 {ADAM}
@@ -304,35 +178,6 @@ class Trainer:
 Trainer(model, optimizer).fit()
 """
     assert '"optimizer": self.optimizer.state_dict()' in repaired(text, "RSM301")
-
-
-COUNTING = f"""{HEAD}{SGD}
-def resume(model):
-    ckpt = torch.load("last.pt")
-    model.load_state_dict(ckpt["model"])
-    return ckpt["epoch"] + 1
-def main():
-    start = step = 0
-    if os.path.exists("last.pt"):
-        start = resume(model)
-    for epoch in range(start, 9):
-        for x in torch.ones(3, 2):
-            optimizer.param_groups[0]["lr"] = 1 / (step + 1)
-            model(x).sum().backward()
-            optimizer.step()
-            step += 1
-        torch.save({{"model": model.state_dict(), "epoch": epoch}}, "last.pt")
-main()
-"""
-
-
-def test_a_counter_comes_back_out_of_a_helper(repaired):
-    text = repaired(COUNTING, "RSM401")
-    assert in_order(text, 'step = ckpt.get("step", step)', "+ 1, step\n", "start, step = resume(model, step=step)")
-
-
-def test_a_helper_with_another_caller_keeps_its_result(repaired):
-    assert 'return ckpt["epoch"] + 1\n' in repaired(COUNTING + "def test():\n    return resume(model)\n", "RSM401")
 
 
 def test_a_helper_that_restores_its_keywords_is_given_one_more(repaired):
@@ -362,9 +207,3 @@ def test_a_restore_that_waits_for_a_missing_key_is_not_repeated(tmp_path):
     report = fix_script(tmp_path, text)
     assert report.findings
     assert not report.changes
-
-
-def test_a_helper_with_other_callers_does_not_count_on_the_key(repaired):
-    text = COUNTING.replace('    return ckpt["epoch"] + 1\n', "").replace("start = resume", "resume")
-    text = repaired(text.replace("1 / (step + 1)", "0.1") + "def test():\n    resume(model)\n", "RSM401")
-    assert 'if "epoch" in ckpt:' in text
