@@ -700,13 +700,6 @@
   reason: It saves every N updates with no loader position and no skip, though for now the load hook raises on any
     resume before that matters.
 - project: diffusers@58eb52c0
-  file: examples/research_projects/pixart/train_pixart_controlnet_hf.py
-  rule: RSM307
-  line: 664
-  verdict: false
-  reason: from_transformer only copies the base transformer's blocks into a new adapter at start-up, long before
-    load_state, so nothing restored is overwritten.
-- project: diffusers@58eb52c0
   file: examples/research_projects/realfill/train_realfill.py
   rule: RSM102
   line: 921

@@ -15,8 +15,8 @@ silent:
   - It does not decide any save.
 fix_notes: >-
   Takes the best score from the checkpoint, and saves it first if the checkpoint lacks it. It is unsafe where code
-  that is not in sight writes the checkpoint. There is no fix where the checkpoint is written before that epoch's
-  score is known.
+  that is not in sight writes the checkpoint, or where the save has to move below the evaluation. There is no fix
+  where that move would pass a change of state, or where the script restores from the latest score.
 evidence: run
 sources:
   - title: A relaunch writes the wrong weights as the best (facebookresearch/fairchem)

@@ -15,9 +15,10 @@ silent:
   - The counter is derived from a restored one, or from the checkpoint's name.
   - It only measures this process, like a count for throughput.
 fix_notes: >-
-  Starts the counter from the checkpoint, and saves it first if the checkpoint lacks it. It is unsafe where code
-  that is not in sight writes the checkpoint. There is no fix where the script restores the counter in part, or
-  where it would have to come out of a helper that may have other callers.
+  Starts the counter from the checkpoint, and saves it first if the checkpoint lacks it; beside a folder of
+  accelerate's or bare weights, it goes into a side file (`extra_state.pt`, or the checkpoint's name with `.extra`).
+  It is unsafe where code that is not in sight writes the checkpoint. There is no fix where the counter cannot be
+  brought from the load to the loop, as through a frozen config.
 evidence: run
 sources:
   - title: Resume from the last epoch instead of 0 (pytorch/vision)

@@ -11,7 +11,7 @@ consequence: >-
   The load fills in only the entries that the template already has, and a new optimizer has none for its parameters.
   Its saved state is left behind, and nothing is raised.
 silent:
-  - The template comes from `get_state_dict` or `get_optimizer_state_dict`, and is applied with the matching `set_` function.
+  - The template comes from `get_state_dict` or `get_optimizer_state_dict`, which create the optimizer's state.
   - The optimizer has its state from the start, as Adagrad does, or has stepped once.
 evidence: run
 sources:

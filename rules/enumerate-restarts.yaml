@@ -18,10 +18,10 @@ silent:
   - The index is unused, or only paces logging.
   - Checkpoints are taken only between epochs.
 fix_notes: >-
-  The fix starts the index at the number of skipped batches, or at a restored batch count modulo the loader's
-  length. Where the script has neither, it reads the private `_num_yielded` of the loader's iterator. There is no
-  fix where a wrapper of your own stands between the two, or where the index is compared with the length of the
-  shortened loader.
+  The fix starts the index at the number of skipped batches, or at a restored batch count modulo the loader's length.
+  Where the script has neither, it reads the private `_num_yielded` of the loader's iterator. There is no fix where a
+  wrapper of your own stands between the two, where the script has a start of its own, or where the index is compared
+  with the length of the shortened loader.
 evidence: run
 sources:
   - title: The enumerate index ignores a restored loader's position (meta-pytorch/data)

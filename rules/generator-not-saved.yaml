@@ -15,8 +15,9 @@ silent:
   - A saved loader holds its state, as with torchdata's `RandomSampler` in a `StatefulDataLoader`.
   - It is used only for evaluation.
 fix_notes: >-
-  Saves the generator's state and restores it after its last seed or draw before the loop. There is no fix where
-  several processes read one checkpoint, or where the checkpoint is no dict of tensors.
+  Saves the generator's state and restores it after its last seed or draw before the loop. Where several processes
+  read one checkpoint, each turn of the loop is seeded from its number and the rank instead; there is no fix if their
+  checkpoints fall inside a turn.
 evidence: run
 sources:
   - title: A sampler's private generator is never saved (huggingface/accelerate)

@@ -15,6 +15,7 @@ silent:
   - The names are sorted by number or by modification time.
 fix_notes: >-
   The fix orders the names by the numbers in them. The names stay the same, so earlier checkpoints are still found.
+  There is no fix where the script passes a `key`.
 evidence: run
 sources:
   - title: The last name in text order is not the newest checkpoint (Lightning-AI/litgpt)

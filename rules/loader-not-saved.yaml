@@ -15,11 +15,12 @@ silent:
   - The seed is mixed with the step at which the run resumes.
   - The loader is used only for evaluation.
 fix_notes: >-
-  Saves and restores the loader's state. A plain `DataLoader` becomes a `StatefulDataLoader` (litdata's own loader
-  for a litdata dataset), which is unsafe unless the project already depends on torchdata, and changes a shuffled
-  order; with accelerate it adds `skip_first_batches` if the first epoch is derived from the step, or else sets
-  `use_stateful_dataloader`. There is no fix where several processes would get one process's position, or where
-  accelerate would have to save a loader with workers.
+  Saves and restores the loader's state. A plain `DataLoader` becomes a `StatefulDataLoader` (litdata's own loader for
+  a litdata dataset), which is unsafe unless the project already depends on torchdata, and changes a shuffled order;
+  with accelerate it adds `skip_first_batches` if the first epoch is derived from the step, or else sets
+  `use_stateful_dataloader`. A shuffled order then needs accelerate's seedable sampler, which gets a `data_seed`
+  unless all processes share one seed. There is no fix where several processes would get one process's position, or
+  where accelerate would have to save a loader with workers.
 evidence: run
 sources:
   - title: torchdata's guide to StatefulDataLoader

@@ -14,8 +14,9 @@ silent:
   - The RNG state is saved and restored.
 fix_notes: >-
   Saves the global generator's state and restores it last; under Lightning, in the module's checkpoint hooks. Where
-  several processes read one checkpoint, it adds the restored step to each one's seed instead: the resumed run then
-  draws fresh batches, though not those of an unbroken run.
+  several processes read one checkpoint, each turn of the loop is seeded from its number and the rank instead. If
+  checkpoints fall inside a turn, the restored step is added to each process's seed once: the resumed run then draws
+  fresh batches, though not those of an unbroken run.
 evidence: run
 sources:
   - title: A fixed seed draws the same batches after each resume (karpathy/nanoGPT)

@@ -16,9 +16,10 @@ silent:
   - The loader is given `shuffle=True` or torchdata's `RandomSampler`.
   - The sampler's generator is seeded each epoch, and checkpoints are taken inside the epoch.
 fix_notes: >-
-  The fix uses torchdata's `RandomSampler` and `BatchSampler`. A weighted or subset sampler is seeded from the epoch
-  instead, if the script has one seed, one process and only mid-epoch checkpoints. The order for a given seed
-  changes, and a checkpoint from before the fix loads but may start its epoch again.
+  The fix uses torchdata's `RandomSampler` and `BatchSampler`, or turns on accelerate's `use_seedable_sampler`. A
+  weighted or subset sampler is seeded from the epoch instead, if the script has one seed, one process and only
+  mid-epoch checkpoints. The order for a given seed changes, and a checkpoint from before the fix loads but may start
+  its epoch again.
 evidence: run
 sources:
   - title: Use torchdata's RandomSampler so that a resume keeps its order (verl-project/verl)

@@ -51,6 +51,7 @@ def _rebuilt(run: Run) -> Iterator[Hazard]:
             for old in run.with_role(thing.role)
             if old.restores
             and old.restores[-1].time < value.built.time
+            and run.scene.possible(old.restores[-1].guard, value.built.guard)
             and old.value not in value.args
             and not in_use(run, old)
         ]

@@ -55,4 +55,5 @@ def _made_stateful_by_library(run: Run, feed: Feed) -> Iterator[Hazard]:
             and scene.follows(shuffle.guard, unseeded)
         ):
             assert loader.built is not None
-            yield Hazard(loader.built, {"name": loader.name}, "prepared", story(run, loader), subject=loader)
+            fields, related = {"name": loader.name}, story(run, loader)
+            yield Hazard(loader.built, fields, "prepared", related, subject=loader, detail=(feed, shuffle, None))

@@ -97,11 +97,13 @@ def _amount(editor: Editor, skip: Skip) -> tuple[cst.BaseExpression, cst.CSTNode
 
 
 def _require_whole_length(run: Run, editor: Editor, skip: Skip) -> None:
-    """An index that is compared with the length of what is left has to start at 0."""
+    """An index that is measured against the length of what is left has to start at 0."""
     names = {cell.name for cell in skip.view.homes} if skip.view else set()
     view = editor.view(skip.place.head)
-    for comparison in view.walk(statement_at(editor, run.loop.place), cst.Comparison) if names else ():
-        if any(f"len({name})" in view.code(comparison) for name in names):
+    for operation in (
+        view.walk(statement_at(editor, run.loop.place), (cst.Comparison, cst.BinaryOperation)) if names else ()
+    ):
+        if any(f"len({name})" in view.code(operation) for name in names):
             raise NoFixError("the index is measured against the batches that are left")
 
 

@@ -25,6 +25,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     best = hazard.subject
     assert isinstance(best, Counter)
     assert best.cell is not None
+    if hazard.variant == "latest":
+        raise NoFixError("other programs may read the entry as the latest score")
     stored = _counters.already_stored(best, lambda _save, entry: 0 if _is_the_record(best, entry) else None)
     delayed: set[Statement] = set()
     if stored is None:

@@ -17,6 +17,8 @@ from resumelint.rule import Hazard
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     feed, each, view, skip = hazard.detail
+    if hazard.variant == "stale":
+        raise NoFixError("the script has a start of its own")
     call = editor.find(view.made.place.location, cst.Call)
     if any(inner.kind in ("cycle", "chain") for inner in each.views):
         raise NoFixError("the index runs over more than one pass")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.analysis.run import Run
-from resumelint.codemods.editor import Editor
+from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.rule import Hazard
 
@@ -13,6 +13,8 @@ from resumelint.rule import Hazard
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     pick, _ = hazard.detail
     call = editor.find(pick.place.location, cst.Call)
+    if editor.argument(call, "key"):
+        raise NoFixError("the script has an order of its own")
     path, number = editor.fresh_name("p", call), editor.fresh_name("n", call)
     # All the numbers, not the last: a name may hold several, or none.
     numbers = f'{editor.name_for("re", call)}.findall(r"\\d+", str({path}))'

@@ -11,12 +11,16 @@ from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number, is_always_used
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
+from resumelint.repairs._prepared import turn_on
 from resumelint.repairs._sites import constructor, name_of, sole_name
 from resumelint.rule import Hazard
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     feed, shuffle, _ = hazard.detail
+    if hazard.variant == "prepared":
+        turn_on(editor, feed, ["seedable"])
+        return editor.fix("Use accelerate's seedable sampler", "safe", changes_draws=True)
     sampler: Thing = shuffle.sampler
     if not sampler.has("stateful") and _kind(sampler) != "RandomSampler":
         _seed_each_epoch(run, editor, feed, shuffle, sampler)

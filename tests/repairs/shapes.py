@@ -145,7 +145,7 @@ SHAPES = {
             **SEEDABLE,
             loop="loader.set_epoch(epoch)\nrest = accelerator.skip_first_batches(loader, done)\n"
             "for i, (x,) in enumerate(rest):",
-            shown="i, i == len(rest) - 1",
+            shown="i, i / len(rest)",
             end="done = 0",
         ),
     ),

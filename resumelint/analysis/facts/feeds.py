@@ -112,9 +112,9 @@ class Feed:
 
     def prepared_with(self, slot: str) -> Guard:
         """The condition under which the library that prepared it has this option on."""
-        if self.prepared is None:
-            return NEVER
-        return self.run.logic.both(self.prepared.guard, self.run.scene.true((self.prepared.given or {}).get(slot)))
+        scene, logic = self.run.scene, self.run.logic
+        calls = scene.about(self.loader.value, Kind.PREPARE)
+        return logic.any(logic.both(call.guard, scene.true((call.given or {}).get(slot))) for call in calls)
 
     def manager_has(self, trait: str) -> bool:
         manager = self.prepared.value if self.prepared else None
