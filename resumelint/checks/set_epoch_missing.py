@@ -72,11 +72,10 @@ def _fault(run: Run, feed: Feed, sampler: Thing, guard: Guard) -> Hazard | None:
         others = [call for call in run.events(Kind.SET_EPOCH) if _may_reach_sampler(run, feed, call)]
         # A sampler that is made anew over each epoch's own data has no order to repeat.
         fresh = any(map(scene.varies, getattr(sampler.value, "args", ())))
-        return (
-            None
-            if others or fresh or _is_set_for_all_we_know(run, sampler, guard)
-            else Hazard(loop, variant="never", severity="warning")
-        )
+        if others or fresh or _is_set_for_all_we_know(run, sampler, guard):
+            return None
+        # Only a sampler with state could get its epoch from the checkpoint.
+        return Hazard(loop, variant="never", severity="warning", involves_checkpoint=sampler.defines("load_state_dict"))
     first = min(feed.passes, key=lambda each: each.opened.time).opened
     timely = [call for call in calls if call.time < first.time]
     if not timely:
