@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from resumelint.analysis.facts.counters import Counter
+from resumelint.analysis.facts.statefulness import optimizer_has_state, scaler_has_state, scheduler_has_state
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Place
 from resumelint.analysis.values import Object, Term, constant, is_term
 from resumelint.analysis.walk.machine import Machine
-from resumelint.checks._state import optimizer_has_state, scaler_has_state, scheduler_has_state
 from resumelint.findings import Location
 from resumelint.results import Gap, RunSummary, StateRow, Status
 from resumelint.rule import Hazard, Rule

@@ -9,10 +9,7 @@ from resumelint.analysis.facts.things import Roles
 from resumelint.analysis.logic import ALWAYS, NEVER
 from resumelint.analysis.run import Run, updates_in
 from resumelint.analysis.trace import Event, Kind, Loop, Pass
-from resumelint.analysis.values import (
-    Loaded,
-    Value,
-)
+from resumelint.analysis.values import Loaded, Value
 from resumelint.analysis.walk.machine import Machine
 from resumelint.project.versions import Versions
 

@@ -7,12 +7,7 @@ from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.logic import NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import (
-    GlobalRng,
-    Object,
-    Reach,
-    Value,
-)
+from resumelint.analysis.values import GlobalRng, Object, Reach, Value
 
 
 def rng_thing(run: Run, generator: Value) -> Thing:

@@ -9,9 +9,7 @@ from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import Reach, State, is_term
-from resumelint.checks._state import (
-    load_place,
-)
+from resumelint.checks._state import load_place
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM306", "RSM307")

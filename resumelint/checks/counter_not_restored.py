@@ -9,17 +9,8 @@ from resumelint.analysis.facts.arithmetic import Sum, sums
 from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import (
-    Const,
-    Loaded,
-    Reach,
-    Value,
-    descendants,
-    is_term,
-)
-from resumelint.checks._state import (
-    load_place,
-)
+from resumelint.analysis.values import Const, Loaded, Reach, Value, descendants, is_term
+from resumelint.checks._state import load_place
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM306", "RSM307")

@@ -7,15 +7,8 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event
-from resumelint.analysis.values import (
-    Const,
-    Object,
-)
-from resumelint.checks._state import (
-    custom_changes,
-    is_missing,
-    missing,
-)
+from resumelint.analysis.values import Const, Object
+from resumelint.checks._state import custom_changes, is_missing, missing
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM301", "RSM302", "RSM303", "RSM304", "RSM307", "RSM605")

@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.statefulness import optimizer_has_state
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import (
-    Value,
-    descendants,
-)
-from resumelint.checks._state import (
-    optimizer_has_state,
-)
+from resumelint.analysis.values import Value, descendants
 from resumelint.rule import Hazard
 
 NEEDS_RESUME = False

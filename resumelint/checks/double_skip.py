@@ -7,12 +7,8 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.skips import Skip
 from resumelint.analysis.run import Run
-from resumelint.analysis.values import (
-    Const,
-)
-from resumelint.checks._state import (
-    story,
-)
+from resumelint.analysis.values import Const
+from resumelint.checks._state import story
 from resumelint.rule import Hazard
 
 

@@ -8,9 +8,7 @@ from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import ALWAYS, NEVER
 from resumelint.analysis.run import Run
 from resumelint.analysis.values import Reach
-from resumelint.checks._state import (
-    missing_state,
-)
+from resumelint.checks._state import missing_state
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM307", "RSM605")

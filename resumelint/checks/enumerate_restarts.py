@@ -11,20 +11,8 @@ from resumelint.analysis.facts.skips import Skip
 from resumelint.analysis.facts.uses import uses_of
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Pass
-from resumelint.analysis.values import (
-    Const,
-    Reach,
-    State,
-    Term,
-    Turn,
-    Value,
-    View,
-    descendants,
-    is_term,
-)
-from resumelint.checks._state import (
-    story,
-)
+from resumelint.analysis.values import Const, Reach, State, Term, Turn, Value, View, descendants, is_term
+from resumelint.checks._state import story
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM105",)

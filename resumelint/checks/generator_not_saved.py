@@ -7,21 +7,9 @@ from collections.abc import Iterator
 from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import (
-    Object,
-    Value,
-)
-from resumelint.checks._random import (
-    effective_draws,
-    is_reseeded,
-    order_is_lost,
-    replays_from_start,
-    start_seeds,
-)
-from resumelint.checks._state import (
-    is_missing,
-    missing,
-)
+from resumelint.analysis.values import Object, Value
+from resumelint.checks._random import effective_draws, is_reseeded, order_is_lost, replays_from_start, start_seeds
+from resumelint.checks._state import is_missing, missing
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM111", "RSM202")

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.run import Run
-from resumelint.analysis.values import (
-    Object,
-    View,
-)
+from resumelint.analysis.values import Object, View
 from resumelint.rule import Hazard
 
 

@@ -9,18 +9,8 @@ from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind, Place
-from resumelint.analysis.values import (
-    Object,
-    Reach,
-    State,
-    Value,
-    descendants,
-    is_term,
-)
-from resumelint.checks._state import (
-    checkpoint_place,
-    is_missing,
-)
+from resumelint.analysis.values import Object, Reach, State, Value, descendants, is_term
+from resumelint.checks._state import checkpoint_place, is_missing
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM102", "RSM203", "RSM301", "RSM302", "RSM303", "RSM304", "RSM310", "RSM207")

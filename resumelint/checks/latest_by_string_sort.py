@@ -6,16 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import (
-    Choice,
-    ListValue,
-    Loaded,
-    Object,
-    Reach,
-    Value,
-    constant,
-    is_term,
-)
+from resumelint.analysis.values import Choice, ListValue, Loaded, Object, Reach, Value, constant, is_term
 from resumelint.rule import Hazard
 
 

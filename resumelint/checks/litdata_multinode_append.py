@@ -6,9 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import (
-    constant,
-)
+from resumelint.analysis.values import constant
 from resumelint.checks._releases import by_release
 from resumelint.rule import Hazard
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.run import Run
-from resumelint.analysis.values import (
-    constant,
-)
+from resumelint.analysis.values import constant
 from resumelint.checks._releases import by_release
 from resumelint.rule import Hazard
 

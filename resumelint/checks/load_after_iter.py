@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Pass
-from resumelint.analysis.values import (
-    View,
-)
+from resumelint.analysis.values import View
 from resumelint.rule import Hazard
 
 NEEDS_RESUME = False

@@ -7,14 +7,9 @@ from collections.abc import Iterator
 from resumelint.analysis.logic import NEVER
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import (
-    constant,
-)
+from resumelint.analysis.values import constant
 from resumelint.analysis.walk.trainers import setting
-from resumelint.checks._state import (
-    load_place,
-    story,
-)
+from resumelint.checks._state import load_place, story
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM306", "RSM307", "RSM605", "RSM108")

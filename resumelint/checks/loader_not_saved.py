@@ -8,18 +8,8 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import (
-    Object,
-    constant,
-)
-from resumelint.checks._state import (
-    checkpoint_place,
-    custom_changes,
-    is_absent,
-    is_missing,
-    outlives_loop,
-    story,
-)
+from resumelint.analysis.values import Object, constant
+from resumelint.checks._state import checkpoint_place, custom_changes, is_absent, is_missing, outlives_loop, story
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM108", "RSM605")

@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.checks._state import (
-    load_place,
-)
+from resumelint.checks._state import load_place
 from resumelint.rule import Hazard
 
 

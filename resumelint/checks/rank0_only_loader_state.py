@@ -7,14 +7,8 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import (
-    Object,
-    State,
-    Value,
-)
-from resumelint.checks._state import (
-    story,
-)
+from resumelint.analysis.values import Object, State, Value
+from resumelint.checks._state import story
 from resumelint.rule import Hazard
 
 

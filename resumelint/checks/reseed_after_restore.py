@@ -6,9 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.checks._random import (
-    start_seeds,
-)
+from resumelint.checks._random import start_seeds
 from resumelint.rule import Hazard
 
 

@@ -9,21 +9,9 @@ from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Place
-from resumelint.analysis.values import (
-    DictValue,
-    Value,
-    descendants,
-    is_term,
-)
-from resumelint.checks._random import (
-    effective_draws,
-    is_reseeded,
-    order_is_lost,
-    start_seeds,
-)
-from resumelint.checks._state import (
-    load_place,
-)
+from resumelint.analysis.values import DictValue, Value, descendants, is_term
+from resumelint.checks._random import effective_draws, is_reseeded, order_is_lost, start_seeds
+from resumelint.checks._state import load_place
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM111", "RSM206", "RSM305", "RSM306")

@@ -7,14 +7,7 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.things import Thing, sources
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Place
-from resumelint.analysis.values import (
-    Choice,
-    Const,
-    Object,
-    Value,
-    descendants,
-    is_term,
-)
+from resumelint.analysis.values import Choice, Const, Object, Value, descendants, is_term
 from resumelint.checks._state import in_use
 from resumelint.rule import Hazard
 

@@ -9,16 +9,8 @@ from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event
-from resumelint.analysis.values import (
-    Reach,
-    State,
-    Term,
-    Value,
-    is_term,
-)
-from resumelint.checks._state import (
-    story,
-)
+from resumelint.analysis.values import Reach, State, Term, Value, is_term
+from resumelint.checks._state import story
 from resumelint.rule import Hazard
 
 

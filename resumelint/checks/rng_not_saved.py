@@ -8,14 +8,8 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.checks._random import (
-    effective_draws,
-    order_is_lost,
-    rng_thing,
-)
-from resumelint.checks._state import (
-    checkpoint_place,
-)
+from resumelint.checks._random import effective_draws, order_is_lost, rng_thing
+from resumelint.checks._state import checkpoint_place
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM205", "RSM206", "RSM208", "RSM111")

@@ -7,14 +7,8 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import (
-    constant,
-)
-from resumelint.checks._random import (
-    effective_draws,
-    order_is_lost,
-    rng_thing,
-)
+from resumelint.analysis.values import constant
+from resumelint.checks._random import effective_draws, order_is_lost, rng_thing
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM206",)

@@ -6,13 +6,8 @@ from collections.abc import Iterator
 
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
-from resumelint.checks._random import (
-    rng_thing,
-    start_seeds,
-)
-from resumelint.checks._state import (
-    story,
-)
+from resumelint.checks._random import rng_thing, start_seeds
+from resumelint.checks._state import story
 from resumelint.rule import Hazard
 
 

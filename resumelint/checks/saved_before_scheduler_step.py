@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.lags import lags
+from resumelint.analysis.facts.statefulness import scheduler_has_state
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind, Place
-from resumelint.analysis.values import (
-    State,
-)
-from resumelint.checks._state import (
-    scheduler_has_state,
-)
+from resumelint.analysis.values import State
 from resumelint.rule import Hazard
 
 

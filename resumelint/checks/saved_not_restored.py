@@ -4,31 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.statefulness import optimizer_has_state, scaler_has_state, scheduler_has_state
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import (
-    GlobalRng,
-    Object,
-    Value,
-    owners,
-)
-from resumelint.checks._random import (
-    effective_draws,
-    is_reseeded,
-    order_is_lost,
-)
-from resumelint.checks._state import (
-    custom_changes,
-    in_use,
-    load_place,
-    optimizer_has_state,
-    outlives_loop,
-    scaler_has_state,
-    scheduler_has_state,
-    story,
-)
+from resumelint.analysis.values import GlobalRng, Object, Value, owners
+from resumelint.checks._random import effective_draws, is_reseeded, order_is_lost
+from resumelint.checks._state import custom_changes, in_use, load_place, outlives_loop, story
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM306", "RSM307", "RSM504", "RSM605", "RSM103", "RSM111", "RSM202", "RSM606")

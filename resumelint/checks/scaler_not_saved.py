@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.statefulness import scaler_has_state
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.values import Const
-from resumelint.checks._state import (
-    missing_state,
-    scaler_has_state,
-)
+from resumelint.checks._state import missing_state
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM307", "RSM605")

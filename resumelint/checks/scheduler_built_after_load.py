@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import (
-    Object,
-)
+from resumelint.analysis.values import Object
 from resumelint.rule import Hazard
 
 

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.statefulness import scheduler_has_state
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import NEVER, Guard
 from resumelint.analysis.run import Run
-from resumelint.analysis.values import (
-    Value,
-)
-from resumelint.checks._state import (
-    missing_state,
-    scheduler_has_state,
-)
+from resumelint.analysis.values import Value
+from resumelint.checks._state import missing_state
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM307", "RSM605")

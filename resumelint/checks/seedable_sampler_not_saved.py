@@ -9,13 +9,8 @@ from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import Object, Value, owners
-from resumelint.checks._random import (
-    replays_from_start,
-)
-from resumelint.checks._state import (
-    load_place,
-    story,
-)
+from resumelint.checks._random import replays_from_start
+from resumelint.checks._state import load_place, story
 from resumelint.rule import Hazard
 
 

@@ -10,17 +10,8 @@ from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import (
-    Choice,
-    Object,
-    Term,
-    Value,
-    constant,
-    descendants,
-)
-from resumelint.checks._random import (
-    replays_from_start,
-)
+from resumelint.analysis.values import Choice, Object, Term, Value, constant, descendants
+from resumelint.checks._random import replays_from_start
 from resumelint.rule import Hazard
 
 

@@ -5,16 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.run import Run
-from resumelint.analysis.values import (
-    GlobalRng,
-)
-from resumelint.checks._random import (
-    effective_draws,
-    rng_thing,
-)
-from resumelint.checks._state import (
-    story,
-)
+from resumelint.analysis.values import GlobalRng
+from resumelint.checks._random import effective_draws, rng_thing
+from resumelint.checks._state import story
 from resumelint.rule import Hazard
 
 

@@ -10,17 +10,8 @@ from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Loop
-from resumelint.analysis.values import (
-    Carried,
-    Reach,
-    Turn,
-    Value,
-    View,
-)
-from resumelint.checks._state import (
-    outlives_loop,
-    story,
-)
+from resumelint.analysis.values import Carried, Reach, Turn, Value, View
+from resumelint.checks._state import outlives_loop, story
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM105",)

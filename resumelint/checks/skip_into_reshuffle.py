@@ -7,21 +7,9 @@ from collections.abc import Iterator
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import (
-    Carried,
-    Value,
-    descendants,
-)
-from resumelint.checks._random import (
-    effective_draws,
-    order_is_lost,
-    replays_from_start,
-    rng_thing,
-    start_seeds,
-)
-from resumelint.checks._state import (
-    story,
-)
+from resumelint.analysis.values import Carried, Value, descendants
+from resumelint.checks._random import effective_draws, order_is_lost, replays_from_start, rng_thing, start_seeds
+from resumelint.checks._state import story
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM105",)

@@ -8,12 +8,7 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.units import BATCHES, Units
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind, Place
-from resumelint.analysis.values import (
-    Reach,
-    Term,
-    Value,
-    descendants,
-)
+from resumelint.analysis.values import Reach, Term, Value, descendants
 from resumelint.rule import Hazard
 
 

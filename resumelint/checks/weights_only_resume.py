@@ -8,9 +8,7 @@ from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.logic import Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import (
-    constant,
-)
+from resumelint.analysis.values import constant
 from resumelint.analysis.walk.trainers import setting
 from resumelint.rule import Hazard
 

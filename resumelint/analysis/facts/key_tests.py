@@ -6,11 +6,7 @@ from typing import TYPE_CHECKING
 
 from resumelint.analysis.facts.scene import Scene
 from resumelint.analysis.logic import ALWAYS, Guard
-from resumelint.analysis.values import (
-    Const,
-    State,
-    Term,
-)
+from resumelint.analysis.values import Const, State, Term
 from resumelint.analysis.walk.truth import truth
 
 if TYPE_CHECKING:

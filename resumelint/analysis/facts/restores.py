@@ -8,11 +8,7 @@ from resumelint.analysis.facts.checkpoints import is_text
 from resumelint.analysis.facts.paths import Match
 from resumelint.analysis.facts.things import contents
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import (
-    Const,
-    State,
-    Value,
-)
+from resumelint.analysis.values import Const, State, Value
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run

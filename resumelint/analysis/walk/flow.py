@@ -9,23 +9,8 @@ import libcst as cst
 
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Kind, Place
-from resumelint.analysis.values import (
-    Arguments,
-    Cell,
-    Suspended,
-    Term,
-    Value,
-    is_term,
-)
-from resumelint.analysis.walk import (
-    assignments,
-    calls,
-    expressions,
-    generators,
-    iteration,
-    objects,
-    statements,
-)
+from resumelint.analysis.values import Arguments, Cell, Suspended, Term, Value, is_term
+from resumelint.analysis.walk import assignments, calls, expressions, generators, iteration, objects, statements
 from resumelint.analysis.walk.machine import Exits, Machine
 from resumelint.analysis.walk.syntax import dotted, only_raises
 from resumelint.analysis.walk.truth import equal, truth

@@ -8,14 +8,7 @@ from pathlib import Path
 import libcst as cst
 
 from resumelint.analysis.trace import Frame, Place
-from resumelint.analysis.values import (
-    Arguments,
-    Cell,
-    Function,
-    Suspended,
-    Value,
-    constant,
-)
+from resumelint.analysis.values import Arguments, Cell, Function, Suspended, Value, constant
 from resumelint.analysis.walk import (
     assignments,
     cells,

@@ -7,17 +7,8 @@ from functools import partial
 import libcst as cst
 
 from resumelint.analysis.models import ClassModel
-from resumelint.analysis.values import (
-    Class,
-    External,
-    Object,
-    Term,
-    Value,
-)
-from resumelint.analysis.walk import (
-    expressions,
-    names,
-)
+from resumelint.analysis.values import Class, External, Object, Term, Value
+from resumelint.analysis.walk import expressions, names
 from resumelint.analysis.walk.machine import Machine
 
 

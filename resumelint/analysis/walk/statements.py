@@ -8,13 +8,7 @@ from typing import Any
 import libcst as cst
 
 from resumelint.analysis.trace import Frame, Place
-from resumelint.analysis.values import (
-    Arguments,
-    Class,
-    Function,
-    Object,
-    Partial,
-)
+from resumelint.analysis.values import Arguments, Class, Function, Object, Partial
 from resumelint.analysis.walk import assignments, calls, cells, containers, expressions, flow, names, objects
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.syntax import Statement, dotted, small_statements
