@@ -73,9 +73,10 @@ class ImportGraph:
 
     def text(self, part: Part) -> str:
         """Its code, and then the imports that it uses, so that no alias hides a library's name."""
-        return self._read(part)[0]
+        return f"{_code_of(self.skim(part.path), part.name)}\n{self._read(part)[0]}"
 
     def _read(self, part: Part) -> tuple[str, set[Part]]:
+        """The imports that it uses, as code, and the parts that it uses."""
         if part not in self._parts:
             path, skim = part.path, self.skim(part.path)
             code = _code_of(skim, part.name)
@@ -88,7 +89,7 @@ class ImportGraph:
             imports = {each for chain in names for each in skim.bound.get(chain[0], ())}
             used = {found for chain in names for found in self._meanings(path, chain)} | {Part(path, _ON_IMPORT)}
             rows = [f"import {'.'.join(each.path)}" for each in (*imports, *skim.bound.get("*", ()))]
-            self._parts[part] = ("\n".join([code, *rows, ""]), used)
+            self._parts[part] = ("\n".join([*rows, ""]), used)
         return self._parts[part]
 
     def _meanings(self, path: Path, chain: list[str]) -> Iterator[Part]:

@@ -7,12 +7,14 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from resumelint.project.fingerprint import settings_key
 from resumelint.project.survey import ByteFilters, Survey
 from resumelint.settings import AnalysisSettings
+from resumelint.source.discovery import SettingsFor
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace, read_file
 
@@ -68,6 +70,12 @@ class Sweep:
 
     def __init__(self) -> None:
         self.files: set[Path] = set()
+        self._settings_for: SettingsFor | None = None
+
+    def lasting(self, settings_for: SettingsFor) -> SettingsFor:
+        """The first call's way to a file's settings, so that the configuration is looked for once."""
+        self._settings_for = self._settings_for or cache(settings_for)
+        return self._settings_for
 
     @contextmanager
     def at(self, file: Path) -> Iterator[None]:
@@ -75,6 +83,7 @@ class Sweep:
         _sweep = self
         if file in self.files:
             self.files.clear()
+            self._settings_for = None
         try:
             yield
         finally:
@@ -107,8 +116,8 @@ def _still_holds(surveys: Surveys, workspace: Workspace) -> bool:
     )
 
 
-def is_sweeping() -> bool:
-    return _sweep is not None
+def current_sweep() -> Sweep | None:
+    return _sweep
 
 
 def _is_saved(path: Path, data: bytes) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from resumelint.findings import Finding, Location
@@ -41,8 +42,7 @@ class Plan:
             if self._add_named(path, settings):
                 targets.setdefault((settings, surveys[settings].scope(path)), []).append(path)
         for (settings, scope), paths in targets.items():
-            for caller in surveys[settings].importers(paths, scope, self._named):
-                self._add_caller(caller, paths)
+            self._add_callers(surveys[settings].importers(paths, scope, self._named), paths)
 
     @property
     def tasks(self) -> list[Task]:
@@ -65,12 +65,14 @@ class Plan:
             self._tasks[path] = Task(path, settings, analyse)
         return path in self._tasks or survey.may_serve(path)
 
-    def _add_caller(self, path: Path, targets: list[Path]) -> None:
-        settings = self.consulted[path] = self._settings_for(path)
-        survey = self._surveys[settings]
-        matters = not self._byte_filter or (survey.is_entry(path) and survey.uses_any(path, targets))
-        if matters and not matches_exclude(path, settings):
-            self._tasks[path] = Task(path, settings, analyse=True)
+    def _add_callers(self, callers: list[Path], targets: list[Path]) -> None:
+        self.consulted.update((path, self._settings_for(path)) for path in callers)
+        for settings, paths in groupby(callers, self.consulted.__getitem__):
+            survey = self._surveys[settings]
+            for path in paths:
+                matters = not self._byte_filter or (survey.is_entry(path) and survey.uses_any(path, targets))
+                if matters and not matches_exclude(path, settings):
+                    self._tasks[path] = Task(path, settings, analyse=True)
 
     def gather(
         self, results: Mapping[Path, FileResult]

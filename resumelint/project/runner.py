@@ -57,7 +57,13 @@ def run(
         return Outcome((), (), ())
     workspace = workspace or Workspace()
     key_of = memoised(settings_key)
-    folder = cache_folder(workspace, named[0], settings_for(named[0])) if cache else None
+    one_by_one, sweep = jobs == 1 and len(named) == 1, None
+    if one_by_one:
+        from resumelint.project.memory import current_sweep
+
+        sweep = current_sweep()
+    settings_for = sweep.lasting(settings_for) if sweep else settings_for
+    folder = cache_folder(workspace, named[0], settings_for(named[0])) if cache and not sweep else None
     slot = None
     if folder is not None:
         slot = Slot(folder, "run", "\0".join([str(byte_filter), *(f"{p}\0{key_of(settings_for(p))}" for p in named)]))
@@ -71,10 +77,10 @@ def run(
     from resumelint.project.plan import Plan
     from resumelint.project.schedule import Schedule
 
-    if jobs == 1 and len(named) == 1:
+    if one_by_one:
         surveys, reused = memory.remembered(workspace, filters_for or _vocabulary)
-        if memory.is_sweeping():
-            workspace, slot = surveys.workspace, None  # what was read for one file serves for the next
+        if sweep:
+            workspace = surveys.workspace  # what was read for one file serves for the next
     else:
         surveys, reused = memory.Surveys(workspace, filters_for or _vocabulary), False
     plan = Plan(named, settings_for, workspace, surveys, byte_filter)

@@ -10,7 +10,7 @@ from resumelint.project.cache import Slot, cache_folder
 from resumelint.project.tasks import Analyser, Done, Task, perform, preload
 from resumelint.results import FileResult
 from resumelint.settings import AnalysisSettings
-from resumelint.source.text import UnreadableError
+from resumelint.source.text import UnreadableError, is_notebook
 from resumelint.source.workspace import Observations, Workspace
 
 _BYTES_PER_WORKER = 60_000
@@ -81,7 +81,9 @@ class Schedule:
 
     def _weight(self, task: Task) -> int:
         try:
-            size = len(self._workspace.read(task.path).text)
+            # A notebook is mostly outputs. Other files are not decoded yet, as their text would stay in memory.
+            workspace, path = self._workspace, task.path
+            size = len(workspace.read(path).text if is_notebook(path) else workspace.read_bytes(path))
         except UnreadableError:
             return 0
         return size if task.analyse else size // _PARSE_ONLY_SHARE

@@ -70,12 +70,12 @@ class Workspace:
         return _memoised(self._parsed, path, lambda _: _parse(source))
 
     def check_syntax(self, path: Path) -> None:
-        """Raise as `parse` would, but keep no tree."""
+        """Raise as `parse` would, but keep neither text nor tree."""
         from resumelint.source.syntax import ParsedFile
 
-        source = self.read(path)
-        if path not in _recent or _recent[path].source.data != source.data:
-            ParsedFile(source)
+        data = self.read_bytes(path)
+        if path not in _recent or _recent[path].source.data != data:
+            ParsedFile(SourceText(path, data))
 
     def is_file(self, path: Path) -> bool:
         return self._note("kind", str(path)) == "file"
