@@ -151,7 +151,8 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
     def is_offset(term: Value, other: Value) -> bool:
         # Whatever is added to it before a checkpoint records it, or the loop tests it, is where this launch began.
         return run.restores_into(other) or (
-            term in recorded
+            is_term(term, "+")
+            and term in recorded
             and not all(isinstance(each, Const) for each in scene.values(other))
             and not any(model.value in descendants(other) for model in run.with_role("model", "ema"))
         )
