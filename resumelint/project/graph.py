@@ -17,6 +17,8 @@ from resumelint.source.workspace import Workspace
 _Chain = tuple[str, ...]
 _MAX_HOPS = 50
 _LONGEST_CHAIN = 9
+_KEPT_CHARS = 6 << 20
+"""How much code stays skimmed. What is worked out from it takes several times its room."""
 WHOLE, ON_START, _ON_IMPORT = "<whole>", "<start>", "<import>"
 
 
@@ -31,6 +33,11 @@ class ImportGraph:
     def __init__(self, workspace: Workspace, settings: AnalysisSettings) -> None:
         self._workspace = workspace
         self._settings = settings
+        self.forget()
+
+    def forget(self) -> None:
+        """Give up the room that earlier answers take. They are worked out again when needed."""
+        self._chars = 0
         self._skims: dict[Path, Skim] = {}
         self._importers: dict[Path, Importer] = {}
         self._starts: dict[tuple[Path, int | str], ModuleLocation | None] = {}
@@ -60,10 +67,13 @@ class ImportGraph:
             except (LookupError, UnicodeError):
                 text = code.decode(errors="replace")
             self._skims[path] = Skim(text.removeprefix("\ufeff"))
+            self._chars += len(self._skims[path].code)
         return self._skims[path]
 
     def reach(self, start: Part) -> Iterator[Part]:
         """This part and all that it uses, directly or not, the nearest first."""
+        if self._chars > _KEPT_CHARS:
+            self.forget()
         queue, seen = [start], {start}
         for part in queue:
             yield part

@@ -163,6 +163,6 @@ class Importer:
 
     def _text(self, path: Path) -> str:
         try:
-            return self._workspace.read(path).text
+            return self._workspace.glance(path)
         except UnreadableError:
             return ""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 from resumelint.source.limits import MAX_FILE_BYTES, UnreadableError, too_large
-from resumelint.source.text import SourceText
+from resumelint.source.text import SourceText, is_notebook
 
 if TYPE_CHECKING:
     from resumelint.results import FileResult
@@ -64,6 +64,10 @@ class Workspace:
     def read(self, path: Path) -> SourceText:
         data = self.read_bytes(path)
         return _memoised(self._texts, path, lambda _: SourceText(path, data))
+
+    def glance(self, path: Path) -> str:
+        """The text that `read` gives. It is not kept, unless it is a notebook's, which is slow to make again."""
+        return self.read(path).text if is_notebook(path) else SourceText(path, self.read_bytes(path)).text
 
     def parse(self, path: Path) -> ParsedFile:
         source = self.read(path)

@@ -84,3 +84,10 @@ def test_a_small_helper_leads_to_the_scripts_that_use_it_and_to_no_others(tmp_pa
 def test_only_a_file_that_names_training_state_is_parsed_for_its_own_sake(tmp_path):
     write(tmp_path, {"layers.py": "import torch\nclass Net(torch.nn.Module): ...", "io_.py": "torch.save(x, y)"})
     assert planned(tmp_path, "layers.py", "io_.py") == ([], ["io_.py"])
+
+
+def test_a_survey_that_forgets_what_it_skimmed_plans_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr("resumelint.project.graph._KEPT_CHARS", 0)
+    scripts = {"a.py": "from lib import fit\nfit()", "b.py": "from lib import pad\npad(1)", "c.py": "import a"}
+    write(tmp_path, {"lib.py": LIBRARY, **scripts})
+    assert planned(tmp_path, "lib.py") == (["a.py", "lib.py"], [])
