@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from resumelint.catalogue import RULES_DIR
+from resumelint.project.added_folders import added_folders
 from resumelint.project.root import find_project, is_install_folder, is_package, is_project
 from resumelint.settings import AnalysisSettings
 from resumelint.source.text import UnreadableError
@@ -69,6 +70,7 @@ class Importer:
             folders.append(folder)
             if self._workspace.is_dir(folder / "src"):
                 folders.append(folder / "src")
+        folders += added_folders(self._workspace, self._entry, self.root, self._text)
         return tuple(dict.fromkeys(folders))
 
     def _find_top(self, name: str, importing: Path) -> ModuleLocation | None:

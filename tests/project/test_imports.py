@@ -92,3 +92,22 @@ def test_relative_imports_and_submodules(tmp_path):
     assert finder.child(package, "data") is None
     assert finder.child(finder.child(package, "a"), "b") is None
     assert finder.relative(99, importing) is None
+
+
+ADDER = "import sys\n\ndef add(path):\n    sys.path.insert(0, path)\n\nfolder = join(here, '..', 'lib')\nadd(folder)\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "found"),
+    [
+        ("import sys\nsys.path.append('../lib')", True),
+        ("import sys\nsys.path.insert(0, str(Path(__file__).parent.parent / 'lib'))", True),
+        ("import sys\nLIB = os.path.join(ROOT, 'lib')\nsys.path += [LIB]", True),
+        ("import paths  # noqa\n", True),
+        ("import sys\n# sys.path.append('../lib')", False),
+        ("import sys\nsys.path.append('/srv/lib')\nopen('lib')", False),
+    ],
+)
+def test_a_folder_that_the_script_puts_on_the_path(tmp_path, script, found):
+    write(tmp_path, {"pyproject.toml": "", "lib/core.py": "", "tools/paths.py": ADDER, "tools/train.py": script})
+    assert resolve(tmp_path, "tools/train.py", "core") == ("lib/core.py" if found else None)
