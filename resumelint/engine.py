@@ -26,6 +26,8 @@ from resumelint.settings import AnalysisSettings
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 
+_Cause = tuple[str, str, Location, Location]
+
 
 def analyse_file(path: Path, workspace: Workspace, settings: AnalysisSettings) -> FileResult:
     """Follow the file's top level, then its trainers that nothing in it calls."""
@@ -39,7 +41,7 @@ class _Analysis:
         self.project = Project(workspace, importer, models, Vocabulary(settings), {})
         self.versions = Versions(workspace, path, settings)
         self.errors: list[str] = []
-        self._earlier: dict[tuple[str, str, Location], Location] = {}
+        self._earlier: dict[_Cause, Location] = {}
         """Where earlier runs placed each cause. A loop that is reached in two ways is two runs, with one fault."""
 
     def result(self) -> FileResult:
@@ -95,9 +97,9 @@ class _Analysis:
             summary = _summary(run, hazards) if run.trains and run is worst else None
             findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
             findings = tuple(
-                each for each in findings if self._earlier.get(_cause(each), each.location) == each.location
+                each for each in findings if self._earlier.get(_cause(run, each), each.location) == each.location
             )
-            self._earlier = {_cause(each): each.location for each in findings} | self._earlier
+            self._earlier = {_cause(run, each): each.location for each in findings} | self._earlier
             if summary or findings:
                 yield RunResult(root, reached, summary, findings)
 
@@ -166,8 +168,9 @@ def _summary(run: Run, hazards: inventory.Hazards) -> RunSummary:
         return inventory.unfinished(run.scene.vm, run.loop.place)
 
 
-def _cause(finding: Finding) -> tuple[str, str, Location]:
-    return finding.code, finding.message, finding.related[0].location if finding.related else finding.location
+def _cause(run: Run, finding: Finding) -> _Cause:
+    first = finding.related[0].location if finding.related else finding.location
+    return finding.code, finding.message, first, run.loop.place.head
 
 
 def _related(run: Run, hazard: Hazard, main: Location) -> tuple[Related, ...]:

@@ -19,6 +19,7 @@ from resumelint.analysis.values import (
     Carried,
     Const,
     Function,
+    Loaded,
     Object,
     Reach,
     State,
@@ -48,12 +49,16 @@ class Run:
         self._training = {each for event in self.updates for each in event.loops}
         self.things: dict[Value, Thing] = {value: roles.thing(value) for value in roles.of}
         later = [save for save in checkpoints.saves if save.time >= loop.start and self._no_other_training(save)]
-        self.saves = later
+        self.saves = [save for save in later if not self._rewrites_finished_file(save)]
         """Everything that is written in the loop, on its interruption, or after it."""
         fill_ledger(self)
 
     def _no_other_training(self, event: Event) -> bool:
         return self.inside(event) or not any(self.loop.end <= each.time < event.time for each in self.all_updates)
+
+    def _rewrites_finished_file(self, save: Event) -> bool:
+        """After training, a checkpoint is read and written back, as to strip it for release."""
+        return isinstance(save.value, Loaded) and save.value.event.time >= self.loop.end and not self.inside(save)
 
     def inside(self, event: Event) -> bool:
         """It happens in the loop, or when the loop is interrupted."""
@@ -125,7 +130,8 @@ class Run:
     def loaded(self) -> list[Value]:
         """The checkpoints that a resume reads."""
         roots = [root for _, roots in self._evidence for root in roots]
-        own = [load.value for load in self.scene.events(Kind.LOAD) if self.before(load) and load.value]
+        loads = [load for load in self.scene.events(Kind.LOAD) if self.scene.possible(load.guard, self.loop.guard)]
+        own = [load.value for load in loads if self.before(load) and load.value]
         extra = [root for root in own if self.progress(root) and self.checkpoints.is_own(root)] if roots else []
         return list(dict.fromkeys([*roots, *extra]))
 

@@ -57,13 +57,13 @@ def _hazard(run: Run, counter: Counter, variant: str) -> Hazard:
 
 
 def _limits_one_launch(run: Run, counter: Counter) -> bool:
-    """It only ends this job early, while a restored counter of the same turns ends the training."""
-    if counter.cell is None or counter.restored or counter.saves or counter.uses.steers != "when training stops":
+    """It only ends this job early or holds back its first checkpoint, beside a restored counter of the same turns."""
+    if counter.cell is None or counter.restored or counter.saves:
         return False
-    return any(
-        other.restored and other.loop is counter.loop and Reach(other.symbols.__contains__)(run.loop.limit)
-        for other in run.counters
-    )
+    twins = [other for other in run.counters if other.restored and other.loop is counter.loop]
+    if counter.uses.steers == "when training stops":
+        return any(Reach(other.symbols.__contains__)(run.loop.limit) for other in twins)
+    return counter.uses.steers == "when checkpoints are taken" and bool(twins)
 
 
 def _numbers_restored_loader(run: Run, counter: Counter) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.checkpoints import Origin
@@ -60,6 +61,8 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
             continue
         if not run.scene.possible(read.guard, run.resuming) or _is_asked_for(run, read):
             continue
+        if _is_for_another_script(run, read, origin):
+            continue
         seen.add((origin.root, origin.keys[0]))
         restored = (
             thing
@@ -77,6 +80,15 @@ def _is_asked_for(run: Run, read: Event) -> bool:
     tests = [atom.term for atom in run.scene.tests(read.guard) if atom.term.op != "in"]
     asks = Reach(lambda term: is_term(term, "in") and tuple(term.parts()) == (key, container))
     return any(asks(test) or run.scene.chosen_by(test, asks) for test in tests)
+
+
+def _is_for_another_script(run: Run, read: Event, origin: Origin) -> bool:
+    """A shared helper reads the key only under a setting, and writes it only if its caller has such a thing."""
+    if run.scene.follows(run.resuming, read.guard):
+        return False
+    writers = {place.frame.function for save in run.checkpoints.sources(origin.root) for place in save.place.callers()}
+    stored = re.compile(rf"""\[["']{re.escape(str(origin.keys[0]))}["']\] *=(?!=)""")
+    return any(function and stored.search(function.text) for function in writers)
 
 
 def _absent_in_one_save(run: Run) -> Iterator[Hazard]:
@@ -158,16 +170,21 @@ def _guarded_misses(run: Run) -> Iterator[Hazard]:
             for event in tried[:1]:
                 origins = [checkpoints.origin(part) for part in descendants(event.value or Value())]
                 origin = next((each for each in origins if each and each.keys and _is_absent(run, each)), None)
-                if origin and thing.saves[0][1].keys:
+                if origin and _has_other_key(thing.saves, origin):
                     yield _miss(run, event.place, origin, thing.name, thing.saves[0][1], thing)
     for counter in run.counters:
         if counter.saves and not counter.restored:
             for part in descendants(counter.initial):
                 origin = checkpoints.origin(part)
-                if origin and origin.keys and _is_absent(run, origin) and counter.saves[0][1].keys:
+                if origin and origin.keys and _is_absent(run, origin) and _has_other_key(counter.saves, origin):
                     place = run.scene.vm.places.get(part, counter.built)
                     yield _miss(run, place, origin, counter.name, counter.saves[0][1], counter)
                     break
+
+
+def _has_other_key(saves: list[tuple[Event, Entry]], origin: Origin) -> bool:
+    """Under the same key in another file, it is left out of this one on purpose."""
+    return bool(saves[0][1].keys) and all(entry.keys[: len(origin.keys)] != origin.keys for _, entry in saves)
 
 
 def _miss(run: Run, place: Place, origin: Origin, name: str, entry: Entry, subject: object) -> Hazard:

@@ -21,7 +21,7 @@ def check(run: Run) -> Iterator[Hazard]:
         known = loader.model is not None or feed.prepared is not None or loader.restores
         if not known or not feed.mid_saves or feed.skips or feed.offset or feed.hidden or _is_made_within_a_pass(feed):
             continue
-        if _keeps_position(run, feed) or _never_repeats(run, feed):
+        if _keeps_position(run, feed) or _writes_own_position(run, feed) or _never_repeats(run, feed):
             continue
         # A library that saves it only with an option on does not with the option off.
         optional = run.logic.any(run.logic.negate(entry.for_loaders) for _, entry in loader.saves)
@@ -55,6 +55,14 @@ def _keeps_position(run: Run, feed: Feed) -> bool:
     """Its sampler or dataset is saved in its place, or is the user's own and gets a finding of its own."""
     return any(part.saves or (part.restores and not is_missing(run, part)) for part in feed.parts[1:]) or any(
         custom_changes(run, sampler) for _, sampler in feed.samplers if not feed.loader.has("stateful")
+    )
+
+
+def _writes_own_position(run: Run, feed: Feed) -> bool:
+    """Its dataset or sampler writes checkpoints of its own as it is iterated."""
+    parts = {part.value for part in feed.parts[1:]}
+    return any(
+        place.frame.receiver in parts for save in run.saves if run.inside(save) for place in save.place.callers()
     )
 
 

@@ -19,7 +19,7 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         for save, entry in scheduler.saves:
             step = _step_after(run, scheduler, save, entry)
-            if step and _moves_on(run, save):
+            if step and _moves_on(run, save) and not _is_replaced(run, scheduler, save, step):
                 related = [(step.place, f"`{scheduler.name}` steps here, after the save")]
                 place = _beside(save.place, step.place)
                 yield Hazard(place, {"name": scheduler.name}, related=related, subject=scheduler, detail=(save, step))
@@ -47,6 +47,19 @@ def _step_after(run: Run, scheduler: Thing, save: Event, entry: Entry) -> Event 
     ]
     updated = any(turn in each.loops and each.time < taken for each in run.updates if each.kind is Kind.STEP)
     return steps[0] if updated and steps and steps[0].time > taken else None
+
+
+def _is_replaced(run: Run, scheduler: Thing, save: Event, step: Event) -> bool:
+    """Right after the step, the same file is written again."""
+    paths = run.checkpoints.paths
+    later = [
+        other
+        for other, entry in scheduler.saves
+        if step.loops[-1] in other.loops
+        and (entry.value.event.time if isinstance(entry.value, State) else other.time) > step.time
+        and set(paths.written(save)) & set(paths.written(other))
+    ]
+    return bool(later) and run.scene.follows(save.guard, run.logic.any(other.guard for other in later))
 
 
 def _beside(save: Place, step: Place) -> Place:

@@ -54,7 +54,9 @@ def _is_lost(run: Run, thing: Thing) -> bool:
 
 
 def _replaced_by(run: Run, restored: Thing, thing: Thing) -> bool:
-    """In one and the same run, the first is restored and the second is built in its place."""
+    """In one run, the first is restored and the second built in its place; or the first is built at the saved step."""
+    if restored.role == "scheduler" and not scheduler_has_state(run, restored):
+        return restored is not thing and run.scene.possible(restored.built_guard, run.resuming)
     built = thing.built_guard
     return any(run.scene.possible(event.guard, built) for event in restored.restores)
 

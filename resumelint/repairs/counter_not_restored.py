@@ -94,8 +94,12 @@ def _stored(counter: Counter, editor: Editor) -> Stored:
     if found := _counters.already_stored(counter, lambda save, entry: _shift(counter, save, entry)):
         return found
     find = cell_reader(run, counter.cell) if counter.cell else value_finder(run, counter.symbol)
-    name = counter.name if counter.cell else f"next_{counter.name}"
+    name = counter.name if counter.cell else f"next_{_word(counter)}"
     return _counters.newly_stored(editor, counter, name, find, lambda code, site: plus(code, _owed(counter, site.save)))
+
+
+def _word(counter: Counter) -> str:
+    return "turn" if counter.name == "_" else plain_name(counter.name)
 
 
 def _is_counted(counter: Counter, save: Event) -> bool:
@@ -163,7 +167,7 @@ def _start_range(counter: Counter, stored: Stored, editor: Editor) -> None:
     if stored.is_in_template:
         name = _counters.from_template(stored, here, counter.initial)
     elif not (name := _unused_start(counter, stored, here, editor)):
-        name = carry(editor, stored, f"start_{plain_name(counter.name)}", str(constant(counter.initial)), here)
+        name = carry(editor, stored, f"start_{_word(counter)}", str(constant(counter.initial)), here)
     if start is None:
         editor.replace(ranges[0], _with_start(view.code(ranges[0]), name))
     else:
@@ -188,7 +192,7 @@ def _unused_start(counter: Counter, stored: Stored, here: Spot, editor: Editor) 
         if code != "_":
             return code
         if len(writes := [write for write in cell.writes if run.before(write)]) == 1:
-            name = editor.fresh_name(f"start_{plain_name(counter.name)}", here.place.head)
+            name = editor.fresh_name(f"start_{_word(counter)}", here.place.head)
             editor.replace(writes[0].place.location, name)
             return name
     return ""

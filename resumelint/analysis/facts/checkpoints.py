@@ -72,9 +72,19 @@ class Checkpoints:
         return all(self.match(root, save) is not Match.YES for root in loads)
 
     def _is_checkpoint(self, save: Event) -> bool:
-        if "delegated" not in save.traits:
-            return True
-        return any(isinstance(entry.value, State) for entry in save.entries) or bool(self.partner(save))
+        holds_state = any(isinstance(entry.value, State) for entry in save.entries)
+        if "delegated" in save.traits:
+            return holds_state or bool(self.partner(save))
+        return holds_state or not self._is_data_cache(save)
+
+    def _is_data_cache(self, save: Event) -> bool:
+        """A dataset writes it while it is being built."""
+        frames = (place.frame for place in save.place.callers())
+        return any(
+            frame.function.name == "__init__" and self._roles.of.get(frame.receiver) == "dataset"
+            for frame in frames
+            if frame.function and frame.receiver
+        )
 
     def partner(self, event: Event) -> Event | None:
         """For `save` on an unseen object, its `load`; and the other way round."""

@@ -53,8 +53,25 @@ def fill_ledger(run: Run) -> None:
             and (owner.role != "loader" or run.scene.possible(event.for_loaders))
         ):
             owner.restores.append(event)
+    _find_unpickled(run)
     _find_holders(run)
     _find_escapes(run, owners)
+
+
+def _find_unpickled(run: Run) -> None:
+    """An object that is saved whole is restored by taking it out of the checkpoint."""
+    whole = [
+        (thing, entry)
+        for thing in run.with_role("model", "ema", "optimizer", "scheduler", "scaler")
+        for save, entry in (() if thing.restores else thing.saves)
+        if entry.keys and run.inside(save) and not run.states_in(entry.value)
+    ]
+    for event in filter(run.before, run.scene.events(Kind.ASSIGN)) if whole else ():
+        origins = filter(None, map(run.checkpoints.origin, sources(event.value or Value())))
+        written = [entry for origin in origins if origin.keys for _, entry in run.checkpoints.written(origin)]
+        for thing, entry in whole:
+            if entry in written and not thing.restores and is_resume_restore(run, event):
+                thing.restores.append(event)
 
 
 def _is_read(save: Event, read: list[Event]) -> bool:

@@ -24,6 +24,7 @@ def scheduler_has_state(run: Run, scheduler: Thing) -> Guard:
     """It would start over: nothing moves it to the restored step, and its rate does not live in the optimizer."""
     scene, value = run.scene, scheduler.value
     given = [*getattr(value, "args", ()), *getattr(value, "given", {}).values()]
+    given = [each for each in given if all(run.roles.of.get(option) != "optimizer" for option in scene.values(each))]
     start = scheduler.argument("last_epoch") or getattr(getattr(value, "args", None), "keywords", {}).get("last_epoch")
     # Built at a step that starts over, it is that counter's fault.
     from_counter = any(each.role == "counter" and each.starts_over and each.saves for each in run.counters)
