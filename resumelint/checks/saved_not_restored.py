@@ -63,8 +63,8 @@ def _replaced_by(run: Run, restored: Thing, thing: Thing) -> bool:
 
 def _is_alternative(one: Thing, other: Thing) -> bool:
     """Whichever of the two is in use goes under the same key of the same save."""
-    return not {(save, entry.keys) for save, entry in one.saves if entry.keys}.isdisjoint(
-        (save, entry.keys) for save, entry in other.saves
+    return not {(save, entry.keys or entry) for save, entry in one.saves}.isdisjoint(
+        (save, entry.keys or entry) for save, entry in other.saves
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -101,12 +102,20 @@ class Checkpoints:
                 continue
             if any(isinstance(part, Loaded | State) for part in descendants(event.value)):
                 continue
-            for value in self._scene.values(event.value):
+            for value in self._alternatives(event.value):
                 base = value.args[0] if isinstance(value, Term) and value.op == "item" else value
                 is_parameter_list = type(base) is Value and base not in self._scene.vm.names
                 if not isinstance(value, Const):
                     roots.add(value if is_parameter_list else base)
         return roots
+
+    def _alternatives(self, value: Value) -> Iterator[Value]:
+        """What it may be, also where it is forgotten which holds when."""
+        for option in self._scene.values(value):
+            if is_term(option, "any"):
+                yield from (each for part in option.parts() for each in self._alternatives(part))
+            else:
+                yield option
 
     def _read_like_checkpoints(self) -> set[Value]:
         """What unseen code returns is a checkpoint if the keys of the loop's state and progress are read from it."""

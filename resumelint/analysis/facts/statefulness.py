@@ -28,7 +28,7 @@ def scheduler_has_state(run: Run, scheduler: Thing) -> Guard:
     start = scheduler.argument("last_epoch") or getattr(getattr(value, "args", None), "keywords", {}).get("last_epoch")
     # Built at a step that starts over, it is that counter's fault.
     from_counter = any(each.role == "counter" and each.starts_over and each.saves for each in run.counters)
-    if (constant(start) != -1 or from_counter) if start else any(map(run.progress, given)):
+    if (start and (constant(start) != -1 or from_counter)) or any(map(run.progress, given)):
         return NEVER
     for event in scene.about(value, Kind.STEP, Kind.CALL, Kind.STORE):
         handed = [event.value] if event.kind is Kind.STORE else list(event.args or ())
