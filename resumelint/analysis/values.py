@@ -279,7 +279,8 @@ class Class(Value):
     foreign: bool = False
     """It has a base class that is neither in sight nor modelled."""
     is_record: bool = False
-    is_typed_dict: bool = False
+    makes_dicts: bool = False
+    """Calling it gives a plain dict: it is a `TypedDict`, or a dict whose items are also its attributes."""
     fields: dict[str, cst.BaseExpression] = field(default_factory=dict)
     """The names annotated in its body, with their annotations."""
 

@@ -146,7 +146,9 @@ def _bind_parameters(vm: Machine, function: Function, args: Arguments) -> None:
             containers.extend(vm, rest, unknown)
         bind(params.star_arg, rest)
     if params.star_kwarg:
-        named = containers.merged(vm, *args.spread)
+        # Called with nothing, as a click command is, it gets its options from a decorator.
+        from_decorator = [Value()] if function.decorators and not list(args) else []
+        named = containers.merged(vm, *args.spread, *from_decorator)
         for key, value in keywords.items():
             containers.set_item(vm, named, vm.const(key), value)
         bind(params.star_kwarg, named)

@@ -31,6 +31,7 @@ from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import truth
 
 _PROPERTIES = frozenset({"property", "cached_property"})
+_ATTRIBUTE_ACCESS = frozenset({"__init__", "__getattr__", "__setattr__", "__delattr__", "__slots__"})
 
 
 def define_class(vm: Machine, node: cst.ClassDef) -> Class:
@@ -38,9 +39,11 @@ def define_class(vm: Machine, node: cst.ClassDef) -> Class:
     decorators = names.decorators(vm, node.decorators)
     cls = Class(node, Frame(outer.file, outer), decorators, is_record=bool(decorators & {"dataclass", "define"}))
     inherited: list[Class] = []
+    extends_dict = False
     for argument in node.bases:
         written = argument.value.value if isinstance(argument.value, cst.Subscript) else argument.value
         base = vm.options(expressions.evaluate(vm, written))[0][1]
+        extends_dict |= isinstance(base, External) and base.name == "builtins.dict"
         if isinstance(base, Class):
             inherited = [each for each in inherited if each not in base.lineage] + base.lineage
             cls.model, cls.foreign = cls.model or base.model, cls.foreign or base.foreign
@@ -48,14 +51,25 @@ def define_class(vm: Machine, node: cst.ClassDef) -> Class:
             cls.model = cls.model or model
         elif isinstance(base, External) and vm.models.is_harmless(base.name):
             cls.is_record |= base.name == "typing.NamedTuple"
-            cls.is_typed_dict |= base.name.endswith(".TypedDict")
+            cls.makes_dicts |= base.name.endswith(".TypedDict")
         else:
             cls.foreign = True
     cls.lineage = [cls, *inherited]
     vm.frame, cls.frame.receiver = cls.frame, cls
     statements.block(vm, place.piece, node.body.body)
     vm.frame, vm.place = outer, place
+    cls.makes_dicts |= extends_dict and _only_adds_attribute_access(cls)
     return cls
+
+
+def _only_adds_attribute_access(cls: Class) -> bool:
+    """By `__getattr__`, or by a constructor that says `self.__dict__ = self`."""
+    constructor = cls.member("__init__")
+    if not set(cls.frame.cells) <= _ATTRIBUTE_ACCESS:
+        return False
+    if isinstance(constructor, Function):
+        return "__dict__ = self" in constructor.text
+    return cls.member("__getattr__") is not None
 
 
 def field_names(cls: Class) -> list[str]:
@@ -97,7 +111,7 @@ def bare(vm: Machine, cls: Class) -> Object:
 
 def instantiate(vm: Machine, cls: Class, args: Arguments) -> Value:
     vm.reached.add(functions.key_of(cls.frame.file.path, cls.node.name.value))
-    if any(each.is_typed_dict for each in cls.lineage):
+    if cls.makes_dicts or (any(each.makes_dicts for each in cls.lineage) and not cls.frame.cells):
         return calls.call(vm, names.external(vm, "builtins.dict"), args)
     made = _new(vm, args, cls.model, cls)
     made.tracked |= cls.member("load_state_dict") is not None
