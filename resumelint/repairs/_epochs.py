@@ -11,7 +11,7 @@ from resumelint.analysis.trace import Kind, Loop, Place
 from resumelint.analysis.values import Const, Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._reach import cell_expression
-from resumelint.repairs._sites import name_of, nearest, site_in, statement_at
+from resumelint.repairs._sites import is_reference, name_of, nearest, site_in, statement_at
 
 
 def epoch_loop(feed: Feed) -> Loop:
@@ -24,7 +24,7 @@ def epoch_number(run: Run, feed: Feed, editor: Editor) -> tuple[str, Value]:
     """Code for an epoch number that survives a resume, as a turn of the epoch loop begins; and its first value."""
     loop = epoch_loop(feed)
     node = statement_at(editor, loop.place)
-    name = node.target.value if isinstance(node, cst.For) and isinstance(node.target, cst.Name) else "_"
+    name = editor.code(node.target) if isinstance(node, cst.For) and is_reference(node.target) else "_"
     if loop.turn and run.restores_into(loop.turn.first) and not name.startswith("_"):
         return name, loop.turn.first
     for counter in run.counters:

@@ -108,10 +108,17 @@ def load_receiver(run: Run, editor: Editor, restore: Event) -> str | None:
     """The `x` of `x.load_state_dict(...)`, unless that call loads other objects too, as in a loop over a registry."""
     call = editor.find(restore.place.location, cst.BaseExpression)
     method = call.func if isinstance(call, cst.Call) else None
-    same_call = {event.subject for event in run.scene.events(Kind.RESTORE) if event.place.node is restore.place.node}
-    if isinstance(method, cst.Attribute) and method.attr.value == "load_state_dict" and len(same_call) == 1:
+    same_call = [event for event in run.scene.events(Kind.RESTORE) if event.place.node is restore.place.node]
+    alone = all(event.subject is restore.subject or _stands_in_for(run, event, restore) for event in same_call)
+    if isinstance(method, cst.Attribute) and method.attr.value == "load_state_dict" and alone:
         return editor.code(method.value)
     return None
+
+
+def _stands_in_for(run: Run, one: Event, other: Event) -> bool:
+    """Under other settings, the call loads another object of the same library class."""
+    first, second = (getattr(event.subject, "model", None) for event in (one, other))
+    return first is not None and first is second and not run.scene.possible(one.guard, other.guard)
 
 
 def constructor(editor: Editor, thing: Thing) -> cst.Call:

@@ -107,13 +107,15 @@ def _is_counted(counter: Counter, save: Event) -> bool:
 
 
 def _owed(counter: Counter, save: Event) -> int:
-    """1 if the turn's training is over at the save, and the counter has not been advanced for it yet."""
+    """1 if the turn is over at the save and the counter has yet to advance; -1 if it has, and the turn is not over."""
     run, loop = counter.run, counter.loop
     if save.interrupts:
         return 0
     if loop not in save.loops:
         return 0 if counter.cell else 1
     is_unfinished = any(run.trains_in(inner) for inner in save.loops[save.loops.index(loop) + 1 :])
+    if is_unfinished and _is_counted(counter, save):
+        return -1
     is_trained = any(update.time < save.time for update in run.updates) and not is_unfinished
     return int(is_trained and not _is_counted(counter, save))
 
