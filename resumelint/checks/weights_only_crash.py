@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from resumelint.analysis.logic import Guard
 from resumelint.analysis.models import CallModel
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import (
+    UNKNOWN_KEY,
     Carried,
     Class,
     DictValue,
@@ -38,15 +39,19 @@ def check(run: Run) -> Iterator[Hazard]:
         if (asked is None and verdict.affected is False) or (asked is not None and constant(asked) is not True):
             continue
         for save in (each for each in run.checkpoints.sources(root) if each in run.resume_saves):
-            found = next(
-                ((entry, what) for entry in save.entries if (what := _refused(run, entry.value, entry.guard))), None
-            )
+            kept = (entry for entry in save.entries if not _is_only_spread(entry))
+            found = next(((entry, what) for entry in kept if (what := _refused(run, entry.value, entry.guard))), None)
             if found:
                 entry, what = found
                 origin = f" ({verdict.origin})" if verdict.affected and asked is None else ""
                 fields = {"what": what, "origin": origin}
                 yield Hazard(load.place, fields, related=[(entry.place, f"{what} is saved here")], detail=(load, entry))
                 break
+
+
+def _is_only_spread(entry: Entry) -> bool:
+    """`dict(settings)` takes the items of the user's object, and leaves the object behind."""
+    return entry.keys[-1:] == (UNKNOWN_KEY,) and isinstance(entry.value, Object) and entry.value.cls is not None
 
 
 def _has_fallback(run: Run, load: Event) -> bool:

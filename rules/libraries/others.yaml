@@ -1,4 +1,4 @@
-# Smaller pieces of DeepSpeed, diffusers, timm and the EMA packages, read in their source.
+# Smaller pieces of apex, DeepSpeed, diffusers, timm and the EMA packages, read in their source.
 format: 1
 library: others
 aliases:
@@ -28,6 +28,8 @@ classes:
   timm.utils.NativeScaler:
     role: scaler
 functions:
+  apex.amp.initialize: {effect: same_each, params: [models, optimizers]}
+  apex.amp.scale_loss: same
   timm.utils.(unwrap_model|model.unwrap_model): same
   timm.utils.(get_state_dict|model.get_state_dict): {effect: capture, params: [model], of: model}
   deepspeed.initialize: {effect: prepare, params: [args, model, optimizer], of: deepspeed.DeepSpeedEngine, traits: [engine]}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from resumelint.analysis.facts.checkpoints import is_text
 from resumelint.analysis.facts.restores import is_resume_restore
 from resumelint.analysis.facts.things import Thing, contents, sources, tensors_in
 from resumelint.analysis.trace import Entry, Event, Kind
@@ -64,7 +65,7 @@ def _find_unpickled(run: Run) -> None:
         (thing, entry)
         for thing in run.with_role("model", "ema", "optimizer", "scheduler", "scaler")
         for save, entry in (() if thing.restores else thing.saves)
-        if entry.keys and run.inside(save) and not run.states_in(entry.value)
+        if entry.keys and run.inside(save) and _is_whole(run, thing, entry)
     ]
     for event in filter(run.before, run.scene.events(Kind.ASSIGN)) if whole else ():
         origins = filter(None, map(run.checkpoints.origin, sources(event.value or Value())))
@@ -72,6 +73,11 @@ def _find_unpickled(run: Run) -> None:
         for thing, entry in whole:
             if entry in written and not thing.restores and is_resume_restore(run, event):
                 thing.restores.append(event)
+
+
+def _is_whole(run: Run, thing: Thing, entry: Entry) -> bool:
+    held = [each for value in contents(entry.value) for each in (value, *_copied_from(run, value))]
+    return not run.states_in(entry.value) and not set(thing.members).isdisjoint(held)
 
 
 def _is_read(save: Event, read: list[Event]) -> bool:
@@ -227,6 +233,8 @@ def may_restore_unseen(run: Run, thing: Thing) -> bool:
         origin = checkpoints.origin(value)
         if origin is None:
             return False
+        if origin.load and is_text(origin.load) and not any(is_text(save) for save, _ in thing.saves):
+            return False  # a file of settings may well have a key of the same name
         if origin.keys:
             return origin.keys[0] in keys or (isinstance(origin.keys[0], Value) and origin.root in run.loaded)
         files = checkpoints.sources(origin.root) if origin.root in run.loaded else []

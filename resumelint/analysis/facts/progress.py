@@ -96,7 +96,9 @@ def _is_given(scene: Scene, value: Value) -> bool:
     *path, root = owners(value)
     is_namespace = isinstance(root, Object) and root.model is not None and "namespace" in root.model.traits
     is_plain = type(root) is Value and not any(scene.about(each, Kind.CALL, Kind.STEP) for each in owners(value))
-    return bool(path) and all(is_term(each, "attr") for each in path) and (is_namespace or is_plain)
+    if not path:  # the settings as a whole
+        return is_namespace and not any(store.loops for store in scene.about(root, Kind.STORE))
+    return all(is_term(each, "attr") for each in path) and (is_namespace or is_plain)
 
 
 def _is_setting(value: Value) -> bool:

@@ -78,6 +78,24 @@ def _starred(vm: Machine, value: Value, before: int, after: int) -> Value:
     return containers.tuple_of(vm, *items[before : len(items) - after])
 
 
+def capture(vm: Machine, pattern: cst.MatchPattern, value: Value) -> None:
+    """Bind the names in the pattern of a `case`."""
+    if isinstance(pattern, cst.MatchAs):
+        if pattern.pattern:
+            capture(vm, pattern.pattern, value)
+        if pattern.name:
+            assign(vm, pattern.name, value)
+    elif isinstance(pattern, cst.MatchMapping):
+        for element in pattern.elements:
+            key = expressions.evaluate(vm, element.key)
+            capture(vm, element.pattern, containers.get_item(vm, value, key, strict=False))
+    elif isinstance(pattern, cst.MatchList | cst.MatchTuple):
+        for index, item in enumerate(pattern.patterns):
+            if isinstance(item, cst.MatchStar):
+                break
+            capture(vm, item.value, containers.get_item(vm, value, vm.const(index), strict=False))
+
+
 def walk_assign(vm: Machine, node: cst.Assign) -> None:
     value = _value(vm, node.value, node.targets[0].target)
     for target in node.targets:

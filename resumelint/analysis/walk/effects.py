@@ -76,6 +76,11 @@ def _backward(call: Invocation) -> Value:
     return call.vm.none
 
 
+def _same_each(call: Invocation) -> Value:
+    given = [call.given[name] for name in call.model.params if name in call.given]
+    return given[0] if len(given) == 1 else containers.tuple_of(call.vm, *given)
+
+
 def _same(call: Invocation) -> Value:
     if call.has("wraps"):
         for _, network in call.vm.options(call.subject):
@@ -259,6 +264,7 @@ def mark_as_state(vm: Machine, result: Value, state: State) -> Value:
 def table() -> dict[str, Effect]:
     return {
         "same": _same,
+        "same_each": _same_each,
         "value": _value,
         "show": _show,
         "note": _note,

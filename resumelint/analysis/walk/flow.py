@@ -16,6 +16,7 @@ from resumelint.analysis.walk.syntax import dotted, only_raises
 from resumelint.analysis.walk.truth import equal, truth
 
 MAX_TESTS = 40
+_OTHER_ERRORS = ("FileNotFoundError", "OSError", "IOError", "KeyboardInterrupt", "StopIteration", "SystemExit")
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _ABOUT_RESUMING = re.compile(r"load_state|\.load\(|load_checkpoint|resume")
 
@@ -77,7 +78,13 @@ def walk_match(vm: Machine, node: cst.Match) -> None:
             holds = vm.guard
         else:
             holds = vm.atom(Term("matches", (subject,)))
-        _branches(vm, holds, lambda: statements.block(vm, place.piece, case.body.body), lambda: from_case(index + 1))
+
+        def body() -> None:
+            vm.place = place
+            assignments.capture(vm, case.pattern, subject)
+            statements.block(vm, place.piece, case.body.body)
+
+        _branches(vm, holds, body, lambda: from_case(index + 1))
 
     from_case(0)
 
@@ -144,7 +151,7 @@ def walk_try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
     first_event, first_loop, first_return = len(vm.events), len(vm.all_loops), len(frame.returns)
     modes, interrupts = vm.modes, vm.interrupts
     handlers = [each for each in node.handlers if dotted(each.type) not in _IMPORT_ERRORS]
-    vm.modes = modes | {"attempt"} if handlers else modes
+    vm.modes = modes | {"attempt"} if any(map(_catches_bad_content, handlers)) else modes
     statements.block(vm, place.piece, node.body.body)
     vm.modes = modes
     kinds = {event.kind for event in vm.events[first_event:]}
@@ -168,6 +175,12 @@ def walk_try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
         vm.guard = before
         statements.block(vm, place.piece, node.finalbody.body.body)
     vm.guard, vm.interrupts = after, interrupts
+
+
+def _catches_bad_content(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
+    """It lets the script go on after a checkpoint that lacks a key or cannot be unpickled."""
+    kinds = [each.value for each in handler.type.elements] if isinstance(handler.type, cst.Tuple) else [handler.type]
+    return not only_raises(handler.body.body) and any(dotted(kind) not in _OTHER_ERRORS for kind in kinds)
 
 
 def walk_with(vm: Machine, node: cst.With) -> None:
