@@ -7,15 +7,21 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from multiprocessing.connection import Connection, wait
+from types import ModuleType
 from typing import Any
 
 from resumelint.errors import ConfigError
 from resumelint.project.tasks import Analyser, Done, Task, perform
 from resumelint.results import FileResult
+from resumelint.source.garbage import collecting_seldom
 from resumelint.source.workspace import Workspace
+
+_MAX_INHERITED_BYTES = 48 << 20
+"""With more source than this in memory, a worker starts afresh: it needs few of the files, and would carry them all."""
+_starting = threading.Lock()
 
 
 def can_start_workers() -> bool:
@@ -53,14 +59,15 @@ def perform_all(
 class _Worker:
     def __init__(self, workspace: Workspace, analyser: Analyser, siblings: list[Connection]) -> None:
         # A fork starts with all that was imported and read. It is safe only on Linux and without other threads.
-        forks = sys.platform == "linux" and threading.active_count() == 1
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        forks = can_fork and workspace.bytes_held() <= _MAX_INHERITED_BYTES
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         self.pipe: Connection
         self.pipe, theirs = context.Pipe()
         view = workspace if forks else Workspace(workspace.overlay)
         inherited = [self.pipe, *siblings] if forks else []
         self._process = context.Process(target=_serve, args=(theirs, inherited, view, analyser), daemon=True)
-        with theirs:
+        with theirs, nullcontext() if forks else _without_main():
             self._process.start()
 
     def give(self, task: Task) -> _Worker:
@@ -88,6 +95,19 @@ class _Worker:
         self.pipe.close()
 
 
+@contextmanager
+def _without_main() -> Iterator[None]:
+    """A spawned process first runs its parent's main script. That may be anybody's program, with no main guard."""
+    with _starting:
+        main = sys.modules["__main__"]
+        sys.modules["__main__"] = ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = main
+
+
+@collecting_seldom()
 def _serve(pipe: Connection, inherited: list[Connection], workspace: Workspace, analyser: Analyser) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
     for other in inherited:

@@ -137,6 +137,9 @@ class Workspace:
     def agrees_with(self, observations: Observations) -> bool:
         return all(self.answer(*key) == answer for key, answer in observations.items())
 
+    def bytes_held(self) -> int:
+        return sum(len(data) for data in self._data.values() if isinstance(data, bytes))
+
     def release(self) -> None:
         """Drop the trees used longest ago if there are many. Call it between analyses: nodes lose identity."""
         excess = sum(len(file.source.text) for file in _recent.values()) - _KEPT_BYTES

@@ -41,6 +41,31 @@ def test_workers_that_are_spawned_see_unsaved_text(tmp_path, monkeypatch):
     assert entries() == []
 
 
+def test_spawned_workers_do_not_run_the_calling_program_again(tmp_path):
+    project = scripts(tmp_path / "project")
+    program = tmp_path / "program.py"
+    program.write_text(
+        "import pathlib, sys, threading\n"
+        f"sys.path.insert(0, {str(Path(__file__).parents[2])!r})\n"
+        "from tests.project.toy import run\n"
+        "print('started')\n"
+        "threading.Thread(target=threading.Event().wait, daemon=True).start()\n"
+        f"outcome = run(pathlib.Path({str(project)!r}), jobs=2)\n"
+        "print(len(outcome.findings), outcome.errors, sys.modules['__main__'].outcome is outcome)\n"
+    )
+    done = subprocess.run([sys.executable, program], capture_output=True, text=True, timeout=120, check=True)
+    assert done.stdout.splitlines() == ["started", "4 () True"]
+
+
+def test_workers_of_a_large_project_start_afresh(tmp_path, monkeypatch):
+    methods, get_context = [], multiprocessing.get_context
+    monkeypatch.setattr("multiprocessing.get_context", lambda method: methods.append(method) or get_context(method))
+    monkeypatch.setattr("threading.active_count", lambda: 1)
+    monkeypatch.setattr("resumelint.project.workers._MAX_INHERITED_BYTES", 3 * len(PADDING))
+    assert run(scripts(tmp_path), jobs=2) == run(tmp_path, jobs=1)
+    assert methods == ["spawn", "spawn"]
+
+
 def test_little_work_is_done_in_this_process_with_neighbours_together(tmp_path):
     run(write(tmp_path, {"a.py": SCRIPT, "b.py": SCRIPT * 3, "c.py": SCRIPT * 2}), jobs=2)
     assert [path.name for path in toy.analysed] == ["a.py", "b.py", "c.py"]
