@@ -73,7 +73,7 @@ def mutant(source, rng, changes=4):
         try:
             changed = ast.unparse(tree) + "\n"
             ast.parse(changed)
-        except (SyntaxError, ValueError):
+        except (SyntaxError, ValueError, AttributeError):  # the last is how Python 3.10 refuses a malformed f-string
             continue
         source = changed
     return source
