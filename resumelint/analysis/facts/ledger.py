@@ -76,7 +76,7 @@ def _find_unpickled(run: Run) -> None:
 
 
 def _is_whole(run: Run, thing: Thing, entry: Entry) -> bool:
-    held = [each for value in contents(entry.value) for each in (value, *_copied_from(run, value))]
+    held = _with_originals(run, list(contents(entry.value)))
     return not run.states_in(entry.value) and not set(thing.members).isdisjoint(held)
 
 
@@ -96,8 +96,7 @@ def _held_by(run: Run, entry: Entry, owners: dict[Value, Thing]) -> list[Thing]:
             elif is_term(each, "fields"):
                 held += each.parts()
     held += [each for each in owners if isinstance(each, DictValue | ListValue) and _has_item_of(value, each)]
-    held += [original for each in held for original in _copied_from(run, each)]
-    things = dict.fromkeys(owners[each] for each in held if each in owners)
+    things = dict.fromkeys(owners[each] for each in _with_originals(run, held) if each in owners)
     return [thing for thing in things if not (thing.value is value and _is_plain_loader(thing))]
 
 
@@ -116,11 +115,10 @@ def _has_item_of(value: Value, tensors: Value) -> bool:
     return not set(tensors_in(tensors)).isdisjoint(descendants(value, _is_beside_the_point))
 
 
-def _copied_from(run: Run, value: Value) -> list[Value]:
+def _with_originals(run: Run, values: list[Value]) -> list[Value]:
     """A copy that is made in the loop, for saving, stands for its original."""
-    if isinstance(value, Object) and value.copy_of is not None and run.inside(value.built):
-        return [value.copy_of]
-    return []
+    objects = (value for value in values if isinstance(value, Object))
+    return values + [each.copy_of for each in objects if each.copy_of is not None and run.inside(each.built)]
 
 
 def _is_beside_the_point(value: Value) -> bool:

@@ -169,8 +169,6 @@ class Scene:
 
 def _head(place: Place) -> str:
     """Nothing for what was made without a call in sight, as by `__getattr__`."""
-    return (
-        ""
-        if place.node is place.statement or place.node is getattr(place.statement, "test", None)
-        else f"{place.callee}(...)"
-    )
+    if place.node is place.statement or place.node is getattr(place.statement, "test", None):
+        return ""
+    return f"{place.callee}(...)"
