@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from resumelint import inventory
@@ -10,16 +11,16 @@ from resumelint.analysis.logic import BudgetError
 from resumelint.analysis.loops import find_runs
 from resumelint.analysis.models import load_models
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind, Place
 from resumelint.analysis.vocabulary import Vocabulary
 from resumelint.analysis.walk import entries
 from resumelint.analysis.walk.machine import Machine, Project
 from resumelint.catalogue import Message
 from resumelint.checks.registry import builtin_rules, load_plugins
 from resumelint.codemods.errors import NoFixError
-from resumelint.findings import Finding, Fix, Location, Related
+from resumelint.findings import Finding, Fix, Location, NoFix
 from resumelint.project.imports import Importer
 from resumelint.project.versions import Versions
+from resumelint.related import related_places
 from resumelint.results import FileResult, RunResult, RunSummary
 from resumelint.rule import Hazard, Rule
 from resumelint.settings import AnalysisSettings
@@ -135,13 +136,17 @@ class _Analysis:
             message = info.messages[hazard.variant] if info.messages else Message(info.summary)
             text, advice = message.text.format_map(hazard.fields), message.help.format_map(hazard.fields)
             location = hazard.place.head
-            related = _related(run, hazard, location)
+            related = related_places(run, hazard, location)
         except (Exception, SystemExit) as error:
             self._blame(rule, error)
             return None
         text += f" (when {hazard.setting})" if hazard.setting else ""
         severity = hazard.severity or info.severity
-        return Finding(info.code, info.name, severity, text, advice, location, related, self._fix(run, rule, hazard))
+        finding = Finding(info.code, info.name, severity, text, advice, location, related)
+        try:
+            return replace(finding, fix=self._fix(run, rule, hazard))
+        except NoFixError as error:
+            return replace(finding, no_fix=NoFix(str(error), error.instead))
 
     def _fix(self, run: Run, rule: Rule, hazard: Hazard) -> Fix | None:
         if rule.repair is None:
@@ -153,8 +158,10 @@ class _Analysis:
             if not isinstance(fix, Fix):
                 raise TypeError("a repair must return editor.fix(...)")
             return fix
-        except (NoFixError, BudgetError):
-            return None
+        except NoFixError:
+            raise
+        except BudgetError:
+            raise NoFixError("the analysis ran out of budget while planning it") from None
         except (Exception, SystemExit) as error:
             self._blame(rule, error)
             return None
@@ -171,40 +178,3 @@ def _summary(run: Run, hazards: inventory.Hazards) -> RunSummary:
 def _cause(run: Run, finding: Finding) -> _Cause:
     first = finding.related[0].location if finding.related else finding.location
     return finding.code, finding.message, first, run.loop.place.head
-
-
-def _related(run: Run, hazard: Hazard, main: Location) -> tuple[Related, ...]:
-    """The rule's own places; then one in every other file through which the run saves, restores or starts.
-
-    A finding is reported when any of its places is in a named file, so these make the commit that breaks a resume
-    in a helper the one that is stopped.
-    """
-    found: dict[Location, str] = {}
-    for place, message in hazard.related:
-        if place is not None and place.head != main:
-            found.setdefault(place.head, message)
-    files = {main.path, *(location.path for location in found)}
-    for place, message in _way_through(run, hazard):
-        if place.frame.file.path not in files:
-            files.add(place.frame.file.path)
-            found[place.head] = message
-    return tuple(Related(location, message) for location, message in found.items())
-
-
-def _way_through(run: Run, hazard: Hazard) -> Iterator[tuple[Place, str]]:
-    for place in hazard.place.callers()[1:]:
-        yield place, "reached from here"
-    if not run.trains:
-        return
-    yield run.loop.place, "the training loop"
-    for place in run.loop.place.callers()[1:]:
-        yield place, "training is started here"
-    if not hazard.involves_checkpoint:
-        return
-    for save in run.resume_saves:
-        for place in (*save.place.callers(), *(entry.place for entry in save.entries)):
-            yield place, "the checkpoint is written here"
-    for event in filter(run.before, run.scene.events(Kind.LOAD, Kind.RESTORE)):
-        if event.value in run.loaded or any(each.root in run.loaded for each in run.checkpoints.origins(event.value)):
-            for place in event.place.callers():
-                yield place, "the checkpoint is read here"

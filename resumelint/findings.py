@@ -53,6 +53,17 @@ class Fix:
     edits: tuple[TextEdit, ...]
     changes_draws: bool = False
     """After the fix, a given seed may give other random draws."""
+    doubts: tuple[str, ...] = ()
+    """Why it is unsafe: what the edit depends on that could not be shown."""
+
+
+@dataclass(frozen=True)
+class NoFix:
+    """Why a rule that has a fix offers none here."""
+
+    reason: str
+    instead: str = ""
+    """The code to write by hand, in the user's own names."""
 
 
 @dataclass(frozen=True)
@@ -67,3 +78,4 @@ class Finding:
     location: Location
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
+    no_fix: NoFix | None = None
