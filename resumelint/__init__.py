@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from resumelint.api import FixReport, check, fix
     from resumelint.errors import ConfigError
-    from resumelint.findings import Finding, Fix, Location, Position, Related, TextEdit
+    from resumelint.findings import Finding, Fix, Location, NoFix, Position, Related, TextEdit
     from resumelint.linter import Report
     from resumelint.options import Options
     from resumelint.results import Gap, RunSummary, StateRow
@@ -24,6 +24,7 @@ __all__ = [
     "FixReport",
     "Gap",
     "Location",
+    "NoFix",
     "Options",
     "Position",
     "Related",

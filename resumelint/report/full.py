@@ -6,7 +6,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from resumelint.findings import Finding, Fix, Location
+from resumelint.findings import Finding, Fix, Location, NoFix
 from resumelint.report.console import Paint, place, printable
 from resumelint.report.summary import DRAWS_NOTE
 from resumelint.source.layout import Layouts
@@ -39,15 +39,29 @@ class _Block:
         for related in finding.related:
             yield from self._excerpt(related.location, related.message)
         if finding.help:
-            yield from self._paragraph(f"{self._margin} = help:", "note", finding.help, f"{self._margin}   ")
+            yield from self._remark("help", finding.help)
         if finding.fix:
             yield from self._fix(finding.fix)
+        if finding.no_fix:
+            yield from self._no_fix(finding.no_fix)
 
     def _fix(self, fix: Fix) -> Iterator[str]:
-        label = "fix" if fix.applicability == "safe" else "unsafe fix"
-        yield from self._paragraph(f"{self._margin} = {label}:", "note", fix.message, f"{self._margin}   ")
+        yield from self._remark("fix" if fix.applicability == "safe" else "unsafe fix", fix.message)
+        for doubt in fix.doubts:
+            yield from self._remark("why unsafe", doubt)
         if fix.changes_draws:
-            yield from self._paragraph(f"{self._margin} = note:", "note", DRAWS_NOTE, f"{self._margin}   ")
+            yield from self._remark("note", DRAWS_NOTE)
+
+    def _no_fix(self, no_fix: NoFix) -> Iterator[str]:
+        yield from self._remark("no fix", no_fix.reason)
+        if no_fix.instead:
+            yield from self._remark("write by hand", "")
+            # Neither wrapped nor framed, so that it can be copied.
+            for line in no_fix.instead.rstrip().split("\n"):
+                yield f"{self._margin}     {printable(line)}".rstrip()
+
+    def _remark(self, label: str, text: str) -> Iterator[str]:
+        return self._paragraph(f"{self._margin} = {label}:", "note", text, f"{self._margin}   ")
 
     def _paragraph(self, label: str, style: str, text: str, indent: str) -> Iterator[str]:
         first, *rest = textwrap.wrap(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from resumelint.findings import Finding, Fix, Location, Position
 
@@ -22,6 +23,7 @@ def as_json(findings: Iterable[Finding]) -> list[Json]:
             "url": None,
             "related": [{"message": related.message, **_span(related.location)} for related in finding.related],
             "fix": _fix(finding.fix) if finding.fix else None,
+            "no_fix": asdict(finding.no_fix) if finding.no_fix else None,
         }
         for finding in findings
     ]
@@ -45,5 +47,6 @@ def _fix(fix: Fix) -> Json:
         "applicability": fix.applicability,
         "message": fix.message,
         "changes_draws": fix.changes_draws,
+        "doubts": list(fix.doubts),
         "edits": [{"content": edit.content, **_span(edit.location)} for edit in fix.edits],
     }

@@ -6,6 +6,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
@@ -67,6 +68,8 @@ def _result(finding: Finding) -> Json:
     # SARIF has no way to address the text of a notebook's cell.
     if finding.fix and finding.fix.edits and all(edit.location.cell is None for edit in finding.fix.edits):
         result["fixes"] = [_fix(finding.fix)]
+    if finding.no_fix:
+        result["properties"] = {"noFix": asdict(finding.no_fix)}
     return result
 
 
@@ -104,7 +107,7 @@ def _fix(fix: Fix) -> Json:
         "artifactChanges": [
             {"artifactLocation": {"uri": _uri(path)}, "replacements": edits} for path, edits in by_file.items()
         ],
-        "properties": {"applicability": fix.applicability, "changesDraws": fix.changes_draws},
+        "properties": {"applicability": fix.applicability, "changesDraws": fix.changes_draws, "doubts": [*fix.doubts]},
     }
 
 

@@ -9,7 +9,7 @@ from importlib import metadata
 
 import pytest
 
-from resumelint import Finding, Fix, Gap, Location, Position, Related, RunSummary, StateRow, TextEdit
+from resumelint import Finding, Fix, Gap, Location, NoFix, Position, Related, RunSummary, StateRow, TextEdit
 from resumelint.project import runner
 from resumelint.report.console import Console
 from resumelint.report.progress import ProgressLine
@@ -18,6 +18,10 @@ from tests.front.project import RESTARTS, SHARED_GENERATOR, notebook
 
 def at(path, row, start, end, cell=None):
     return Location(path, Position(row, start), Position(row, end), cell)
+
+
+def sarif_results(project):
+    return json.loads(project.lint("--output-format", "sarif").out)["runs"][0]["results"]
 
 
 @pytest.fixture
@@ -62,6 +66,31 @@ def test_full(project, analysis_finds, finding):
         "Found 1 error.\n"
         "[*] 1 fixable with --fix.\n"
     )
+
+
+def test_an_unsafe_fix_says_why(project, analysis_finds, finding):
+    doubts = ("`loader` is read again", "torch 2.1 is allowed")
+    analysis_finds(replace(finding, fix=replace(finding.fix, applicability="unsafe", doubts=doubts)))
+    assert (
+        "   = unsafe fix: Pass `start=done`\n"
+        "   = why unsafe: `loader` is read again\n"
+        "   = why unsafe: torch 2.1 is allowed\n"
+    ) in project.lint().out
+    assert project.findings()[0]["fix"]["doubts"] == list(doubts)
+    assert sarif_results(project)[0]["fixes"][0]["properties"]["doubts"] == list(doubts)
+
+
+def test_no_fix_says_why_and_what_to_write(project, analysis_finds, finding):
+    no_fix = {"reason": "the position is not saved", "instead": "if resumed:\n    done = saved['done']\n"}
+    analysis_finds(replace(finding, fix=None, no_fix=NoFix(**no_fix)))
+    assert (
+        "   = no fix: the position is not saved\n"
+        "   = write by hand:\n"
+        "       if resumed:\n"
+        "           done = saved['done']\n"
+        "\n"
+    ) in project.lint().out
+    assert project.findings()[0]["no_fix"] == sarif_results(project)[0]["properties"]["noFix"] == no_fix
 
 
 def test_full_cuts_a_very_long_line_round_the_place(project, analysis_finds, finding):
@@ -133,8 +162,7 @@ def test_sarif_is_valid(project, analysis_finds, finding):
 
 def test_sarif_fingerprints_stay_when_lines_move(project):
     def fingerprints():
-        results = json.loads(project.lint("--output-format", "sarif").out)["runs"][0]["results"]
-        return [result["partialFingerprints"]["resumelint/v1"] for result in results]
+        return [result["partialFingerprints"]["resumelint/v1"] for result in sarif_results(project)]
 
     project.write("a.py", RESTARTS)
     project.write("b.py", RESTARTS)
@@ -176,6 +204,7 @@ def test_the_users_text_stays_text(project, analysis_finds, finding, form):
     long = " ".join([hostile] * 9)
     state = (StateRow(hostile, "model", where, "no", None, "no", None, (), hostile, where),)
     analysis_finds(
+        replace(finding, no_fix=NoFix(long, hostile), fix=replace(finding.fix, doubts=(long,))),
         replace(finding, message=long, help=long, location=where, related=(Related(where, hostile),)),
         runs=(RunSummary(where, True, hostile, state, (Gap(hostile, where),)),),
     )
@@ -183,7 +212,7 @@ def test_the_users_text_stays_text(project, analysis_finds, finding, form):
     assert "stop-commands" in done.out, done.err
     assert not re.search(r"[\r\x1b\x9b\u202e]|##\[", done.out + done.err)
     commands = [line for line in done.out.splitlines() if line.lstrip().startswith("::")]
-    assert [line[:24] for line in commands] == (["::error title=resumelint"] if form == "github" else [])
+    assert [line[:24] for line in commands] == (["::error title=resumelint"] * 2 if form == "github" else [])
 
 
 def test_output_survives_a_stream_that_takes_only_ascii(project):
