@@ -44,10 +44,15 @@ class Editor:
         self._workspace = workspace
         self._drafts: dict[Path, Draft] = {}
         self._imports: dict[Draft, Imports] = {}
+        self._doubts: dict[str, None] = {}
         self._finished = False
 
-    def fix(self, message: str, applicability: Applicability, changes_draws: bool = False) -> Fix:
-        """The finished fix. Imports that the edits leave unused are dropped."""
+    def doubt(self, reason: str) -> None:
+        """The edit depends on something that cannot be shown. The fix will be unsafe, and give this reason."""
+        self._doubts[reason] = None
+
+    def fix(self, message: str, applicability: Applicability = "safe", changes_draws: bool = False) -> Fix:
+        """The finished fix, unsafe if there is any doubt. Imports that the edits leave unused are dropped."""
         if not self._finished:
             self._finished = True
             for imports in self._imports.values():
@@ -55,7 +60,7 @@ class Editor:
         edits = tuple(edit for draft in self._drafts.values() for edit in draft.edits())
         if not edits:
             raise NoFixError("there is nothing to change")
-        return Fix(message, applicability, edits, changes_draws)
+        return Fix(message, "unsafe" if self._doubts else applicability, edits, changes_draws, tuple(self._doubts))
 
     def trial(self) -> Editor:
         """Another editor of the same files, for finding out whether an edit is sure. Its places must be locations."""

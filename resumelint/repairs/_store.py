@@ -8,9 +8,10 @@ from itertools import count
 
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Loaded, Object, Value, constant
+from resumelint.analysis.values import Loaded, Object, Value
 from resumelint.codemods.errors import NoFixError
 from resumelint.codemods.expressions import string
+from resumelint.repairs._needs import moves_tensors
 
 Keys = tuple[object, ...]
 
@@ -62,12 +63,7 @@ class Store:
     @property
     def moves_tensors(self) -> bool:
         """The load may put tensors on another device than the CPU."""
-        if self.is_beside or self.gives_rest:
-            return False
-        if self.load is None or self.load.given is None:
-            return True
-        targets = self.run.scene.values(self.load.given.get("map_location"))
-        return any(constant(target, "") not in ("cpu", None) for target in targets)
+        return not (self.is_beside or self.gives_rest) and moves_tensors(self.run, self.load)
 
     @property
     def is_per_process(self) -> bool:

@@ -1,0 +1,70 @@
+"""What an edit depends on: the releases allowed, what the script's load accepts, the other uses of an object.
+
+Every repair asks here. What is known to break declines the fix; what cannot be shown makes it unsafe, with the reason.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from packaging.requirements import Requirement
+
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Event, Kind
+from resumelint.analysis.values import Value, constant
+from resumelint.codemods.editor import Editor, NoFixError
+
+_BEYOND_ALL_RELEASES = "99999"
+_USES = (Kind.CALL, Kind.USE, Kind.STORE, Kind.ITERATE, Kind.SET_EPOCH, Kind.STEP, Kind.PREPARE, Kind.REGISTER)
+
+
+@dataclass(frozen=True)
+class Needs:
+    run: Run
+    editor: Editor
+
+    def installed(self, library: str) -> None:
+        """The edit imports this library."""
+        used = any(thing.model and thing.model.name.startswith(f"{library}.") for thing in self.run.things.values())
+        if not used and not self.run.versions.depends_on(library):
+            self.editor.doubt(f"it needs {library}, which the project does not declare")
+
+    def release_has(self, behaviour: str) -> bool | None:
+        """Whether the allowed releases have a behaviour that a model lists under `affected`; None if only some do.
+
+        Where the project names no release, the newest is assumed.
+        """
+        verdict = self.run.affected(behaviour)
+        if verdict.origin:
+            return verdict.affected
+        return _BEYOND_ALL_RELEASES in Requirement(self.run.affected_releases(behaviour)).specifier
+
+    def release_without(self, behaviour: str, harm: str, instead: str = "") -> None:
+        """The edit does not work on releases with this behaviour. `harm` says what such a release does."""
+        has = self.release_has(behaviour)
+        origin = self.run.affected(behaviour).origin
+        reason = f"{self.run.affected_releases(behaviour)} {harm}" + (f" ({origin})" if origin else "")
+        if has:
+            raise NoFixError(reason, instead=instead)
+        if has is None:
+            self.editor.doubt(reason)
+
+    def other_uses(self, value: Value, *kinds: Kind, after: int = -1) -> list[Event]:
+        """What else a resumed run does with the object, in order: by default, every call, pass and assignment."""
+        scene = self.run.scene
+        events = scene.about(value, *(kinds or _USES))
+        return [event for event in events if event.time > after and scene.possible(event.guard, self.run.resuming)]
+
+    def uses_in_sight(self, value: Value) -> None:
+        """The edit changes what the object is, so code that is not in sight must not get hold of it."""
+        if call := self.run.escaped.get(value):
+            self.editor.doubt(
+                f"`{self.run.scene.name(value)}` also goes to `{call.place.callee}`, which is not in sight"
+            )
+
+
+def moves_tensors(run: Run, load: Event | None) -> bool:
+    """The load may put tensors on another device than the CPU, where a generator does not take its state from."""
+    if load is None or load.given is None:
+        return True
+    return any(constant(target, "") not in ("cpu", None) for target in run.scene.values(load.given.get("map_location")))
