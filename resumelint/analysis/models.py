@@ -24,7 +24,7 @@ EFFECTS = frozenset(
     """same same_each value show note capture restore save serialise write load load_into save_weights load_weights
     rename copy listing gather seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare
     register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
-    cycle count chain launch handler join partial fields operator build fork_rng""".split()  # noqa: SIM905
+    cycle count chain launch handler join partial fields operator build fork_rng remove""".split()  # noqa: SIM905
 )
 ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised"})
 

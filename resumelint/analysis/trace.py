@@ -125,6 +125,7 @@ class Kind(Enum):
     READ = auto()  # a dict, its item `name`, which raises if absent
     RENAME = auto()  # the old path; `path` is the new one
     COPY = auto()  # likewise
+    REMOVE = auto()  # the path of a file or folder
     PICK = auto()  # the items put in their natural order, the result
     PREPARE = auto()  # an object, the library object that takes it over
     REGISTER = auto()  # likewise, for checkpointing alone

@@ -45,6 +45,7 @@ functions:
   safetensors.torch.load_model: {effect: load_weights, params: [model, filename], use: {subject: model, path: filename}}
   os.(replace|rename) shutil.move: {effect: rename, params: [src, dst], use: {subject: src, path: dst}}
   shutil.(copy|copy2|copyfile|copytree) os.(link|symlink): {effect: copy, params: [src, dst], use: {subject: src, path: dst}}
+  os.(remove|unlink) shutil.rmtree: {effect: remove, params: [path], use: {subject: path}}
   glob.(glob|iglob): {effect: listing, params: [pathname], use: {pattern: pathname}}
   os.(listdir|scandir): {effect: listing, params: [path]}
   os.path.join: join
@@ -79,6 +80,7 @@ methods:
   glob rglob: {effect: listing, params: [pattern], use: {path: self}}
   iterdir: {effect: listing, use: {path: self}}
   rename: {effect: rename, params: [path]}
+  unlink: remove
   write write_text write_bytes: {effect: write, params: [data], use: {path: self}}
   joinpath: join
   resolve absolute expanduser open as_posix: same

@@ -338,6 +338,7 @@ EFFECTS: dict[str, Callable[[Invocation], Value]] = {
     "load_weights": _load_weights,
     "rename": _move(Kind.RENAME),
     "copy": _move(Kind.COPY),
+    "remove": _move(Kind.REMOVE),
     "listing": _listing,
     "delegate_save": _delegate_save,
     "delegate_load": _delegate_load,
