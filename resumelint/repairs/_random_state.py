@@ -128,14 +128,27 @@ def _require_own_state(store: Store, thing: Thing) -> None:
         raise NoFixError("every process would get the first one's random numbers")
 
 
-def _kind_of(thing: Thing) -> _Kind:
+def generator_code(thing: Thing, data: str) -> tuple[str, str] | None:
+    """For the user to write: the code that takes a generator's state, and the code that puts `data` back."""
+    kind = _known_kind(thing)
+    if kind is None:
+        return None
+    it = kind.module.replace("numpy", "np") or thing.name
+    return kind.take.format(it=it), kind.put.format(it=it, data=data + ".cpu()" * kind.is_tensor)
+
+
+def _known_kind(thing: Thing) -> _Kind | None:
     if isinstance(thing.value, GlobalRng):
-        found = _GLOBAL.get(thing.value.library)
-    else:
-        found = next((kind for name, kind in _EXPLICIT.items() if thing.model and name in thing.model.name), None)
-    if found is None:
-        raise NoFixError("this kind of generator is not known")
-    return found
+        return _CUDA if thing.value.library == "cuda" else _GLOBAL.get(thing.value.library)
+    name = thing.model.name if thing.model and thing.role == "generator" else ""
+    return next((kind for part, kind in _EXPLICIT.items() if part in name), None)
+
+
+def _kind_of(thing: Thing) -> _Kind:
+    kind = _known_kind(thing)
+    if kind is None or kind is _CUDA:
+        raise NoFixError(f"it is not known how to take the state of {_in_words(thing)}")
+    return kind
 
 
 def _in_words(thing: Thing) -> str:

@@ -1,0 +1,73 @@
+"""What to write where a repair declines, and has nothing more exact to show."""
+
+from __future__ import annotations
+
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.run import Run
+from resumelint.analysis.values import DictValue, ListValue
+from resumelint.repairs._own_state import copying
+from resumelint.repairs._passing import plain_name
+from resumelint.repairs._random_state import generator_code
+from resumelint.rule import Hazard
+
+_KEEP = '# before each save\n{saved}["{key}"] = {take}\n# on a resume, once `{name}` is set up\n{put}'
+_VALUE = '# before each save\n{saved}["{key}"] = {name}\n# on a resume\n{name} = {loaded}.get("{key}", {name})'
+_SET_EPOCH = "# at the start of each epoch, with the restored epoch\n{name}.set_epoch(epoch)"
+_OWN_GENERATOR = "# where `{name}` is built\ngenerator=torch.Generator().manual_seed(seed)"
+_TEMPLATES = {
+    "enumerate-restarts": "for index, batch in enumerate({name}, start=batches_done):\n    ...\nbatches_done = 0",
+    "loader-not-saved": "{name} = torchdata.stateful_dataloader.StatefulDataLoader(...)\n" + _KEEP,
+    "load-after-iter": "{put}\nbatches = iter({name})  # only after the load",
+    "skip-every-epoch": "for epoch in range(first_epoch, epochs):\n"
+    "    skipped = batches_done if epoch == first_epoch else 0\n"
+    "    for batch in itertools.islice({name}, skipped, None):\n        ...",
+    "sampler-not-stateful": "# at the start of each epoch\n{name}.sampler.generator.manual_seed(seed + epoch)",
+    "seedable-sampler-not-saved": _SET_EPOCH,
+    "set-epoch-missing": _SET_EPOCH,
+    "shared-generator": "sampler = torchdata.stateful_dataloader.sampler.RandomSampler(dataset, generator={generator})\n"
+    "{name} = StatefulDataLoader(dataset, sampler=sampler, generator=torch.Generator().manual_seed(seed))",
+    "reseed-after-restore": "...  # seed first\n{put}",
+    "rng-restored-before-iter": _OWN_GENERATOR,
+    "saved-not-restored": "# on a resume, once `{name}` is set up\n{put}",
+    "loader-not-restored": "# on a resume, before the first pass\n{put}",
+    "scheduler-built-after-load": '{name} = ...\n{optimizer}.load_state_dict({loaded}["optimizer"])  # after it',
+    "saved-before-scheduler-step": "{name}.step()\n...  # then build and save the checkpoint",
+    "counter-not-restored": _VALUE,
+    "best-metric-reset": _VALUE,
+    "epoch-off-by-one": '{saved}["next_{turn}"] = {turn} + 1  # once it is finished\n'
+    'for {turn} in range({loaded}["next_{turn}"], ...):\n    ...',
+    "weights-only-crash": "torch.load(..., weights_only=False)  # only for files that you trust",
+    "latest-by-string-sort": 'max(paths, key=lambda path: int(re.findall(r"\\d+", str(path))[-1]))',
+    "non-atomic-overwrite": 'torch.save({saved}, f"{{path}}.tmp")\nos.replace(f"{{path}}.tmp", path)',
+    "load-before-prepare": "{name} = accelerator.prepare({name})  # or register_for_checkpointing\n"
+    "accelerator.load_state(...)  # only after that",
+}
+
+
+def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
+    """Code for the finding of the rule with this name, in the user's own names as far as the hazard knows them."""
+    thing = hazard.subject if isinstance(hazard.subject, Thing) else None
+    if rule not in _TEMPLATES and thing is None:
+        return ""
+    name = hazard.fields.get("name", "loader")
+    saved = _dict_name(run.scene.name(run.checkpoint.value) if run.checkpoint else "")
+    loaded = _dict_name(next((run.scene.name(root) for root in run.loaded), ""))
+    keys = [entry.keys[-1] for _, entry in thing.saves if entry.keys] if thing else []
+    is_global = thing is not None and thing.role == "rng"
+    key = next((each for each in keys if isinstance(each, str)), plain_name(name) + "_rng" * is_global)
+    take, put = _state_code(thing, name, f'{loaded}["{key}"]')
+    words = {"generator": "generator", "optimizer": "optimizer", "turn": "epoch", **hazard.fields}
+    words |= {"name": name, "saved": saved, "loaded": loaded, "key": key, "take": take, "put": put}
+    return _TEMPLATES.get(rule, _KEEP).format_map(words)
+
+
+def _dict_name(code: str) -> str:
+    return code if code.replace(".", "_").isidentifier() else "checkpoint"
+
+
+def _state_code(thing: Thing | None, name: str, data: str) -> tuple[str, str]:
+    if thing and (code := generator_code(thing, data)):
+        return code
+    if thing and isinstance(thing.value, DictValue | ListValue):
+        return name, copying(thing.value, name, data)
+    return f"{name}.state_dict()", f"{name}.load_state_dict({data})"
