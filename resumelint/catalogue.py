@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from resumelint.findings import Severity
+from resumelint.findings import Finding, Location, Related, Severity
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds the rules inside the package; a checkout holds them beside it.
@@ -17,6 +17,9 @@ RULES_DIR = _PACKAGE / "_rules" if (_PACKAGE / "_rules").is_dir() else _PACKAGE.
 
 UNREADABLE_FILE = "RSM901"
 UNUSED_NOQA = "RSM902"
+NOT_FOLLOWED = "RSM903"
+OUT_OF_BUDGET = "RSM904"
+ONLY_IF_SELECTED = (UNUSED_NOQA, NOT_FOLLOWED)
 
 _CODE_LINE = re.compile(rb"^code: *[\"']?(\w+)", re.MULTILINE)
 _STRICT_LINE = re.compile(rb"^strict: *true\b", re.MULTILINE)
@@ -93,6 +96,13 @@ def rule(code: str) -> RuleInfo:
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     return _rule_info(yaml.load((RULES_DIR / f"{index()[code].name}.yaml").read_bytes(), loader))
+
+
+def finding(code: str, variant: str, location: Location, related: tuple[Related, ...] = (), **fields: str) -> Finding:
+    """A finding of one of resumelint's own rules, which have no check."""
+    info = rule(code)
+    text, advice = (part.format_map(fields) for part in astuple(info.messages[variant]))
+    return Finding(code, info.name, info.severity, text, advice, location, related)
 
 
 def all_rules() -> Mapping[str, RuleInfo]:

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from resumelint import inventory
+from resumelint import catalogue, inventory
 from resumelint.analysis.logic import BudgetError
 from resumelint.analysis.loops import find_runs
 from resumelint.analysis.models import load_models
 from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind
 from resumelint.analysis.vocabulary import Vocabulary
 from resumelint.analysis.walk import entries
 from resumelint.analysis.walk.machine import Machine, Project
 from resumelint.catalogue import Message
 from resumelint.checks.registry import builtin_rules, load_plugins
 from resumelint.codemods.errors import NoFixError
-from resumelint.findings import Finding, Fix, Location, NoFix
+from resumelint.findings import Finding, Fix, Location, NoFix, Related
 from resumelint.project.imports import Importer
 from resumelint.project.versions import Versions
 from resumelint.related import related_places
@@ -28,6 +29,7 @@ from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 
 _Cause = tuple[str, str, Location, Location]
+_RESTORES = (Kind.RESTORE, Kind.LOAD)
 
 
 def analyse_file(path: Path, workspace: Workspace, settings: AnalysisSettings) -> FileResult:
@@ -62,6 +64,8 @@ class _Analysis:
         yield None, vm, runs
         reached = set(vm.reached)
         for root, start in entries.uncalled(vm, reached, any(run.resumes for run in runs)):
+            if vm.too_deep:
+                return  # what it did not come to would be judged without the code that leads there
             vm, runs = self._walk(start)
             reached |= vm.reached
             yield root, vm, runs
@@ -87,22 +91,26 @@ class _Analysis:
 
     def _results(self, root: str | None, vm: Machine, runs: list[Run]) -> Iterator[RunResult]:
         reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))
-        if vm.exhausted:
-            yield RunResult(root, reached, inventory.unfinished(vm, vm.loops[0].place if vm.loops else vm.place), ())
-        checked = {
-            run: [each for each in self._hazards(run) if each[0].info.code in self.settings.codes] for run in runs
-        }
-        for run, hazards in checked.items():
+        codes = self.settings.codes
+        restores = tuple(dict.fromkeys(event.place.head for event in vm.events if event.kind in _RESTORES))
+        checked = {run: self._hazards(run) for run in runs}
+        chosen = {run: [each for each in checked[run] if each[0].info.code in codes] for run in runs}
+        for run, hazards in chosen.items():
             # Of a loop's formats of checkpoint, the inventory shows the one that fares worst.
-            worst = max((each for each in runs if each.loop is run.loop), key=lambda each: len(checked[each]))
-            summary = _summary(run, hazards) if run.trains and run is worst else None
+            worst = max((each for each in runs if each.loop is run.loop), key=lambda each: len(chosen[each]))
+            summary = _summary(run, checked[run], codes) if run.trains and run is worst else None
             findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
             findings = tuple(
                 each for each in findings if self._earlier.get(_cause(run, each), each.location) == each.location
             )
             self._earlier = {_cause(run, each): each.location for each in findings} | self._earlier
+            if summary and catalogue.NOT_FOLLOWED in codes:
+                findings += tuple(_not_followed(summary))
             if summary or findings:
-                yield RunResult(root, reached, summary, findings)
+                yield RunResult(root, reached, summary, findings, restores if summary else ())
+        if vm.spent:
+            summary = inventory.unfinished(vm, vm.loops[0].place if vm.loops else vm.place) if vm.exhausted else None
+            yield RunResult(root, reached, summary, tuple(_out_of_budget(root, vm)), restores)
 
     def _blame(self, rule: Rule, error: BaseException) -> None:
         plugin = next((name for name, each in load_plugins(self.settings.plugins) if each is rule), None)
@@ -120,7 +128,7 @@ class _Analysis:
                     raise TypeError("a check must yield Hazard objects")
                 found += [(rule, hazard) for hazard in hazards]
             except BudgetError:
-                run.scene.vm.gaps.append((f"the analysis ran out of budget in {rule.info.code}", run.loop.place))
+                run.scene.vm.leave_out(f"too many conditions for {rule.info.code}", run.loop.place)
             except (Exception, SystemExit) as error:
                 self._blame(rule, error)
         subjects = {(rule.info.code, id(hazard.subject)) for rule, hazard in found if hazard.subject is not None}
@@ -146,7 +154,10 @@ class _Analysis:
         try:
             return replace(finding, fix=self._fix(run, rule, hazard))
         except NoFixError as error:
-            return replace(finding, no_fix=NoFix(str(error), error.instead))
+            from resumelint.repairs._by_hand import by_hand
+
+            instead = error.instead or (by_hand(info.name, run, hazard) if info.code.startswith("RSM") else "")
+            return replace(finding, no_fix=NoFix(str(error), instead))
 
     def _fix(self, run: Run, rule: Rule, hazard: Hazard) -> Fix | None:
         if rule.repair is None:
@@ -167,12 +178,32 @@ class _Analysis:
             return None
 
 
-def _summary(run: Run, hazards: inventory.Hazards) -> RunSummary:
+def _summary(run: Run, hazards: inventory.Hazards, codes: frozenset[str]) -> RunSummary:
     try:
-        return inventory.summarise(run, hazards)
+        return inventory.summarise(run, hazards, codes)
     except BudgetError:
-        run.scene.vm.gaps.append(("the analysis ran out of budget in the inventory", run.loop.place))
+        run.scene.vm.leave_out("too many conditions for the inventory", run.loop.place)
         return inventory.unfinished(run.scene.vm, run.loop.place)
+
+
+def _not_followed(summary: RunSummary) -> Iterator[Finding]:
+    """One finding for each place at which state goes out of sight."""
+    names: dict[tuple[Location, str], list[str]] = {}
+    for row in summary.state:
+        if not row.followed:
+            names.setdefault((row.note_at or row.built or summary.location, row.note), []).append(f"`{row.name}`")
+    for (place, reason), lost in names.items():
+        loop = (Related(summary.location, "the training loop is here"),) if place != summary.location else ()
+        yield catalogue.finding(catalogue.NOT_FOLLOWED, "default", place, loop, names=", ".join(lost), reason=reason)
+
+
+def _out_of_budget(root: str | None, vm: Machine) -> Iterator[Finding]:
+    """It stands in the file where the walk began, as the place where a budget ends may serve many runs."""
+    if vm.spent:
+        reason, place = vm.spent
+        start = next((each for each in reversed(place.callers()) if each.frame.function or not root), place).head
+        related = (Related(place.head, "the budget ran out here"),) if place.head != start else ()
+        yield catalogue.finding(catalogue.OUT_OF_BUDGET, "default", start, related, reason=reason)
 
 
 def _cause(run: Run, finding: Finding) -> _Cause:

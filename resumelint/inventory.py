@@ -3,28 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import libcst as cst
 
 from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.statefulness import optimizer_has_state, scaler_has_state, scheduler_has_state
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind, Place
-from resumelint.analysis.values import Object, Term, constant, is_term
+from resumelint.analysis.trace import Event, Kind, Pass, Place
+from resumelint.analysis.values import External, Object, Term, Value, constant, is_term, owners
 from resumelint.analysis.walk.machine import Machine
+from resumelint.checks._state import is_absent
 from resumelint.findings import Location
 from resumelint.results import Gap, RunSummary, StateRow, Status
 from resumelint.rule import Hazard, Rule
 
 _ORDER = "model optimizer scheduler scaler ema loader sampler dataset generator rng custom counter best".split()  # noqa: SIM905
+_UNSEEN = "made by code that is not followed"
 Hazards = Sequence[tuple[Rule, Hazard]]
 
 
-def summarise(run: Run, hazards: Hazards) -> RunSummary:
-    rows = [_thing_row(run, thing, hazards) for thing in run.things.values() if _takes_part(run, thing, hazards)]
+def summarise(run: Run, hazards: Hazards, codes: frozenset[str]) -> RunSummary:
+    """`hazards` are those of all rules, so that ignoring one changes no status. Only `codes` are shown."""
+    things = [thing for thing in run.things.values() if _takes_part(run, thing, hazards)]
+    rows = [_thing_row(run, thing, hazards) for thing in things]
     rows += _delegated_rows(run, rows)
+    rows += _unseen_rows(run, things)
     rows += [_counter_row(counter, hazards) for counter in run.counters if _matters(counter, hazards)]
-    rows = sorted(dict.fromkeys(rows), key=lambda row: _ORDER.index(row.role))
-    return RunSummary(run.loop.place.head, run.resumes, _cadence(run), tuple(rows), _gaps(run.scene.vm))
+    # What a flag builds in several ways is listed once, as it fares worst.
+    once: dict[tuple[str, str], StateRow] = {}
+    for row in sorted(rows, key=lambda row: _ORDER.index(row.role)):
+        other = once.get((row.name, row.role), row)
+        shown = tuple(sorted(codes & {*row.codes, *other.codes}))
+        once[row.name, row.role] = replace(max(other, row, key=_concern), codes=shown)
+    return RunSummary(run.loop.place.head, run.resumes, _cadence(run), tuple(once.values()), _gaps(run.scene.vm))
+
+
+def _concern(row: StateRow) -> tuple[bool, bool, bool]:
+    return bool(row.codes), not row.followed, row.restored == "yes"
 
 
 def unfinished(vm: Machine, place: Place) -> RunSummary:
@@ -51,7 +68,7 @@ def _takes_part(run: Run, thing: Thing, hazards: Hazards) -> bool:
     if thing.role == "custom" and not thing.defines("state_dict") and not any(entry.keys for _, entry in thing.saves):
         return False  # a tokenizer or the like
     if thing.role == "model" and not thing.saves and not thing.active:
-        return bool(_codes(thing, hazards))  # pretrained and frozen
+        return bool(_codes(thing, hazards)) or (bool(thing.restores) and run.roles.is_trained(thing.value))
     if thing.saves or thing.restores or _codes(thing, hazards) or any(feed.loader is thing for feed in run.feeds):
         return thing.role != "model" or bool(thing.saves or thing.active or not run.saves)
     if thing.role == "model":
@@ -75,29 +92,38 @@ def _thing_row(run: Run, thing: Thing, hazards: Hazards) -> StateRow:
         owner = owner.holder
     saved_at = owner.saves[0][1].place if owner.saves else None
     restored_at = owner.restores[0].place if owner.restores else None
-    missing: Status = "no"
-    note, note_at = "", None
+    codes = _codes(thing, hazards)
+    note, note_at, followed = "", None, True
     if not (saved_at and restored_at):
-        escape = thing.escape or next((run.escaped[root] for root in run.loaded if root in run.escaped), None)
         if manager := _manager(run, thing):
             saved_at, restored_at = saved_at or manager[0].place, restored_at or manager[1].place
-            note = f"through `{run.scene.name(manager[0].subject)}`, whose code is not followed"
-        elif escape and (thing.escape or saved_at):
-            missing, note, note_at = "unknown", f"handed to `{escape.place.callee}`, not followed", escape.place
-        elif run.resumes and not _codes(thing, hazards):
-            note = _why_not_needed(run, thing)
+            note, note_at, followed = f"saved by `{manager[0].place.callee}`, not followed", manager[0].place, False
+        elif not codes:
+            escape = thing.escape or owner.escape or (_handed_checkpoint(run) if saved_at else None)
+            note = _why_not_needed(run, thing) if run.resumes and not escape else ""
+            if escape:
+                note, note_at, followed = f"handed to `{escape.place.callee}`, not followed", escape.place, False
+            elif run.resumes and not note:
+                note = _why_unknown(run, thing)
+                followed = not note
+    missing: Status = "no" if followed else "unknown"
     return StateRow(
         thing.name,
         thing.role,
         _at(thing.built),
-        "yes" if saved_at else missing if thing.escape else "no",
+        "yes" if saved_at else missing,
         _at(saved_at),
         "yes" if restored_at else missing,
         _at(restored_at),
-        _codes(thing, hazards),
+        codes,
         note,
         _at(note_at),
+        followed,
     )
+
+
+def _handed_checkpoint(run: Run) -> Event | None:
+    return next((run.escaped[root] for root in run.loaded if root in run.escaped), None)
 
 
 def _why_not_needed(run: Run, thing: Thing) -> str:
@@ -108,11 +134,75 @@ def _why_not_needed(run: Run, thing: Thing) -> str:
     if thing.role == "scaler" and not run.scene.possible(scaler_has_state(run, thing)):
         return "it is disabled"
     for feed in run.feeds:
-        if feed.loader is thing:
-            if feed.skips or feed.offset:
-                return "its position is rebuilt from the restored progress"
-            return "" if feed.mid_saves else "checkpoints fall between epochs"
+        if feed.loader is thing and feed.mid_saves:
+            skips = any(run.progress(skip.amount) for skip in feed.skips)
+            return "batches are skipped by the restored progress" if skips else ""
+        if feed.loader is thing and run.resume_saves and not _is_unseen(thing.value):
+            return "checkpoints fall between epochs"
     return ""
+
+
+def _why_unknown(run: Run, thing: Thing) -> str:
+    """For state that a resume is not seen to get back, and of which no rule speaks. Nothing if it needs no saving."""
+    if thing.saved:
+        return "its saved state goes into code that is not followed" if run.may_restore_unseen(thing) else ""
+    if run.checkpoint is None:
+        return "the checkpoint is written out of sight"
+    if _is_unseen(thing.value):
+        return _UNSEEN
+    feed = next((each for each in run.feeds if each.loader is thing and each.mid_saves), None)
+    if feed and not any(part.restored for part in feed.parts):
+        return "its position is left to code that is not followed"
+    return "" if feed or is_absent(run, thing) else "it may be part of an entry that is not followed"
+
+
+def _is_unseen(value: Value) -> bool:
+    """It comes from code that is not in sight, directly or as a part of something that does."""
+    return all(
+        each.opaque if isinstance(each, Object) else type(each) in (Value, External) or is_term(each, "attr", "item")
+        for each in owners(value)
+    )
+
+
+def _unseen_rows(run: Run, shown: list[Thing]) -> list[StateRow]:
+    """What unseen code made before the loop, and the loop uses as it would state. No rule knows of these."""
+    known = {member for thing in run.things.values() for member in thing.members if thing.role != "loader"}
+    known |= {thing.value for thing in shown}
+    has_model = any(thing.role == "model" for thing in shown)
+    uses = [event for event in run.events(Kind.STEP, Kind.CALL) if _may_change(run, event, has_model)]
+    uses += [each.taken for each in run.scene.vm.passes if run.inside(each.taken) and _may_feed(run, each)]
+    rows: dict[Value, StateRow] = {}
+    for event in uses:
+        value = event.subject or run.scene.vm.none
+        if value in known or value in rows or not _is_unseen(value) or event.modes & {"data", "no_grad"}:
+            continue
+        made = [each.built for each in owners(value) if isinstance(each, Object)]
+        if any(map(run.inside, made)) or run.scene.varies(value):
+            continue
+        is_own = made and known.isdisjoint(owners(value))  # and no part of a model or the like
+        if is_own or event.kind is not Kind.CALL or (isinstance(value, External) and value.name.endswith(".step")):
+            name = run.scene.name(value) or event.place.callee.rpartition(".")[0] or event.place.code
+            role, built = "loader" if event.kind is Kind.ITERATE else "custom", _at((made or [event])[0].place)
+            rows[value] = StateRow(name, role, built, "unknown", None, "unknown", None, note=_UNSEEN, followed=False)
+    bundles = {each for value in (*known, *rows) if is_term(value, "attr", "item") for each in list(owners(value))[1:]}
+    return [row for value, row in rows.items() if value not in bundles or run.scene.about(value, Kind.STEP)]
+
+
+def _may_change(run: Run, call: Event, has_model: bool) -> bool:
+    """Any method may, but for those of a dict. Calling the object itself is mostly a loss or a transform."""
+    if call.name or isinstance(call.subject, External):
+        return call.name not in ("get", "items", "keys", "values")
+    statement = call.place.statement
+    for_effect = isinstance(statement, cst.Expr) and statement.value is call.place.node
+    return for_effect or (not has_model and call.value in run.loss_parts)
+
+
+def _may_feed(run: Run, taking: Pass) -> bool:
+    return (
+        taking.own is None
+        or (run.trains_in(taking.own) and taking.own is not run.loop)
+        or taking.item in run.loss_parts
+    )
 
 
 def _delegated_rows(run: Run, rows: list[StateRow]) -> list[StateRow]:
@@ -120,7 +210,7 @@ def _delegated_rows(run: Run, rows: list[StateRow]) -> list[StateRow]:
     if any(row.role in ("model", "optimizer") for row in rows):
         return []
     pairs = [(save, load) for save in run.saves if (load := run.checkpoints.partner(save))]
-    note = "saves and restores itself; its code is not followed"
+    note = "saves and restores itself, not followed"
     return [
         StateRow(
             save.place.callee.rpartition(".")[0],
@@ -132,6 +222,8 @@ def _delegated_rows(run: Run, rows: list[StateRow]) -> list[StateRow]:
             _at(load.place),
             (),
             note,
+            _at(save.place),
+            followed=False,
         )
         for save, load in pairs
     ]
@@ -160,6 +252,7 @@ def _counter_row(counter: Counter, hazards: Hazards) -> StateRow:
         _at(counter.restored_at) if counter.restored else None,
         _codes(counter, hazards),
         note or ("its owner is handed to code that is not followed" if unknown and not counter.restored else ""),
+        followed=counter.restored or not unknown,
     )
 
 

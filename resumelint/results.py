@@ -26,6 +26,8 @@ class StateRow:
     note: str = ""
     """Why a status is unknown, or why the state needs no saving."""
     note_at: Location | None = None
+    followed: bool = True
+    """False where its save or its restore is out of sight, so that no rule can vouch for it."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class RunResult:
     summary: RunSummary | None
     """None where there is no training run, as in a data preparation script."""
     findings: tuple[Finding, ...]
+    restores: tuple[Location, ...] = ()
+    """The restores that the walk came to."""
 
 
 @dataclass(frozen=True)
@@ -71,3 +75,5 @@ class FileResult:
     """RSM901, for the file itself or for one that a run imports."""
     errors: tuple[str, ...] = ()
     """Internal errors and plugins that raised. Each names the file; any makes the exit status 2."""
+    restores: tuple[Location, ...] = ()
+    """Where the file itself restores training state, whether or not a walk comes there."""

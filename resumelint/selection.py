@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from resumelint import catalogue
-from resumelint.catalogue import UNREADABLE_FILE, UNUSED_NOQA, RuleInfo, RuleKey
+from resumelint.catalogue import ONLY_IF_SELECTED, UNREADABLE_FILE, RuleInfo, RuleKey
 from resumelint.errors import ConfigError, nearest
 
 ALL = "ALL"
@@ -77,7 +77,7 @@ class RuleSet:
         return [word for key in self.keys.values() for word in (key.code, key.name)]
 
     def _is_opt_in(self, code: str, strict: bool) -> bool:
-        return code == UNUSED_NOQA or (self.keys[code].strict and not strict)
+        return code in ONLY_IF_SELECTED or (self.keys[code].strict and not strict)
 
     def _is_exact(self, selector: str) -> bool:
         return selector in self._words()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from resumelint import catalogue
 from resumelint.findings import Finding, Location
 from resumelint.project.memory import Surveys
 from resumelint.project.tasks import Task, internal_error
@@ -76,8 +77,8 @@ class Plan:
 
     def gather(
         self, results: Mapping[Path, FileResult]
-    ) -> tuple[tuple[Finding, ...], tuple[RunSummary, ...], tuple[str, ...]]:
-        """The findings, runs and errors of the named files."""
+    ) -> tuple[tuple[Finding, ...], tuple[RunSummary, ...], tuple[str, ...], tuple[Finding, ...]]:
+        """The findings, runs and errors of the named files, and what in them was left unchecked."""
         runs = [(path, run) for path in sorted(results) for run in results[path].runs]
         reaching: dict[str, list[tuple[Path, RunResult]]] = {}
         for path, run in runs:
@@ -99,8 +100,24 @@ class Plan:
             if path in self._named or self._touches_named(path, _run_places(run.summary)):
                 summaries.append(run.summary)
         errors = {*self._errors, *(error for result in results.values() for error in result.errors)}
-        summaries = sorted(dict.fromkeys(summaries), key=lambda summary: _order(summary.location))
-        return _distinct(findings), tuple(summaries), tuple(sorted(errors))
+        # A loop that several scripts come to is listed once, as it fares worst.
+        listed = {_order(each.location): each for each in sorted(summaries, key=_concern)}
+        spent = [each for each in findings if each.code == catalogue.OUT_OF_BUDGET]
+        unchecked = _distinct([*spent, *self._restores_without_run(results)])
+        findings = [each for each in findings if each not in spent] + list(filter(self._is_on, unchecked))
+        return _distinct(findings), tuple(listed[key] for key in sorted(listed)), tuple(sorted(errors)), unchecked
+
+    def _restores_without_run(self, results: Mapping[Path, FileResult]) -> Iterator[Finding]:
+        met = {
+            _order(place)
+            for entry, result in results.items()
+            for run in result.runs
+            for place in run.restores
+            if place.path in self._named and self._speaks_for(entry, place.path)
+        }
+        for path, result in results.items():
+            if path in self._named and result.restores and met.isdisjoint(map(_order, result.restores)):
+                yield catalogue.finding(catalogue.NOT_FOLLOWED, "no-run", result.restores[0])
 
     def _calls(self, entry: Path, caller: RunResult, path: Path, run: RunResult) -> bool:
         """Of two trainers that reach each other, the first stands."""
@@ -153,6 +170,11 @@ def _run_places(summary: RunSummary) -> Iterator[Location | None]:
     yield summary.location
     for row in summary.state:
         yield from (row.built, row.saved_at, row.restored_at)
+
+
+def _concern(summary: RunSummary) -> tuple[bool, int, int, int]:
+    rows = summary.state
+    return summary.resumes, sum(len(row.codes) for row in rows), sum(not row.followed for row in rows), len(rows)
 
 
 def _order(location: Location) -> tuple[Path, int, int, int]:

@@ -33,6 +33,8 @@ class Outcome:
     findings: tuple[Finding, ...]
     runs: tuple[RunSummary, ...]
     errors: tuple[str, ...]
+    unchecked: tuple[Finding, ...] = ()
+    """Each spent budget, and each file that restores training state outside any run, whatever rules are on."""
 
 
 @collecting_seldom()
@@ -68,9 +70,9 @@ def run(
     if folder is not None:
         slot = Slot(folder, "run", "\0".join([str(byte_filter), *(f"{p}\0{key_of(settings_for(p))}" for p in named)]))
         if stored := slot.load(workspace):
-            findings, runs, consulted = stored[1]
+            findings, runs, unchecked, consulted = stored[1]
             if all(key_of(settings_for(path)) == key for path, key in consulted):
-                return Outcome(findings, runs, ())
+                return Outcome(findings, runs, (), unchecked)
 
     # Imported here so that a run which the cache answers does not pay for them.
     from resumelint.project import memory, tasks
@@ -94,7 +96,8 @@ def run(
         consulted = [(path, key_of(settings)) for path, settings in plan.consulted.items()]
         planned_on = surveys.workspace.observations
         if workspace.agrees_with(planned_on):
-            slot.store({**workspace.observations, **schedule.observations}, (outcome.findings, outcome.runs, consulted))
+            kept = outcome.findings, outcome.runs, outcome.unchecked, consulted
+            slot.store({**workspace.observations, **schedule.observations}, kept)
             slot.prune()
     return outcome
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import importlib
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from resumelint.errors import ConfigError
+from resumelint.project.restores import restores_in
 from resumelint.results import FileResult
 from resumelint.settings import AnalysisSettings
 from resumelint.source.garbage import collect_young
@@ -58,9 +59,9 @@ def _guarded(task: Task, workspace: Workspace, analyser: Analyser) -> FileResult
     try:
         if not task.analyse:
             workspace.check_syntax(task.path)
-            return FileResult()
+            return FileResult(restores=restores_in(task.path, workspace))
         workspace.parse(task.path)
-        return analyser(task.path, workspace, task.settings)
+        return replace(analyser(task.path, workspace, task.settings), restores=restores_in(task.path, workspace))
     except UnreadableError as error:
         return FileResult(unreadable=(error.finding(),))
     except (ConfigError, KeyboardInterrupt):

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from resumelint.api import FixReport
+from resumelint.catalogue import NOT_FOLLOWED, OUT_OF_BUDGET
 from resumelint.findings import Finding
 from resumelint.linter import Report
-from resumelint.report.console import relative
+from resumelint.report.console import place, printable, relative
 
 DRAWS_NOTE = "a given seed may give other random draws after this fix"
+_MOST_NAMED = 3
+_LONGEST_NAME = 40
 
 
 def count(number: int, noun: str) -> str:
@@ -32,8 +35,45 @@ def of_runs(report: Report) -> str:
     return f"{files}: {count(len(report.runs), 'training run')}, of which {resuming} {verb}."
 
 
+def of_coverage(report: Report) -> Iterator[str]:
+    """How much state was followed, what was not, and which code was left unchecked."""
+    rows = [(run, row) for run in report.runs for row in run.state]
+    lost: dict[str, list[str]] = {}
+    for run, row in sorted(rows, key=lambda each: not each[0].resumes):
+        if not row.followed:
+            where = place(row.note_at or row.built or run.location, column=False)
+            name = row.name if len(row.name) <= _LONGEST_NAME else f"...{row.name[3 - _LONGEST_NAME :]}"
+            lost.setdefault(f"{row.note.removesuffix(', not followed')}, {where}", []).append(f"`{name}`")
+    if rows:
+        followed = sum(row.followed for _, row in rows)
+        share = f"Followed {followed} of {count(len(rows), 'piece')} of state"
+        named = [f"{_some(names)} ({reason})" for reason, names in list(lost.items())[:_MOST_NAMED]]
+        more = sum(map(len, list(lost.values())[_MOST_NAMED:]))
+        named += [f"{more} more (see --inventory)"] if more else []
+        yield printable(f"{share}. Not followed: {'; '.join(named)}." if lost else f"{share}.")
+    unchecked = [
+        f"{words} {_some(places)}"
+        for code, words in (
+            (OUT_OF_BUDGET, "the analysis ran out of budget at"),
+            (NOT_FOLLOWED, "no run was found round the restore at"),
+        )
+        if (
+            places := [
+                place(each.location, column=False) for each in getattr(report, "unchecked", ()) if each.code == code
+            ]
+        )
+    ]
+    if unchecked:
+        yield f"Not checked: {'; '.join(unchecked)}."
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - _MOST_NAMED
+    return ", ".join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
 def of_check(report: Report, unsafe: bool) -> list[str]:
-    lines = [of_runs(report)]
+    lines = [of_runs(report), *of_coverage(report)]
     if isinstance(report, FixReport) and report.fixed:
         lines.append(f"Fixed {count(len(report.fixed), 'finding')} in {count(len(report.changes), 'file')}.")
     errors = sum(finding.severity == "error" for finding in report.findings)
@@ -51,7 +91,11 @@ def of_check(report: Report, unsafe: bool) -> list[str]:
 
 def of_diff(report: FixReport, unsafe: bool) -> list[str]:
     fixed = f"Would fix {count(len(report.fixed), 'finding')} in {count(len(report.changes), 'file')}"
-    return [f"{fixed}, and leave {len(report.findings)}.", *_unsafe_offer(report.findings, unsafe)]
+    return [
+        *of_coverage(report),
+        f"{fixed}, and leave {len(report.findings)}.",
+        *_unsafe_offer(report.findings, unsafe),
+    ]
 
 
 def fix_notes(report: FixReport) -> list[str]:

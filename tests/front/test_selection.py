@@ -8,7 +8,7 @@ from resumelint.selection import Choice, RuleSet
 
 EVERY = set(catalogue.index())
 STRICT = {"RSM207", "RSM503"}
-DEFAULT = EVERY - STRICT - {"RSM902"}
+DEFAULT = EVERY - STRICT - {"RSM902", "RSM903"}
 RANDOMNESS = {code for code in EVERY if code.startswith("RSM2")}
 READ = {"RSM901"}
 

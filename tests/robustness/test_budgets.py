@@ -95,12 +95,13 @@ def gaps(report):
 def test_calls_past_the_depth_limit_are_a_gap(tmp_path):
     chain = lines("def f{n}(m):\n    m.zero_grad()\n    f{next}(m)", 100)
     report = lint(write(tmp_path, faulty(chain, step="f0(model)")))
-    assert (codes(report), gaps(report)) == (["RSM302"], "calls are nested too deeply to follow")
+    assert sorted(codes(report)) == ["RSM302", "RSM904"]
+    assert "calls are nested too deeply" in gaps(report)
 
 
 def test_a_call_graph_that_doubles_at_each_level_ends(tmp_path):
     report = lint(write(tmp_path, doubling(28)))
-    assert codes(report) == ["RSM302"]
+    assert sorted(codes(report)) == ["RSM302", "RSM904"]
     assert "ran out of budget" in gaps(report)
 
 
@@ -115,3 +116,4 @@ def test_the_inventory_says_when_a_budget_runs_out(module, limit, files, tmp_pat
     out, err = capsys.readouterr()
     assert "ran out of budget" in out
     assert "internal error" not in err
+    assert "RSM904" in codes(lint(tmp_path))

@@ -22,7 +22,7 @@ from resumelint.analysis.walk import (
 from resumelint.analysis.walk.machine import Exits, Machine
 from resumelint.analysis.walk.syntax import is_abstract
 
-MAX_DEPTH = 30
+MAX_DEPTH = 60
 _WITHOUT_GRAD = frozenset({"no_grad", "inference_mode"})
 
 
@@ -36,7 +36,8 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
     recursive = node in vm.stack and not _dispatches_again(vm, function, args)
     if recursive or len(vm.stack) > MAX_DEPTH:
         if not recursive:
-            vm.gaps.append(("calls are nested too deeply to follow", vm.place))
+            vm.leave_out("calls are nested too deeply", vm.place)
+            vm.too_deep = True
         return _pass_over(vm, function, args, "")
     idle = relevance.idle_depth(vm, function, args)
     if idle is None and relevance.builds_layers(vm, function, args):

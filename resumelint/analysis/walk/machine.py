@@ -102,7 +102,7 @@ class Machine:
         """Treat the script's constant flags as settings that the user may change."""
         self.skipped_restore = False
         """A branch that mentions loading was passed over because of a constant."""
-        self.exhausted = False
+        self.exhausted = self.too_deep = False
 
         self.events: list[Event] = []
         self.all_loops: list[Loop] = []
@@ -118,6 +118,9 @@ class Machine:
         self.declared: dict[Value, Value] = {}
         """Likewise for the project's own classes, each looked up only when it is needed."""
         self.gaps: list[tuple[str, Place]] = []
+        """Where the analysis lost track, and why."""
+        self.spent: tuple[str, Place] | None = None
+        """The budget that left all or part of the run unchecked, and where it ran out."""
         self.reached: set[str] = set()
         self.modules: dict[Path, Frame] = {}
         self.walked: set[object] = set()
@@ -289,7 +292,12 @@ class Machine:
 
     def give_up(self, reason: str) -> None:
         self.gaps.append((f"the analysis ran out of budget here ({reason}), so this run is not checked", self.place))
-        self.exhausted = True
+        self.spent, self.exhausted = (reason, self.place), True
+
+    def leave_out(self, reason: str, place: Place) -> None:
+        """A budget is spent, but the rest of the run can still be checked."""
+        self.gaps.append((f"the analysis ran out of budget here ({reason})", place))
+        self.spent = self.spent or (reason, place)
 
     def parse(self, path: Path) -> ParsedFile | None:
         try:

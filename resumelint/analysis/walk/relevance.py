@@ -82,7 +82,9 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
     given = [arg for arg in args if is_state(arg)]
     visits = vm.visits[function.node] = vm.visits.get(function.node, 0) + 1
     if visits > MAX_VISITS:
-        if visits == MAX_VISITS + 1 and given:
+        if visits == MAX_VISITS + 1 and vocabulary.acts(text):
+            vm.leave_out(f"`{function.name}` is called too often", vm.place)
+        elif visits == MAX_VISITS + 1 and given:
             vm.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
         return None
     if (
