@@ -7,13 +7,16 @@ summary: The checkpoint holds objects that `torch.load` refuses by default.
 finds: >-
   A checkpoint that is read with `weights_only=True`, the default since torch 2.6, and that holds an object outside
   its allow-list: for instance an `argparse.Namespace`, a `Path`, a dataclass, a NumPy array or scalar,
-  `np.random.get_state()` or `torch.__version__`.
+  `np.random.get_state()`, a `defaultdict` or `torch.__version__`. An optimizer's state is refused when its rate is a
+  NumPy scalar, and a scheduler's when it holds another scheduler. The same goes for accelerate's `load_state`,
+  `Fabric.load`, Lightning's `fit` (with what `save_hyperparameters` keeps) and the Trainer of transformers.
 consequence: >-
   Saving works, and the first resume raises `UnpicklingError`. Storing plain values cures it. So does
   `weights_only=False`, but that can run code from the file, so it is only for checkpoints you trust.
 silent:
   - The classes are allowed with `add_safe_globals` or `safe_globals`.
-  - The load passes `weights_only=False`.
+  - The load passes `weights_only=False` or a `pickle_module`, or the script sets `TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD`.
+  - The library does not restrict the load, as Lightning 2.4 and 2.5, or accelerate from 1.1 for registered objects.
   - The project uses a torch older than 2.6.
 fix_notes: >-
   The fix passes `weights_only=False`. It is unsafe, because loading then runs whatever code the file holds. There
@@ -89,3 +92,6 @@ messages:
     text: The checkpoint holds {what}, which `torch.load` refuses with `weights_only`, the default since torch 2.6{origin},
       so a resume crashes
     help: Save plain values, or pass `weights_only=False` if the file is trusted.
+  library:
+    text: The checkpoint holds {what}, which `{load}` refuses, as it loads with `weights_only`{origin}, so a resume crashes
+    help: Save plain values, or allow the class with `torch.serialization.add_safe_globals`.

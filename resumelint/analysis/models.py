@@ -24,9 +24,10 @@ EFFECTS = frozenset(
     """same same_each value show note capture restore save serialise write load load_into save_weights load_weights
     rename copy listing gather seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare
     register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
-    cycle count chain launch handler join partial fields operator build fork_rng remove""".split()  # noqa: SIM905
+    cycle count chain launch handler join partial fields operator build fork_rng remove
+    keep_arguments""".split()  # noqa: SIM905
 )
-ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised"})
+ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch"})
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class CallModel:
     traits: frozenset[str] = frozenset()
     of: tuple[str, ...] = ()
     """What the effect applies to: global generators, a class to build, or a name."""
+    only_in: Mapping[str, str] = field(default_factory=dict)
+    """For each trait that only some releases have, the behaviour under `affected` that names them."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class Models:
     affected: dict[str, tuple[str, str]] = field(default_factory=dict)
     """For each behaviour that only some releases have, the library and the specifier."""
     newest: dict[str, str] = field(default_factory=dict)
+    distributions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The other names under which a library is installed."""
     traits: set[str] = field(default_factory=set)
     _found: dict[str, ClassModel | CallModel | None] = field(default_factory=dict)
 
@@ -156,14 +161,18 @@ class _Reader:
         for names, entry in self.table(key, value).items():
             at = f"{key}.{names}"
             spec = {"effect": entry} if isinstance(entry, str) else entry
-            spec = self.table(at, spec, ("effect", "params", "use", "traits", "of"))
+            spec = self.table(at, spec, ("effect", "params", "use", "traits", "of", "only_in"))
             model = CallModel(
                 self.one_of(f"{at}.effect", spec.get("effect"), EFFECTS),
                 self.words(f"{at}.params", spec.get("params")),
                 self.texts(f"{at}.use", spec.get("use")),
                 self.traits(f"{at}.traits", spec.get("traits")),
                 self.words(f"{at}.of", spec.get("of")),
+                self.texts(f"{at}.only_in", spec.get("only_in")),
             )
+            for trait, behaviour in model.only_in.items():
+                self.one_of(f"{at}.only_in", trait, model.traits)
+                self.one_of(f"{at}.only_in.{trait}", behaviour, self.models.affected)
             if model.effect in ("build", "note", "add_hook") and not model.of:
                 raise self.fail(f"{at}.of", f"the effect `{model.effect}` needs it")
             found.update(dict.fromkeys(_expand(names), model))
@@ -196,8 +205,8 @@ class _Reader:
             raise self.fail("", f"cannot be read: {error.strerror}") from error
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             raise self.fail("", f"is not valid YAML: {' '.join(str(error).split())}") from error
-        keys = ("format", "library", "newest", "affected", "harmless", "aliases", "classes", "functions", "methods")
-        top = self.table("", loaded, keys)
+        about = ("format", "library", "distributions", "newest", "affected")
+        top = self.table("", loaded, (*about, "harmless", "aliases", "classes", "functions", "methods"))
         if top.get("format") != FORMAT:
             raise self.fail(
                 "format", f"expected {FORMAT}, found {repr(top['format']) if 'format' in top else 'nothing'}"
@@ -205,6 +214,8 @@ class _Reader:
         models, library = self.models, str(top.get("library", ""))
         if "newest" in top:
             models.newest[library] = str(top["newest"])
+        if "distributions" in top:
+            models.distributions[library] = self.words("distributions", top["distributions"])
         for behaviour, specifier in self.texts("affected", top.get("affected")).items():
             models.affected[behaviour] = (library, self.specifier(f"affected.{behaviour}", specifier))
         models.harmless.update(self.words("harmless", top.get("harmless")))

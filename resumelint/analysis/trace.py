@@ -13,6 +13,7 @@ from resumelint.analysis.values import Arguments, Cell, DictValue, Function, Opt
 if TYPE_CHECKING:
     import libcst as cst
 
+    from resumelint.analysis.models import CallModel
     from resumelint.findings import Location
     from resumelint.source.syntax import ParsedFile, Piece
 
@@ -156,6 +157,8 @@ class Event:
     cell: Cell | None = None
     traits: frozenset[str] = frozenset()
     """What the library model says of the call."""
+    model: CallModel | None = None
+    """For a save or a load, that model itself."""
     for_loaders: Guard = ALWAYS
     """A further condition, should the subject prove to be a loader."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.paths import Match
+from resumelint.analysis.facts.releases import call_has
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
 from resumelint.checks._state import load_place
@@ -16,7 +17,8 @@ def check(run: Run) -> Iterator[Hazard]:
     for save in run.resume_saves:
         if (
             not run.inside(save)
-            or save.traits & {"atomic", "folder", "delegated", "registry"}
+            or call_has(run, save, "atomic") is not False
+            or save.traits & {"folder", "delegated", "registry"}
             or not paths.is_fixed(save.path)
         ):
             continue

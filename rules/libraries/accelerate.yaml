@@ -9,6 +9,9 @@ affected:
   cumulative-sampler-seed: "<0.27.2"
   # set_epoch on the loader that skip_first_batches gives does not reach the sampler.
   skip-hides-sampler: "<1.7"
+  # load_state reads registered objects with weights_only=False, and the rest with True. Before, it left that to torch.
+  sets-weights-only: ">=1.1"
+  no-load-kwargs: "<1.8"
   always-seedable: "==0.25.*"
 harmless: [accelerate]
 aliases:
@@ -28,13 +31,21 @@ classes:
       is_main_process: first_rank
       is_local_main_process: first_rank
       sync_gradients: synchronised
+      gradient_state: self
+      end_of_dataloader: last_batch
     methods:
       prepare prepare_model prepare_optimizer prepare_scheduler prepare_data_loader: prepare
       register_for_checkpointing: register
       register_save_state_pre_hook: {effect: add_hook, of: save}
       register_load_state_pre_hook: {effect: add_hook, of: load}
       save_state: {effect: save_registered, params: [output_dir], use: {path: output_dir}, traits: [folder, rng, per-rank]}
-      load_state: {effect: load_registered, params: [input_dir], use: {path: input_dir}, traits: [rng]}
+      load_state:
+        effect: load_registered
+        params: [input_dir, load_kwargs]
+        use: {path: input_dir, options: load_kwargs}
+        # Of numpy's values, its own allow-list covers only the uint32 arrays of a generator's state.
+        traits: [rng, weights-only, always-weights-only, trusts-registered]
+        only_in: {always-weights-only: sets-weights-only, trusts-registered: sets-weights-only}
       skip_first_batches: {effect: skip, params: [dataloader, num_batches], use: {subject: dataloader, amount: num_batches}}
       save: {effect: save, params: [obj, f], use: {data: obj, path: f}}
       save_model: {effect: save_weights, params: [model, path], use: {subject: model}}

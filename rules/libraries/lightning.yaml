@@ -1,7 +1,12 @@
 # Measured on lightning 2.6.
 format: 1
 library: lightning
+distributions: [pytorch-lightning, lightning-fabric]
 newest: 2.6.6
+affected:
+  # 2.4 and 2.5 always load with weights_only=False.
+  leaves-weights-only-to-torch: "!=2.4.*,!=2.5.*"
+  no-weights-only-argument: "<2.6"
 harmless: [lightning]
 aliases:
   pytorch_lightning lightning_fabric lightning.(pytorch|fabric|callbacks|utilities): lightning
@@ -17,14 +22,19 @@ classes:
       setup_dataloaders: {effect: prepare, of: loader}
       launch: {effect: launch, params: [function], traits: [self-first]}
       save: {effect: save, params: [path, state], use: {data: state}, traits: [live, atomic]}
-      load: {effect: load_into, params: [path, state], use: {data: state}}
+      load: {effect: load_into, params: [path, state, strict], use: {data: state},
+             traits: [weights-only], only_in: {weights-only: leaves-weights-only-to-torch}}
       load_raw: {effect: load_weights, params: [path, obj], use: {subject: obj}}
       backward: {effect: backward, params: [subject]}
       seed_everything: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
       clip_gradients no_backward_sync: value
   lightning.LightningModule:
     extends: torch.nn.Module
-  lightning.(LightningDataModule|Callback):
+    methods: {save_hyperparameters: keep_arguments}
+  lightning.LightningDataModule:
+    role: settings
+    methods: {save_hyperparameters: keep_arguments}
+  lightning.Callback:
     role: settings
   lightning.ModelCheckpoint:
     role: settings
@@ -36,8 +46,9 @@ classes:
     role: manager
     use: {validate_every: val_check_interval}
     methods:
-      fit: {effect: fit, params: [model, train_dataloaders, val_dataloaders, datamodule, ckpt_path],
-            use: {loader: train_dataloaders, path: ckpt_path}}
+      fit: {effect: fit, params: [model, train_dataloaders, val_dataloaders, datamodule, ckpt_path, weights_only],
+            use: {loader: train_dataloaders, path: ckpt_path},
+            traits: [weights-only], only_in: {weights-only: leaves-weights-only-to-torch}}
 functions:
   lightning.seed_everything: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
   lightning.load._lazy_load: {effect: load, params: [path]}

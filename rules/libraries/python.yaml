@@ -2,7 +2,7 @@
 format: 1
 library: python
 harmless: [tqdm, rich, wandb, tensorboardX, mlflow, loguru, yaml, omegaconf, fsspec, scipy, sklearn, pandas, matplotlib,
-           PIL, einops, packaging, typing_extensions, safetensors]
+           PIL, einops, packaging, typing_extensions]
 aliases:
   tqdm.(notebook|autonotebook|std|rich): tqdm
   tqdm.asyncio: tqdm.auto
@@ -39,16 +39,13 @@ functions:
   (pickle|json).dumps: {effect: serialise, params: [data]}
   joblib.dump: {effect: save, params: [value, filename], use: {data: value, path: filename}}
   joblib.load: {effect: load, params: [filename], use: {path: filename}}
-  safetensors.torch.save_file: {effect: save, params: [tensors, filename], use: {data: tensors, path: filename}, traits: [atomic]}
-  safetensors.torch.load_file: {effect: load, params: [filename], use: {path: filename}}
-  safetensors.torch.save_model: {effect: save_weights, params: [model, filename], use: {subject: model, path: filename}, traits: [atomic]}
-  safetensors.torch.load_model: {effect: load_weights, params: [model, filename], use: {subject: model, path: filename}}
   os.(replace|rename) shutil.move: {effect: rename, params: [src, dst], use: {subject: src, path: dst}}
   shutil.(copy|copy2|copyfile|copytree) os.(link|symlink): {effect: copy, params: [src, dst], use: {subject: src, path: dst}}
   os.(remove|unlink) shutil.rmtree: {effect: remove, params: [path], use: {subject: path}}
   glob.(glob|iglob): {effect: listing, params: [pathname], use: {pattern: pathname}}
   os.(listdir|scandir): {effect: listing, params: [path]}
   os.path.join: join
+  os.environ.(setdefault|update): {effect: note, params: [key, value], of: environment}
   pathlib.(Path|PurePath|PosixPath|Path.cwd): {effect: join, traits: [refused]}
   builtins.open (io|gzip|fsspec).open os.fspath os.path.(abspath|expanduser|realpath|normpath): same
   datetime.datetime.now: {effect: value, traits: [refused]}

@@ -102,6 +102,9 @@ def initialise_base(vm: Machine, made: Object, args: Arguments) -> None:
         # A rate function may capture restored progress, or return what torch.load refuses.
         for function in (value for value in list(made.given.values()) if isinstance(value, Function | Partial)):
             made.given["rate"] = calls.call(vm, function, Arguments([Value()]))
+        if own_member(made, "get_lr"):
+            place, made.given["own rate"] = vm.place, calls.call_method(vm, made, "get_lr", Arguments())
+            vm.place = place
 
 
 def bare(vm: Machine, cls: Class) -> Object:
@@ -262,8 +265,8 @@ def _modelled_attribute(vm: Machine, base: Object, model: ClassModel, name: str)
         return vm.rank
     if kind == "first_rank":
         return vm.term("==", vm.rank, vm.const(0))
-    if kind == "synchronised":
-        return vm.term("synchronised", base)
+    if kind in ("synchronised", "last_batch"):
+        return vm.term(kind, base)
     if kind == "state":
         event = vm.emit(Kind.CAPTURE, base)
         event.value = State(base, event)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from resumelint.analysis.logic import ALWAYS, Guard
 from resumelint.analysis.trace import Entry, Event, Kind, Place
@@ -140,6 +141,8 @@ def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...
     def inside(mapping: DictValue, keys: tuple[object, ...], place: Place, outer: DictValue | None) -> Iterator[Entry]:
         if mapping.state_of:
             yield Entry(keys, mapping.state_of, vm.guard, place, outer)
+        if mapping.of_lists:  # it is pickled with its class, and has any key that is asked for
+            yield Entry(keys, DictValue(mapping.place, of_lists=True), vm.guard, place, outer)
         for guard, key, item in containers.items(vm, mapping):
             with vm.under(guard):
                 yield from walk(item, (*keys, key), mapping.entries[key].writes[-1].place, mapping)
@@ -170,7 +173,7 @@ def load(vm: Machine, loader: Value | None, path: Value | None, traits: frozense
 
 def _save(call: Invocation) -> Value:
     event = save(call.vm, call.receiver, call.get("data"), call.find("path"), call.model.traits)
-    event.name = call.name
+    event.name, event.model = call.name, call.model
     return Value()
 
 
@@ -188,9 +191,21 @@ def _write(call: Invocation) -> Value:
     return Value()
 
 
+def load_by(call: Invocation, path: Value | None, traits: frozenset[str] = frozenset()) -> Loaded:
+    """The load that this call makes, with the arguments that it passes on to the unpickler."""
+    vm, given, args = call.vm, call.given, call.args
+    loaded = load(vm, call.receiver, path, call.model.traits | traits)
+    if options := call.find("options"):
+        passed = containers.merged(vm, options)
+        given = {**given, **{str(key): value for _, key, value in containers.items(vm, passed)}}
+        args = replace(args, spread=[*args.spread, *passed.absorbed])
+    loaded.event.model, loaded.event.given, loaded.event.args = call.model, given, args
+    return loaded
+
+
 def _load(call: Invocation) -> Value:
-    loaded = load(call.vm, call.receiver, call.find("path"), call.model.traits)
-    loaded.event.name, loaded.event.given, loaded.event.args = call.name, call.given, call.args
+    loaded = load_by(call, call.find("path"))
+    loaded.event.name = call.name
     if call.name.startswith(("json.", "yaml.")):
         # Most such files hold settings, and following a setting everywhere it goes would walk the whole project.
         function = call.vm.frame.function
@@ -208,7 +223,7 @@ def restore_live(vm: Machine, target: Value, data: Value, for_loaders: Guard = A
 def _load_into(call: Invocation) -> Value:
     """Fill a dict from a checkpoint: objects in it are restored, and other entries are replaced."""
     vm, place = call.vm, call.vm.place
-    loaded = load(vm, call.receiver, call.find("path"), call.model.traits)
+    loaded = load_by(call, call.find("path"))
     loaded.event.entries = entries(vm, call.get("data"), live="template" in call.model.traits)
     taken: list[object] = []
 
@@ -249,7 +264,7 @@ def _load_into(call: Invocation) -> Value:
 
 
 def _save_weights(call: Invocation) -> Value:
-    save(call.vm, None, capture(call.vm, call.subject), call.find("path"), call.model.traits)
+    save(call.vm, None, capture(call.vm, call.subject), call.find("path"), call.model.traits).model = call.model
     return Value()
 
 

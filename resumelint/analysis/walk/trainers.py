@@ -19,7 +19,7 @@ from resumelint.analysis.values import (
     constant,
     descendants,
 )
-from resumelint.analysis.walk import calls, containers, expressions, iteration, objects, storage
+from resumelint.analysis.walk import calls, cells, containers, expressions, iteration, objects, storage
 from resumelint.analysis.walk.invocation import Invocation
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import equal, truth
@@ -133,7 +133,7 @@ def _save_registered(call: Invocation) -> Value:
 def _load_registered(call: Invocation) -> Value:
     vm, place, path = call.vm, call.vm.place, call.find("path")
     _run_hooks(call, "load-hook", Value(), path or Value())
-    loaded = storage.load(vm, call.receiver, path, call.model.traits | {"registry"})
+    loaded = storage.load_by(call, path, frozenset({"registry"}))
     for index, (event, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
         with vm.under(event.guard):
             if vm.guard and event.subject:
@@ -186,7 +186,7 @@ def _fit(call: Invocation) -> Value:
     resumes, loaded = _resumes(vm, path), Value()
     with vm.under(resumes):
         if vm.guard:
-            loaded = _restore_all(vm, call.receiver, held, path)
+            loaded = _restore_all(call, held, path)
             _hook(vm, owners, "on_load_checkpoint", loaded)
     _hook(vm, owners, "on_fit_start")
     # The loader is asked for only now, so it may be built from what was just restored.
@@ -202,7 +202,7 @@ def _fit(call: Invocation) -> Value:
             held.append(each)
 
     def save() -> None:
-        extra = containers.merged(vm)
+        extra = _hyperparameters(vm, owners[:2])
         _hook(vm, owners, "on_save_checkpoint", extra)
         folder = setting(vm, savers[0], "folder") if savers else Value()
         _save_all(vm, call.receiver, held, extra, folder)
@@ -226,6 +226,54 @@ def _fit(call: Invocation) -> Value:
     save()
     iteration.end_loop(vm, epochs)
     return vm.none
+
+
+def _keep_arguments(call: Invocation) -> Value:
+    """Lightning's `save_hyperparameters`: the constructor's arguments go into every checkpoint."""
+    vm, named = call.vm, [constant(arg) for arg in call.args.positional]
+    kept = containers.merged(vm, *(_fields(vm, arg) for arg in call.args.positional if constant(arg) is None))
+    ignored = call.get("ignore")
+    dropped = containers.positions(vm, ignored) if isinstance(ignored, ListValue) else [ignored]
+    if dropped is not None and not call.args.spread and (ignored is vm.none or all(map(constant, dropped))):
+        for name, value in _constructor_arguments(vm, call.receiver).items():
+            if not named or name in named:
+                containers.set_item(vm, kept, vm.const(name), value)
+        for each in dropped:
+            containers.delete_item(vm, kept, each)
+        vm.emit(Kind.NOTE, call.receiver, kept, name="hyperparameters")
+    return vm.none
+
+
+def _fields(vm: Machine, settings: Value) -> Value:
+    """A namespace is turned into a dict."""
+    return vm.each(settings, lambda each: objects.attributes_as_dict(vm, each) if _model(each) else each)
+
+
+def _constructor_arguments(vm: Machine, instance: Value | None) -> dict[str, Value]:
+    """What the parameters of the constructors that are now running on the object hold."""
+    found: dict[str, Value] = {}
+    for frame in (place.frame for place in vm.place.callers()):
+        if frame.function and frame.function.name == "__init__" and frame.receiver is instance:
+            params = frame.function.node.params
+            for param in [*params.posonly_params, *params.params, *params.kwonly_params][1:]:
+                found[param.name.value] = cells.read(vm, frame.cells[param.name.value])
+            rest = cells.read(vm, frame.cells[params.star_kwarg.name.value]) if params.star_kwarg else None
+            if isinstance(rest, DictValue):
+                found.update((str(key), value) for _, key, value in containers.items(vm, rest))
+    return found
+
+
+def _hyperparameters(vm: Machine, owners: list[Value]) -> DictValue:
+    """A checkpoint that so far holds only the arguments that these objects have kept."""
+    content, place = containers.merged(vm), vm.place
+    for owner, key in zip(owners, ("hyper_parameters", "datamodule_hyper_parameters"), strict=True):
+        options = [each for _, each in vm.options(owner)]
+        for note in [event for event in vm.events if event.name == "hyperparameters" and event.subject in options]:
+            with vm.under(note.guard):
+                vm.place = note.place
+                containers.set_item(vm, content, vm.const(key), note.value or Value())
+    vm.place = place
+    return content
 
 
 def _validates_mid_epoch(vm: Machine, trainer: Value | None, module: Value) -> bool:
@@ -253,8 +301,8 @@ def _keeps_state(value: Value) -> bool:
     return objects.own_member(value, "state_dict") is not None
 
 
-def _restore_all(vm: Machine, trainer: Value | None, held: list[Value], path: Value) -> Loaded:
-    place, loaded = vm.place, storage.load(vm, trainer, path, _MANAGED)
+def _restore_all(call: Invocation, held: list[Value], path: Value) -> Loaded:
+    vm, place, loaded = call.vm, call.vm.place, storage.load_by(call, path, _MANAGED)
     for index, each in enumerate(held):
         storage.restore_live(vm, each, vm.term("item", loaded, vm.const(index)))
         vm.place = place
@@ -278,11 +326,11 @@ def _fit_managed(call: Invocation) -> Value:
         place, module = vm.place, calls.call(vm, setting(vm, trainer, "model_init"), Arguments())
         vm.place = place
     vm.emit(Kind.FIT, trainer, path, given={"model": module, "savers": containers.tuple_of(vm, options)})
-    held = [module]
+    held = [module, *(each for each in _parts(setting(vm, trainer, "optimizers")) if storage.has_state(vm, each))]
     _hand_over(vm, Kind.PREPARE, trainer, module, "model")
     with vm.under(_resumes(vm, path) if constant(path, True) else NEVER):
         if vm.guard:
-            _restore_all(vm, trainer, held, path)
+            _restore_all(call, held, path)
     steps = iteration.begin_loop(vm, vm.place)
     vm.emit(Kind.BACKWARD, value=vm.none, traits=_MANAGED | {"whole"})
     _save_all(vm, trainer, held, containers.merged(vm), setting(vm, options, "folder"))
@@ -296,6 +344,7 @@ EFFECTS: dict[str, Callable[[Invocation], Value]] = {
     "add_hook": _add_hook,
     "save_registered": _save_registered,
     "load_registered": _load_registered,
+    "keep_arguments": _keep_arguments,
     "fit": _fit,
     "fit_managed": _fit_managed,
 }
