@@ -107,7 +107,7 @@ class _Analysis:
             if summary and catalogue.NOT_FOLLOWED in codes:
                 findings += tuple(_not_followed(summary))
             if summary or findings:
-                yield RunResult(root, reached, summary, findings, restores if summary else ())
+                yield RunResult(root, reached, summary, findings, restores if summary and run.resumes else ())
         if vm.spent:
             summary = inventory.unfinished(vm, vm.loops[0].place if vm.loops else vm.place) if vm.exhausted else None
             yield RunResult(root, reached, summary, tuple(_out_of_budget(root, vm)), restores)

@@ -144,8 +144,12 @@ def _why_not_needed(run: Run, thing: Thing) -> str:
 
 def _why_unknown(run: Run, thing: Thing) -> str:
     """For state that a resume is not seen to get back, and of which no rule speaks. Nothing if it needs no saving."""
+    if thing.saved and run.may_restore_unseen(thing):
+        return "its saved state goes into code that is not followed"
+    if run.roles.is_trained(thing.value):
+        return "the way its weights are kept is not followed"
     if thing.saved:
-        return "its saved state goes into code that is not followed" if run.may_restore_unseen(thing) else ""
+        return ""
     if run.checkpoint is None:
         return "the checkpoint is written out of sight"
     if _is_unseen(thing.value):

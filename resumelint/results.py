@@ -63,7 +63,7 @@ class RunResult:
     """None where there is no training run, as in a data preparation script."""
     findings: tuple[Finding, ...]
     restores: tuple[Location, ...] = ()
-    """The restores that the walk came to."""
+    """The restores that the walk came to, if it resumes or was cut short."""
 
 
 @dataclass(frozen=True)

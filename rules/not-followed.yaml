@@ -11,12 +11,12 @@ messages:
       Save and restore it in your own code, or describe the library in a model file. If you have shown that it resumes,
       suppress this finding.
   no-run:
-    text: Training state is restored here, but no training run was found round it, so this resume is not checked
+    text: Training state is restored here, but no run was found that resumes from it, so this resume is not checked
     help: >-
       Check the script that trains along with this file. If a library runs the loop, describe it in a model file.
 finds: >-
   Each piece of a run's state that has a `?` in the inventory, or that an unseen checkpoint manager keeps. Also a file
-  that restores an optimizer, a scheduler, a scaler or a loader where no training run comes to that restore. The rule
+  that restores an optimizer, a scheduler, a scaler or a loader where no run that resumes comes to that restore. The rule
   runs only when selected, also under `--strict`. Select it to make CI insist that all state is followed.
 consequence: >-
   The resume may well be right, but the other rules stay silent on what they cannot see. The summary names the same

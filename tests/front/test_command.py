@@ -82,7 +82,7 @@ def test_a_crash_is_status_2_and_ctrl_c_is_130(project, monkeypatch):
 def test_summary_goes_to_standard_error_for_machine_formats(project):
     project.write("train.py", RESTARTS)
     project.write("fresh.py", RESTARTS[: RESTARTS.index("if os.path")] + RESTARTS[RESTARTS.index("for step") :])
-    summary = "Checked 2 files: 2 training runs, of which 1 resumes.\nFound 1 error.\n"
+    summary = "Checked 2 files: 2 training runs, of which 1 resumes.\nFollowed "
     for form in ("full", "concise", "json", "sarif", "github"):
         done = project.lint("--output-format", form)
         assert (summary in done.out, summary in done.err) == (

@@ -23,7 +23,7 @@ READ = {"RSM901"}
         ([Choice(["RSM"])], True, DEFAULT | STRICT),
         ([Choice(["RSM2"])], False, RANDOMNESS - STRICT | READ),
         ([Choice(["RSM2"])], True, RANDOMNESS | READ),
-        ([Choice(["RSM9"])], True, READ),
+        ([Choice(["RSM9"])], True, READ | {"RSM904"}),
         ([Choice(["RSM207", "unused-noqa"])], False, {"RSM207", "RSM902"} | READ),
         ([Choice(extend_select=["non-atomic-overwrite"])], False, DEFAULT | {"RSM503"}),
         ([Choice(ignore=["RSM207"])], True, DEFAULT | {"RSM503"}),
