@@ -34,6 +34,8 @@ class Related:
 
     location: Location
     message: str
+    incidental: bool = False
+    """It explains nothing, and only ties the finding to a file that the run passes through."""
 
 
 @dataclass(frozen=True)

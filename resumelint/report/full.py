@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from resumelint.findings import Finding, Fix, Location, NoFix
 from resumelint.report.console import Paint, place, printable
@@ -14,12 +15,15 @@ from resumelint.source.workspace import Workspace
 
 _WIDTH = 100
 _LONGEST_EXCERPT = 160
+_Row = tuple[Path, int | None, int]
 
 
 def as_text(findings: Iterable[Finding], workspace: Workspace, paint: Paint) -> Iterator[str]:
+    """Errors come first. A warning takes less room: its related places have no source."""
     layouts = Layouts(workspace)
-    for finding in findings:
-        yield from _Block(finding, layouts, paint).lines()
+    quoted: set[_Row] = set()
+    for finding in sorted(findings, key=lambda each: each.severity != "error"):
+        yield from _Block(finding, layouts, paint).lines(quoted)
         yield ""
 
 
@@ -28,16 +32,23 @@ class _Block:
 
     def __init__(self, finding: Finding, layouts: Layouts, paint: Paint) -> None:
         self._finding, self._layouts, self._paint = finding, layouts, paint
-        rows = [finding.location.start.row, *(related.location.start.row for related in finding.related)]
+        self._related = [related for related in finding.related if not related.incidental]
+        rows = [finding.location.start.row, *(related.location.start.row for related in self._related)]
         self._margin = " " * len(str(max(rows)))
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, quoted: set[_Row]) -> Iterator[str]:
+        """`quoted` holds the rows whose source has been shown. A related place does not show it again."""
         finding = self._finding
         yield from self._paragraph(f"{finding.severity}[{finding.code}]:", finding.severity, finding.message, "  ")
-        yield from self._excerpt(finding.location, "")
+        yield self._heading(finding.location, "")
+        yield from self._excerpt(finding.location, quoted)
         yield from self._underline(finding.location)
-        for related in finding.related:
-            yield from self._excerpt(related.location, related.message)
+        for related in self._related:
+            yield self._heading(related.location, related.message)
+            if finding.severity == "error" and _row(related.location) not in quoted:
+                yield from self._excerpt(related.location, quoted)
+        if others := [place(related.location, column=False) for related in finding.related if related.incidental]:
+            yield from self._remark("via", ", ".join(others))
         if finding.help:
             yield from self._remark("help", finding.help)
         if finding.fix:
@@ -75,9 +86,12 @@ class _Block:
         yield self._paint(label, style) + first[len(label) :]
         yield from rest
 
-    def _excerpt(self, location: Location, label: str) -> Iterator[str]:
+    def _heading(self, location: Location, label: str) -> str:
         heading = f"{self._margin}{self._paint('-->', 'frame')} {place(location)}"
-        yield f"{heading}: {printable(label)}" if label else heading
+        return f"{heading}: {printable(label)}" if label else heading
+
+    def _excerpt(self, location: Location, quoted: set[_Row]) -> Iterator[str]:
+        quoted.add(_row(location))
         if (line := self._source_line(location)).strip():
             gutter = self._paint(f"{location.start.row:>{len(self._margin)}} |", "frame")
             yield f"{gutter} {''.join(_split(line, location))}".rstrip()
@@ -92,6 +106,10 @@ class _Block:
         source = self._layouts.source(location.path)
         lines = source.lines(location.cell) if source else []
         return lines[location.start.row - 1] if 0 < location.start.row <= len(lines) else ""
+
+
+def _row(location: Location) -> _Row:
+    return location.path, location.cell, location.start.row
 
 
 def _split(line: str, location: Location) -> tuple[str, str, str]:
