@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -35,6 +35,8 @@ class Report:
     """The files that were checked."""
     baselined: int
     """How many findings the baseline accepted."""
+    unchecked: tuple[Finding, ...] = field(default=(), kw_only=True)
+    """Each spent budget (RSM904) and each restore outside any run (RSM903), whether or not those rules are on."""
 
 
 class Linter:
@@ -66,7 +68,9 @@ class Linter:
         # Where the analysis failed, a comment may only seem unused.
         audited = [] if outcome.errors else self._audited(found)
         new, baselined = self._sift(found, audited, workspace) if found or audited else ([], 0)
-        return Report(tuple(new), outcome.runs, outcome.errors, tuple(self.files), baselined)
+        return Report(
+            tuple(new), outcome.runs, outcome.errors, tuple(self.files), baselined, unchecked=outcome.unchecked
+        )
 
     def is_named(self, path: Path) -> bool:
         """Whether the file is one of those being checked. No other is ever written."""

@@ -72,6 +72,7 @@ def _row_json(row: StateRow) -> Json:
         "built": _place_json(row.built),
         "saved": {"status": row.saved, "place": _place_json(row.saved_at)},
         "restored": {"status": row.restored, "place": _place_json(row.restored_at)},
+        "followed": row.followed,
         "codes": list(row.codes),
         "note": row.note,
         "note_place": _place_json(row.note_at),

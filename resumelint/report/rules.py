@@ -5,14 +5,14 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 
-from resumelint.catalogue import UNREADABLE_FILE, UNUSED_NOQA, RuleInfo
+from resumelint.catalogue import ONLY_IF_SELECTED, RuleInfo
 
 _FIXES = {"none": "none", "safe": "`--fix`", "unsafe": "`--fix --unsafe-fixes`"}
 _EVIDENCE = {"run": "shown by running", "source": "read from the library's source"}
 
 
 def when_on(info: RuleInfo) -> str:
-    return "if selected" if info.code == UNUSED_NOQA else "strict" if info.strict else "default"
+    return "if selected" if info.code in ONLY_IF_SELECTED else "strict" if info.strict else "default"
 
 
 def page(info: RuleInfo) -> str:
@@ -57,7 +57,7 @@ def as_json(info: RuleInfo) -> dict[str, object]:
 def _facts(info: RuleInfo) -> str:
     on = {"default": "by default", "strict": "with `--strict`, or if selected"}.get(when_on(info), "if selected")
     facts = [f"Severity: {info.severity}", f"On: {on}", f"Fix: {_FIXES[info.fix]}"]
-    if info.evidence in _EVIDENCE and info.code not in (UNREADABLE_FILE, UNUSED_NOQA):
+    if info.evidence in _EVIDENCE and not info.code.startswith("RSM9"):
         facts.append(f"Evidence: {_EVIDENCE[info.evidence]}")
     return "\n".join(f"- {fact}" for fact in facts)
 
