@@ -8,14 +8,22 @@ affected:
   append-repeats-chunks: ">=0.2.13,<0.2.73"
 harmless: [litdata]
 aliases:
-  litdata.(streaming|dataset|dataloader|combined|processing|functions): litdata
+  litdata.(streaming|dataset|dataloader|combined|parallel|raw|processing|functions|utilities): litdata
 classes:
-  litdata.(StreamingDataset|CombinedStreamingDataset):
+  # Their state_dict takes arguments, which only StreamingDataLoader gives.
+  litdata.(StreamingDataset|CombinedStreamingDataset|ParallelStreamingDataset):
     role: dataset
     traits: [iterable, stateful, needs-own-loader]
+  litdata.StreamingRawDataset:
+    role: dataset
+  # The list that train_test_split returns.
+  litdata.Splits:
+    role: settings
+    use: {split: litdata.StreamingDataset}
   litdata.StreamingDataLoader:
     role: loader
     params: [dataset]
     traits: [stateful]
 functions:
+  litdata.train_test_split(|.train_test_split): {effect: build, of: litdata.Splits}
   litdata.optimize: {effect: note, params: [fn, inputs, output_dir], of: optimize}
