@@ -13,6 +13,7 @@ from resumelint.analysis.walk import (
     assignments,
     cells,
     containers,
+    defaults,
     expressions,
     generators,
     hints,
@@ -166,4 +167,5 @@ def _missing(vm: Machine, function: Function, param: cst.Param, args: Arguments)
     else:
         found = Value()
     vm.names.setdefault(found, vm.place)
+    defaults.of_parameter(vm, function, param, found)
     return found

@@ -76,6 +76,12 @@ def _wraps_network(vm: Machine, args: Arguments) -> bool:
     return vm.frame.file is vm.entry and any(is_network(each) or each.has_role for each in given)
 
 
+def _keeps_arguments(function: Function, args: Arguments) -> bool:
+    """The constructor of an object whose library can put its arguments into the checkpoint."""
+    model = getattr(args.positional[0], "model", None) if function.name == "__init__" and args.positional else None
+    return model is not None and any(method.effect == "keep_arguments" for method in model.methods.values())
+
+
 def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
     """How many calls in a row, with this one, show no sure sign that they matter; None if it is not followed."""
     text, vocabulary = code_of(function.text), vm.project.vocabulary
@@ -87,6 +93,8 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         elif visits == MAX_VISITS + 1 and given:
             vm.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
         return None
+    if _keeps_arguments(function, args):
+        return 0
     if (
         builds_layers(vm, function, args)
         and not any(getattr(arg, "model", None) for arg in given)
