@@ -57,11 +57,7 @@ def of_coverage(report: Report) -> Iterator[str]:
             (OUT_OF_BUDGET, "the analysis ran out of budget at"),
             (NOT_FOLLOWED, "no run was found round the restore at"),
         )
-        if (
-            places := [
-                place(each.location, column=False) for each in getattr(report, "unchecked", ()) if each.code == code
-            ]
-        )
+        if (places := [place(each.location, column=False) for each in report.unchecked if each.code == code])
     ]
     if unchecked:
         yield f"Not checked: {'; '.join(unchecked)}."
