@@ -3,6 +3,11 @@ format: 1
 library: accelerate
 newest: 1.16.0
 affected:
+  # A loader of which every batch is skipped yields None.
+  empty-loader-yields-none: "<1.9"
+  no-loader-configuration: "<0.28"
+  no-stateful-option: "<0.34"
+  no-data-seed: "<1.1"
   # skip_first_batches gives a loader whose epoch is 0 again.
   skip-resets-epoch: ">=1.7.0,<1.15"
   # Each epoch's seed builds on the one before, so set_epoch cannot bring an order back.

@@ -110,5 +110,7 @@ def test_the_effects_that_a_model_may_name_are_those_that_the_walk_has():
 
 
 def test_every_behaviour_that_a_model_ties_to_releases_is_asked_about():
-    words = words_in(tree for info in INFOS for tree in trees_of(info))
-    assert set(models.load_models(()).affected) <= words
+    words = words_in(ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py"))
+    known = models.load_models(())
+    calls = [*known.functions.values(), *(call for cls in known.classes.values() for call in cls.methods.values())]
+    assert set(known.affected) <= words | {behaviour for call in calls for behaviour in call.only_in.values()}

@@ -189,13 +189,16 @@ def _fit(call: Invocation) -> Value:
             loaded = _restore_all(call, held, path)
             _hook(vm, owners, "on_load_checkpoint", loaded)
     _hook(vm, owners, "on_fit_start")
+    is_early = _starts_loader_early(vm, call.receiver)
+    if is_early:
+        vm.emit(Kind.NOTE, call.receiver, name="loader-started-early")
     # The loader is asked for only now, so it may be built from what was just restored.
     loader = _hook(vm, owners[:3], "train_dataloader")
     loader = call.get("loader") if loader is vm.none else loader
     several = list(loader.parts()) if isinstance(loader, DictValue | ListValue) else []
     for _, each in (option for part in several or [loader] for option in vm.options(part)):
         if "stateful" in getattr(_model(each), "traits", ()) and each not in held:
-            with vm.under(resumes):
+            with vm.under(NEVER if is_early else resumes):
                 if vm.guard:
                     storage.restore_live(vm, each, vm.term("item", loaded, vm.const(len(held))))
             vm.place = place
@@ -274,6 +277,16 @@ def _hyperparameters(vm: Machine, owners: list[Value]) -> DictValue:
                 containers.set_item(vm, content, vm.const(key), note.value or Value())
     vm.place = place
     return content
+
+
+def _starts_loader_early(vm: Machine, trainer: Value | None) -> bool:
+    """Counting the steps of a run that ends by epochs starts the loader, and its saved position is never applied."""
+    if all(constant(term.args[1]) != "estimated_stepping_batches" for term in vm.terms["attr"]):
+        return False
+    slots = ("max_epochs", "max_steps", "max_time", "reload_dataloaders_every_n_epochs")
+    epochs, steps, time, reloads = (constant(setting(vm, trainer, slot), True) for slot in slots)
+    is_endless = epochs == -1 or (epochs is None and (steps not in (None, -1) or time is not None))
+    return not is_endless and not reloads
 
 
 def _validates_mid_epoch(vm: Machine, trainer: Value | None, module: Value) -> bool:
