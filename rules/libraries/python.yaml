@@ -30,7 +30,9 @@ classes:
   argparse.ArgumentParser:
     role: settings
     methods:
-      add_argument add_argument_group set_defaults: value
+      add_argument: {effect: note, of: option}
+      set_defaults: {effect: note, of: option-defaults}
+      add_argument_group add_mutually_exclusive_group add_subparsers add_parser: same
       parse_args: {effect: build, of: argparse.Namespace}
 functions:
   (pickle|dill|cloudpickle|json|yaml).dump yaml.safe_dump: {effect: save, params: [obj, fp], use: {data: obj, path: fp}}

@@ -27,7 +27,17 @@ from resumelint.analysis.values import (
     constant,
     is_term,
 )
-from resumelint.analysis.walk import assignments, calls, containers, expressions, iteration, names, objects, ordering
+from resumelint.analysis.walk import (
+    assignments,
+    calls,
+    containers,
+    defaults,
+    expressions,
+    iteration,
+    names,
+    objects,
+    ordering,
+)
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import flag, truth
 
@@ -313,7 +323,8 @@ HANDLERS: dict[str, Handler] = {
 
 
 def _environment(vm: Machine, args: Arguments) -> Value:
-    return containers.get_item(vm, names.external(vm, "os.environ"), _nth(vm, args, 0))
+    variable = containers.get_item(vm, names.external(vm, "os.environ"), _nth(vm, args, 0))
+    return defaults.note(vm, variable, args.keywords.get("default") or _nth(vm, args, 1))
 
 
 def dict_method(vm: Machine, mapping: DictValue, name: str, args: Arguments) -> Value:
@@ -373,5 +384,5 @@ def _is_parameter_group(value: Value) -> bool:
 def _get(vm: Machine, receiver: Value, key: Value, default: Value) -> Value:
     # A setting that may be absent is still that setting; only of a checkpoint do we later learn the keys.
     if not receiver.tracked and isinstance(default, Const) and not isinstance(receiver, Object):
-        return containers.get_item(vm, receiver, key, strict=False)
+        return defaults.note(vm, containers.get_item(vm, receiver, key, strict=False), default)
     return containers.get_or(vm, receiver, key, default)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
@@ -24,7 +22,7 @@ from resumelint.analysis.values import (
     is_term,
     owners,
 )
-from resumelint.analysis.walk import calls, cells, objects, ordering
+from resumelint.analysis.walk import calls, cells, objects, ordering, splits
 from resumelint.analysis.walk.machine import Machine
 from resumelint.analysis.walk.truth import contains, equal, truth
 
@@ -118,8 +116,8 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         return _unknown_item(vm, base, key, strict)
     if not isinstance(key, Const) and not is_term(key, "slice") and (members := _few_objects(vm, base)):
         return vm.choice([(equal(vm, key, vm.const(index)), member) for index, member in enumerate(members)])
-    if isinstance(base, Object) and base.model and "stream" in base.model.traits and isinstance(constant(key), str):
-        return _split(vm, base, key)
+    if part := splits.part_of(vm, base, key):
+        return part
     result = vm.term("item", base, key)
     if base.tracked:
         vm.places.setdefault(result, vm.place)
@@ -130,15 +128,6 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
     ):
         vm.emit(Kind.READ, base, result)
     return result
-
-
-def _split(vm: Machine, streams: Object, name: Value) -> Value:
-    """Asked for no split, a library gives a dict of streams. Each counts as made with the dict."""
-    assert streams.model is not None
-    outer, (vm.guard, vm.loops) = (vm.guard, vm.loops), (streams.built.guard, streams.built.loops)
-    found: Value = vm.shared(("split", streams, name), partial(objects.build, vm, streams.model, Arguments()))
-    vm.guard, vm.loops = outer
-    return found
 
 
 def _few_objects(vm: Machine, base: Value) -> list[Value]:
