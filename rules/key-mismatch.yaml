@@ -78,6 +78,9 @@ messages:
   one-save:
     text: This checkpoint lacks the key {key}, so a resume from it raises KeyError
     help: Write the same entries wherever the checkpoint is saved.
+  taken:
+    text: The load puts {key} into the dict that it is given and leaves it out of its result, so a resume raises KeyError
+    help: Read the key from the dict that is passed to the load.
   guarded:
     text: '`{name}` is saved under {written} but looked for under {key}, so a resume silently goes without it'
     help: Use the same key for saving and loading.

@@ -6,8 +6,8 @@ fix: none
 summary: A trainer resumes from weights alone.
 finds: >-
   A Lightning or transformers trainer that resumes from checkpoints written with `save_weights_only=True` or
-  `save_only_model=True`. Also one that loads the weights of its own checkpoint and trains without `ckpt_path` or
-  `resume_from_checkpoint`.
+  `save_only_model=True`, or by `save_checkpoint(weights_only=True)`. Also one that loads the weights of its own
+  checkpoint and trains without `ckpt_path` or `resume_from_checkpoint`.
 consequence: >-
   The optimizer and the schedule start over; where only the weights are loaded, the step count does too. transformers
   raises nothing. Lightning raises `KeyError` when `ckpt_path` names a weights-only checkpoint.

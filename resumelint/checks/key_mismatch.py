@@ -28,6 +28,7 @@ def check(run: Run) -> Iterator[Hazard]:
         yield from _absent_in_one_save(run)
         yield from _guarded_misses(run)
         yield from _wrong_owners(run)
+        yield from _taken_by_the_load(run)
 
 
 def _key(origin: Origin) -> str:
@@ -72,6 +73,14 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
         )
         subject = next(restored, None) or next((each for each in run.counters if origin in each.origins), None)
         yield Hazard(read.place, {"key": _key(origin)}, related=_related(run, origin), subject=subject)
+
+
+def _taken_by_the_load(run: Run) -> Iterator[Hazard]:
+    """What `Fabric.load` returns lacks the keys of the dict that it has filled."""
+    reads = [read for read in run.scene.notes("withheld-key") if run.before(read) and "attempt" not in read.modes]
+    for read in reads[:1]:
+        related = [(getattr(read.subject, "place", None), "this load takes the key out")]
+        yield Hazard(read.place, {"key": run.scene.name(read.value)}, "taken", related)
 
 
 def _is_asked_for(run: Run, read: Event) -> bool:

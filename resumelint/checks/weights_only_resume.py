@@ -23,11 +23,12 @@ def check(run: Run) -> Iterator[Hazard]:
         load.guard for load in scene.events(Kind.LOAD) if "managed" in load.traits and load.subject is fit.subject
     )
     partial = [saver for saver in run.savers if constant(setting(scene.vm, saver, "weights_only")) is True]
-    if resumed and partial and len(partial) == len(run.savers):
-        name = partial[0].parameter("weights_only")
-        yield Hazard(
-            partial[0].built.place.argument(name), {"name": name}, related=[(fit.place, "training resumes here")]
-        )
+    read = [save for save in run.resume_saves if "managed" in save.traits]
+    if resumed and read and all("weights-alone" in save.traits for save in read):
+        by_saver = partial and read[0].place.node is fit.place.node
+        name = partial[0].parameter("weights_only") if by_saver else "weights_only"
+        place = partial[0].built.place if by_saver else read[0].place
+        yield Hazard(place.argument(name), {"name": name}, related=[(fit.place, "training resumes here")])
         return
     for restore in filter(run.before, scene.events(Kind.RESTORE)):
         trained = restore.subject in scene.values((fit.given or {}).get("model"))

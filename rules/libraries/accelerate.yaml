@@ -39,7 +39,9 @@ classes:
       gradient_state: self
       end_of_dataloader: last_batch
     methods:
-      prepare prepare_model prepare_optimizer prepare_scheduler prepare_data_loader: prepare
+      prepare: {effect: prepare, traits: [only-torch-classes]}
+      prepare_model prepare_optimizer prepare_scheduler prepare_data_loader: prepare
+      free_memory clear: release
       register_for_checkpointing: register
       register_save_state_pre_hook: {effect: add_hook, of: save}
       register_load_state_pre_hook: {effect: add_hook, of: load}
@@ -53,14 +55,18 @@ classes:
         only_in: {always-weights-only: sets-weights-only, trusts-registered: sets-weights-only}
       skip_first_batches: {effect: skip, params: [dataloader, num_batches], use: {subject: dataloader, amount: num_batches}}
       save: {effect: save, params: [obj, f], use: {data: obj, path: f}}
-      save_model: {effect: save_weights, params: [model, path], use: {subject: model}}
+      save_model:
+        {effect: save_weights, params: [model, save_directory], use: {subject: model, path: save_directory}, traits: [folder]}
       get_state_dict: {effect: capture, params: [model], of: model}
-      unwrap_model: {effect: same, params: [subject]}
-      backward: {effect: backward, params: [subject]}
+      unwrap_model: {effect: same, params: [model], use: {subject: model}}
+      backward: {effect: backward, params: [loss], use: {subject: loss}}
       unscale_gradients clip_grad_norm_ accumulate no_sync gather gather_for_metrics: value
+      clip_grad_value_ reduce pad_across_processes autocast join_uneven_inputs: value
 functions:
   accelerate.skip_first_batches:
     {effect: skip, params: [dataloader, num_batches], use: {subject: dataloader, amount: num_batches}}
   accelerate.set_seed: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
   accelerate.notebook_launcher: {effect: launch, params: [function, args]}
+  accelerate.save: {effect: save, params: [obj, f], use: {data: obj, path: f}}
+  accelerate.extract_model_from_parallel: {effect: same, params: [model], use: {subject: model}}
   accelerate.tqdm: lazy

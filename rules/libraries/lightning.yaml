@@ -27,9 +27,9 @@ classes:
       load: {effect: load_into, params: [path, state, strict], use: {data: state},
              traits: [weights-only], only_in: {weights-only: leaves-weights-only-to-torch}}
       load_raw: {effect: load_weights, params: [path, obj], use: {subject: obj}}
-      backward: {effect: backward, params: [subject]}
+      backward: {effect: backward, params: [tensor], use: {subject: tensor}}
       seed_everything: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
-      clip_gradients no_backward_sync: value
+      clip_gradients no_backward_sync all_gather all_reduce autocast init_module init_tensor rank_zero_first: value
   lightning.LightningModule:
     extends: torch.nn.Module
     methods: {save_hyperparameters: keep_arguments}
@@ -40,14 +40,17 @@ classes:
     role: settings
   lightning.ModelCheckpoint:
     role: settings
-    params: [dirpath, filename]
-    use: {folder: dirpath, weights_only: save_weights_only, every_steps: every_n_train_steps, every_time: train_time_interval,
+    params: [dirpath, filename, monitor, verbose, save_last, save_top_k]
+    use: {folder: dirpath, file_name: filename, also_last: save_last,
+          weights_only: save_weights_only, every_steps: every_n_train_steps, every_time: train_time_interval,
           at_epoch_end: save_on_train_epoch_end}
     traits: [saver]
   lightning.Trainer:
     role: manager
-    use: {validate_every: val_check_interval}
+    use: {validate_every: val_check_interval, saves: enable_checkpointing}
+    attributes: {is_last_batch: last_batch}
     methods:
+      save_checkpoint: {effect: save_fit, params: [filepath, weights_only], use: {path: filepath}}
       fit: {effect: fit, params: [model, train_dataloaders, val_dataloaders, datamodule, ckpt_path, weights_only],
             use: {loader: train_dataloaders, path: ckpt_path},
             traits: [weights-only], only_in: {weights-only: leaves-weights-only-to-torch}}

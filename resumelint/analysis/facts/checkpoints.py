@@ -173,14 +173,22 @@ class Checkpoints:
             return Match.MAYBE
         if "delegated" in load.traits | save.traits:
             return Match.YES if load.subject is save.subject else Match.MAYBE
-        managed = {"registry", "managed"}
-        if load.traits & managed:
-            return Match.YES if save.traits & managed and save.subject is load.subject else Match.NO
+        if "managed" in load.traits:
+            return Match.YES if save in self._resumed_by_trainer(load) else Match.NO
+        if "registry" in load.traits:
+            return Match.YES if "registry" in save.traits and save.subject is load.subject else Match.NO
         if "registry" in save.traits and "weights" not in load.traits:
             return Match.NO
         if _format(load) != _format(save) and _format(load) and _format(save):
             return Match.NO
         return self.paths.match(load.path, save)
+
+    def _resumed_by_trainer(self, load: Event) -> list[Event]:
+        """Of a trainer's own saves, those whose path fits best; and of these the full ones, if there are any."""
+        own = [save for save in self._scene.events(Kind.SAVE) if "managed" in save.traits]
+        fits = {save: self.paths.match(load.path, save) for save in own if save.subject is load.subject}
+        best = [save for save, fit in fits.items() if fit == max(fits.values())]
+        return [save for save in best if "weights-alone" not in save.traits] or best
 
     def sources(self, root: Value) -> list[Event]:
         """The saves whose files this load may read."""

@@ -145,6 +145,8 @@ def record_fields(vm: Machine, base: Value) -> list[Value] | None:
 
 def _unknown_item(vm: Machine, base: DictValue, key: Value, strict: bool) -> Value:
     if isinstance(key, Const):
+        if strict and key.value in base.withheld:
+            vm.emit(Kind.NOTE, base, key, name="withheld-key")
         spliced = [value for value in base.absorbed if isinstance(value, Term) and value.op == "spliced"]
         if len(spliced) == 1:
             return get_item(vm, spliced[0].args[0], key, strict=strict and len(base.absorbed) == 1)

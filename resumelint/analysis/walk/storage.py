@@ -221,27 +221,30 @@ def restore_live(vm: Machine, target: Value, data: Value, for_loaders: Guard = A
 
 
 def _load_into(call: Invocation) -> Value:
-    """Fill a dict from a checkpoint: objects in it are restored, and other entries are replaced."""
-    vm, place = call.vm, call.vm.place
+    """Fill a dict from a checkpoint: objects in it are restored, and other entries are replaced.
+
+    Only a load by template reaches into a nested dict, or into the tensors of a state that has been taken.
+    """
+    vm, place, in_place = call.vm, call.vm.place, call.has("template")
     loaded = load_by(call, call.find("path"))
-    loaded.event.entries = entries(vm, call.get("data"), live="template" in call.model.traits)
+    loaded.event.entries = entries(vm, call.get("data"), live=in_place)
     taken: list[object] = []
 
     def fill(mapping: DictValue, source: Value, depth: int) -> None:
         for guard, key, value in containers.items(vm, mapping):
-            taken.extend([key] if source is loaded else [])
+            taken.extend([key] if source is loaded and vm.logic.implies(vm.guard, guard) else [])
             item = vm.term("item", source, vm.const(key))
             for condition, option in vm.options(value, vm.logic.both(vm.guard, guard)):
                 with vm.under(condition):
                     vm.place = place
                     if has_state(vm, option):
                         restore_live(vm, option, item)
-                    elif isinstance(option, DictValue) and option.entries and depth < MAX_NESTING:
+                    elif isinstance(option, DictValue) and option.entries and in_place and depth < MAX_NESTING:
                         fill(option, item, depth + 1)
                     else:
                         if isinstance(option, DictValue) and not option.entries and not option.absorbed:
                             loaded.event.empty_keys += ((key,),)
-                        if isinstance(option, State) and _shares_tensors(vm, option):
+                        if isinstance(option, State) and in_place and _shares_tensors(vm, option):
                             vm.emit(Kind.RESTORE, option.owner, item)
                         containers.set_item(vm, mapping, vm.const(key), item)
         for extra in mapping.absorbed:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.models import ClassModel
@@ -26,6 +26,7 @@ from resumelint.analysis.walk.truth import equal, truth
 
 _GLOBAL_RNGS = ("torch", "cuda", "numpy", "random")
 _MANAGED = frozenset({"managed", "atomic"})
+_NO_MODULES = ("ema", "generator", "scaler", "sampler", "dataset", "custom")
 
 
 def setting(vm: Machine, made: Value | None, slot: str) -> Value:
@@ -48,16 +49,29 @@ def setting(vm: Machine, made: Value | None, slot: str) -> Value:
     return vm.each(made or vm.none, one)
 
 
-def _hand_over(vm: Machine, kind: Kind, manager: Value | None, value: Value, role: str = "") -> None:
+def _hand_over(
+    vm: Machine, kind: Kind, manager: Value | None, value: Value, role: str = "", picky: bool = False
+) -> None:
     for guard, option in vm.options(value):
         with vm.under(guard):
             if isinstance(option, ListValue):
                 for _, item in option.items:
-                    _hand_over(vm, kind, manager, item, role)
-            elif not isinstance(option, Const):
+                    _hand_over(vm, kind, manager, item, role, picky)
+            elif not isinstance(option, Const) and not (picky and _is_none_of_torchs(option)):
                 option.tracked = option.has_role = True
                 given = {slot: setting(vm, manager, slot) for slot in ("stateful", "seedable", "accumulation")}
                 vm.emit(kind, option, manager, name=role, given=given)
+
+
+def _is_none_of_torchs(value: Value) -> bool:
+    """It is sure to be no module, optimizer, loader or scheduler of torch's, however much it acts like one."""
+    if not isinstance(value, Object) or (value.cls and value.cls.foreign):
+        return False
+    if value.model:
+        return value.model.role in _NO_MODULES and "module" not in value.model.traits
+    if value.cls is None or value.cls.member("forward"):
+        return False
+    return _keeps_state(value) or not value.cls.lineage[-1].node.bases
 
 
 def _prepare(call: Invocation) -> Value:
@@ -65,7 +79,7 @@ def _prepare(call: Invocation) -> Value:
     if call.has("engine"):
         return _engine(call)
     for value in (*given, *call.args.spread):
-        _hand_over(vm, Kind.PREPARE, call.receiver, value, *call.model.of)
+        _hand_over(vm, Kind.PREPARE, call.receiver, value, "".join(call.model.of[:1]), call.has("only-torch-classes"))
     if call.args.spread:
         return call.args.spread[0]
     return given[0] if len(given) == 1 else containers.tuple_of(vm, *given)
@@ -88,18 +102,39 @@ def _register(call: Invocation) -> Value:
     return call.vm.none
 
 
+def _release(call: Invocation) -> Value:
+    """The manager forgets what it has prepared. In a loop, that also holds for the saves of later turns."""
+    vm = call.vm
+    released = vm.emit(Kind.NOTE, call.receiver, name="released")
+    prepared = [event for event, _, _ in _taken_over(vm, call.receiver) if event.kind is Kind.PREPARE]
+    lost = {event.subject for event in prepared if not set(event.loops) & set(vm.loops)}
+    for save in [event for event in vm.events if event.kind is Kind.SAVE and event.subject is call.receiver]:
+        if (
+            "registry" in save.traits
+            and set(save.loops) & set(vm.loops)
+            and vm.logic.implies(save.guard, released.guard)
+        ):
+            gone = {entry.keys[:1] for entry in save.entries if getattr(entry.value, "owner", None) in lost}
+            save.entries = tuple(entry for entry in save.entries if entry.keys[:1] not in gone)
+    return Value()
+
+
 def _add_hook(call: Invocation) -> Value:
     call.vm.emit(Kind.NOTE, call.receiver, next(iter(call.args), None), name=f"{call.model.of[0]}-hook")
     return Value()
 
 
-def _taken_over(vm: Machine, manager: Value | None) -> list[tuple[Event, Guard]]:
-    """What the manager holds so far, each with the condition under which it also keeps a loader's position."""
-    return [
-        (event, truth(vm, (event.given or {})["stateful"]) if event.kind is Kind.PREPARE else ALWAYS)
-        for event in vm.events
-        if event.kind in (Kind.PREPARE, Kind.REGISTER) and event.value is manager
-    ]
+def _taken_over(vm: Machine, manager: Value | None) -> list[tuple[Event, Guard, Guard]]:
+    """What the manager was given so far: the condition that it still holds each, and that it keeps a loader's place."""
+    releases = [event for event in vm.events if event.kind is Kind.NOTE and event.name == "released"]
+    found = []
+    for event in vm.events:
+        if event.kind is Kind.REGISTER and event.value is manager:
+            found.append((event, event.guard, ALWAYS))
+        elif event.kind is Kind.PREPARE and event.value is manager:
+            gone = vm.logic.any(each.guard for each in releases if each.subject is manager and each.time > event.time)
+            found.append((event, vm.logic.without(event.guard, gone), truth(vm, (event.given or {})["stateful"])))
+    return found
 
 
 def _run_hooks(call: Invocation, name: str, *args: Value) -> None:
@@ -116,8 +151,8 @@ def _save_registered(call: Invocation) -> Value:
     vm, place, path = call.vm, call.vm.place, call.find("path")
     _run_hooks(call, "save-hook", Value(), Value(), path or Value())
     found: list[Entry] = list(storage.entries(vm, call.get("data"))) if call.find("data") else []
-    for index, (event, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
-        with vm.under(event.guard):
+    for index, (event, held, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
+        with vm.under(held):
             if vm.guard and event.subject:
                 state = calls.call_method(vm, event.subject, "state_dict", Arguments())
                 for entry in storage.entries(vm, state):
@@ -134,8 +169,8 @@ def _load_registered(call: Invocation) -> Value:
     vm, place, path = call.vm, call.vm.place, call.find("path")
     _run_hooks(call, "load-hook", Value(), path or Value())
     loaded = storage.load_by(call, path, frozenset({"registry"}))
-    for index, (event, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
-        with vm.under(event.guard):
+    for index, (event, held, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
+        with vm.under(held):
             if vm.guard and event.subject:
                 storage.restore_live(vm, event.subject, vm.term("item", loaded, vm.const(index)), for_loaders)
         vm.place = place
@@ -151,9 +186,10 @@ def _hook(vm: Machine, owners: list[Value], name: str, *args: Value) -> Value:
     for owner in owners:
         for guard, option in vm.options(owner):
             if objects.own_member(option, name):
-                is_callback = "Callback" in getattr(getattr(option, "model", None), "name", "")
+                model = _model(option)
+                is_callback = model is not None and ("Callback" in model.name or "saver" in model.traits)
                 with vm.under(guard):
-                    extra = [Value(), owners[0]] if is_callback else []
+                    extra = [objects.get_attribute(vm, owners[0], "trainer"), owners[0]] if is_callback else []
                     result = calls.call_method(vm, option, name, Arguments([*extra, *args]))
                 vm.place = place
     return result
@@ -171,12 +207,66 @@ def _resumes(vm: Machine, path: Value) -> Guard:
     return vm.logic.without(truth(vm, path), equal(vm, path, vm.none))
 
 
+@dataclass
+class _Fit:
+    """What a trainer puts into its checkpoints."""
+
+    trainer: Value | None
+    owners: list[Value]
+    """The objects that have hooks: the module, the data module, the loader and the callbacks."""
+    held: list[Value]
+
+    def save(self, vm: Machine, files: list[tuple[Guard, Value, Value]]) -> None:
+        """Write one checkpoint to each file, given as its condition, its path and whether it is for weights only."""
+        with vm.under(vm.logic.any(guard for guard, _, _ in files)):
+            if not vm.guard:
+                return
+            content = _hyperparameters(vm, self.owners[:2])
+            _hook(vm, self.owners, "on_save_checkpoint", content)
+            _add_states(vm, self.held, content)
+            for guard, path, weights_only in files:
+                with vm.under(guard):
+                    if vm.guard:
+                        _write(vm, self.trainer, content, path, weights_only)
+
+
+def _write(vm: Machine, trainer: Value | None, content: Value, path: Value, weights_only: Value) -> None:
+    """A file of weights only is marked, not emptied, so that it gives one finding and not one for each loss."""
+    storage.save(
+        vm, trainer, content, path, _MANAGED | ({"weights-alone"} if constant(weights_only) is True else set())
+    )
+
+
+def _fits(vm: Machine, trainer: Value | None) -> list[_Fit]:
+    found: list[_Fit] = vm.shared(("fits", trainer), list)
+    return found
+
+
+def _save_fit(call: Invocation) -> Value:
+    """Lightning's `Trainer.save_checkpoint`."""
+    for fit in _fits(call.vm, call.receiver)[-1:]:
+        fit.save(call.vm, [(ALWAYS, call.get("path"), call.get("weights_only"))])
+    return call.vm.none
+
+
+def _file_of(vm: Machine, saver: Value | None, among_several: bool = False) -> tuple[Value, Value]:
+    """The paths that a saver writes, and whether it keeps weights only. Several may share a folder."""
+    folder, name = setting(vm, saver, "folder"), constant(setting(vm, saver, "file_name"))
+    is_named = among_several and isinstance(name, str) and not constant(setting(vm, saver, "also_last"), True)
+    pattern = vm.const(f"/{str(name).partition('{')[0] if is_named else ''}*")
+    path = expressions.concat(vm, [Value() if folder is vm.none else folder, pattern])
+    return path, setting(vm, saver, "weights_only")
+
+
 def _fit(call: Invocation) -> Value:
     """Lightning's `Trainer.fit`: its loop is played out, so that the rules see it as they see any other."""
     vm, place, module = call.vm, call.vm.place, call.get("model")
     callbacks = _parts(setting(vm, call.receiver, "callbacks"))
     savers = [each for each in callbacks if each.model and "saver" in each.model.traits]
     owners = [module, call.get("datamodule"), call.get("loader"), *callbacks]
+    for _, each in (option for owner in owners[:2] for option in vm.options(owner)):
+        if isinstance(each, Object) and call.receiver:
+            objects.attribute_cell(each, "trainer").options = [(ALWAYS, call.receiver)]
     _hook(vm, owners[:3], "setup", vm.const("fit"))
     optimisation = _parts(_hook(vm, [module], "configure_optimizers"))
     keepers = [each for owner in owners[1:] for _, each in vm.options(owner) if _keeps_state(each)]
@@ -204,11 +294,9 @@ def _fit(call: Invocation) -> Value:
             vm.place = place
             held.append(each)
 
-    def save() -> None:
-        extra = _hyperparameters(vm, owners[:2])
-        _hook(vm, owners, "on_save_checkpoint", extra)
-        folder = setting(vm, savers[0], "folder") if savers else Value()
-        _save_all(vm, call.receiver, held, extra, folder)
+    fit = _Fit(call.receiver, owners, held)
+    _fits(vm, call.receiver).append(fit)
+    files = {saver: _file_of(vm, saver, len(savers) > 1) for saver in savers or [None]}
 
     def batch(item: Value) -> None:
         _hook(vm, owners, "on_train_batch_start", item, vm.term("managed", item))
@@ -216,17 +304,20 @@ def _fit(call: Invocation) -> Value:
         for each in optimisation:
             vm.emit(Kind.STEP, each, args=Arguments(), traits=_MANAGED)
         _hook(vm, owners, "on_train_batch_end", Value(), item, Value())
-        triggers = [setting(vm, saver, slot) for saver in savers for slot in ("every_steps", "every_time")]
-        triggers.append(vm.const(_validates_mid_epoch(vm, call.receiver, module)))
-        with vm.under(vm.logic.any(truth(vm, trigger) for trigger in triggers)):
-            if vm.guard:
-                save()
+        if _validates_mid_epoch(vm, call.receiver, module):
+            _hook(vm, owners, "on_validation_end")
+        fit.save(vm, [(_saves_mid_epoch(vm, saver, call.receiver, module), *file) for saver, file in files.items()])
 
     _hook(vm, owners, "on_train_start")
     epochs = iteration.begin_loop(vm, place)
     loader = iteration.view(vm, "zip", tuple(several)) if several else loader
     iteration.run_over(vm, loader if loader is not vm.none else Value(), place, batch)
-    save()
+    if objects.own_member(module, "validation_step") and not _validates_mid_epoch(vm, call.receiver, module):
+        _hook(vm, owners, "on_validation_end")
+    _hook(vm, owners, "on_train_epoch_end")
+    by_hand = any(event.kind is Kind.SAVE and "managed" in event.traits for event in vm.events[epochs.start :])
+    if not by_hand or constant(setting(vm, call.receiver, "saves")) is not False:
+        fit.save(vm, [(ALWAYS, *file) for file in files.values()])
     iteration.end_loop(vm, epochs)
     return vm.none
 
@@ -290,20 +381,21 @@ def _starts_loader_early(vm: Machine, trainer: Value | None) -> bool:
 
 
 def _validates_mid_epoch(vm: Machine, trainer: Value | None, module: Value) -> bool:
-    """The trainer then saves after each validation, unless a saver is told to wait for the epoch's end."""
     interval = constant(setting(vm, trainer, "validate_every"))
-    savers = [each for each in _parts(setting(vm, trainer, "callbacks")) if each.model and "saver" in each.model.traits]
-    usual = all(
-        setting(vm, saver, slot) is vm.none
-        for saver in savers
-        for slot in ("at_epoch_end", "every_steps", "every_time")
-    )
     return (
-        usual
-        and isinstance(interval, int | float)
+        isinstance(interval, int | float | str)
         and repr(interval) != "1.0"
         and objects.own_member(module, "validation_step") is not None
     )
+
+
+def _saves_mid_epoch(vm: Machine, saver: Value | None, trainer: Value | None, module: Value) -> Guard:
+    """It saves by steps or by the clock; or else after each validation, unless told to wait for the epoch's end."""
+    triggers = [setting(vm, saver, slot) for slot in ("every_steps", "every_time")]
+    waits = constant(setting(vm, saver, "at_epoch_end"), True) or constant(setting(vm, trainer, "saves")) is False
+    if all(each is vm.none for each in triggers) and not waits and _validates_mid_epoch(vm, trainer, module):
+        return ALWAYS
+    return vm.logic.any(truth(vm, trigger) for trigger in triggers)
 
 
 def _model(value: Value) -> ClassModel | None:
@@ -322,13 +414,11 @@ def _restore_all(call: Invocation, held: list[Value], path: Value) -> Loaded:
     return loaded
 
 
-def _save_all(vm: Machine, trainer: Value | None, held: list[Value], content: Value, folder: Value) -> None:
+def _add_states(vm: Machine, held: list[Value], content: Value) -> None:
     place = vm.place
     for index, each in enumerate(held):
         containers.set_item(vm, content, vm.const(index), calls.call_method(vm, each, "state_dict", Arguments()))
         vm.place = place
-    folder = Value() if folder is vm.none else folder
-    storage.save(vm, trainer, content, expressions.concat(vm, [folder, vm.const("/*")]), _MANAGED)
 
 
 def _fit_managed(call: Invocation) -> Value:
@@ -346,7 +436,9 @@ def _fit_managed(call: Invocation) -> Value:
             _restore_all(call, held, path)
     steps = iteration.begin_loop(vm, vm.place)
     vm.emit(Kind.BACKWARD, value=vm.none, traits=_MANAGED | {"whole"})
-    _save_all(vm, trainer, held, containers.merged(vm), setting(vm, options, "folder"))
+    content = containers.merged(vm)
+    _add_states(vm, held, content)
+    _write(vm, trainer, content, *_file_of(vm, options))
     iteration.end_loop(vm, steps)
     return Value()
 
@@ -358,6 +450,8 @@ EFFECTS: dict[str, Callable[[Invocation], Value]] = {
     "save_registered": _save_registered,
     "load_registered": _load_registered,
     "keep_arguments": _keep_arguments,
+    "release": _release,
+    "save_fit": _save_fit,
     "fit": _fit,
     "fit_managed": _fit_managed,
 }
