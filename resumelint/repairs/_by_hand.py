@@ -24,7 +24,8 @@ _TEMPLATES = {
     "sampler-not-stateful": "# at the start of each epoch\n{name}.sampler.generator.manual_seed(seed + epoch)",
     "seedable-sampler-not-saved": _SET_EPOCH,
     "set-epoch-missing": _SET_EPOCH,
-    "shared-generator": "sampler = torchdata.stateful_dataloader.sampler.RandomSampler(dataset, generator={generator})\n"
+    "shared-generator": "from torchdata.stateful_dataloader.sampler import RandomSampler\n"
+    "sampler = RandomSampler(dataset, generator={generator})\n"
     "{name} = StatefulDataLoader(dataset, sampler=sampler, generator=torch.Generator().manual_seed(seed))",
     "reseed-after-restore": "...  # seed first\n{put}",
     "rng-restored-before-iter": _OWN_GENERATOR,

@@ -19,7 +19,7 @@ def carry(editor: Editor, stored: Stored, wanted: str, initial: str, use: Spot) 
     """Code at `use` for a new variable, which holds the stored value on a resume and `initial` otherwise."""
     candidates = anchors(editor, stored.store, last=True)
     if not candidates:
-        raise NoFixError("the checkpoint is not read where more could be taken from it")
+        raise NoFixError("the loaded checkpoint is in no variable from which another entry could be read")
     frames = [spot.place.frame for spot in use.outward()]
     anchor = min(
         candidates, key=lambda each: (each.spot.place.frame not in frames, each.spot.place.frame is not frames[0])
@@ -81,7 +81,7 @@ def _new_variable(editor: Editor, stored: Stored, anchor: Anchor, wanted: str, i
     block = common_block(view, statement, later)
     first = view.statement_in(block, statement)
     if first is view.statement_in(block, later) or resume.time > use.time:
-        raise NoFixError("the checkpoint is not read before the value is needed")
+        raise NoFixError("the checkpoint is read only after the value is needed")
     name = editor.fresh_name(wanted, first)
     editor.insert_before(first, f"{name} = {initial}")
     if is_here:

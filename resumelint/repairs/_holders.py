@@ -11,12 +11,14 @@ from resumelint.analysis.values import Object, Value
 from resumelint.codemods.editor import NoFixError
 from resumelint.repairs._reach import Reference
 
+_OLD_AVERAGE = 'checkpoint["ema"] = {0}.averaged_model.state_dict()\n{0}.averaged_model.load_state_dict(checkpoint["ema"])'
+
 
 def part_of(thing: Thing, callee: str | None) -> str:
     """`.module` or the like, where the script takes or loads an average's state through the network inside it."""
     inner = thing.model.attributes if thing.model and thing.model.role == "ema" else {}
     if callee is None and inner and not thing.has("module"):
-        raise NoFixError("some classes of this kind have no `state_dict`")
+        raise NoFixError(f"the class of `{thing.name}` has a `state_dict` only in some releases")
     names = (callee or "").split(".")
     return f".{names[-2]}" if len(names) > 2 and names[-2] in inner and names[-3] != "self" else ""
 
@@ -27,13 +29,13 @@ def holder_of_state(run: Run, thing: Thing) -> Value | None:
     None where its class would first need the two methods."""
     value = thing.value
     if _predates_state_methods(run, thing):
-        raise NoFixError("this release of the class has no `state_dict`")
+        raise NoFixError("diffusers' average has no `state_dict` before 0.12", instead=_OLD_AVERAGE.format(thing.name))
     if wrapper := next((each for each in run.things.values() if _delegates_to(run, each, value)), None):
         return wrapper.value
     if not isinstance(value, Object):
         if value in run.scene.vm.annotated or thing.role == "optimizer":
             return value
-        raise NoFixError("it may have no `state_dict`")
+        raise NoFixError(f"the class of `{thing.name}` is not in sight, and may have no `state_dict`")
     if thing.defines("state_dict") and thing.defines("load_state_dict"):
         return value
     counts = thing.role == "ema" and value.cls and any(map(run.inside, run.scene.about(value, Kind.STORE)))
@@ -66,11 +68,11 @@ def require_alike(run: Run, thing: Thing, references: list[Reference]) -> None:
     for other in (other for reference in references for other in reference.others):
         twin = run.things.get(other)
         if twin is None or twin.role != thing.role:
-            raise NoFixError("the name can also hold something else")
+            raise NoFixError(f"under other settings `{thing.name}` holds something else, which may have no such state")
         if thing.role == "generator" and twin.model is not thing.model:
-            raise NoFixError("the name can hold generators of different kinds")
+            raise NoFixError(f"under other settings `{thing.name}` is another kind of generator")
         if thing.role != "generator" and holder_of_state(run, twin) is None:
-            raise NoFixError("the name can hold an object without `state_dict`")
+            raise NoFixError(f"under other settings `{thing.name}` is an object without `state_dict`")
 
 
 def require_same_wrapping(run: Run, owner: Value, callee: str) -> None:
@@ -79,4 +81,4 @@ def require_same_wrapping(run: Run, owner: Value, callee: str) -> None:
     by_call = [event for event in assignments if "(" in event.place.at(event.place.statement).code[:200]]
     made = {event.place.statement for event in by_call if not hasattr(event.place.statement, "params")}
     if len(made) > 1 or re.search(r"\.(module|_orig_mod)\.|\(", callee):
-        raise NoFixError("the weights may be saved through a wrapper")
+        raise NoFixError("the weights may be saved through a wrapper such as DDP, which changes their keys")

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import libcst as cst
 
-from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import DictValue, ListValue, Object, State, Value
+from resumelint.analysis.values import DictValue, ListValue, Loaded, Object, State, Value, descendants
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.findings import Applicability, Fix
+from resumelint.findings import Fix
 from resumelint.repairs import _libraries
 from resumelint.repairs._anchors import anchors, asks_for_a_key, guarded
 from resumelint.repairs._groups import keep_group, namesakes
 from resumelint.repairs._holders import holder_of_state, part_of, require_alike, require_same_wrapping
-from resumelint.repairs._own_state import add_state_methods, copying, is_filled
+from resumelint.repairs._needs import Needs
+from resumelint.repairs._own_state import add_state_methods, copying, is_filled, unwrap_scheduler
 from resumelint.repairs._passing import Courier, Spot, plain_name, state_finder
 from resumelint.repairs._restoring import Putter, Restore, add_restore
 from resumelint.repairs._saving import Taker, add_to_saves
@@ -31,14 +33,15 @@ _ROLE_WORDS = {"optimizer": "opt", "scheduler": "sched", "scaler": "scaler", "em
 def keep_state(run: Run, thing: Thing, editor: Editor) -> Fix:
     """The fix for an object that the checkpoint lacks."""
     keep = _keep_tensors if isinstance(thing.value, DictValue | ListValue) else save_and_restore
-    return editor.fix(f"Save and restore `{thing.name}`", keep(run, thing, editor))
+    keep(run, thing, editor)
+    return editor.fix(f"Save and restore `{thing.name}`")
 
 
-def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> Applicability:
+def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> None:
     """For an average that is a plain dict or list of tensors."""
     store = store_for_state(run) or side_store(run)
     if not store.takes_values or not is_filled(run, thing.value):
-        raise NoFixError("the tensors cannot be put back in place")
+        raise NoFixError(f"`{thing.name}` may not have its tensors yet on a resume, or the checkpoint takes only objects")
 
     def put(code: str, data: str, at: cst.CSTNode) -> str:
         return copying(thing.value, code, data, lambda wanted: editor.fresh_name(wanted, at))
@@ -47,31 +50,44 @@ def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> Applicability:
     ready = max([made, *filter(run.before, run.scene.about(thing.value, Kind.STORE))], key=lambda event: event.time)
     restore = Restore((plain_name(thing.name),), put, Courier(editor, state_finder(run, thing.value)), ready)
     keep_by_hand(run, thing, editor, store, lambda code, _site: code, restore)
-    return "unsafe" if store.is_delegated else "safe"
 
 
-def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
+def save_and_restore(run: Run, thing: Thing, editor: Editor) -> None:
     value = holder_of_state(run, thing)
+    store = store_for_state(run)
     if value is None:
         add_state_methods(run, thing, editor)
         value = thing.value
-    courier, store = Courier(editor, state_finder(run, value)), store_for_state(run)
+    elif not unwrap_scheduler(run, thing, editor):
+        loads = store.readers if store else [root.event for root in run.loaded if isinstance(root, Loaded)]
+        registries = [load for load in loads if "registry" in load.traits]
+        for each in namesakes(run, thing):
+            Needs(run, editor).loadable_state(each, registries or loads, registered=bool(registries))
+    courier = Courier(editor, state_finder(run, value))
     if store is None or store.is_live:
         part_of(thing, None)
         if _libraries.hand_over(run, editor, store, value):
-            return "unsafe"
+            return
     store = store or side_store(run)
+    if thing.role in ("optimizer", "ema"):
+        Needs(run, editor).tensors_kept(store.load)
     if not _awaited(store, thing)[1] and keep_group(run, thing, editor, store):
-        return "unsafe" if store.is_delegated else "safe"
+        return
     awaited, keys = _awaited(store, thing)
     if awaited and not awaited.place.callee.endswith(".load_state_dict"):
-        raise NoFixError("the restore may expect more than `state_dict` gives")
+        raise NoFixError(f"`{awaited.place.callee}` restores it, and may expect more than `state_dict()` gives")
     if awaited and awaited.subject is not None and awaited.subject is not thing.value:
         courier = Courier(editor, state_finder(run, awaited.subject))  # the copy inside an average
     if thing.role in ("optimizer", "ema") and _SHARDING.search(run.loop.place.frame.file.source.text):
-        raise NoFixError("sharded state has to be gathered first")
+        raise NoFixError(
+            "each process holds only a shard of this state, so it has to be gathered or saved shard by shard",
+            instead=f"# in every process; load it the same way, with dcp.load and set_state_dict\n"
+            f"_, shards = torch.distributed.checkpoint.state_dict.get_state_dict(model, {thing.name})\n"
+            f'torch.distributed.checkpoint.save({{"optimizer": shards}}, checkpoint_id=folder)'
+            if thing.role == "optimizer" else "",
+)
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(thing, name)):
-        return "safe"  # If the restore is missing too, that is the next finding.
+        return  # If the restore is missing too, that is the next finding.
     new = keys or (store.free_key(_key_for(store, thing)),)
     part = part_of(thing, awaited.place.callee if awaited else None)
     saved = add_to_saves(editor, store, new, courier, lambda code, _site: f"{code}{part}.state_dict()")
@@ -79,9 +95,8 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> Applicability:
     if not keys:
         test = "empty" if thing.role == "scaler" else "none" if any(each.test for each in saved) else "in"
         _restore(editor, store, thing, Restore(new, _loading(part), courier, readiness(run, value), test))
-    # An object from unseen code is only presumed to have the two methods.
-    is_sure = keys or thing.model or thing.defines("state_dict") or value is not thing.value
-    return "safe" if (is_sure or thing.role == "optimizer") and not (store.is_delegated and not keys) else "unsafe"
+    if not (keys or thing.model or thing.defines("state_dict") or value is not thing.value or thing.role == "optimizer"):
+        editor.doubt(f"the class of `{thing.name}` is not in sight, and may have no `state_dict`")
 
 
 def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
@@ -91,7 +106,7 @@ def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
         return _restore_from_own_file(run, thing, editor) or keep_state(run, thing, editor)
     for each in {saved_entry(run, each)[1].keys: each for each in (*namesakes(run, thing), thing)}.values():
         _restore_entry(run, each, editor)
-    return editor.fix(f"Restore `{thing.name}`", "safe")
+    return editor.fix(f"Restore `{thing.name}`")
 
 
 def _restore_entry(run: Run, thing: Thing, editor: Editor) -> None:
@@ -101,12 +116,12 @@ def _restore_entry(run: Run, thing: Thing, editor: Editor) -> None:
     owner, callee = entry.value.owner, entry.value.event.place.callee
     restores = (event for event in run.scene.vm.events if event.kind is Kind.RESTORE and event.subject is owner)
     if any(run.before(event) and asks_for_a_key(run, event) for event in restores):
-        raise NoFixError("its restore is there, and is passed by")
+        raise NoFixError("the script does restore it, but only if the checkpoint has a key that no save writes")
     if store.is_live:
         _libraries.add_to_template(run, editor, store, owner, entry.keys)
         return
     if not (callee.endswith(".state_dict") or "live" in save.traits):
-        raise NoFixError("its state is taken in a way that `load_state_dict` may not undo")
+        raise NoFixError(f"it is saved through `{callee}`, which `load_state_dict` may not undo")
     part = part_of(thing, callee)
     if thing.role in ("model", "ema") and not part and owner is thing.value:
         require_same_wrapping(run, owner, callee)
@@ -128,9 +143,9 @@ def _restore_from_own_file(run: Run, thing: Thing, editor: Editor) -> Fix | None
             or state.event.place.callee != f"{thing.name}.state_dict"
             or (ready and ready.time > restore.time)
         ):
-            raise NoFixError("the object is not at hand where the other files are read")
+            raise NoFixError(f"`{thing.name}` is not at hand where the other files are read")
         editor.insert_after(restore.place.location, guarded(f"{target.code}.load_state_dict({code})", target.test))
-        return editor.fix(f"Restore `{thing.name}`", "safe")
+        return editor.fix(f"Restore `{thing.name}`")
     return None
 
 
@@ -143,7 +158,7 @@ def saved_entry(run: Run, thing: Thing) -> tuple[Event, Entry]:
     ]
     found = [pair for pair in found if pair[0] in run.resume_saves] or found
     if not found:
-        raise NoFixError("its state is not an entry of its own")
+        raise NoFixError(f"the state of `{thing.name}` is saved as part of something else, not as an entry of its own")
     return min(found, key=lambda pair: (not run.inside(pair[0]), len(pair[1].keys)))
 
 
@@ -180,10 +195,26 @@ def _is_free(store: Store, keys: Keys) -> bool:
 
 
 def readiness(run: Run, value: Value) -> Event | None:
-    """The last step in making the object: building it, preparing it, or assigning what that gave."""
+    """The last step in making the object: building it, preparing it, or what else would spoil its restored state."""
     if not isinstance(value, Object):
         return None
-    return max([value.built, *filter(run.before, run.scene.about(value, Kind.PREPARE))], key=lambda event: event.time)
+    steps = run.scene.about(value, Kind.PREPARE)
+    if run.roles.of.get(value) == "optimizer":
+        steps += [event for event in _upsets(run, value) if run.scene.possible(event.guard, run.resuming)]
+    return max([value.built, *filter(run.before, steps)], key=lambda event: event.time)
+
+
+def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
+    """What works the rate out anew, and so would decay a restored one twice; and what moves the weights."""
+    for scheduler in run.with_role("scheduler"):
+        if isinstance(value := scheduler.value, Object) and optimizer in contents(value):
+            yield from run.scene.about(value, Kind.STEP)
+            if scheduler.has("sets-rate") and scheduler.argument("last_epoch") is None:
+                yield value.built
+    for store in run.scene.events(Kind.STORE):
+        if store.name == "lr" and store.value and optimizer in descendants(store.value):
+            yield store
+    yield from (move for move in run.scene.notes("moved") if move.subject and run.roles.is_trained(move.subject))
 
 
 def _restore(editor: Editor, store: Store, thing: Thing, restore: Restore) -> None:

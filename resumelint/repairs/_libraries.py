@@ -24,6 +24,7 @@ def hand_over(run: Run, editor: Editor, store: Store | None, value: Value) -> bo
         _add_object(run, editor, registry, value, plain_name(run.scene.name(value)))
     else:
         return False
+    editor.doubt(f"checkpoints written before the fix lack `{run.scene.name(value)}`, and will no longer load")
     return True
 
 
@@ -32,14 +33,14 @@ def add_to_template(run: Run, editor: Editor, store: Store, value: Value, keys: 
     assert store.load is not None
     template = _dict_of(store.load)
     if len(keys) != 1 or any(template is _dict_of(save) for save in store.saves):
-        raise NoFixError("the dict that is filled is not one of its own")
+        raise NoFixError("the dict that the load fills is also the one that is saved, or holds this entry in another dict")
     _add_object(run, editor, template, value, str(keys[0]))
 
 
 def _add_to_live_dicts(run: Run, editor: Editor, store: Store, value: Value) -> None:
     assert store.load is not None
     if not all("live" in save.traits for save in store.saves):
-        raise NoFixError("the save does not take objects")
+        raise NoFixError("the load fills a dict of objects, but the save is given plain state")
     key = store.free_key(plain_name(run.scene.name(value)))
     dicts = [_dict_of(event) for event in (store.load, *store.saves)]
     for mapping in {each.place.node: each for each in dicts}.values():
@@ -49,7 +50,7 @@ def _add_to_live_dicts(run: Run, editor: Editor, store: Store, value: Value) -> 
 def _dict_of(event: Event) -> DictValue:
     found = next((entry.container for entry in event.entries if len(entry.keys) == 1), None)
     if found is None:
-        raise NoFixError("the dict is not in sight")
+        raise NoFixError(f"the dict that `{event.place.callee}` is given is not built in sight")
     return found
 
 
@@ -58,7 +59,8 @@ def _add_object(run: Run, editor: Editor, mapping: DictValue, value: Value, key:
     reference = value_finder(run, value)(Spot(mapping.place, made.time, made.guard))
     is_prepared_later = any(event.time > made.time for event in run.scene.about(value, Kind.PREPARE))
     if reference is None or reference.optional or is_prepared_later:
-        raise NoFixError("the object is not at hand where the dict is built")
+        name, holder = run.scene.name(value), run.scene.name(mapping) or "state"
+        raise NoFixError(f"`{name}` is not ready yet where the checkpoint's dict is built", instead=f'# once it is, and before the load\n{holder}["{key}"] = {name}')
     editor.add_entry(mapping.place.location, key, reference.code)
 
 
@@ -79,7 +81,7 @@ def _register(run: Run, editor: Editor, value: Value) -> None:
     """`register_for_checkpointing`, on every run and before the load."""
     load = next((each for each in run.scene.events(Kind.LOAD) if "registry" in each.traits and run.before(each)), None)
     if load is None or load.subject is None or not _can_register(load.subject):
-        raise NoFixError("the library has no way to register an object")
+        raise NoFixError("the library that writes the checkpoint has no way to register another object")
     manager, registered = value_finder(run, load.subject), state_finder(run, value)
     for spot in Spot(load.place, load.time, run.loop.guard).outward():
         resume = _whole_resume(run, editor, spot)
@@ -88,7 +90,8 @@ def _register(run: Run, editor: Editor, value: Value) -> None:
                 resume, guarded(f"{owner.code}.register_for_checkpointing({target.code})", target.test)
             )
             return
-    raise NoFixError("the object does not exist yet when the state is loaded")
+    name = run.scene.name(value)
+    raise NoFixError(f"`{name}` does not exist yet when the state is loaded", instead=f"# on every run, before the load\n{run.scene.name(load.subject)}.register_for_checkpointing({name})")
 
 
 def _whole_resume(run: Run, editor: Editor, spot: Spot) -> Statement | None:
@@ -121,7 +124,7 @@ def module_class(run: Run, editor: Editor) -> tuple[Object, cst.ClassDef]:
     modules = run.scene.values((run.managed.given or {}).get("model")) if run.managed else []
     module = modules[0] if len(modules) == 1 else None
     if not isinstance(module, Object) or module.cls is None or module.cls.foreign:
-        raise NoFixError("the module's class is not in sight")
+        raise NoFixError("the class of the LightningModule is not in sight")
     return module, class_definition(editor, module)
 
 
@@ -131,7 +134,7 @@ def class_definition(editor: Editor, instance: Object) -> cst.ClassDef:
     view = editor.view(instance.cls.frame.file.path)
     found = [node for node in view.walk(view.module, cst.ClassDef) if node.name.value == name]
     if len(found) != 1:
-        raise NoFixError("several classes have that name")
+        raise NoFixError(f"several classes in the file are called `{name}`")
     return found[0]
 
 
@@ -139,14 +142,14 @@ def add_to_hook(editor: Editor, module: Object, cls: cst.ClassDef, hook: str, te
     """Add code, in which `$` is the checkpoint, to one of Lightning's checkpoint hooks."""
     assert module.cls is not None
     method = module.cls.member(hook)
+    written = f"def {hook}(self, checkpoint):\n    " + template.replace("$", "checkpoint").replace("\n", "\n    ")
     if method is None:
-        body = template.replace("$", "checkpoint").replace("\n", "\n    ")
         last = editor.view(cls).statements(cls.body)[-1]  # type: ignore[arg-type]
-        editor.insert_after(last, f"def {hook}(self, checkpoint):\n    {body}", spaced=True)
+        editor.insert_after(last, written, spaced=True)
     elif isinstance(method, Function) and method.owner is module.cls and len(method.node.params.params) == 2:
         if "return" in method.text:
-            raise NoFixError("the hook may return early")
+            raise NoFixError(f"`{hook}` may return early", instead=written)
         code = template.replace("$", method.node.params.params[1].name.value)
         editor.insert_at_end(editor.find(method.piece.location(method.node), cst.FunctionDef), code)
     else:
-        raise NoFixError("the hook is inherited")
+        raise NoFixError(f"`{hook}` is inherited from another class", instead=written)

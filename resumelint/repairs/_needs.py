@@ -9,9 +9,12 @@ from dataclasses import dataclass
 
 from packaging.requirements import Requirement
 
+from resumelint.analysis.facts.releases import declared
+from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.facts.unpickling import Refusal, refused_state, restricts
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Value, constant
+from resumelint.analysis.values import Value, constant, descendants, is_term
 from resumelint.codemods.editor import Editor, NoFixError
 
 _BEYOND_ALL_RELEASES = "99999"
@@ -34,7 +37,7 @@ class Needs:
 
         Where the project names no release, the newest is assumed.
         """
-        verdict = self.run.affected(behaviour)
+        verdict = declared(self.run, behaviour)
         if verdict.origin:
             return verdict.affected
         return _BEYOND_ALL_RELEASES in Requirement(self.run.affected_releases(behaviour)).specifier
@@ -42,12 +45,37 @@ class Needs:
     def release_without(self, behaviour: str, harm: str, instead: str = "") -> None:
         """The edit does not work on releases with this behaviour. `harm` says what such a release does."""
         has = self.release_has(behaviour)
-        origin = self.run.affected(behaviour).origin
+        origin = declared(self.run, behaviour).origin
         reason = f"{self.run.affected_releases(behaviour)} {harm}" + (f" ({origin})" if origin else "")
         if has:
             raise NoFixError(reason, instead=instead)
         if has is None:
             self.editor.doubt(reason)
+
+    def loadable_state(self, thing: Thing, loads: list[Event], registered: bool = False) -> None:
+        """The edit saves `state_dict()`, and these loads will read it; with none, a bare `torch.load` will."""
+        content = refused_state(self.run, thing)
+        instead = plain_values(content.what, thing.role in ("optimizer", "scheduler") and "numpy" in content.what)
+        self.loadable(thing, content, loads, instead, registered)
+
+    def loadable(
+        self, thing: Thing, content: Refusal, loads: list[Event], instead: str, registered: bool = False
+    ) -> None:
+        """Likewise for state that is taken in another way. `content` says if `weights_only` refuses it."""
+        answers = [(load.place.callee, restricts(self.run, load, registered)) for load in loads]
+        for callee, restricted in answers or [("torch.load", self.release_has("weights-only-by-default"))]:
+            state = f"the state of `{thing.name}`"
+            if restricted and content.refused:
+                reason = f"{state} holds {content.what}, which `{callee}` refuses, so saving it would crash the resume"
+                raise NoFixError(reason, instead=instead)
+            if restricted is not False and content.refused is not False:
+                self.editor.doubt(f"`{callee}` may refuse {content.what or 'something'} in {state}")
+
+    def tensors_kept(self, load: Event | None) -> None:
+        """The edit saves tensors, and needs their content back."""
+        target = (load.given or {}).get("map_location") if load else None
+        if target and any(constant(part) == "meta" for part in descendants(target)):
+            raise NoFixError("the load puts every tensor on the `meta` device, where it has no content")
 
     def other_uses(self, value: Value, *kinds: Kind, after: int = -1) -> list[Event]:
         """What else a resumed run does with the object, in order: by default, every call, pass and assignment."""
@@ -67,4 +95,17 @@ def moves_tensors(run: Run, load: Event | None) -> bool:
     """The load may put tensors on another device than the CPU, where a generator does not take its state from."""
     if load is None or load.given is None:
         return True
-    return any(constant(target, "") not in ("cpu", None) for target in run.scene.values(load.given.get("map_location")))
+    return not all(map(_is_cpu, run.scene.values(load.given.get("map_location"))))
+
+
+def _is_cpu(target: Value) -> bool:
+    """`"cpu"`, `torch.device("cpu")`, or no target."""
+    given = list(target.parts())[1:] if is_term(target, "call") else [target]
+    return [constant(each, "") for each in given] in (["cpu"], [None])
+
+
+def plain_values(what: str, is_rate: bool = False) -> str:
+    """What to write so that a checkpoint holds nothing that `weights_only` refuses."""
+    if is_rate:
+        return f"rate = float(rate)  # wherever the rate is {what}"
+    return f"# in place of {what}, save whichever fits:\nfloat(value), value.tolist(), dict(value), vars(value), str(value)"

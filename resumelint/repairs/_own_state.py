@@ -10,7 +10,7 @@ import libcst as cst
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import Carried, Cell, Const, DictValue, ListValue, Object, Term, Value, constant
+from resumelint.analysis.values import Carried, Cell, Const, DictValue, Function, ListValue, Object, Partial, Term, Value, constant
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._libraries import class_definition
 from resumelint.repairs._store import key_code
@@ -32,35 +32,92 @@ def add_state_methods(run: Run, thing: Thing, editor: Editor) -> None:
     """They cover the attributes that training changes."""
     owner = thing.value
     if not isinstance(owner, Object) or owner.cls is None or owner.model or owner.cls.foreign:
-        raise NoFixError("its class has no `state_dict` that holds all of its state")
+        raise NoFixError(f"the class of `{thing.name}` has no `state_dict` that holds all of its state", instead=_methods(run, thing))
     if thing.defines("state_dict") or thing.defines("load_state_dict") or len(owner.cls.lineage) > 1:
-        raise NoFixError("its class keeps state in a way of its own")
+        raise NoFixError(f"the class of `{thing.name}` has a base class, or only one of the two state methods", instead=_methods(run, thing))
     parts = {name: part for name, cell in (owner.attrs or {}).items() if (part := _part(run, thing, name, cell))}
     if len(parts) < max(1, len(thing.members) - 1) or _grows(editor, owner):
-        raise NoFixError("it is not plain what its state consists of")
+        raise NoFixError(f"`{thing.name}` has no `state_dict`, and it is not plain which attributes one would need", instead=_methods(run, thing))
+    entries = [f"{key_code(name)}: {take}" for name, (take, _) in parts.items()]
+    _add_methods(editor, owner, entries, [put for _, put in parts.values()])
+
+
+def _methods(run: Run, thing: Thing) -> str:
+    """The two methods, for the user to complete."""
+    cells = (thing.value.attrs or {}).items()
+    entries = [f"{key_code(name)}: self.{name}" for name, cell in cells if any(map(run.inside, cell.writes))]
+    return (
+        f"# in the class of `{thing.name}`: all that training changes, as numbers, lists and tensors\n"
+        f"def state_dict(self):\n    return {{{', '.join(entries) or '...'}}}\n"
+        "def load_state_dict(self, state):\n    vars(self).update(state)"
+    )
+
+
+def unwrap_scheduler(run: Run, thing: Thing, editor: Editor) -> bool:
+    """Give state methods to a subclass of torch's scheduler that holds schedulers or functions. Tells if it is one.
+
+    torch's own would pickle them: the load refuses that, or else gives schedulers that drive a copy of the optimizer.
+    """
+    owner = thing.value
+    if thing.role != "scheduler" or not isinstance(owner, Object) or not owner.model or thing.defines("state_dict"):
+        return False
+    held = {name: _held(run, cell) for name, cell in (owner.attrs or {}).items()} if owner.cls else {}
+    parts = {name: part for name, values in held.items() if (part := _inner_part(run, name, values))}
+    if not parts:
+        return False
+    if thing.defines("load_state_dict"):
+        raise NoFixError(f"`{thing.name}` holds objects that its inherited `state_dict` would pickle whole")
+    others = [write.value for name in held.keys() - {"optimizer", *parts} for write in (owner.attrs or {})[name].writes]
+    if not all(map(is_python_number, others)):
+        editor.doubt(f"the load may refuse another attribute of `{thing.name}`")
+    entries = [f"{key_code(name)}: {take}" for name, (take, _) in parts.items()]
+    kept = ", ".join(f"{key_code(name)}: self.{name}" for name in parts)
+    loading = [*(put for _, put in parts.values() if put), f"super().load_state_dict({{**state, {kept}}})"]
+    _add_methods(editor, owner, ["**super().state_dict()", *entries], loading)
+    return True
+
+
+def _held(run: Run, cell: Cell) -> list[Value]:
+    return [value for write in cell.writes for value in run.scene.values(write.value, write.guard)]
+
+
+def _inner_part(run: Run, name: str, values: list[Value]) -> tuple[str, str] | None:
+    """Like `_part`, for an attribute that holds a function, a scheduler or a list of schedulers."""
+    own, data = f"self.{name}", f"state[{key_code(name)}]"
+    if any(isinstance(value, Function | Partial) for value in values):
+        return "None", ""
+    if any(run.roles.of.get(value) == "scheduler" for value in values):
+        return f"{own} and {own}.state_dict()", f"if {own}:\n    {own}.load_state_dict({data})"
+    items = [item for value in values if isinstance(value, ListValue) for item in value.parts()]
+    if items and all(run.roles.of.get(item) == "scheduler" for item in items):
+        loading = f"for each, saved in zip({own}, {data}):\n    each.load_state_dict(saved)"
+        return f"[each.state_dict() for each in {own}]", loading
+    return None
+
+
+def _add_methods(editor: Editor, owner: Object, entries: list[str], loading: list[str]) -> None:
     cls = class_definition(editor, owner)
     last = editor.view(cls).statements(cls.body)[-1]  # type: ignore[arg-type]
-    entries = ", ".join(f"{key_code(name)}: {take}" for name, (take, _) in parts.items())
-    loading = "\n".join(put for _, put in parts.values()).replace("\n", "\n    ")
-    editor.insert_after(last, f"def state_dict(self):\n    return {{{entries}}}", spaced=True)
-    editor.insert_after(last, f"def load_state_dict(self, state):\n    {loading}", spaced=True)
+    body = "\n".join(loading).replace("\n", "\n    ")
+    editor.insert_after(last, f"def state_dict(self):\n    return {{{', '.join(entries)}}}", spaced=True)
+    editor.insert_after(last, f"def load_state_dict(self, state):\n    {body}", spaced=True)
 
 
 def _part(run: Run, thing: Thing, name: str, cell: Cell) -> tuple[str, str] | None:
     """The code that takes one attribute's state and the code that puts it back; None if training leaves it alone."""
     own, data = f"self.{name}", f"state[{key_code(name)}]"
-    values = [value for write in cell.writes for value in run.scene.values(write.value, write.guard)]
+    values = _held(run, cell)
     changes = [write.value for write in cell.writes if run.inside(write)]
     if copy := next((value for value in values if value in thing.members[1:]), None):
         if changes or len(set(values)) > 1 or not is_filled(run, copy):
-            raise NoFixError("the average may not exist yet at the restore")
+            raise NoFixError(f"`{own}` may not be filled yet on a resume", instead=_methods(run, thing))
         if isinstance(copy, DictValue | ListValue):
             return own, copying(copy, own, data)
         return f"{own}.state_dict()", f"{own}.load_state_dict({data})"
     if not changes or all(isinstance(value, DictValue | Const) for value in values):
         return None  # such as the weights that are put aside during an evaluation
     if not all(map(is_python_number, changes)):
-        raise NoFixError("an attribute that changes may be no plain number")
+        raise NoFixError(f"`{thing.name}` has no `state_dict`, and `{own}` may hold what the load refuses", instead=_methods(run, thing))
     return own, f"{own} = {data}"
 
 

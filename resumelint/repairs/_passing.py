@@ -121,7 +121,7 @@ class Courier:
             return found
         frame = spot.place.frame
         if not takes_arguments(frame) or frame.function is None:
-            raise NoFixError("the value cannot be named here, nor passed in")
+            raise NoFixError("the code that saves or loads has no name for it, and cannot safely be given another parameter")
         call = list(spot.outward())[1]
         given = self.bring(call)
         node = frame.function.node
@@ -138,7 +138,7 @@ class Courier:
             self._calls[call.place.node] = given.code
             self._editor.add_argument(call.place.location, given.or_none, parameter, surely_absent=True)
         elif self._calls[call.place.node] != given.code:
-            raise NoFixError("one call would have to pass two different things")
+            raise NoFixError(f"the call of `{call.place.callee}` would have to pass another object each time")
 
     def fill_unused(self, spots: list[Spot], method: str, fits: Callable[[str], bool]) -> bool:
         """Pass the value to helpers that would call `method` on it, had they been given it. Tells if there are any."""

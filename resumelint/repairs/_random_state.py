@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import libcst as cst
 
 from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.facts.unpickling import Refusal
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import GlobalRng, Object, State, Value, constant
+from resumelint.analysis.values import External, GlobalRng, Object, State, Value, constant, descendants
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _libraries
 from resumelint.repairs._anchors import guarded
 from resumelint.repairs._keeping import keep_by_hand, readiness, saved_entry
+from resumelint.repairs._needs import Needs
 from resumelint.repairs._passing import Courier, Finder, Spot, plain_name, state_finder, value_finder
 from resumelint.repairs._reach import Reference
 from resumelint.repairs._restoring import Restore, add_restore
@@ -46,6 +48,7 @@ _CUDA = _Kind(
     "torch",
     is_tensor=True,
 )
+_PER_PROCESS_LOAD = 'torch.load(f"{path}.rng{rank}")'
 _EXPLICIT = {
     "torch.Generator": _Kind("{it}.get_state()", "{it}.set_state({data})", is_tensor=True),
     "RandomState": _Kind(_AS_LISTS % "{it}.get_state()", "{it}.set_state({data})"),
@@ -58,22 +61,27 @@ def keep_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
     """The fix for a generator that the checkpoint lacks."""
     kind = _kind_of(thing)
     if any(map(run.inside, run.scene.about(thing.value, Kind.SEED))):
-        raise NoFixError("the loop seeds it again, which would undo the restore")
+        raise NoFixError("the loop seeds it again, which would undo a restore", instead=_seeding(thing))
     is_global = isinstance(thing.value, GlobalRng)
     key = f"{thing.name}_rng" if is_global else _key_for(run, thing)
     message = f"Save and restore the state of {_in_words(thing)}"
     if run.managed and is_global and not run.several_processes:
         _keep_in_hooks(run, editor, kind, key)
-        return editor.fix(message, "safe")
+        return editor.fix(message)
     store = store_for_state(run) or side_store(run)
     if not store.takes_values:
-        raise NoFixError("the checkpoint is no dict that could take a generator's state")
+        raise NoFixError("the library that loads the checkpoint fills only objects that have `load_state_dict`")
     _require_own_state(store, thing)
+    if kind is _EXPLICIT["numpy"] and _has_array_state(thing):
+        state = f"{thing.name}.bit_generator.state"
+        instead = f'checkpoint["{key}"] = json.dumps({state}, default=np.ndarray.tolist)\n'
+        instead += f'{state} = json.loads(checkpoint["{key}"])  # on a resume'
+        Needs(run, editor).loadable(thing, Refusal(True, "numpy arrays"), store.readers, instead)
     restore = _restore(editor, store, thing, kind, (key,))
     keep_by_hand(run, thing, editor, store, lambda it, site: _code(editor, kind.take, kind, it, site.node), restore)
     if kind is _GLOBAL["torch"] and "cuda" in run.loop.place.frame.file.source.text:
         _keep_cuda(run, editor, store, thing)
-    return editor.fix(message, "unsafe" if store.is_delegated else "safe")
+    return editor.fix(message)
 
 
 def restore_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
@@ -81,12 +89,12 @@ def restore_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
     save, entry = saved_entry(run, thing)
     store = store_of(run, save)
     if store.fills(entry.keys) or not (store.takes_values and store.holds_tensors and isinstance(entry.value, State)):
-        raise NoFixError("the state does not come back as it was taken")
+        raise NoFixError("the checkpoint's format or loader may not give the state back as it was taken")
     _require_own_state(store, thing)
     restore = _restore(editor, store, thing, _kind_of(thing), entry.keys)
     restore.test = "never" if store.always_holds(entry.keys) else "none"
     add_restore(editor, store, restore)
-    return editor.fix(f"Restore the state of {_in_words(thing)}", "safe")
+    return editor.fix(f"Restore the state of {_in_words(thing)}")
 
 
 def has_room_for(run: Run, thing: Thing) -> bool:
@@ -125,7 +133,20 @@ def _may_launch_more(store: Store) -> bool:
 
 def _require_own_state(store: Store, thing: Thing) -> None:
     if not _is_own_state(store, thing):
-        raise NoFixError("every process would get the first one's random numbers")
+        take, put = generator_code(thing, _PER_PROCESS_LOAD) or ("...", "...")
+        raise NoFixError(
+            "one checkpoint serves all processes, so each would get the first one's random numbers",
+            instead=f'# in every process, at each save\ntorch.save({take}, f"{{path}}.rng{{rank}}")\n# on a resume\n{put}',
+        )
+
+
+def _seeding(thing: Thing) -> str:
+    """Code that seeds the generator from the progress, which needs no state in the checkpoint."""
+    kind = _known_kind(thing)
+    if kind is _EXPLICIT["numpy"]:
+        return f"{thing.name} = np.random.default_rng([seed, epoch])"
+    it = "np.random" if kind is _GLOBAL["numpy"] else thing.name
+    return f"{it}.{'manual_seed' if kind and kind.is_tensor else 'seed'}(seed + epoch)  # the restored epoch or step"
 
 
 def generator_code(thing: Thing, data: str) -> tuple[str, str] | None:
@@ -151,6 +172,13 @@ def _kind_of(thing: Thing) -> _Kind:
     return kind
 
 
+def _has_array_state(thing: Thing) -> bool:
+    """numpy's default bit generator keeps its state in plain numbers; these do not."""
+    given = thing.argument("seed") or thing.argument("bit_generator") or Value()
+    names = (part.name for part in descendants(given) if isinstance(part, External))
+    return any(name.endswith((".MT19937", ".Philox", ".SFC64")) for name in names)
+
+
 def _in_words(thing: Thing) -> str:
     return f"`{thing.name}`'s global generator" if isinstance(thing.value, GlobalRng) else f"`{thing.name}`"
 
@@ -167,6 +195,8 @@ def _code(editor: Editor, template: str, kind: _Kind, it: str, at: cst.CSTNode, 
 
 def _restore(editor: Editor, store: Store, thing: Thing, kind: _Kind, keys: tuple[object, ...]) -> Restore:
     run = store.run
+    if kind.is_tensor:
+        Needs(run, editor).tensors_kept(store.load)
     # torch takes a generator's state only from the CPU.
     suffix = ".cpu()" if kind.is_tensor and store.moves_tensors else ""
 

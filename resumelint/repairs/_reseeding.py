@@ -34,7 +34,7 @@ def seed_each_turn(run: Run, thing: Thing, editor: Editor) -> Fix | None:
     base = editor.fresh_name("base_seed", statement)
     editor.insert_before(statement, f"{base} = {calls[0]}")
     editor.insert_at_start(statement, calls[1].replace("$", base).replace("#", number))
-    return editor.fix("Seed each turn from the progress, in each process", "safe", changes_draws=True)
+    return editor.fix("Seed each turn from the progress, in each process", changes_draws=True)
 
 
 def _seed_calls(run: Run, thing: Thing, editor: Editor, here: Spot) -> tuple[str, str] | None:
@@ -70,7 +70,7 @@ def torch_to_seed(run: Run, editor: Editor, at: Location) -> str:
         {seed.value for seed in run.scene.about(run.scene.vm.rng(name), Kind.SEED)} for name in ("torch", "cuda")
     )
     if any(map(run.scene.ranked, device - host)):
-        raise NoFixError("the devices have seeds of their own")
+        raise NoFixError("each GPU has a seed of its own, which `torch.manual_seed` would overwrite")
     return editor.name_for("torch", at)
 
 

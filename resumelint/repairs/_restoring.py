@@ -102,7 +102,7 @@ def _restore_elsewhere(editor: Editor, store: Store, restore: Restore) -> Refere
         test = name if restore.test == "empty" else f"{name} is not None"
         editor.insert_after(last, guarded(restore.put(target.code, name, last), target.test, test))
         return target
-    raise NoFixError("there is no point in the resume at which both the checkpoint and the object are at hand")
+    raise NoFixError("at no point before training are both the loaded checkpoint and the finished object at hand")
 
 
 def _state_name(restore: Restore) -> str:

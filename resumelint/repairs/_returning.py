@@ -71,7 +71,7 @@ def _fill_dict(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, targe
     """Hand the helper a dict to put the value in, which leaves its result as it is."""
     statement = editor.statement(call.place.location)
     if not isinstance(statement, cst.Expr | cst.Assign | cst.AnnAssign):
-        raise NoFixError("nothing can follow the call of the helper")
+        raise NoFixError("the helper that loads is called where no statement can follow it")
     box, key = editor.fresh_name("resumed", statement), key_code(plain_name(target))
     editor.insert_before(statement, f"{box} = {{{key}: {target}}}")
     inner = Courier(editor, lambda spot: Reference(box) if spot.place is call.place else None).bring(anchor.spot)
@@ -144,7 +144,7 @@ def _assigns_outer(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, t
 
 def definition(editor: Editor, function: Function | None) -> cst.FunctionDef:
     if function is None:
-        raise NoFixError("this is not in a function")
+        raise NoFixError("the checkpoint is read at the top level of another module")
     return editor.find(function.piece.location(function.node), cst.FunctionDef)
 
 

@@ -39,6 +39,8 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
     """Make every save write the entry. Gives the references through which it is taken."""
     done: dict[cst.CSTNode, tuple[Site, str, Reference]] = {}
     references = []
+    if store.is_delegated:
+        editor.doubt("code that is not in sight writes the checkpoint, and may keep only the keys that it knows")
     choices = [_usable_sites(editor, store, save, keys[:-1], courier) for save in store.saves]
     shared = Counter(node for sites in choices for node in {site.node for site in sites})
     for sites in choices:
@@ -48,7 +50,7 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
         value = take(reference.code, site)
         _, earlier, other = done.setdefault(site.node, (site, value, reference))
         if earlier != value or (other.exists and reference.exists and other.exists != reference.exists):
-            raise NoFixError("the callers of one helper need different entries")
+            raise NoFixError("one helper saves for several callers, which would each need another entry")
         # The object may be missing in only one of a helper's calls.
         either = Reference(
             reference.code, reference.optional or other.optional, exists=reference.exists or other.exists
@@ -82,7 +84,7 @@ def _usable_sites(editor: Editor, store: Store, save: Event, prefix: Keys, couri
             tests = sum(isinstance(outer, cst.If) for outer in editor.view(site.node).ancestors(site.node))
             found.append(((distance, site.before, tests), site))
     if not found:
-        raise NoFixError("the checkpoint is not built where an entry could be added")
+        raise NoFixError("the checkpoint's dict is not built at a place from which this state can be reached")
     least = min(cost for cost, _ in found)
     return [site for cost, site in found if cost == least]
 

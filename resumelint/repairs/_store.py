@@ -33,6 +33,15 @@ class Store:
         return self.root.event if isinstance(self.root, Loaded) else None
 
     @property
+    def readers(self) -> list[Event]:
+        """Every load that would meet a new entry: the resume's, and any other of the same files."""
+        if self.is_beside:
+            return []
+        sources = self.run.checkpoints.sources
+        loads = (load for load in self.run.scene.events(Kind.LOAD) if load.value)
+        return [load for load in loads if load is self.load or set(sources(load.value)) & set(self.saves)]
+
+    @property
     def is_live(self) -> bool:
         """A library fills a dict of the user's own objects, as Fabric's and dcp's `load` do."""
         return self.load is not None and bool(self.load.entries)
@@ -76,7 +85,7 @@ class Store:
         if self.is_beside:
             return wanted
         if self._is_read_whole():
-            raise NoFixError("what reads the checkpoint would not expect another key")
+            raise NoFixError("the resume spreads or loops over the whole checkpoint, and would not expect another key")
         written = {key for save in self.saves for key in _keys_of(save)}
         if all(key.isupper() for key in written):
             wanted = wanted.upper()
@@ -133,7 +142,7 @@ def store_of(run: Run, save: Event) -> Store:
     for store in stores(run):
         if save in store.saves:
             return store
-    raise NoFixError("no load in sight reads this save")
+    raise NoFixError(f"no load in sight reads what `{save.place.callee}` writes")
 
 
 def item_code(mapping: str, keys: Keys) -> str:
@@ -142,7 +151,7 @@ def item_code(mapping: str, keys: Keys) -> str:
 
 def key_code(key: object) -> str:
     if not isinstance(key, str | int):
-        raise NoFixError("the key is not known")
+        raise NoFixError("the entry's key is only worked out when the script runs")
     return string(key) if isinstance(key, str) else str(key)
 
 
