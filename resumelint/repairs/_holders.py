@@ -11,7 +11,9 @@ from resumelint.analysis.values import Object, Value
 from resumelint.codemods.editor import NoFixError
 from resumelint.repairs._reach import Reference
 
-_OLD_AVERAGE = 'checkpoint["ema"] = {0}.averaged_model.state_dict()\n{0}.averaged_model.load_state_dict(checkpoint["ema"])'
+_OLD_AVERAGE = (
+    'checkpoint["ema"] = {0}.averaged_model.state_dict()\n{0}.averaged_model.load_state_dict(checkpoint["ema"])'
+)
 
 
 def part_of(thing: Thing, callee: str | None) -> str:

@@ -41,7 +41,9 @@ def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> None:
     """For an average that is a plain dict or list of tensors."""
     store = store_for_state(run) or side_store(run)
     if not store.takes_values or not is_filled(run, thing.value):
-        raise NoFixError(f"`{thing.name}` may not have its tensors yet on a resume, or the checkpoint takes only objects")
+        raise NoFixError(
+            f"`{thing.name}` may not have its tensors yet on a resume, or the checkpoint takes only objects"
+        )
 
     def put(code: str, data: str, at: cst.CSTNode) -> str:
         return copying(thing.value, code, data, lambda wanted: editor.fresh_name(wanted, at))
@@ -84,8 +86,9 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> None:
             instead=f"# in every process; load it the same way, with dcp.load and set_state_dict\n"
             f"_, shards = torch.distributed.checkpoint.state_dict.get_state_dict(model, {thing.name})\n"
             f'torch.distributed.checkpoint.save({{"optimizer": shards}}, checkpoint_id=folder)'
-            if thing.role == "optimizer" else "",
-)
+            if thing.role == "optimizer"
+            else "",
+        )
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(thing, name)):
         return  # If the restore is missing too, that is the next finding.
     new = keys or (store.free_key(_key_for(store, thing)),)
@@ -95,7 +98,9 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> None:
     if not keys:
         test = "empty" if thing.role == "scaler" else "none" if any(each.test for each in saved) else "in"
         _restore(editor, store, thing, Restore(new, _loading(part), courier, readiness(run, value), test))
-    if not (keys or thing.model or thing.defines("state_dict") or value is not thing.value or thing.role == "optimizer"):
+    if not (
+        keys or thing.model or thing.defines("state_dict") or value is not thing.value or thing.role == "optimizer"
+    ):
         editor.doubt(f"the class of `{thing.name}` is not in sight, and may have no `state_dict`")
 
 

@@ -33,7 +33,9 @@ def add_to_template(run: Run, editor: Editor, store: Store, value: Value, keys: 
     assert store.load is not None
     template = _dict_of(store.load)
     if len(keys) != 1 or any(template is _dict_of(save) for save in store.saves):
-        raise NoFixError("the dict that the load fills is also the one that is saved, or holds this entry in another dict")
+        raise NoFixError(
+            "the dict that the load fills is also the one that is saved, or holds this entry in another dict"
+        )
     _add_object(run, editor, template, value, str(keys[0]))
 
 
@@ -60,7 +62,10 @@ def _add_object(run: Run, editor: Editor, mapping: DictValue, value: Value, key:
     is_prepared_later = any(event.time > made.time for event in run.scene.about(value, Kind.PREPARE))
     if reference is None or reference.optional or is_prepared_later:
         name, holder = run.scene.name(value), run.scene.name(mapping) or "state"
-        raise NoFixError(f"`{name}` is not ready yet where the checkpoint's dict is built", instead=f'# once it is, and before the load\n{holder}["{key}"] = {name}')
+        raise NoFixError(
+            f"`{name}` is not ready yet where the checkpoint's dict is built",
+            instead=f'# once it is, and before the load\n{holder}["{key}"] = {name}',
+        )
     editor.add_entry(mapping.place.location, key, reference.code)
 
 
@@ -91,7 +96,10 @@ def _register(run: Run, editor: Editor, value: Value) -> None:
             )
             return
     name = run.scene.name(value)
-    raise NoFixError(f"`{name}` does not exist yet when the state is loaded", instead=f"# on every run, before the load\n{run.scene.name(load.subject)}.register_for_checkpointing({name})")
+    raise NoFixError(
+        f"`{name}` does not exist yet when the state is loaded",
+        instead=f"# on every run, before the load\n{run.scene.name(load.subject)}.register_for_checkpointing({name})",
+    )
 
 
 def _whole_resume(run: Run, editor: Editor, spot: Spot) -> Statement | None:

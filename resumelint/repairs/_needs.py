@@ -108,4 +108,4 @@ def plain_values(what: str, is_rate: bool = False) -> str:
     """What to write so that a checkpoint holds nothing that `weights_only` refuses."""
     if is_rate:
         return f"rate = float(rate)  # wherever the rate is {what}"
-    return f"# in place of {what}, save whichever fits:\nfloat(value), value.tolist(), dict(value), vars(value), str(value)"
+    return f"# in place of {what}, save whichever fits\nfloat(x), x.tolist(), list(x), dict(x), vars(x), str(x)"

@@ -10,7 +10,19 @@ import libcst as cst
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import Carried, Cell, Const, DictValue, Function, ListValue, Object, Partial, Term, Value, constant
+from resumelint.analysis.values import (
+    Carried,
+    Cell,
+    Const,
+    DictValue,
+    Function,
+    ListValue,
+    Object,
+    Partial,
+    Term,
+    Value,
+    constant,
+)
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._libraries import class_definition
 from resumelint.repairs._store import key_code
@@ -32,12 +44,20 @@ def add_state_methods(run: Run, thing: Thing, editor: Editor) -> None:
     """They cover the attributes that training changes."""
     owner = thing.value
     if not isinstance(owner, Object) or owner.cls is None or owner.model or owner.cls.foreign:
-        raise NoFixError(f"the class of `{thing.name}` has no `state_dict` that holds all of its state", instead=_methods(run, thing))
+        raise NoFixError(
+            f"the class of `{thing.name}` has no `state_dict` that holds all of its state", instead=_methods(run, thing)
+        )
     if thing.defines("state_dict") or thing.defines("load_state_dict") or len(owner.cls.lineage) > 1:
-        raise NoFixError(f"the class of `{thing.name}` has a base class, or only one of the two state methods", instead=_methods(run, thing))
+        raise NoFixError(
+            f"the class of `{thing.name}` has a base class, or only one of the two state methods",
+            instead=_methods(run, thing),
+        )
     parts = {name: part for name, cell in (owner.attrs or {}).items() if (part := _part(run, thing, name, cell))}
     if len(parts) < max(1, len(thing.members) - 1) or _grows(editor, owner):
-        raise NoFixError(f"`{thing.name}` has no `state_dict`, and it is not plain which attributes one would need", instead=_methods(run, thing))
+        raise NoFixError(
+            f"`{thing.name}` has no `state_dict`, and it is not plain which attributes one would need",
+            instead=_methods(run, thing),
+        )
     entries = [f"{key_code(name)}: {take}" for name, (take, _) in parts.items()]
     _add_methods(editor, owner, entries, [put for _, put in parts.values()])
 
@@ -67,6 +87,12 @@ def unwrap_scheduler(run: Run, thing: Thing, editor: Editor) -> bool:
         return False
     if thing.defines("load_state_dict"):
         raise NoFixError(f"`{thing.name}` holds objects that its inherited `state_dict` would pickle whole")
+    if any(
+        each.saves
+        for each in run.things.values()
+        if each is not thing and getattr(each.value, "cls", None) is owner.cls
+    ):
+        editor.doubt("another scheduler of this class is saved already, and its older state will no longer load")
     others = [write.value for name in held.keys() - {"optimizer", *parts} for write in (owner.attrs or {})[name].writes]
     if not all(map(is_python_number, others)):
         editor.doubt(f"the load may refuse another attribute of `{thing.name}`")
@@ -117,7 +143,10 @@ def _part(run: Run, thing: Thing, name: str, cell: Cell) -> tuple[str, str] | No
     if not changes or all(isinstance(value, DictValue | Const) for value in values):
         return None  # such as the weights that are put aside during an evaluation
     if not all(map(is_python_number, changes)):
-        raise NoFixError(f"`{thing.name}` has no `state_dict`, and `{own}` may hold what the load refuses", instead=_methods(run, thing))
+        raise NoFixError(
+            f"`{thing.name}` has no `state_dict`, and `{own}` may hold what the load refuses",
+            instead=_methods(run, thing),
+        )
     return own, f"{own} = {data}"
 
 

@@ -121,7 +121,9 @@ class Courier:
             return found
         frame = spot.place.frame
         if not takes_arguments(frame) or frame.function is None:
-            raise NoFixError("the code that saves or loads has no name for it, and cannot safely be given another parameter")
+            raise NoFixError(
+                "the code that saves or loads has no name for it, and cannot safely be given another parameter"
+            )
         call = list(spot.outward())[1]
         given = self.bring(call)
         node = frame.function.node

@@ -136,7 +136,8 @@ def _require_own_state(store: Store, thing: Thing) -> None:
         take, put = generator_code(thing, _PER_PROCESS_LOAD) or ("...", "...")
         raise NoFixError(
             "one checkpoint serves all processes, so each would get the first one's random numbers",
-            instead=f'# in every process, at each save\ntorch.save({take}, f"{{path}}.rng{{rank}}")\n# on a resume\n{put}',
+            instead=f'# in every process, at each save\ntorch.save({take}, f"{{path}}.rng{{rank}}")\n'
+            f"# on a resume\n{put}",
         )
 
 

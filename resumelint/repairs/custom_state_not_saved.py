@@ -23,7 +23,9 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         if thing.role != "custom":
             path = f'f"{{path}}.{plain_name(thing.name)}{{rank}}"'
             instead = f"# in every process, at each save\ntorch.save({thing.name}.state_dict(), {path})\n"
-            raise NoFixError(reason, instead=f"{instead}# on a resume\n{thing.name}.load_state_dict(torch.load({path}))")
+            raise NoFixError(
+                reason, instead=f"{instead}# on a resume\n{thing.name}.load_state_dict(torch.load({path}))"
+            )
         editor.doubt(reason)
     return keep_state(run, thing, editor)
 
