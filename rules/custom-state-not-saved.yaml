@@ -15,8 +15,9 @@ silent:
   - It is handed to code that is not in sight and could save it.
 fix_notes: >-
   Adds the object's state to every save and loads it if the checkpoint has it. It is unsafe where the object joins a
-  dict of live objects or is registered with accelerate, as older checkpoints then no longer load. There is no fix
-  for a sampler or dataset in a script with several processes.
+  dict of live objects or is registered with accelerate, as older checkpoints then no longer load. It is unsafe too
+  where the load may refuse the state, or where each process may have its own. There is no fix where the load is sure
+  to refuse it, or for a sampler or dataset of which several processes would get one state.
 evidence: run
 sources:
   - title: accelerate's guide to checkpointing

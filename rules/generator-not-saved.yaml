@@ -17,7 +17,8 @@ silent:
 fix_notes: >-
   Saves the generator's state and restores it after its last seed or draw before the loop. Where several processes
   read one checkpoint, each turn of the loop is seeded from its number and the rank instead; there is no fix if their
-  checkpoints fall inside a turn.
+  checkpoints fall inside a turn. Nor is there one where the load would refuse the arrays in the state of numpy's
+  `MT19937`, `Philox` or `SFC64`.
 evidence: run
 sources:
   - title: A sampler's private generator is never saved (huggingface/accelerate)
