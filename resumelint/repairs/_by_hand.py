@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
-from resumelint.analysis.values import DictValue, ListValue
+from resumelint.analysis.trace import Kind
+from resumelint.analysis.values import DictValue, ListValue, Value
 from resumelint.repairs._own_state import copying
 from resumelint.repairs._passing import plain_name
 from resumelint.repairs._random_state import generator_code
@@ -51,8 +54,7 @@ def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     if rule not in _TEMPLATES and thing is None:
         return ""
     name = hazard.fields.get("name", "loader")
-    saved = _dict_name(run.scene.name(run.checkpoint.value) if run.checkpoint else "")
-    loaded = _dict_name(next((run.scene.name(root) for root in run.loaded), ""))
+    saved, loaded = _dict_name(run, [run.checkpoint and run.checkpoint.value]), _dict_name(run, run.loaded)
     keys = [entry.keys[-1] for _, entry in thing.saves if entry.keys] if thing else []
     is_global = thing is not None and thing.role == "rng"
     key = next((each for each in keys if isinstance(each, str)), plain_name(name) + "_rng" * is_global)
@@ -62,8 +64,9 @@ def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     return _TEMPLATES.get(rule, _KEEP).format_map(words)
 
 
-def _dict_name(code: str) -> str:
-    return code if code.replace(".", "_").isidentifier() else "checkpoint"
+def _dict_name(run: Run, dicts: Sequence[Value | None]) -> str:
+    names = (event.place.code for event in run.scene.events(Kind.ASSIGN) if event.value in dicts)
+    return next((name for name in names if name.replace(".", "_").isidentifier()), "checkpoint")
 
 
 def _state_code(thing: Thing | None, name: str, data: str) -> tuple[str, str]:

@@ -55,6 +55,7 @@ def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> None:
 
 
 def save_and_restore(run: Run, thing: Thing, editor: Editor) -> None:
+    """For an object that has `state_dict`, or can be given one."""
     value = holder_of_state(run, thing)
     store = store_for_state(run)
     if value is None:
@@ -212,7 +213,7 @@ def readiness(run: Run, value: Value) -> Event | None:
 def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
     """What works the rate out anew, and so would decay a restored one twice; and what moves the weights."""
     for scheduler in run.with_role("scheduler"):
-        if isinstance(value := scheduler.value, Object) and optimizer in contents(value):
+        if isinstance(value := scheduler.value, Object) and any(optimizer in contents(arg) for arg in value.args):
             yield from run.scene.about(value, Kind.STEP)
             if scheduler.has("sets-rate") and scheduler.argument("last_epoch") is None:
                 yield value.built

@@ -9,7 +9,7 @@ from resumelint.catalogue import all_rules
 from resumelint.codemods.errors import NoFixError
 from tests.repairs.state_scripts import ADAM, HEAD, RANKS, SGD, in_order, script
 
-NUMPY_RATE = 'optimizer.param_groups[0]["lr"] = numpy.interp(epoch, [0, 9], [0.1, 0])'
+NUMPY_RATE = 'optimizer.param_groups[0]["lr"] = 0.1 * numpy.cos(epoch / 9)'
 TRUSTED = ", weights_only=False"
 TRACKER = """import collections, elsewhere
 class Tracker:
@@ -61,6 +61,12 @@ def outcome(finding):
 def test_a_numpy_rate_is_saved_only_if_every_load_takes_it(found, parts, requirements, expected):
     text = script(setup=f"import numpy\n{ADAM}", end=NUMPY_RATE, **parts)
     assert outcome(found(text, "RSM301", requirements)) == expected
+
+
+@pytest.mark.parametrize(("rate", "expected"), [("rate_at(epoch)", "unsafe"), ("float(rate_at(epoch))", "safe")])
+def test_a_rate_from_unseen_code_may_be_of_any_type(found, rate, expected):
+    text = script(setup=f"from elsewhere import rate_at\n{ADAM}", end=f'optimizer.param_groups[0]["lr"] = {rate}')
+    assert outcome(found(text, "RSM301")) == expected
 
 
 @pytest.mark.parametrize(
@@ -122,7 +128,8 @@ FABRIC = f"""{HEAD}import argparse, lightning
 {ADAM}
 fabric = lightning.Fabric()
 state = {{"model": model, "optimizer": optimizer, "args": argparse.Namespace()}}
-fabric.load("last.pt", state)
+if os.path.exists("last.pt"):
+    fabric.load("last.pt", state)
 for epoch in range(9):
     fabric.backward(model(torch.ones(2)).sum())
     optimizer.step()
