@@ -211,7 +211,7 @@ def readiness(run: Run, value: Value) -> Event | None:
 
 
 def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
-    """What works the rate out anew, and so would decay a restored one twice; and what moves the weights."""
+    """What works the rate out anew, and so would decay a restored one twice."""
     for scheduler in run.with_role("scheduler"):
         if isinstance(value := scheduler.value, Object) and any(optimizer in contents(arg) for arg in value.args):
             yield from run.scene.about(value, Kind.STEP)
@@ -220,7 +220,6 @@ def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
     for store in run.scene.events(Kind.STORE):
         if store.name == "lr" and store.value and optimizer in descendants(store.value):
             yield store
-    yield from (move for move in run.scene.notes("moved") if move.subject and run.roles.is_trained(move.subject))
 
 
 def _restore(editor: Editor, store: Store, thing: Thing, restore: Restore) -> None:

@@ -93,7 +93,7 @@ def test_tensors_are_not_saved_for_a_load_that_drops_them(found):
     assert outcome(found(script(setup=ADAM, loading=', map_location="meta"'), "RSM301")) == "none"
 
 
-@pytest.mark.parametrize("late", ['optimizer.param_groups[0]["lr"] *= 0.5**start', "model.to(sys.argv[1])"])
+@pytest.mark.parametrize("late", ['optimizer.param_groups[0]["lr"] *= 0.5**start'])
 def test_an_optimizer_is_restored_after_what_would_spoil_its_state(repaired, late):
     assert in_order(repaired(script(setup=ADAM, late=late), "RSM301"), late, "optimizer.load_state_dict")
 
