@@ -1,0 +1,77 @@
+"""List what the installed resumelint offers to programs, one promise to a line.
+
+Run it at a release, from the repository's root, and keep its output as `surface.txt` in that release's folder.
+"""
+
+import dataclasses
+import inspect
+import json
+import re
+import subprocess
+import sys
+
+import resumelint
+from resumelint import codemod, plugin
+
+WHOLE = ("Rule", "RuleInfo", "Message", "Hazard", "Editor", "NoFixError")
+PRIVATE = {"Editor.view"}
+
+
+def command(*arguments):
+    done = subprocess.run([sys.executable, "-m", "resumelint", *arguments], capture_output=True, text=True, check=False)
+    return done.stdout
+
+
+def parameters(name, function):
+    """A parameter keeps its name and position. A call with the required ones alone keeps working."""
+    given = list(inspect.signature(function).parameters.values())
+    named = [each for each in given if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    yield name
+    yield from (f"{name} requires {each.name}" for each in named if each.default is each.empty)
+    for index, each in enumerate(named):
+        yield f"{name} takes {each.name}"
+        if each.kind is not each.KEYWORD_ONLY:
+            yield f"{name} takes {each.name} at {index}"
+
+
+def members(name, value):
+    yield name
+    if inspect.isfunction(value) or dataclasses.is_dataclass(value):
+        yield from parameters(name, value)
+    if dataclasses.is_dataclass(value):
+        yield from (f"{name}.{field.name}" for field in dataclasses.fields(value))
+    for method, function in inspect.getmembers(value, inspect.isfunction):
+        if not method.startswith("_") and f"{name}.{method}" not in PRIVATE:
+            yield from parameters(f"{name}.{method}", function)
+
+
+def fields(name, value):
+    if isinstance(value, list):
+        for item in value:
+            yield from fields(name, item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{name}.{key}"
+            yield from fields(f"{name}.{key}", item)
+
+
+def surface():
+    lines = [f"plugin.{name}" for name in plugin.__all__]
+    for name in resumelint.__all__:
+        lines += members(name, getattr(resumelint, name))
+    for name in WHOLE:
+        lines += members(name, getattr(plugin, name))
+    lines += parameters("FixResume", codemod.FixResume)
+    lines += [f"flag {flag}" for flag in re.findall(r"(?<![\w-])--?[a-z][a-z-]*", command("--help"))]
+    rules = json.loads(command("--list-rules", "--output-format", "json"))
+    lines += [f"rule {rule['code']} {rule['name']}" for rule in rules]
+    lines += fields("json rule", rules)
+    example = ("--no-cache", "--output-format", "json", "examples/step_counter.py")
+    lines += fields("json finding", json.loads(command(*example)))
+    lines += fields("json inventory", json.loads(command("--inventory", *example)))
+    lines += fields("json statistics", json.loads(command("--statistics", *example)))
+    return sorted(set(lines))
+
+
+if __name__ == "__main__":
+    print(*surface(), sep="\n")
