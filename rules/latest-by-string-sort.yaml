@@ -14,8 +14,8 @@ silent:
   - The numbers are padded with zeros.
   - The names are sorted by number or by modification time.
 fix_notes: >-
-  The fix orders the names by the numbers in them. The names stay the same, so earlier checkpoints are still found.
-  There is no fix where the script passes a `key`.
+  The fix orders the names by the numbers in them, here and wherever the run prunes them as text (RSM506). The names
+  stay the same, so earlier checkpoints are still found, and other files in the folder keep their place in the order.
 evidence: run
 sources:
   - title: The last name in text order is not the newest checkpoint (Lightning-AI/litgpt)

@@ -30,6 +30,12 @@ class Apart:
     second: Statement
 
 
+def argument_code(call: Place, position: int) -> str:
+    """The user's text for an argument of a call, to be shown; nothing if there is none."""
+    args = getattr(call.node, "args", ())
+    return call.at(args[position].value).code if position < len(args) else ""
+
+
 def site_in(frame: Frame, place: Place) -> Place | None:
     """The place itself, or the call in `frame` that leads to it."""
     return next((site for site in place.callers() if site.frame is frame), None)
@@ -55,7 +61,11 @@ def apart(editor: Editor, earlier: Place, later: Place) -> Apart:
         if start < end:
             return Apart(site.frame, siblings[start], siblings[start + 1 : end], siblings[end])
         break
-    raise NoFixError("the two places do not follow each other in one block")
+    raise NoFixError(f"`{_short(earlier)}` and `{_short(later)}` do not follow each other in one block")
+
+
+def _short(place: Place) -> str:
+    return f"{place.callee}(...)" if isinstance(place.node, cst.Call) else place.code.partition(":")[0]
 
 
 def caused_by(run: Run, editor: Editor, frame: Frame, statements: Sequence[Statement], *kinds: Kind) -> list[Event]:
@@ -92,7 +102,7 @@ def sole_name(run: Run, value: Value, place: Place, time: int, guard: Guard) -> 
     """Like `name_of`, where there is no fix without it."""
     code = name_of(run, value, place, time, guard)
     if code is None:
-        raise NoFixError("the object has no name of its own here")
+        raise NoFixError(f"`{run.scene.name(value) or 'the object'}` has no name of its own where the edit belongs")
     return code
 
 
@@ -100,7 +110,7 @@ def given(editor: Editor, call: Place | cst.Call, keyword: str | None, position:
     """The expression of an argument that must be written out."""
     argument = editor.argument(call.location if isinstance(call, Place) else call, keyword, position)
     if argument is None:
-        raise NoFixError("the argument is not written out")
+        raise NoFixError(f"the call's `{keyword or 'first'}` argument is not written out")
     return argument.value
 
 

@@ -4,21 +4,37 @@ from __future__ import annotations
 
 import libcst as cst
 
+from resumelint.analysis.facts.listings import text_orders
 from resumelint.analysis.run import Run
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs._sites import is_reference
 from resumelint.rule import Hazard
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    pick, _ = hazard.detail
-    call = editor.find(pick.place.location, cst.Call)
-    if editor.argument(call, "key"):
-        raise NoFixError("the script has an order of its own")
-    path, number = editor.fresh_name("p", call), editor.fresh_name("n", call)
-    # All the numbers, not the last: a name may hold several, or none.
-    numbers = f'{editor.name_for("re", call)}.findall(r"\\d+", str({path}))'
+    """In all places at once: a resume that goes by number finds nothing new while the pruning goes by text."""
+    for place in dict.fromkeys(order.pick.place.location for order in text_orders(run)):
+        _order_by_number(editor, editor.find(place, cst.Call))
+    return editor.fix("Order the checkpoints by number")
+
+
+def _order_by_number(editor: Editor, call: cst.Call) -> None:
+    module, names = editor.name_for("re", call), editor.view(call).names
+    path, number = names.fresh("p", call), names.fresh("n", call)
+    key = old.value if (old := editor.argument(call, "key")) else None
+    if isinstance(key, cst.Lambda):
+        editor.embed(key.body, _padded(module, number, "$"))
+        return
+    if key and not is_reference(key):
+        instead = f"key=lambda p: {_padded(module, number, 'p')}"
+        raise NoFixError(f"the order comes from `{editor.code(key)}`", instead=instead)
     if len(call.args) == 1 and isinstance(items := call.args[0].value, cst.GeneratorExp) and not items.lpar:
         editor.replace(items, f"[{editor.code(items)}]")
-    editor.add_argument(call, f"lambda {path}: [int({number}) for {number} in {numbers}]", "key")
-    return editor.fix("Order the checkpoints by number", "safe")
+    name = f"{editor.code(key)}({path})" if key and editor.code(key) != "str" else path
+    editor.set_argument(call, "key", f"lambda {path}: {_padded(module, number, name)}")
+
+
+def _padded(module: str, number: str, name: str) -> str:
+    """Code for a name with its numbers padded. Other files, such as `last.pt`, keep their place in the order."""
+    return f'{module}.sub(r"\\d+", lambda {number}: {number}[0].zfill(20), str({name}))'

@@ -1,0 +1,20 @@
+"""RSM506: old checkpoints are pruned in text order, or the last one is removed before the next is written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from resumelint.analysis.facts.listings import early_removals, text_orders
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Kind
+from resumelint.rule import Hazard
+
+
+def check(run: Run) -> Iterator[Hazard]:
+    pruning = {order.pick.place.node: order for order in text_orders(run) if order.use.kind is Kind.REMOVE}
+    for order in pruning.values():
+        related = [(order.save.place, "the number goes into the name here"), (order.use.place, "removed here")]
+        yield Hazard(order.pick.place, related=related, detail=order)
+    for removal, save in early_removals(run):
+        related = [(save.place, "the next one is only written here")]
+        yield Hazard(removal.place, {}, "early", related, "warning", detail=(removal, save))
