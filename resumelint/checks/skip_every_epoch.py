@@ -59,7 +59,8 @@ def _lasts(run: Run, feed: Feed, skip: Skip) -> str:
         return ""
     if skip.view and epochs not in skip.loops:
         # Made once: `islice` is used up by the first pass, and a name that is assigned again is no longer it.
-        reassigned = any(epochs in write.loops for cell in skip.view.homes for write in cell.writes)
+        homes = [each.cell for each in scene.events(Kind.ASSIGN) if each.cell and skip.view in scene.values(each.value)]
+        reassigned = any(epochs in write.loops for cell in homes for write in cell.writes)
         return "" if skip.view.eager or reassigned else "default"
     return "default" if epochs in skip.loops else ""
 

@@ -18,35 +18,45 @@ from resumelint.repairs._epochs import (
     prepared_loader,
     starts_at_zero,
 )
-from resumelint.repairs._sites import assigned_to, hoist
+from resumelint.repairs._sites import assigned_to, hoist, nearest
 from resumelint.rule import Hazard
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     feed: Feed = hazard.detail
     if run.affected("cumulative-sampler-seed").affected:
-        raise NoFixError("on this release no call brings an order back")
-    loop = epoch_loop(feed)
+        reason = f"on {run.affected_releases('cumulative-sampler-seed')} no call brings an order back"
+        raise NoFixError(reason, instead="# in the requirements\naccelerate>=0.27.2")
     epoch, first = epoch_number(run, feed, editor)
     copies = [skip.view for skip in feed.skips if skip.view and not skip.view.eager]
     if not _is_set_in_time(run, feed, copies):
         begin_epochs_with(editor, feed, f"{prepared_loader(run, feed)}.set_epoch({epoch})")
-    if any(loop not in copy.made.loops for copy in copies):
-        raise NoFixError("the copy that skips is made before its epoch is set")
-    if run.affected("skip-resets-epoch").affected is not False:
-        unset = {copy.made.place.node: copy for copy in copies if not feed.epoch_settings(copy)}
-        for copy in unset.values():
-            _set_on_copy(run, editor, feed, copy)
+    tell_copies(run, editor, feed)
     # Left alone, the loader counts the passes that ran to their end on itself, from 0.
     always_copied = all(any(view in copies for view in each.views) for each in feed.passes)
     recounts = not starts_at_zero(run, first) or is_cut_short(run, feed) or always_copied or bool(feed.side_passes)
     return editor.fix("Set the epoch on the prepared loader", "safe", changes_draws=recounts)
 
 
+def tell_copies(run: Run, editor: Editor, feed: Feed) -> None:
+    """A loader that skips has an epoch of its own: that of the moment when it is made, or on some releases 0."""
+    loop = epoch_loop(feed)
+    copies = (skip.view for skip in feed.skips if skip.view and not skip.view.eager)
+    for copy in {copy.made.place.node: copy for copy in copies if not feed.epoch_settings(copy)}.values():
+        if loop not in copy.made.loops:
+            found = nearest(run, copy, loop.place, loop.start, loop.guard)
+            if found is None or found.optional or found.others != (feed.loader.value,):
+                raise NoFixError(f"the copy of `{feed.loader.name}` that skips is made before its epoch is set")
+            begin_epochs_with(editor, feed, f"{found.code}.set_epoch({epoch_number(run, feed, editor)[0]})")
+        elif run.affected("skip-resets-epoch").affected is not False:
+            _set_on_copy(run, editor, feed, copy)
+
+
 def _is_set_in_time(run: Run, feed: Feed, copies: list[View]) -> bool:
     """In every epoch the loader itself is told, before any copy is made of it."""
     calls = filter(run.inside, feed.epoch_settings(feed.loader.value))
-    timely = [call.guard for call in calls if all(call.time < copy.made.time for copy in copies)]
+    made = [copy.made.time for copy in copies if run.inside(copy.made)]
+    timely = [call.guard for call in calls if all(call.time < time for time in made)]
     return run.scene.follows(feed.guard, run.logic.any(timely))
 
 

@@ -22,6 +22,7 @@ from resumelint.repairs._epochs import (
     starts_at_zero,
 )
 from resumelint.repairs._sites import given, nearest
+from resumelint.repairs.seedable_sampler_not_saved import tell_copies
 from resumelint.rule import Hazard
 
 _MESSAGE = "Set the restored epoch before each pass"
@@ -36,14 +37,17 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     same_numbers = starts_at_zero(run, first)
     if hazard.variant == "overwritten":
         if not feed.manager_has("rebuilds-loaders"):
-            raise NoFixError("this library's loader has no `set_epoch`")
+            instead = f"# leave `{feed.loader.name}` out of `setup_dataloaders`, and as each epoch begins\n"
+            reason = "Fabric's loader has no `set_epoch`, and overwrites the sampler's epoch"
+            raise NoFixError(reason, instead=f"{instead}{sampler.name}.set_epoch({epoch})")
         begin_epochs_with(editor, feed, f"{prepared_loader(run, feed)}.set_epoch({epoch})")
+        tell_copies(run, editor, feed)
         _delete_plain(editor, feed, calls)
         same_numbers = same_numbers and not is_cut_short(run, feed)
     elif hazard.variant == "restarts" and calls:
         call = calls[-1]
         if call.loops[-1] is not loop:
-            raise NoFixError("the call counts the turns of another loop")
+            raise NoFixError(f"`{call.place.code}` counts the turns of another loop than the epochs'")
         editor.replace(given(editor, call.place, "epoch", 0), epoch_at(run, feed, editor, call.place, call.time))
         same_numbers = same_numbers and call.value is loop.turn
     else:
@@ -66,7 +70,7 @@ def _call_on(run: Run, editor: Editor, feed: Feed, sampler: Thing, epoch: str) -
         slot = next((slot for slot, values in slots.items() if sampler.value in values), None)
         loader = nearest(run, feed.loader.value, loop.place, loop.start, loop.guard)
         if slot is None or loader is None or loader.optional:
-            raise NoFixError("the sampler is not at hand in the epoch loop")
+            raise NoFixError(f"`{sampler.name}` is not at hand in the epoch loop")
         code, is_sure = f"{loader.code}.{slot}", len(slots[slot]) == 1 and not loader.others
     call = f"{code}.set_epoch({epoch})"
     is_sure = is_sure and is_always_used(run, editor, feed, sampler)

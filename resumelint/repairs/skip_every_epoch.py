@@ -8,13 +8,14 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.skips import Skip
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind, Place
-from resumelint.analysis.values import Const, View
+from resumelint.analysis.values import Const, Suspended, View
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.codemods.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number
 from resumelint.repairs._sites import (
     apart,
+    argument_code,
     assigned_to,
     can_repeat,
     given,
@@ -26,67 +27,127 @@ from resumelint.repairs._sites import (
 )
 from resumelint.rule import Hazard
 
+_OF_THE_PASS = ("end_of_dataloader", "remainder")
+"""What accelerate's loader knows only while it is the one that is iterated."""
+
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     feed, culprit = hazard.detail
     if hazard.variant == "reloaded":
-        raise NoFixError("the load may have to follow other calls in the epoch loop")
+        first = f"if {epoch_number(run, feed, editor)[0]} == first_epoch:  # the epoch that is resumed"
+        reason = "above the epoch loop, the load might come before a call that it has to follow"
+        raise NoFixError(reason, instead=f"{first}\n    {culprit.place.code}")
     if hazard.variant == "cycle":
-        return _start_each_pass_anew(editor, culprit)
+        return _start_each_pass_anew(run, editor, feed, culprit)
     if hazard.variant == "stream":
         loop = epoch_loop(feed)
         stream = sole_name(run, culprit.value, loop.place, loop.start, loop.guard)
         begin_epochs_with(editor, feed, f"{stream}.set_epoch({epoch_number(run, feed, editor)[0]})")
         return editor.fix("Tell the stream its epoch", "safe", changes_draws=True)
     if culprit.view and (hazard.variant == "replaced" or epoch_loop(feed) not in culprit.loops):
-        _go_back_to_whole_loader(editor, feed, culprit)
+        _go_back_to_whole_loader(run, editor, feed, culprit)
     else:
         _skip_once(run, editor, feed, culprit)
     return editor.fix("Skip batches in the resumed epoch only", "safe")
 
 
-def _start_each_pass_anew(editor: Editor, cycle: View) -> Fix:
+def _start_each_pass_anew(run: Run, editor: Editor, feed: Feed, cycle: View) -> Fix:
     call = editor.find(cycle.made.place.location, cst.Call)
-    loader = given(editor, call, None, 0)
-    if not is_reference(loader):
-        raise NoFixError("what is cycled may not be able to start again")
-    batch, count = editor.fresh_name("batch", call), editor.name_for("itertools.count", call)
-    editor.replace(call, f"({batch} for _ in {count}() for {batch} in {editor.code(loader)})")
+    loader = editor.code(given(editor, call, None, 0))
+    if any(isinstance(each, View | Suspended) for each in run.scene.values(cycle.sources[0])):
+        instead = f"itertools.chain.from_iterable(itertools.repeat({feed.loader.name}))"
+        raise NoFixError(f"`{loader}` may not be able to start again", instead=instead)
+    chain, repeat = (editor.name_for(f"itertools.{name}", call) for name in ("chain", "repeat"))
+    editor.replace(call, f"{chain}.from_iterable({repeat}({loader}))")
     # `cycle` replays the batches of its first pass, so a loader that shuffles now gives other orders.
-    return editor.fix("Go through the loader again for each pass", "safe", changes_draws=True)
+    return editor.fix("Go through the loader again for each pass", changes_draws=True)
 
 
-def _go_back_to_whole_loader(editor: Editor, feed: Feed, skip: Skip) -> None:
-    """Keep the shortened loader under a name of its own, which is the whole loader again after its pass."""
-    epochs, taken = epoch_loop(feed), feed.passes[0].taken
+def _go_back_to_whole_loader(run: Run, editor: Editor, feed: Feed, skip: Skip) -> None:
+    """Keep the shortened loader under a name of its own. All else then finds the whole one, as in an unbroken run."""
+    epochs, site = epoch_loop(feed), _iterated_at(feed, skip)
     call = editor.find(skip.place.location, cst.Call)
-    loader, target = given(editor, call, "dataloader", 0), assigned_to(editor, call)
-    site = site_in(epochs.place.frame, taken.place)
+    view, loader = editor.view(call), given(editor, call, "dataloader", 0)
+    choice = parent if isinstance(parent := view.parent(call), cst.IfExp) else None
+    target = assigned_to(editor, choice or call)
     if target is None or site is None or skip.place.frame is not site.frame or not is_reference(loader):
-        raise NoFixError("the shortened loader is made elsewhere")
-    batch_loop, whole, active = statement_at(editor, site), editor.code(loader), editor.code(target)
-    if active == whole:
-        view = editor.view(call)
-        header = batch_loop.iter if isinstance(batch_loop, cst.For) else batch_loop
-        uses = [node for node in view.walk(header, type(target)) if view.code(node) == whole]
-        uses = [node for node in uses if not _is_measured(editor, node)]
-        if len(uses) != 1:
-            raise NoFixError("it is not plain which mention of the loader is iterated")
-        active = editor.fresh_name("active_loader", call)
-        first = apart(editor, skip.place, site).first
-        if first is not view.statement(call):
-            editor.insert_before(first, f"{active} = {whole}")
-        editor.replace(target, active)
-        editor.replace(uses[0], active)
-    if epochs not in skip.loops:
+        raise NoFixError("the shortened loader is not made in the function that loops over the epochs")
+    start, whole, active = statement_at(editor, site), editor.code(loader), editor.code(target)
+    batch_loop = _whole_pass(editor, feed, site)
+    is_outside, has_name = epochs not in skip.loops, active != whole
+    if has_name:
         editor.insert_after(batch_loop, f"{active} = {whole}")
+    else:
+        active = editor.fresh_name("active_loader", call)
+        for use in _uses_of_pass(editor, start, batch_loop, target):
+            editor.replace(use, active)
+        first = apart(editor, skip.place, site).first
+        if is_outside:
+            # Made in the epoch loop, the copy takes over the epoch that the loader has been told by then.
+            count = _count_in_place_of(editor, target, call, choice, first)
+            shorten = f"{active} = {editor.code(call.func)}({whole}, {count})"
+            editor.insert_before(start, f"{active} = {whole}\nif {count}:\n    {shorten}")
+            editor.insert_after(batch_loop, f"{count} = 0")
+        else:
+            if first is not view.statement(call):
+                editor.insert_before(first, f"{active} = {whole}")
+            editor.replace(target, active)
+    # The copy has a count of passes of its own, which it hands to the sampler and the dataset.
+    told = [feed.loader.value] * is_outside + [skip.view] * (not has_name)
+    for setting in (each for value in told if value for each in feed.epoch_settings(value) if epochs in each.loops):
+        where = site_in(site.frame, setting.place)
+        if where is None or where.statement is site.statement or setting.place.callee == f"{active}.set_epoch":
+            continue
+        if has_name or not is_outside or run.affected("skip-resets-epoch").affected is not False:
+            epoch = argument_code(where, 0) if where is setting.place else epoch_number(run, feed, editor)[0]
+            editor.insert_before(start, f"{active}.set_epoch({epoch})")
+        break
 
 
-def _is_measured(editor: Editor, node: cst.CSTNode) -> bool:
+def _iterated_at(feed: Feed, skip: Skip) -> Place | None:
+    """Where, in the epoch loop's function, the shortened loader is wrapped, looped over or passed on."""
+    epochs, each = epoch_loop(feed), next((one for one in feed.passes if skip.view in one.views), feed.passes[0])
+    wrappers = [view.made for view in each.views if view.kind != "skip" and epochs in view.made.loops]
+    return site_in(epochs.place.frame, (wrappers[-1] if wrappers else each.taken).place)
+
+
+def _uses_of_pass(
+    editor: Editor, start: Statement, batch_loop: Statement, loader: cst.BaseExpression
+) -> list[cst.BaseExpression]:
+    """The mention of the loader that is iterated, and those that ask how far the pass has come."""
+    view, name = editor.view(start), editor.code(loader)
+    header = start.iter if isinstance(start, cst.For) else start
+    iterated = [node for node in view.walk(header, type(loader)) if view.code(node) == name]
+    iterated = [node for node in iterated if not _is_only_asked(editor, node)]
+    if len(iterated) != 1:
+        raise NoFixError(f"it is not plain which mention of `{name}` is looped over")
+    asked = (each for each in view.walk(batch_loop, cst.Attribute) if each.attr.value in _OF_THE_PASS)
+    return iterated + [each.value for each in asked if view.code(each.value) == name]
+
+
+def _is_only_asked(editor: Editor, node: cst.CSTNode) -> bool:
+    """For its length or an attribute."""
     view = editor.view(node)
     parent = view.parent(node)
     call = view.parent(parent) if isinstance(parent, cst.Arg) else None
-    return isinstance(call, cst.Call) and view.code(call.func) == "len"
+    return isinstance(parent, cst.Attribute) or (isinstance(call, cst.Call) and view.code(call.func) == "len")
+
+
+def _count_in_place_of(
+    editor: Editor, target: cst.BaseExpression, call: cst.Call, choice: cst.IfExp | None, first: Statement
+) -> str:
+    """Turn `loader = skip(loader, n)` into an assignment of `n` to a new variable, and give that."""
+    other = (choice.orelse if choice.body is call else choice.body) if choice else target
+    if editor.code(other) != editor.code(target) or isinstance(editor.statement(call), cst.AnnAssign):
+        raise NoFixError(f"the statement does more than shorten `{editor.code(target)}`")
+    count = editor.fresh_name("batches_to_skip", call)
+    if first is not editor.statement(call):
+        editor.insert_before(first, f"{count} = 0")
+    editor.replace(target, count)
+    editor.replace(call, operand(editor, given(editor, call, "num_batches", 1)))
+    if choice:
+        editor.replace(other, "0")
+    return count
 
 
 def _skip_once(run: Run, editor: Editor, feed: Feed, skip: Skip) -> None:
@@ -98,7 +159,7 @@ def _skip_once(run: Run, editor: Editor, feed: Feed, skip: Skip) -> None:
     if site and _is_variable(run, editor, amount, place):
         batch_loop = _whole_pass(editor, feed, site)
         _require_only_a_position(editor, amount, batch_loop)
-        editor.insert_after(batch_loop, f"{editor.code(amount)} = {nothing}")
+        editor.insert_after(_last_use(editor, amount, batch_loop), f"{editor.code(amount)} = {nothing}")
     else:
         editor.embed(amount, f"$ if {_is_first_turn(editor, feed, place)} else {nothing}")
 
@@ -117,11 +178,11 @@ def _amount(run: Run, editor: Editor, feed: Feed, skip: Skip) -> tuple[cst.BaseE
     orderings = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
     tests = [each for each in view.walk(node, cst.Comparison) if isinstance(each.comparisons[0].operator, orderings)]
     if loop is None or len(tests) != 1 or len(tests[0].comparisons) != 1:
-        raise NoFixError("the test is not a plain comparison")
+        raise NoFixError(f"`{view.code(node)}` is not a plain comparison of the index with the position")
     [comparison], changing = tests[0].comparisons, view.names.bound(loop)
     fixed = [side for side in (tests[0].left, comparison.comparator) if not view.names.read(side) & changing]
     if len(fixed) != 1:
-        raise NoFixError("it is not plain which side is the restored position")
+        raise NoFixError(f"it is not plain which side of `{view.code(tests[0])}` is the restored position")
     fresh = {value.value for value in run.scene.values(skip.amount) if isinstance(value, Const)} - {None}
     if len(fresh) == 1 and isinstance(only := fresh.pop(), int):
         return fixed[0], only
@@ -138,7 +199,7 @@ def _passed_for(editor: Editor, parameter: cst.Name, place: Place) -> tuple[cst.
     function, caller = view.enclosing(parameter, cst.FunctionDef), place.frame.caller
     bindings = view.names.bindings(parameter.value, parameter)
     if not function or not caller or len(bindings) != 1 or not isinstance(view.parent(bindings[0]), cst.Param):
-        raise NoFixError("the number is worked out anew for every epoch")
+        raise NoFixError(f"`{parameter.value}` is worked out anew for every epoch")
     names = [param.name.value for param in (*function.params.posonly_params, *function.params.params)]
     names = names[1:] if names[:1] == ["self"] else names
     position = names.index(parameter.value) if parameter.value in names else None
@@ -167,7 +228,19 @@ def _require_only_a_position(editor: Editor, amount: cst.BaseExpression, batch_l
         shifts_index = isinstance(parent, cst.BinaryOperation) and view.names.read(parent) & index
         is_tested = isinstance(view.statement(use), cst.If) or isinstance(parent, cst.Attribute)
         if view.code(use) == view.code(amount) and not shifts_index and not is_tested:
-            raise NoFixError("the number serves for more than the skip")
+            raise NoFixError(f"`{view.code(amount)}` serves for more than the skip, so it cannot be set back")
+
+
+def _last_use(editor: Editor, amount: cst.BaseExpression, batch_loop: Statement) -> Statement:
+    """What sums an epoch up, as in `total / (len(loader) - done)`, still needs the number."""
+    view, last = editor.view(amount), batch_loop
+    siblings = view.siblings(batch_loop)
+    for statement in siblings[siblings.index(batch_loop) + 1 :]:
+        if view.walk(statement, cst.Continue):
+            break
+        if any(view.code(node) == view.code(amount) for node in view.walk(statement, type(amount))):
+            last = statement
+    return last
 
 
 def _whole_pass(editor: Editor, feed: Feed, site: Place) -> Statement:

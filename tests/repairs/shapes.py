@@ -105,6 +105,12 @@ NOISY = {
 }
 DISTRIBUTED = "torch.utils.data.DistributedSampler(data, num_replicas=1, rank=0)"
 
+SHORTENED = accelerated("", f"DataLoader(data, batch_size=4, sampler={DISTRIBUTED})") | {
+    "first": "step // 8\n    loader = accelerator.skip_first_batches(loader, step % 8)",
+    "loop": "loader.set_epoch(epoch)\nfor (x,) in loader:",
+}
+RESTORED_FIRST = {"first": "step // 8", "resumed": "done = step % 8"}
+
 SHAPES = {
     "restored count": Shape("RSM101", "start=step % len(loader)", script(**NUMBERED)),
     "count that older checkpoints lack": Shape(
@@ -171,6 +177,88 @@ SHAPES = {
             load=STATEFUL["load"] + '\ng.set_state(saved["g"])',
             save=STATEFUL["save"] + '\nstate["g"] = g.get_state()',
         ),
+    ),
+    "shortened loader that is told its epoch": Shape("RSM106", "if batches_to_skip:", script(**SHORTENED)),
+    "shortened loader whose sampler is told its epoch": Shape(
+        "RSM106",
+        "active_loader.set_epoch(epoch)",
+        script(**SHORTENED | {"loop": "loader.batch_sampler.sampler.set_epoch(epoch)\nfor (x,) in loader:"}),
+    ),
+    "shortened loader in a bar, numbered and measured": Shape(
+        "RSM106",
+        "active_loader.end_of_dataloader",
+        script(
+            **SHORTENED
+            | {
+                "loop": "loader.set_epoch(epoch)\nbar = tqdm(loader, total=len(loader), disable=True)\n"
+                "for i, (x,) in enumerate(bar):",
+                "shown": "i, len(loader), len(loader.dataset), loader.end_of_dataloader",
+            }
+        ),
+    ),
+    "loader shortened by a conditional expression": Shape(
+        "RSM106",
+        "batches_to_skip = step % 8 if step else 0",
+        script(
+            **SHORTENED
+            | {
+                "first": "step // 8",
+                "resumed": "loader = accelerator.skip_first_batches(loader, step % 8) if step else loader",
+            }
+        ),
+    ),
+    "loader shortened in the loop, then told its epoch": Shape(
+        "RSM106",
+        "active_loader.set_epoch(epoch)",
+        script(
+            **SHORTENED
+            | RESTORED_FIRST
+            | {
+                "loop": "if epoch == first:\n    loader = accelerator.skip_first_batches(loader, done)\n"
+                + SHORTENED["loop"]
+            }
+        ),
+    ),
+    "shortened loader with a name of its own": Shape(
+        "RSM106",
+        "rest.set_epoch(epoch)",
+        script(
+            **SHORTENED
+            | {
+                "first": "step // 8",
+                "resumed": "rest = accelerator.skip_first_batches(loader, step % 8)",
+                "loop": "loader.set_epoch(epoch)\nfor (x,) in rest:",
+            }
+        ),
+    ),
+    "seedable loader shortened for good": Shape(
+        "RSM106", "    loader.set_epoch(epoch)", script(**SEEDABLE | {"first": SHORTENED["first"], "resumed": ""})
+    ),
+    "copy that skips, made before the epoch is set": Shape(
+        "RSM201",
+        "rest.set_epoch(epoch)",
+        script(
+            **SEEDABLE | {"resumed": "rest = accelerator.skip_first_batches(loader, step % 8) if step else loader"},
+            loop="for (x,) in rest:",
+            end="rest = loader",
+        ),
+    ),
+    "skipped number that sums the epoch up": Shape(
+        "RSM106",
+        "print(len(loader) - done)\n    done = 0",
+        script(**SKIPPING, loop="for (x,) in itertools.islice(loader, done, None):", end="print(len(loader) - done)"),
+    ),
+    "cycle that takes the loader's name": Shape(
+        "RSM106",
+        "batches = itertools.chain.from_iterable(itertools.repeat(batches))",
+        script(
+            setup="loader = StatefulDataLoader(data, batch_size=4)",
+            first="step // 3",
+            resumed="batches = loader\nbatches = itertools.cycle(batches)",
+            loop="for _ in range(3):\n    (x,) = next(batches)",
+        )
+        .replace("range(first, 3)", "range(first, 7)")
+        .replace(" or step == 8", ""),
     ),
     "computed skip": Shape(
         "RSM106",
