@@ -12,6 +12,7 @@ from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Frame, Kind
 from resumelint.analysis.values import Cell, Const, DictValue, Object, Value
 from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.findings import Fix
 from resumelint.repairs._anchors import Anchor, anchors, common_block
 from resumelint.repairs._carrying import carry
 from resumelint.repairs._passing import Courier, Finder, Spot, cell_finder, plain_name
@@ -52,6 +53,12 @@ def newly_stored(editor: Editor, counter: Counter, name: str, find: Finder, take
     keys = awaited or (store.free_key(plain_name(name)),)
     references = add_to_saves(editor, store, keys, Courier(editor, find), take)
     return Stored(store, keys, may_be_none=any(each.test for each in references), is_awaited=bool(awaited))
+
+
+def finish(editor: Editor, counter: Counter, stored: Stored) -> Fix:
+    if stored.store.is_delegated:
+        editor.doubt("code that is not in sight writes the checkpoint, and may keep only the keys that it knows")
+    return editor.fix(f"Resume `{counter.name}` from the checkpoint")
 
 
 def _awaited_keys(counter: Counter, store: Store) -> Keys:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from functools import partial
 
+import libcst as cst
+
 from resumelint.analysis.facts.counters import Counter, record_tests
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import State, Term, Value, constant, is_term
+from resumelint.analysis.values import ListValue, State, Term, Value, constant, is_term
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.codemods.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs import _counters
 from resumelint.repairs._own_state import is_python_number
-from resumelint.repairs._passing import cell_reader, value_finder
+from resumelint.repairs._passing import cell_reader, plain_name, value_finder
 from resumelint.repairs._saving import Site
 from resumelint.repairs._sites import apart, caused_by
+from resumelint.repairs._turns import set_only_in
 from resumelint.rule import Hazard
 
 _CHANGES_STATE = (Kind.STEP, Kind.BACKWARD, Kind.MUTATE, Kind.RESTORE, Kind.LOAD, Kind.COPY, Kind.RENAME)
@@ -26,7 +29,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     assert isinstance(best, Counter)
     assert best.cell is not None
     if hazard.variant == "latest":
-        raise NoFixError("other programs may read the entry as the latest score")
+        raise NoFixError("other programs may read the entry as the latest score, so the record needs one of its own")
+    _require_record_alone(best, editor)
     stored = _counters.already_stored(best, lambda _save, entry: 0 if _is_the_record(best, entry) else None)
     delayed: set[Statement] = set()
     if stored is None:
@@ -34,8 +38,32 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         stored = _counters.newly_stored(editor, best, best.name, find, partial(_take, best, editor, delayed))
     stored.annotation = "float"
     _counters.resume_cell(editor, stored, best.cell)
-    is_unsafe = stored.store.is_delegated or bool(delayed)
-    return editor.fix(f"Resume `{best.name}` from the checkpoint", "unsafe" if is_unsafe else "safe")
+    return _counters.finish(editor, best, stored)
+
+
+def _require_record_alone(best: Counter, editor: Editor) -> None:
+    """Until now the first score after a resume was a record. What is only set with one must not go missing."""
+    for change in best.changes:
+        statement = editor.statement(change.place.head)
+        branch = editor.view(statement).enclosing(statement, cst.If)
+        if branch and (name := set_only_in(editor, branch, but=best.name)):
+            entries = [(each, f'checkpoint["{plain_name(each)}"]') for each in (best.name, name)]
+            saves, loads = ([form.format(*pair) for pair in entries] for form in ("{1} = {0}", "{0} = {1}"))
+            raise NoFixError(
+                f"`{name}` is only set along with a new record, which a resumed run may then never have",
+                instead="\n".join(["# before each save", *saves, "# on a resume", *loads]),
+            )
+
+
+def _require_plain_number(best: Counter, editor: Editor) -> None:
+    """It is saved as a float, so that any `torch.load` takes it."""
+    scores = [value for change in best.changes for value in best.run.scene.values(change.value)]
+    if any(isinstance(value, ListValue) for value in (*scores, *best.run.scene.values(best.initial))):
+        raise NoFixError(f"`{best.name}` is made of several numbers")
+    view = editor.view(best.changes[0].place.head)
+    for use in view.walk(view.module, cst.Attribute):
+        if view.code(use.value) == best.name:
+            raise NoFixError(f"`{best.name}` would come back as a float, which has no `{use.attr.value}`")
 
 
 def _is_the_record(best: Counter, entry: Entry) -> bool:
@@ -63,6 +91,7 @@ def _take(best: Counter, editor: Editor, delayed: set[Statement], code: str, sit
     is_plain = all(is_python_number(change.value) for change in best.changes)
     if is_plain or site.save.name.startswith("pickle"):
         return code
+    _require_plain_number(best, editor)
     return f"None if {code} is None else float({code})" if _may_be_none(best) else f"float({code})"
 
 
@@ -77,6 +106,7 @@ def _save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: se
         raise NoFixError("the checkpoint is written before the score is known")
     if pair.first not in delayed:
         delayed.add(pair.first)
+        editor.doubt("the save moves below the evaluation, so a stop during that loses more work")
         editor.move(pair.first, after=pair.second)
 
 
@@ -91,6 +121,6 @@ def _rule(best: Counter, change: Event) -> tuple[str, Value]:
         return value.op, next(arg for arg in value.args if arg not in best.symbols)
     tests = [atom for atom in record_tests(best.run, change.guard, best.symbols) if atom.term.op == "<"]
     if value is None or len(tests) != 1 or set(tests[0].term.args) - best.symbols != {value}:
-        raise NoFixError("the comparison with the record is not plain")
+        raise NoFixError(f"it is not plain whether `{best.name}` keeps the lowest score or the highest")
     is_lower = (tests[0].term.args[0] is value) == scene.follows(change.guard, tests[0].holds)
     return "min" if is_lower else "max", value

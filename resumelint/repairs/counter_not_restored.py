@@ -21,8 +21,11 @@ from resumelint.repairs._carrying import carry
 from resumelint.repairs._epochs import is_cut_short, starts_at_zero
 from resumelint.repairs._passing import Finder, Spot, cell_finder, cell_reader, plain_name, range_start, value_finder
 from resumelint.repairs._reach import Reference, expression_for, paths
+from resumelint.repairs._saving import Site
+from resumelint.repairs._sites import statement_at
 from resumelint.repairs._store import item_code
 from resumelint.repairs._stored import Stored, plus
+from resumelint.repairs._turns import may_run_empty, require_any_start
 from resumelint.rule import Hazard
 
 
@@ -39,14 +42,19 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     counter = next(
         (each for each in run.counters if each.role == "counter" and each.cell in counter.start_cells), counter
     )
+    if not run.managed:
+        loop = statement_at(editor, run.loop.place)
+        require_any_start(editor, loop, counter.name)
+        if counter.loop is run.loop:
+            may_run_empty(editor, loop)
     stored = _stored(counter, editor)
     if not stored.is_awaited and waits_for_a_key(run, (write for cell in counter.start_cells for write in cell.writes)):
-        raise NoFixError("its restore is there, and is passed by")
+        raise NoFixError(f"the script has a restore of `{counter.name}`, which waits for a key that no save writes")
     if counter.cell:
         _counters.resume_cell(editor, stored, counter.cell)
     else:
         _start_range(counter, stored, editor)
-    return editor.fix(f"Resume `{counter.name}` from the checkpoint", "unsafe" if stored.store.is_delegated else "safe")
+    return _counters.finish(editor, counter, stored)
 
 
 def _add_whole_epochs(counter: Counter, editor: Editor) -> None:
@@ -54,7 +62,7 @@ def _add_whole_epochs(counter: Counter, editor: Editor) -> None:
     run, loop = counter.run, counter.run.loop
     feed = next((feed for feed in run.feeds if feed.epoch_loop is loop and counter.loop in feed.spans), None)
     if feed is None or counter.cell is None or constant(counter.initial) != 0 or is_cut_short(run, feed):
-        raise NoFixError("the script restores it in a way of its own")
+        raise NoFixError(f"the script restores `{counter.name}` in a way of its own")
     here = Spot(loop.place, loop.start, loop.guard)
     target, loader = _counters.assignable(run, counter.cell)(here), value_finder(run, feed.loader.value)(here)
     first, is_sized = range_start(loop), any(map(feed.is_length, run.scene.terms("len")))
@@ -74,7 +82,7 @@ def _restore_always(counter: Counter, editor: Editor) -> None:
         each for each in (counter.cell.writes if counter.cell else ()) if run.before(each) and run.progress(each.value)
     ]
     if len(writes) != 1 or not is_term(writes[0].value, "*"):
-        raise NoFixError("the script restores it in a way of its own")
+        raise NoFixError(f"the script restores `{counter.name}` in a way of its own")
     statement = editor.statement(writes[0].place.location)
     view = editor.view(statement)
     siblings, test = view.siblings(statement), view.parent(view.block(statement))
@@ -84,7 +92,7 @@ def _restore_always(counter: Counter, editor: Editor) -> None:
     targets = [view.code(each.targets[0].target) for each in siblings[:-1] if isinstance(each, cst.Assign)]
     # The `if` only puts a cap on one factor, which it compares and which so has a value either way.
     if not is_last or len(siblings) != 2 or not targets or targets[0] not in view.code(test).partition(":\n")[0]:
-        raise NoFixError("the script restores it in a way of its own")
+        raise NoFixError(f"the script restores `{counter.name}` in a way of its own")
     editor.delete(statement)
     editor.insert_after(test, view.code(statement))
 
@@ -95,7 +103,13 @@ def _stored(counter: Counter, editor: Editor) -> Stored:
         return found
     find = cell_reader(run, counter.cell) if counter.cell else value_finder(run, counter.symbol)
     name = counter.name if counter.cell else f"next_{_word(counter)}"
-    return _counters.newly_stored(editor, counter, name, find, lambda code, site: plus(code, _owed(counter, site.save)))
+    # A sum of other numbers than 1 may be numpy's, which `torch.load` refuses.
+    is_plain = all(1 in map(constant, change.value.parts()) for change in counter.changes if change.value)
+
+    def take(code: str, site: Site) -> str:
+        return plus(code if is_plain else f"int({code})", _owed(counter, site.save))
+
+    return _counters.newly_stored(editor, counter, name, find, take)
 
 
 def _word(counter: Counter) -> str:

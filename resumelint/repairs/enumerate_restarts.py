@@ -11,17 +11,20 @@ from resumelint.analysis.values import View
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _positions
-from resumelint.repairs._sites import given
+from resumelint.repairs._sites import given, statement_at
+from resumelint.repairs._turns import require_any_start
 from resumelint.rule import Hazard
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     feed, each, view, skip = hazard.detail
     if hazard.variant == "stale":
-        raise NoFixError("the script has a start of its own")
+        instead = "# after the batch loop\n" + f"{run.scene.name(view.amount) or 'start'} = 0"
+        raise NoFixError("the script keeps the start itself, and may use it for more", instead=instead)
     call = editor.find(view.made.place.location, cst.Call)
     if any(inner.kind in ("cycle", "chain") for inner in each.views):
         raise NoFixError("the index runs over more than one pass")
+    _judge_uses(editor, each, view)
     changes_draws = False
     if skip := skip or next((other for other in feed.skips if other.how == "wrapper"), None):
         position = _positions.skipped(run, editor, feed, skip, view)
@@ -34,6 +37,22 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         changes_draws = _has_eager_bar(feed, each)
     _start_at(editor, call, view, position)
     return editor.fix("Start the index at the restored position", "safe", changes_draws)
+
+
+def _judge_uses(editor: Editor, each: Pass, numbering: View) -> None:
+    """Some code takes the index for the number of batches that this process has seen in the pass."""
+    loop = statement_at(editor, each.own.place) if each.own else None
+    if not isinstance(loop, cst.For) or not isinstance(loop.target, cst.Tuple):
+        return
+    view = editor.view(loop)
+    zipped = next((outer.sources for outer in each.views if numbering in outer.sources), (numbering,))
+    index = view.code(loop.target.elements[min(zipped.index(numbering), len(loop.target.elements) - 1)].value)
+    require_any_start(editor, loop, index)
+    totals = {view.code(update.target) for update in view.walk(loop, cst.AugAssign)}
+    for mean in view.walk(view.block(loop), cst.BinaryOperation):
+        is_mean = isinstance(mean.operator, cst.Divide) and index in view.names.read(mean.right)
+        if is_mean and view.code(mean.left) in totals:
+            editor.doubt(f"in the resumed epoch, `{view.code(mean)}` would also divide by the batches before the stop")
 
 
 def _start_at(editor: Editor, call: cst.Call, view: View, position: str) -> None:

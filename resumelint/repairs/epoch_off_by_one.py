@@ -13,7 +13,8 @@ from resumelint.analysis.values import Reach, Value
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.codemods.expressions import string
 from resumelint.findings import Fix
-from resumelint.repairs._sites import statement_at
+from resumelint.repairs._sites import assigned_to, statement_at
+from resumelint.repairs._turns import may_run_empty
 from resumelint.rule import Hazard
 
 
@@ -23,9 +24,15 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     off = {each.save for each in lags(counter) if each.turns == lag.turns}
     holding = {save for save, _ in counter.saves if run.inside(save) and save in run.resume_saves}
     if not holding <= off:
-        raise NoFixError("other checkpoints hold the number in another sense")
+        raise NoFixError(f"the script's saves disagree on whether `{counter.name}` is finished when it is saved")
     _require_schedules_in_step(run, counter)
-    _shift(editor, _read(run, editor, counter, lag), -lag.turns)
+    read, loop = _read(run, editor, counter, lag), statement_at(editor, counter.loop.place)
+    if load := _load_named_by(run, editor, read, counter):
+        _shift_after(editor, read, load, -lag.turns)
+    else:
+        _shift(editor, read, -lag.turns)
+    if lag.turns < 0:
+        may_run_empty(editor, loop)
     return editor.fix("Resume with the turn that comes next", "safe")
 
 
@@ -35,7 +42,7 @@ def _require_schedules_in_step(run: Run, counter: Counter) -> None:
         for guard, last in sums(run.scene, scheduler.argument("last_epoch"), run.resuming):
             gaps = [start.plus(last, -1) for _, start in sums(run.scene, counter.initial, guard)]
             if any(not gap.terms and gap.offset != 1 for gap in gaps) and last.terms:
-                raise NoFixError("the scheduler reads the number in its present sense")
+                raise NoFixError(f"the `last_epoch` of `{scheduler.name}` would shift along with the start")
 
 
 def _read(run: Run, editor: Editor, counter: Counter, lag: Lag) -> cst.BaseExpression:
@@ -54,7 +61,7 @@ def _read(run: Run, editor: Editor, counter: Counter, lag: Lag) -> cst.BaseExpre
             nodes += _lookups(editor, write, lag.entry.keys[-1])
     kept = [node for node in dict.fromkeys(nodes) if _is_kept(editor, node)]
     if len(kept) != 1:
-        raise NoFixError("the number is not read in one place")
+        raise NoFixError(f"the entry {lag.entry.keys[-1]!r} is not read in exactly one place")
     return kept[0]
 
 
@@ -78,6 +85,27 @@ def _is_kept(editor: Editor, node: cst.BaseExpression) -> bool:
         if is_call or isinstance(outer, cst.FormattedString | cst.Comparison | cst.BaseSmallStatement | cst.If):
             break
     return False
+
+
+def _load_named_by(run: Run, editor: Editor, read: cst.BaseExpression, counter: Counter) -> Event | None:
+    """The last load from a file whose name holds the number as `read` gives it, as in `f"model-{start}.pt"`."""
+    holds = Reach(lambda value: run.checkpoints.origin(value) in counter.origins)
+    reads = [each for each in run.scene.events(Kind.READ) if holds(each.value)]
+    others = {each.place.statement for each in reads if each.place.location != editor.view(read).location(read)}
+    loads = [load for load in run.scene.events(Kind.LOAD) if run.before(load) and holds(load.path)]
+    return next((load for load in reversed(loads) if load.place.statement not in others), None)
+
+
+def _shift_after(editor: Editor, read: cst.BaseExpression, load: Event, by: int) -> None:
+    view, assignment = editor.view(read), editor.statement(read)
+    siblings = view.siblings(assignment)
+    sites = [statement_at(editor, site) for site in load.place.callers() if site.head.path == view.source.path]
+    later = siblings[siblings.index(assignment) + 1 :]
+    last = next((each for each in later for site in sites if each in (site, *view.ancestors(site))), None)
+    target = assigned_to(editor, assignment.value) if isinstance(assignment, cst.Assign) else None
+    if last is None or target is None or isinstance(read, cst.Call):
+        raise NoFixError(f"the number also names the file that `{load.place.callee}` reads")
+    editor.insert_after(last, f"{view.code(target)} {'+' if by > 0 else '-'}= 1")
 
 
 def _shift(editor: Editor, read: cst.BaseExpression, by: int) -> None:

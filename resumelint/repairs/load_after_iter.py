@@ -97,7 +97,7 @@ def _peek_first(run: Run, editor: Editor, restore: Event, peek: Pass) -> Fix:
     pair = apart(editor, restore.place, peek.taken.place)
     calls = editor.view(pair.second).walk(pair.second, cst.Call)
     if peek.own or any(editor.code(call.func) not in ("next", "iter") for call in calls):
-        raise NoFixError("the statement does more than peek")
+        raise NoFixError(f"`{peek.taken.place.code}` does more than look at a batch, so it cannot move above the load")
     editor.move(pair.second, before=pair.first)
     passed = caused_by(run, editor, pair.frame, [pair.first, *pair.between], Kind.SEED, *MAY_DRAW)
     return editor.fix("Peek before the load", "safe", changes_draws=bool(in_first_run(run, passed, restore)))
@@ -106,7 +106,7 @@ def _peek_first(run: Run, editor: Editor, restore: Event, peek: Pass) -> Fix:
 def _hand_iterator_to_bar(editor: Editor, feed: Feed, bar: View) -> Fix:
     """A bar that calls `iter` twice gets the same iterator both times."""
     if feed.epoch_loop and feed.epoch_loop not in bar.made.loops:
-        raise NoFixError("the bar serves several epochs")
+        raise NoFixError("the bar serves several epochs, and an iterator would last for one")
     call = editor.find(bar.made.place.location, cst.Call)
     loader = given(editor, call, "iterable", 0)
     keep_total(editor, feed, call, editor.code(loader))

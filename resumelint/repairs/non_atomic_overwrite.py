@@ -6,7 +6,7 @@ import libcst as cst
 
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Object, Term, Value, constant, is_term
+from resumelint.analysis.values import Loaded, Object, Term, Value, constant, is_term
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.codemods.view import Statement
 from resumelint.findings import Fix
@@ -21,7 +21,9 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     save: Event = hazard.detail
     library = save.name.partition(".")[0]
     if library not in _WRITERS:
-        raise NoFixError("the file may not be there to rename")
+        raise NoFixError(f"`{save.place.callee}` may not have written a local file when it returns")
+    if save.place.callee.rpartition(".")[2] != save.name.rpartition(".")[2]:
+        raise NoFixError(f"the save goes through `{save.place.callee}`, and may not be over when that returns")
     if run.several_processes and not (run.scene.depends(save.guard, run.scene.ranked) or run.scene.ranked(save.path)):
         raise NoFixError("of several processes that write one file, only the first would find it to rename")
     call = editor.find(save.place.location, cst.Call)
@@ -40,8 +42,13 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     editor.replace(path, aside)
     editor.insert_after(writing, f"{editor.name_for('os.replace', writing)}({aside}, {final})")
     # One process on each node may still write the same file.
-    may_race = run.several_processes and not run.scene.ranked(save.path)
-    return editor.fix("Write the checkpoint aside, then rename it", "unsafe" if may_race else "safe")
+    if run.several_processes and not run.scene.ranked(save.path):
+        editor.doubt("if one process on each node writes this file, only the first would find it to rename")
+    reads = [root.event.path for root in run.loaded if isinstance(root, Loaded)]
+    listings = filter(run.checkpoints.paths.listed, reads)
+    if any(pattern.endswith("*") for each in listings for pattern in run.checkpoints.paths.patterns(each)):
+        editor.doubt("the resume lists the folder, and could take a half-written `.tmp` file for the checkpoint")
+    return editor.fix("Write the checkpoint aside, then rename it")
 
 
 def _require_file_name(run: Run, save: Event) -> None:
@@ -71,6 +78,8 @@ def _path_and_writer(
                 opening = item.item
                 if not isinstance(opening, cst.Call) or editor.code(opening.func) != "open":
                     raise NoFixError("the file may not be a local one")
+                if view.names.bindings("open", opening):
+                    raise NoFixError("this `open` is not Python's own, so the file may not be a local one")
                 if view.walk(block, (cst.Return, cst.Break, cst.Continue)):
                     raise NoFixError("a jump may pass the rename")
                 if "w" not in editor.code(given(editor, opening, "mode", 1)):

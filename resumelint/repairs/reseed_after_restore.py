@@ -8,12 +8,13 @@ from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.lags import lags
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind, Place
-from resumelint.analysis.values import Const, Value
+from resumelint.analysis.values import Const, Loaded, Value, descendants
 from resumelint.checks._random import effective_draws
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._reach import cell_expression, held
-from resumelint.repairs._sites import MAY_DRAW, apart, caused_by, in_first_run, statement_at
+from resumelint.repairs._reseeding import STRIDE
+from resumelint.repairs._sites import MAY_DRAW, apart, argument_code, caused_by, in_first_run, statement_at
 from resumelint.rule import Hazard
 
 _WORK = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.RESTORE, Kind.LOAD, Kind.PREPARE)
@@ -21,6 +22,11 @@ _WORK = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.RESTORE, Kin
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     seed, restore = hazard.detail
+    if run.scene.ranked(seed.value) and not _is_per_process(run, restore):
+        raise NoFixError(
+            "every process restores one and the same state, so only this seed keeps their draws apart",
+            instead=f"{seed.place.callee}({argument_code(seed.place, 0)} + {STRIDE} * step)  # with the restored step",
+        )
     site = _seeding_site(run, editor, seed)
     statement = statement_at(editor, site)
     seeded = {each.subject for each in caused_by(run, editor, site.frame, [statement], Kind.SEED) if each.subject}
@@ -30,9 +36,18 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     except NoFixError:
         if any(_would_go_unseeded(run, value) for value in seeded):
             raise
+        for setting in caused_by(run, editor, site.frame, [statement], Kind.STORE):
+            editor.doubt(f"`{site.callee}` also sets `{setting.place.code}`, which a resumed run would go without")
         editor.wrap_in_if(statement, _is_first_run(run, site, seed))
         return editor.fix("Seed in a first run only", "safe")
     return editor.fix("Seed before the state is restored", "safe")
+
+
+def _is_per_process(run: Run, restore: Event) -> bool:
+    """The state comes from a file or an entry of this process's own, or from a library that keeps one for each."""
+    loads = [part.event for part in descendants(restore.value or Value()) if isinstance(part, Loaded)]
+    ranked = run.scene.ranked
+    return ranked(restore.value) or all(ranked(load.path) or "registry" in load.traits for load in loads)
 
 
 def _seeding_site(run: Run, editor: Editor, seed: Event) -> Place:
@@ -44,7 +59,7 @@ def _seeding_site(run: Run, editor: Editor, seed: Event) -> Place:
             break
         found = site
     if found is None:
-        raise NoFixError("the statement does more than seed")
+        raise NoFixError(f"the statement with `{seed.place.callee}` does more than seed")
     return found
 
 
@@ -54,7 +69,7 @@ def _move_above(run: Run, editor: Editor, seed: Place, restore: Event) -> None:
         raise NoFixError("the seed stands deeper than the restore")
     passed = caused_by(run, editor, pair.frame, [pair.first, *pair.between], Kind.SEED, *MAY_DRAW)
     if in_first_run(run, passed, restore):
-        raise NoFixError("a first run would draw other numbers")
+        raise NoFixError("seeded earlier, a first run would draw other numbers")
     editor.move(pair.second, before=pair.first)
 
 

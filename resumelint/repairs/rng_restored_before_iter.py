@@ -38,10 +38,14 @@ def _give_generator(run: Run, editor: Editor, feed: Feed) -> None:
     shuffles = scene.all(scene.true(loader.argument("shuffle")), feed.guard)
     keeps_order = loader.has("replays-sampler") or scene.follows(shuffles, feed.prepared_with("seedable"))
     if shuffles and not keeps_order:
-        raise NoFixError("the order would then come from a generator that is not saved")
+        raise NoFixError(
+            f"with a generator of its own, `{loader.name}` would shuffle from state that is not saved",
+            instead=f"{loader.name} = DataLoader(..., generator=torch.Generator())\n"
+            f"# as each epoch begins\n{loader.name}.generator.manual_seed(seed + epoch)",
+        )
     call = constructor(editor, loader)
     if (old := editor.argument(call, "generator")) and editor.code(old.value) != "None":
-        raise NoFixError("the caller chooses the generator")
+        raise NoFixError(f"`{loader.name}` may be given a generator already, as `{editor.code(old.value)}`")
     # The order and the workers' seeds come from this generator, so they have to follow the script's seed.
     needs_seed = bool(shuffles) or scene.possible(feed.workers)
     seed = editor.name_for("torch.initial_seed", call) + "()" if needs_seed else None

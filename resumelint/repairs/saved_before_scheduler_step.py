@@ -26,13 +26,13 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError("training goes on between the save and the step")
     moved = caused_by(run, editor, pair.frame, [pair.second], Kind.STEP, Kind.BACKWARD, Kind.SAVE, Kind.ASSIGN)
     if any(_does_more(run, event) for event in moved):
-        raise NoFixError("the statement does more than step the scheduler")
+        raise NoFixError(f"the statement with `{step.place.code}` does more than step the scheduler")
     editor.move(pair.second, before=pair.first)
     frames = {event.place.frame for event in caused_by(run, editor, pair.frame, passed, *Kind)} - {pair.frame}
     texts = [*map(editor.code, passed), *(frame.function.text for frame in frames if frame.function)]
-    # What logs the rate after the save would now show the next one.
-    logs_rate = any(map(_READS_RATE.search, texts))
-    return editor.fix("Step the scheduler before the save", "unsafe" if logs_rate else "safe")
+    if any(map(_READS_RATE.search, texts)):
+        editor.doubt("the code that the step passes reads the learning rate, and would then get the next one")
+    return editor.fix("Step the scheduler before the save")
 
 
 def _does_more(run: Run, event: Event) -> bool:

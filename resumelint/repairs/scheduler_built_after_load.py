@@ -48,11 +48,13 @@ def _set_rate_again(run: Run, editor: Editor, scheduler: Thing, optimizer: Thing
     if getattr(scheduler.value, "cls", None) or (
         cycles and constant(scheduler.argument("cycle_momentum")) is not False
     ):
-        raise NoFixError("building this scheduler may overwrite more than the rate")
+        raise NoFixError(
+            f"`{scheduler.name}` cannot be built earlier, and building it may overwrite more than the rate"
+        )
     restore = scheduler.restores[-1]
     call, name = restore.place.location, load_receiver(run, editor, restore)
     if name is None:
-        raise NoFixError("the scheduler has no load of its own")
+        raise NoFixError(f"`{scheduler.name}` cannot be built earlier, and has no load of its own")
     owner = name_of(run, optimizer.value, restore.place, restore.time, restore.guard) or f"{name}.optimizer"
     group, rate = editor.fresh_name("group", call), editor.fresh_name("lr", call)
     editor.insert_after(
