@@ -16,16 +16,16 @@ def related_places(run: Run, hazard: Hazard, main: Location) -> tuple[Related, .
     A finding is reported when any of its places is in a named file, so these make the commit that breaks a resume
     in a helper the one that is stopped.
     """
-    found: dict[Location, str] = {}
+    found: dict[Location, Related] = {}
     for place, message in hazard.related:
         if place is not None and place.head != main:
-            found.setdefault(place.head, message)
+            found.setdefault(place.head, Related(place.head, message))
     files = {main.path, *(location.path for location in found)}
     for place, message in _way_through(run, hazard):
         if place.frame.file.path not in files:
             files.add(place.frame.file.path)
-            found[place.head] = message
-    return tuple(Related(location, message) for location, message in found.items())
+            found[place.head] = Related(place.head, message, incidental=True)
+    return tuple(found.values())
 
 
 def _way_through(run: Run, hazard: Hazard) -> Iterator[tuple[Place, str]]:
@@ -39,9 +39,10 @@ def _way_through(run: Run, hazard: Hazard) -> Iterator[tuple[Place, str]]:
     if not hazard.involves_checkpoint:
         return
     for save in run.resume_saves:
-        for place in (*save.place.callers(), *(entry.place for entry in save.entries)):
-            yield place, "the checkpoint is written here"
+        yield save.place, f"{'the checkpoint' if save is run.checkpoint else 'a file for the resume'} is written here"
+        yield from ((place, "this leads to a save") for place in save.place.callers()[1:])
+        yield from ((entry.place, "part of what is saved comes from here") for entry in save.entries)
     for event in filter(run.before, run.scene.events(Kind.LOAD, Kind.RESTORE)):
         if event.value in run.loaded or any(each.root in run.loaded for each in run.checkpoints.origins(event.value)):
-            for place in event.place.callers():
-                yield place, "the checkpoint is read here"
+            yield event.place, "a checkpoint is read here" if event.kind is Kind.LOAD else "state is restored here"
+            yield from ((place, "this leads to a restore") for place in event.place.callers()[1:])

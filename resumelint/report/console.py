@@ -6,6 +6,7 @@ import io
 import json
 import os
 import re
+import textwrap
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TextIO
@@ -15,6 +16,7 @@ from resumelint.findings import Location
 Paint = Callable[[str, str], str]
 """Takes text and the name of a style."""
 
+WIDTH = 100
 _STYLES = {"bold": "1", "error": "1;31", "warning": "1;33", "note": "1;36", "frame": "1;34", "good": "32", "bad": "31"}
 # Control characters, line separators, marks that reorder text, and the surrogates of an undecodable file name.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -29,16 +31,29 @@ def printable(text: str) -> str:
     return _INLINE_COMMAND.sub(r"#\\x23", shown)
 
 
+def paragraph(label: str, text: str, indent: str, painted: str = "") -> list[str]:
+    """`text` after `label`, wrapped at its spaces. `painted` is the label in colour."""
+    first, *rest = textwrap.wrap(
+        printable(text),
+        WIDTH,
+        initial_indent=f"{label} ",
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ) or [label]
+    return [(painted or label) + first[len(label) :], *rest]
+
+
 def relative(path: Path) -> str:
     """The path from the working directory, if it lies below it."""
     here = Path.cwd()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
-def place(location: Location, column: bool = True) -> str:
-    """`train.py:12:5`, or `train.ipynb:cell 3:12:5`."""
+def place(location: Location, column: bool = True, file: str | None = None) -> str:
+    """`train.py:12:5`, or `train.ipynb:cell 3:12:5`. `file` stands in for the path."""
     cell = "" if location.cell is None else f":cell {location.cell}"
-    row = f"{printable(relative(location.path))}{cell}:{location.start.row}"
+    row = f"{printable(relative(location.path) if file is None else file)}{cell}:{location.start.row}"
     return f"{row}:{location.start.column}" if column else row
 
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from resumelint.findings import Finding, Fix, Location, NoFix
-from resumelint.report.console import Paint, place, printable
+from resumelint.report.console import Paint, paragraph, place, printable
 from resumelint.report.summary import DRAWS_NOTE
 from resumelint.source.layout import Layouts
 from resumelint.source.workspace import Workspace
 
-_WIDTH = 100
 _LONGEST_EXCERPT = 160
 _Row = tuple[Path, int | None, int]
 
@@ -39,7 +37,8 @@ class _Block:
     def lines(self, quoted: set[_Row]) -> Iterator[str]:
         """`quoted` holds the rows whose source has been shown. A related place does not show it again."""
         finding = self._finding
-        yield from self._paragraph(f"{finding.severity}[{finding.code}]:", finding.severity, finding.message, "  ")
+        label = f"{finding.severity}[{finding.code}]:"
+        yield from paragraph(label, finding.message, "  ", self._paint(label, finding.severity))
         yield self._heading(finding.location, "")
         yield from self._excerpt(finding.location, quoted)
         yield from self._underline(finding.location)
@@ -71,20 +70,9 @@ class _Block:
             for line in no_fix.instead.rstrip().split("\n"):
                 yield f"{self._margin}     {printable(line)}".rstrip()
 
-    def _remark(self, label: str, text: str) -> Iterator[str]:
-        return self._paragraph(f"{self._margin} = {label}:", "note", text, f"{self._margin}   ")
-
-    def _paragraph(self, label: str, style: str, text: str, indent: str) -> Iterator[str]:
-        first, *rest = textwrap.wrap(
-            printable(text) or " ",
-            _WIDTH,
-            initial_indent=f"{label} ",
-            subsequent_indent=indent,
-            break_long_words=False,
-            break_on_hyphens=False,
-        ) or [label]
-        yield self._paint(label, style) + first[len(label) :]
-        yield from rest
+    def _remark(self, label: str, text: str) -> list[str]:
+        label = f"{self._margin} = {label}:"
+        return paragraph(label, text, f"{self._margin}   ", self._paint(label, "note"))
 
     def _heading(self, location: Location, label: str) -> str:
         heading = f"{self._margin}{self._paint('-->', 'frame')} {place(location)}"

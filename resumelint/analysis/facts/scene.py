@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property, reduce
 
+import libcst as cst
+
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard, members
 from resumelint.analysis.trace import Event, Kind, Place
 from resumelint.analysis.values import (
@@ -138,7 +140,9 @@ class Scene:
             return repr(value.value)
         if isinstance(value, Term) and value.op in ("attr", "item") and (base := self.name(value.args[0])):
             key = constant(value.args[1])
-            return f"{base}.{key}" if value.op == "attr" else f"{base}[{key!r}]"
+            if isinstance(key, str) and _is_slot(self.vm.names.get(value.args[0])):
+                return key
+            return f"{base}.{key}" if value.op == "attr" else f"{base}[{'...' if key is None else repr(key)}]"
         if isinstance(value, Choice):
             return next(filter(None, (self.name(part) for part in value.parts() if not isinstance(part, Const))), "")
         if isinstance(value, Object) and value.cls:
@@ -165,6 +169,13 @@ class Scene:
         if term.op == "==" and isinstance(term.args[1], Const):
             return f"`{name}` is {'' if holds else 'not '}{term.args[1].value!r}"
         return ""
+
+
+def _is_slot(place: Place | None) -> bool:
+    """As `kwargs[field.name]` in a parser of settings: it says how the value got there, not what it is."""
+    if place is None or not isinstance(place.node, cst.Subscript):
+        return False
+    return not isinstance(getattr(place.node.slice[0].slice, "value", None), cst.SimpleString | cst.Integer)
 
 
 def _head(place: Place) -> str:
