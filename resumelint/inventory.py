@@ -27,17 +27,28 @@ Hazards = Sequence[tuple[Rule, Hazard]]
 def summarise(run: Run, hazards: Hazards, codes: frozenset[str]) -> RunSummary:
     """`hazards` are those of all rules, so that ignoring one changes no status. Only `codes` are shown."""
     things = [thing for thing in run.things.values() if _takes_part(run, thing, hazards)]
-    rows = [_thing_row(run, thing, hazards) for thing in things]
+    first: dict[object, Thing] = {}
+    rows = [
+        replace(_thing_row(run, thing, hazards), name=first.setdefault(_slot(thing), thing).name) for thing in things
+    ]
     rows += _delegated_rows(run, rows)
     rows += _unseen_rows(run, things)
     rows += [_counter_row(counter, hazards) for counter in run.counters if _matters(counter, hazards)]
     # What a flag builds in several ways is listed once, as it fares worst.
     once: dict[tuple[str, str], StateRow] = {}
+    roles: dict[tuple[str, Location | None], str] = {}
     for row in sorted(rows, key=lambda row: _ORDER.index(row.role)):
-        other = once.get((row.name, row.role), row)
+        key = row.name, roles.setdefault((row.name, row.built), row.role) if row.built else row.role
+        other = once.get(key, row)
         shown = tuple(sorted(codes & {*row.codes, *other.codes}))
-        once[row.name, row.role] = replace(max(other, row, key=_concern), codes=shown)
+        once[key] = replace(max(other, row, key=_concern), codes=shown)
     return RunSummary(run.loop.place.head, run.resumes, _cadence(run), tuple(once.values()), _gaps(run.scene.vm))
+
+
+def _slot(thing: Thing) -> object:
+    """A model and what a flag converts it into go under one key of the checkpoint, and are listed under one name."""
+    save, entry = thing.saves[0] if thing.saves and thing.role == "model" else (None, None)
+    return (save, entry.keys) if entry and entry.keys and all(isinstance(key, str) for key in entry.keys) else thing
 
 
 def _concern(row: StateRow) -> tuple[bool, bool, bool]:
@@ -71,6 +82,8 @@ def _takes_part(run: Run, thing: Thing, hazards: Hazards) -> bool:
         return bool(_codes(thing, hazards)) or (bool(thing.restores) and run.roles.is_trained(thing.value))
     if thing.saves or thing.restores or _codes(thing, hazards) or any(feed.loader is thing for feed in run.feeds):
         return thing.role != "model" or bool(thing.saves or thing.active or not run.saves)
+    if thing.role == "generator" and isinstance(thing.value, Object) and run.inside(thing.value.built):
+        return False  # made anew in each pass, as by a sampler
     if thing.role == "model":
         return thing.holder is None and run.roles.is_trained(thing.value)
     return bool(thing.active) and thing.role not in ("custom", "rng")
@@ -91,7 +104,8 @@ def _thing_row(run: Run, thing: Thing, hazards: Hazards) -> StateRow:
     while owner.holder and not (owner.saves or owner.restores):
         owner = owner.holder
     saved_at = owner.saves[0][1].place if owner.saves else None
-    restored_at = owner.restores[0].place if owner.restores else None
+    # A `from_pretrained` that builds it counts only if nothing else loads into it.
+    restored_at = min((each.place for each in owner.restores), key=lambda at: at.head == _at(owner.built), default=None)
     codes = _codes(thing, hazards)
     note, note_at, followed = "", None, True
     if not (saved_at and restored_at):

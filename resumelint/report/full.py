@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from resumelint.findings import Finding, Fix, Location, NoFix
+from resumelint.findings import Finding, Fix, Location, NoFix, Related
 from resumelint.report.console import Paint, paragraph, place, printable
 from resumelint.report.summary import DRAWS_NOTE
 from resumelint.source.layout import Layouts
@@ -17,11 +18,14 @@ _Row = tuple[Path, int | None, int]
 
 
 def as_text(findings: Iterable[Finding], workspace: Workspace, paint: Paint) -> Iterator[str]:
-    """Errors come first. A warning takes less room: its related places have no source."""
+    """Errors come first. A warning takes less room: its related places have no source. None is given twice."""
     layouts = Layouts(workspace)
     quoted: set[_Row] = set()
+    given: set[Related] = set()
     for finding in sorted(findings, key=lambda each: each.severity != "error"):
-        yield from _Block(finding, layouts, paint).lines(quoted)
+        new = tuple(related for related in finding.related if related not in given)
+        given.update(new)
+        yield from _Block(replace(finding, related=new), layouts, paint).lines(quoted)
         yield ""
 
 

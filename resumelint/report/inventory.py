@@ -48,8 +48,8 @@ def _state(run: RunSummary) -> Iterator[str]:
     own = run.location.path
     paths = [at.path for row in run.state for at in (row.built, row.saved_at, row.restored_at) if at]
     others = [path for path in dict.fromkeys(paths) if path != own]
-    names = [path.name for path in (own, *others)]
-    by_name = {path: path.name for path in others if names.count(path.name) == 1}
+    names = [path.stem for path in (own, *others)]
+    by_name = {path: path.stem for path in others if names.count(path.stem) == 1}
     by_letter = {path: chr(ord("A") + number % 26) * (number // 26 + 1) for number, path in enumerate(others)}
     for files, below in product(({}, {own: "", **by_name}, {own: "", **by_letter}), ({}, marks)):
         table = _table(run.state, [below.get(note, note) for note in notes], files)
@@ -59,7 +59,7 @@ def _state(run: RunSummary) -> Iterator[str]:
     for note, mark in below.items():
         yield from paragraph(f"  {mark}", note, "      ")
     shortened = [path for path in others if files.get(path) not in (None, relative(path))]
-    if key := [relative(path) if files[path] == path.name else f"{files[path]}={relative(path)}" for path in shortened]:
+    if key := [relative(path) if files[path] == path.stem else f"{files[path]}={relative(path)}" for path in shortened]:
         yield from paragraph("  files:", ", ".join(key), "    ")
 
 

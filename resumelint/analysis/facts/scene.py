@@ -140,7 +140,7 @@ class Scene:
             return repr(value.value)
         if isinstance(value, Term) and value.op in ("attr", "item") and (base := self.name(value.args[0])):
             key = constant(value.args[1])
-            if isinstance(key, str) and _is_slot(self.vm.names.get(value.args[0])):
+            if isinstance(key, str) and (base.endswith("[...]") or _is_slot(self.vm.names.get(value.args[0]))):
                 return key
             return f"{base}.{key}" if value.op == "attr" else f"{base}[{'...' if key is None else repr(key)}]"
         if isinstance(value, Choice):
