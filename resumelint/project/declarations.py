@@ -8,9 +8,10 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -26,6 +27,11 @@ else:
 _COMMENT = re.compile(r"(^|\s)#.*")
 _INCLUDE = re.compile(r"(-r|--requirement|-c|--constraint)[\s=]*(\S.*)")
 _EGG = re.compile(r"[#&]egg=([\w.-]+)")
+_WHEEL = re.compile(r"(?<![\w.-])([\w.]+)-(\d[\w.+!]*)(?:-[\w.]+){3,4}\.whl\b")
+_SIDE_PURPOSE = re.compile(
+    r"(?<![a-z])(docs?|documentation|sphinx|mkdocs|rtd|readthedocs|lint(ing|ers?)?|style|format(ting)?|quality|mypy"
+    r"|typing|types|dev(el|elop|elopment|tools)?|test(s|ing)?|ci)(?![a-z])"
+)
 _SCRIPT_BLOCK = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$", re.MULTILINE)
 _CONDA = re.compile(r"(?:\S+::)?([\w.-]+)\s*(==|=(?!=))?\s*([^=\s]*(?:(?<=[<>!~])=[^=\s]*)*)")
 _MAX_YAML_BRACKETS = 200
@@ -39,9 +45,13 @@ class Declaration:
     name: str
     """In canonical form."""
     specifier: str
-    """Valid, and empty if any release will do or the library comes from a URL."""
+    """Valid, and empty if any release will do or the library comes from a URL that is not a wheel's."""
     required: bool = True
     """False for a constraint, which limits a library's version without asking for the library."""
+    side: bool = False
+    """Whether it is only for documentation, linting or development."""
+    conditional: bool = False
+    """Whether it is one of several alternatives, as for one platform."""
 
     @property
     def pin(self) -> str | None:
@@ -62,13 +72,25 @@ def declare(name: str, specifier: str) -> Declaration:
         return Declaration(canonicalize_name(name), "")
 
 
+def is_side(name: str) -> bool:
+    """Whether a file, group or extra of this name serves documentation, linting or development."""
+    return _SIDE_PURPOSE.search(name.lower().replace("requirements", "-")) is not None
+
+
+def _in_group(name: str, found: Iterable[Declaration]) -> list[Declaration]:
+    return [replace(each, side=is_side(name)) for each in found]
+
+
 def _requirements(lines: Iterable[Any]) -> Iterator[Declaration]:
     for line in lines:
         if not isinstance(line, str):
             continue
+        text = re.split(r"\s--?[a-zA-Z]", _COMMENT.sub("", line))[0].strip()
+        if wheel := _WHEEL.search(unquote(text)):
+            text = f"{wheel[1]}=={wheel[2]}" + "".join(text.partition("; ")[1:])
         try:
-            requirement = Requirement(re.split(r"\s--?[a-zA-Z]", _COMMENT.sub("", line))[0].strip())
-            yield declare(requirement.name, str(requirement.specifier))
+            requirement = Requirement(text)
+            yield replace(declare(requirement.name, str(requirement.specifier)), conditional=bool(requirement.marker))
         except (InvalidRequirement, RecursionError):
             if egg := _EGG.search(_COMMENT.sub("", line)):
                 yield declare(egg[1], "")
@@ -110,19 +132,28 @@ def _items(value: Any) -> list[Any]:
 def pyproject(text: str) -> Declarations:
     document = _toml(text)
     lists = [
-        _table(document, "project").get("dependencies"),
-        *_table(document, "project", "optional-dependencies").values(),
-        *_table(document, "dependency-groups").values(),
+        ("", _table(document, "project").get("dependencies")),
+        *_table(document, "project", "optional-dependencies").items(),
+        *_table(document, "dependency-groups").items(),
     ]
     poetry = _table(document, "tool", "poetry")
-    tables = [_table(owner, "dependencies") for owner in (poetry, *_table(poetry, "group").values())]
-    found = [declaration for lines in lists for declaration in _requirements(_items(lines))]
-    found += [declare(name, _poetry_specifier(value)) for table in tables for name, value in table.items()]
+    found = [each for group, lines in lists for each in _in_group(group, _requirements(_items(lines)))]
+    for group, owner in (("", poetry), *_table(poetry, "group").items()):
+        found += _in_group(group, _constraints(_table(owner, "dependencies")))
     return tuple(found)
 
 
-def _poetry_specifier(value: Any) -> str:
-    text = str(value.get("version", "") if isinstance(value, dict) else value).strip()
+def _constraints(table: dict[str, Any]) -> Iterator[Declaration]:
+    """A table of Poetry or Pipenv. A library has a constraint, or a list of alternatives."""
+    for name, value in table.items():
+        rows = [row.get("version", row) if isinstance(row, dict) else row for row in _items(value) or [value]]
+        texts = [text.strip() for row in rows for text in str(row).split("||")]
+        yield from (replace(declare(name, _poetry_specifier(text)), conditional=len(texts) > 1) for text in texts)
+
+
+def _poetry_specifier(text: str) -> str:
+    if wheel := _WHEEL.search(unquote(text)):
+        return f"=={wheel[2]}"
     short = re.fullmatch(r"([\^~])\s*(\d{1,9}(?:\.\d{1,9})*)", text)
     if short is None:
         return f"=={text}" if text[:1].isdigit() else text
@@ -133,8 +164,8 @@ def _poetry_specifier(value: Any) -> str:
 
 
 def pipfile(text: str) -> Declarations:
-    tables = [_table(_toml(text), key) for key in ("packages", "dev-packages")]
-    return tuple(declare(name, _poetry_specifier(value)) for table in tables for name, value in table.items())
+    groups = ("packages", "dev-packages")
+    return tuple(each for group in groups for each in _in_group(group, _constraints(_table(_toml(text), group))))
 
 
 def setup_cfg(text: str) -> Declarations:
@@ -143,10 +174,10 @@ def setup_cfg(text: str) -> Declarations:
         parser.read_string(text)
     except configparser.Error:
         return ()
-    values = [parser.get("options", "install_requires", fallback="")]
+    values = [("", parser.get("options", "install_requires", fallback=""))]
     if parser.has_section("options.extras_require"):
-        values += parser["options.extras_require"].values()
-    return requirements_file("\n".join(values))
+        values += parser["options.extras_require"].items()
+    return tuple(each for group, lines in values for each in _in_group(group, requirements_file(lines)))
 
 
 @lru_cache(maxsize=16)
@@ -207,5 +238,5 @@ def pipfile_lock(text: str) -> Declarations:
         document = json.loads(text)
     except (ValueError, RecursionError):
         return ()
-    entries = [entry for group in ("default", "develop") for entry in _table(document, group).items()]
-    return tuple(declare(name, str(_table(entry).get("version", ""))) for name, entry in entries)
+    groups = ("default", "develop")
+    return tuple(each for group in groups for each in _in_group(group, _constraints(_table(document, group))))

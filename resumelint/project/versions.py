@@ -16,7 +16,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from resumelint.project import declarations
-from resumelint.project.declarations import Declaration, Declarations, declare
+from resumelint.project.declarations import Declaration, Declarations, declare, is_side
 from resumelint.project.root import find_project
 from resumelint.settings import AnalysisSettings
 from resumelint.source.encoding import decode_leniently
@@ -100,13 +100,16 @@ class Versions:
 
     def depends_on(self, library: str) -> bool:
         """Whether the library is declared, locked, or in the project's virtual environment."""
-        return any(claim.declaration.required for claim in self._claims.get(canonicalize_name(library), ()))
+        claims = self._claims.get(canonicalize_name(library), ())
+        return any(claim.declaration.required and not claim.declaration.side for claim in claims)
 
     def _best(self, library: str) -> list[_Claim]:
         """The most trusted source's claims. It has several where the release depends on the platform."""
-        claims = [c for c in self._claims.get(canonicalize_name(library), ()) if c.declaration.specifier]
+        claims = self._claims.get(canonicalize_name(library), [])
+        claims = [c for c in [c for c in claims if not c.declaration.side] or claims if c.declaration.specifier]
         best = min(claims, key=lambda claim: claim.rank, default=None)
-        return [claim for claim in claims if best and (claim.rank, claim.source) == (best.rank, best.source)]
+        rivals = [claim for claim in claims if best and claim.source == best.source]
+        return [c for c in rivals if best and (c.rank == best.rank or best.declaration.conditional)]
 
     @cached_property
     def _root(self) -> Path:
@@ -132,27 +135,31 @@ class Versions:
     def _in_files(self, folder: Path) -> Iterator[_Claim]:
         for pattern, read in _LOCK_FILES.items():
             for path in self._matching(folder, pattern):
-                yield from (_Claim(_Rank.LOCKED, self._name(path), each) for each in read(self._text(path)))
+                yield from (_Claim(_Rank.LOCKED, self._name(path), each) for each in self._read(path, read))
         listed = [path for pattern in _REQUIREMENTS for path in self._matching(folder, pattern)]
         listed.sort(key=lambda path: path.name != "requirements.txt")
-        seen: set[tuple[Path, bool]] = set()
+        seen: set[object] = set()
         for path in (*listed, *self._matching(folder / "requirements", "*.txt")):
-            yield from self._in_requirements(path, not path.name.startswith("constraints"), seen)
+            yield from self._in_requirements(path, not path.name.startswith("constraints"), is_side(path.name), seen)
         for pattern, read in _PROJECT_FILES.items():
             for path in self._matching(folder, pattern):
-                yield from self._declared(read(self._text(path)), self._name(path))
+                yield from self._declared(self._read(path, read), self._name(path))
 
-    def _in_requirements(self, path: Path, required: bool, seen: set[tuple[Path, bool]]) -> Iterator[_Claim]:
-        key = (self._workspace.real_path(path), required)
+    def _read(self, path: Path, read: _Reader) -> Declarations:
+        return tuple(replace(each, side=True) if is_side(path.name) else each for each in read(self._text(path)))
+
+    def _in_requirements(self, path: Path, required: bool, side: bool, seen: set[object]) -> Iterator[_Claim]:
+        key = (self._workspace.real_path(path), required, side)
         if key in seen:
             return
         seen.add(key)
         text = self._text(path)
-        found = tuple(replace(each, required=required) for each in declarations.requirements_file(text))
+        found = tuple(replace(each, required=required, side=side) for each in declarations.requirements_file(text))
         yield from self._declared(found, self._name(path))
         for name, requires in declarations.included_files(text):
             if "\0" not in name:
-                yield from self._in_requirements(Path(os.path.abspath(path.parent / name)), required and requires, seen)
+                included = Path(os.path.abspath(path.parent / name))
+                yield from self._in_requirements(included, required and requires, side, seen)
 
     @staticmethod
     def _declared(found: Declarations, source: str) -> list[_Claim]:

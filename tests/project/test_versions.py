@@ -132,3 +132,75 @@ def test_damaged_files_say_nothing(tmp_path, content):
     known = versions(tmp_path, dict.fromkeys([*damaged, "requirements.txt"], content))
     assert known.within("torch", "<2") == Verdict(None, "")
     assert known.allows("torch", "1")
+
+
+SIDE_FILES = [
+    ("docs-requirements.txt", "torch==2.1.0"),
+    ("requirements_dev.txt", "-r requirements.txt\ntorch==2.1.0"),
+    ("requirements/lint.txt", "torch==2.1.0"),
+    ("testrequirements.txt", "torch==2.1.0"),
+    ("environment-docs.yml", "dependencies: [pytorch=2.1.0]"),
+    ("pylock.dev.toml", '[[packages]]\nname = "torch"\nversion = "2.1.0"'),
+    ("pyproject.toml", '[project.optional-dependencies]\ndocs = ["torch==2.1.0"]'),
+    ("pyproject.toml", '[dependency-groups]\nlint = ["torch==2.1.0"]'),
+    ("pyproject.toml", '[tool.poetry.group.dev.dependencies]\ntorch = "2.1.0"'),
+    ("setup.cfg", "[options.extras_require]\ntesting = torch==2.1.0"),
+    ("Pipfile", '[dev-packages]\ntorch = "==2.1.0"'),
+]
+
+
+@pytest.mark.parametrize(("name", "content"), SIDE_FILES)
+@pytest.mark.parametrize(("main", "is_old"), [("torch>=2.6", False), ("torch", None), ("numpy", True)])
+def test_side_requirements_count_only_where_the_main_ones_are_silent(tmp_path, name, content, main, is_old):
+    known = versions(tmp_path, {"requirements.txt": main, name: content})
+    assert known.within("torch", "<2.6").affected is is_old
+    assert known.depends_on("torch") is (main != "numpy")
+
+
+@pytest.mark.parametrize(
+    ("files", "is_old"),
+    [
+        ({"requirements-docker.txt": "torch==2.1.0"}, True),
+        ({"requirements-latest.txt": "torch==2.1.0"}, True),
+        ({"requirements.txt": "torch>=2\n-r requirements-dev.txt", "requirements-dev.txt": "torch==2.1.0"}, True),
+        ({"requirements-dev.txt": "-r requirements/base.txt", "requirements/base.txt": "torch==2.1.0"}, True),
+        ({"requirements-dev.txt": "-c pins.txt", "pins.txt": "torch==2.1.0"}, None),
+    ],
+)
+def test_which_files_are_main_ones(tmp_path, files, is_old):
+    known = versions(tmp_path, {"requirements.txt": "torch>=2", **files})
+    assert known.within("torch", "<2.6").affected is is_old
+
+
+WHEEL = "https://example.invalid/cu121/torch-2.3.1%2Bcu121-cp311-cp311-linux_x86_64.whl"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("requirements.txt", f"torch @ {WHEEL}#sha256=00 ; os_name == 'posix'"),
+        ("requirements.txt", WHEEL),
+        ("requirements.txt", "./wheels/torch-2.3.1+cu121-1-cp311-none-any.whl"),
+        ("pyproject.toml", f'[project]\ndependencies = ["torch[extra]@{WHEEL}"]'),
+        ("pyproject.toml", f'[tool.poetry.dependencies]\ntorch = {{url = "{WHEEL}"}}'),
+        ("pyproject.toml", f'[tool.poetry.dependencies]\ntorch = [{{url = "{WHEEL}", platform = "linux"}}]'),
+        ("Pipfile", f'[packages]\ntorch = {{file = "{WHEEL}"}}'),
+    ],
+)
+def test_a_wheel_gives_its_version(tmp_path, name, content):
+    verdict = versions(tmp_path, {name: content}).within("torch", "==2.3.1")
+    assert verdict == Verdict(True, f"torch 2.3.1+cu121, pinned in {name}")
+
+
+@pytest.mark.parametrize(
+    ("constraint", "is_old"),
+    [
+        ('[{version = "2.3.1", platform = "darwin"}, {version = "2.3.1+cu121", platform = "linux"}]', True),
+        ('[{version = "2.2.2", platform = "darwin"}, {version = "^2.6", platform = "linux"}]', None),
+        ('"~1.13 || ~2.1"', True),
+        ("[]", None),
+    ],
+)
+def test_alternatives_decide_only_if_they_agree(tmp_path, constraint, is_old):
+    known = versions(tmp_path, {"pyproject.toml": f"[tool.poetry.dependencies]\ntorch = {constraint}"})
+    assert known.within("torch", "<2.6").affected is is_old
