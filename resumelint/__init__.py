@@ -3,11 +3,10 @@
 The names in `__all__` and the module `resumelint.plugin` are the public API. All else is private.
 """
 
-from __future__ import annotations
-
 __version__ = "0.1.0"
 
 # The flake8 plugin and every worker import this package, so it loads nothing until a name is used.
+# Not even `__future__`: under `python -m`, the user's folder is still first on the path here.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from resumelint.api import FixReport, check, fix

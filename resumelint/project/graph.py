@@ -53,8 +53,8 @@ class ImportGraph:
         except UnreadableError:
             return b""
         try:
-            if is_notebook(path):
-                return self._workspace.read(path).text.encode(errors="replace")
+            if is_notebook(path) or b"%%" in data:
+                return self._workspace.glance(path).encode(errors="replace")
         except UnreadableError:
             pass
         return decode_leniently(data).encode() if wide_encoding(data) else data

@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from types import ModuleType
 from typing import Any
@@ -67,7 +68,7 @@ class _Worker:
         view = workspace if forks else Workspace(workspace.overlay)
         inherited = [self.pipe, *siblings] if forks else []
         self._process = context.Process(target=_serve, args=(theirs, inherited, view, analyser), daemon=True)
-        with theirs, nullcontext() if forks else _without_main():
+        with theirs, nullcontext() if forks else _without_user_code():
             self._process.start()
 
     def give(self, task: Task) -> _Worker:
@@ -96,15 +97,17 @@ class _Worker:
 
 
 @contextmanager
-def _without_main() -> Iterator[None]:
-    """A spawned process first runs its parent's main script. That may be anybody's program, with no main guard."""
+def _without_user_code() -> Iterator[None]:
+    """Keep a spawned process from running its parent's main script, and from importing from the working directory."""
+    util: Any = import_module("multiprocessing.util")  # there is no public way to give the interpreter a flag
     with _starting:
-        main = sys.modules["__main__"]
+        main, flags = sys.modules["__main__"], util._args_from_interpreter_flags
+        util._args_from_interpreter_flags = lambda: [*flags(), "-P" if sys.version_info >= (3, 11) else "-I"]
         sys.modules["__main__"] = ModuleType("__main__")
         try:
             yield
         finally:
-            sys.modules["__main__"] = main
+            sys.modules["__main__"], util._args_from_interpreter_flags = main, flags
 
 
 @collecting_seldom()

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 
+from resumelint.source.rows import LINE_END
+
 # A masked row keeps its own text in a comment, so an edit that moves the row can put it back.
 MARK = "# ipython: "
 _STATEMENT = f"pass  {MARK}"
 _VALUE = f"get_ipython()  {MARK}"
 
 _PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "memit", "prun", "time", "timeit"})
+_CELL_START = re.compile(r"(?<![^\r\n])(#[ \t]*%%[^\r\n]*)")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _AUTOMAGICS = "cat|cd|conda|cp|env|load_ext|ls|mamba|matplotlib|mkdir|mv|pip|rm|run|tensorboard|autoreload|uv"
 _COMMAND = re.compile(
@@ -36,6 +39,14 @@ def mask(lines: list[str]) -> list[str]:
             scanner.feed(masked[-1])
         in_command = len(masked[-1]) != len(line) and line.endswith("\\")
     return masked
+
+
+def mask_script(text: str) -> str:
+    """A script as Python. Only one that `# %%` rows divide into cells may hold magics."""
+    if "%%" not in text or len(parts := _CELL_START.split(text)) == 1:
+        return text
+    cells = (zip(mask(LINE_END.split(part)), [*LINE_END.findall(part), ""], strict=True) for part in parts)
+    return "".join(row + ending if row != MARK else ending for cell in cells for row, ending in cell)
 
 
 def unmask(text: str) -> str:

@@ -31,7 +31,7 @@ class _Cell:
 
 
 class SourceText:
-    """A decoded file. The `text` of a notebook is its code cells in order, with IPython's syntax masked.
+    """A decoded file. The `text` of a notebook is its code cells in order. IPython's syntax is masked in cells.
 
     Raises UnreadableError if `data` cannot be decoded or is too large.
     """
@@ -45,7 +45,8 @@ class SourceText:
         self.encoding = "utf-8" if self.is_notebook else source_encoding(data)
         self._cells: dict[int, _Cell] = {}
         decoded = decode(path, data, self.encoding)
-        self.text = self._join_cells(decoded) if self.is_notebook else decoded
+        self.text = self._join_cells(decoded) if self.is_notebook else magics.mask_script(decoded)
+        self._unmasked = self.text if self.is_notebook else decoded
         ending = LINE_END.search(self.text)
         self.newline = ending[0] if ending else "\n"
 
@@ -90,7 +91,7 @@ class SourceText:
             return _own_lines(self._cells[cell].source)
         if self._cells:
             return [line for number in self._cells for line in (*self.lines(number), "")]
-        return _own_lines(self.text)
+        return _own_lines(self._unmasked)
 
     def error(self, reason: str, place: Position) -> UnreadableError:
         """An error at a position in `text`."""
@@ -100,8 +101,9 @@ class SourceText:
     def apply(self, edits: Iterable[TextEdit]) -> bytes:
         """The file's bytes after these edits. Raises ValueError if they overlap or cannot be encoded."""
         if not self.is_notebook:
-            changes = [(*self.offsets(edit.location), edit.content) for edit in edits]
-            return edit_bytes(self.data, self.encoding, self.text, changes)
+            restore = str if self.text == self._unmasked else magics.unmask
+            changes = [(*self._own_offsets(self._unmasked, 1, edit), restore(edit.content)) for edit in edits]
+            return edit_bytes(self.data, self.encoding, self._unmasked, changes)
         by_cell: dict[int, list[TextEdit]] = {}
         for edit in edits:
             if edit.location.cell is None or edit.location.cell not in self._cells:
@@ -114,20 +116,25 @@ class SourceText:
     def _edit_cell(self, cell: _Cell, edits: list[TextEdit]) -> str:
         newline = "\r\n" if "\r\n" in cell.source else "\n"
         added = "" if cell.source.endswith(("\n", "\r")) else newline
-        own = Rows(cell.source + added)
+        source = cell.source + added
+        changes = [
+            (*self._own_offsets(source, cell.first_row, edit), LINE_END.sub(newline, magics.unmask(edit.content)))
+            for edit in edits
+        ]
+        return splice(source, changes).removesuffix(added)
+
+    def _own_offsets(self, source: str, first_row: int, edit: TextEdit) -> tuple[int, int]:
+        """Where an edit starts and ends in the user's own `source`, which stands masked in `text` from `first_row`."""
+        own = Rows(source)
 
         def offset(place: Position) -> int:
             if place.row <= len(own.lines):
-                line, masked = own.lines[place.row - 1], self.rows.lines[cell.first_row + place.row - 2]
+                line, masked = own.lines[place.row - 1], self.rows.lines[first_row + place.row - 2]
                 if len(masked) > len(line) and masked[: place.column - 1] != line[: place.column - 1]:
                     place = Position(place.row, len(line) + 1)  # never cut into a magic
             return own.offset(place)
 
-        changes = [
-            (offset(edit.location.start), offset(edit.location.end), LINE_END.sub(newline, magics.unmask(edit.content)))
-            for edit in edits
-        ]
-        return splice(cell.source + added, changes).removesuffix(added)
+        return offset(edit.location.start), offset(edit.location.end)
 
 
 def _own_lines(text: str) -> list[str]:
