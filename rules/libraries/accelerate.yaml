@@ -20,10 +20,13 @@ affected:
   always-seedable: "==0.25.*"
 harmless: [accelerate]
 aliases:
-  accelerate.(accelerator|data_loader|launchers|utils|dataclasses|random): accelerate
+  accelerate.(accelerator|data_loader|launchers|utils|dataclasses|random|state|other|modeling): accelerate
 classes:
   accelerate.DataLoaderConfiguration:
     role: settings
+  accelerate.(PartialState|AcceleratorState):
+    role: settings
+    attributes: {process_index: rank, local_process_index: rank, is_main_process: first_rank, is_local_main_process: first_rank}
   accelerate.Accelerator:
     role: manager
     use: {options: dataloader_config, stateful: use_stateful_dataloader, seedable: use_seedable_sampler,
@@ -40,7 +43,10 @@ classes:
       end_of_dataloader: last_batch
     methods:
       prepare: {effect: prepare, traits: [only-torch-classes]}
-      prepare_model prepare_optimizer prepare_scheduler prepare_data_loader: prepare
+      prepare_model: {effect: prepare, params: [model], use: {subject: model}}
+      prepare_optimizer: {effect: prepare, params: [optimizer], use: {subject: optimizer}}
+      prepare_scheduler: {effect: prepare, params: [scheduler], use: {subject: scheduler}}
+      prepare_data_loader: {effect: prepare, params: [data_loader], use: {subject: data_loader}}
       free_memory clear: release
       register_for_checkpointing: register
       register_save_state_pre_hook: {effect: add_hook, of: save}
@@ -59,14 +65,16 @@ classes:
         {effect: save_weights, params: [model, save_directory], use: {subject: model, path: save_directory}, traits: [folder]}
       get_state_dict: {effect: capture, params: [model], of: model}
       unwrap_model: {effect: same, params: [model], use: {subject: model}}
-      backward: {effect: backward, params: [loss], use: {subject: loss}}
+      backward lomo_backward: {effect: backward, params: [loss], use: {subject: loss}}
       unscale_gradients clip_grad_norm_ accumulate no_sync gather gather_for_metrics: value
       clip_grad_value_ reduce pad_across_processes autocast join_uneven_inputs: value
 functions:
   accelerate.skip_first_batches:
     {effect: skip, params: [dataloader, num_batches], use: {subject: dataloader, amount: num_batches}}
   accelerate.set_seed: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
-  accelerate.notebook_launcher: {effect: launch, params: [function, args]}
+  accelerate.(notebook_launcher|debug_launcher): {effect: launch, params: [function, args]}
   accelerate.save: {effect: save, params: [obj, f], use: {data: obj, path: f}}
   accelerate.extract_model_from_parallel: {effect: same, params: [model], use: {subject: model}}
-  accelerate.tqdm: lazy
+  accelerate.load_checkpoint_in_model: {effect: load_weights, params: [model, checkpoint], use: {subject: model, path: checkpoint}}
+  # It is tqdm.auto's.
+  accelerate.tqdm: {effect: lazy, params: [iterable], use: {subject: iterable}, traits: [opens]}

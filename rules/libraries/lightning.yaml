@@ -20,7 +20,10 @@ classes:
     traits: [sets-own-epoch]
     attributes: {global_rank: rank, local_rank: rank, is_global_zero: first_rank}
     methods:
-      setup setup_module setup_optimizers: prepare
+      setup: {effect: prepare, use: {also: scheduler}}
+      setup_module: {effect: prepare, params: [module], use: {subject: module}}
+      setup_optimizers: prepare
+      to_device: {effect: same, params: [obj], use: {subject: obj}}
       setup_dataloaders: {effect: prepare, of: loader}
       launch: {effect: launch, params: [function], traits: [self-first]}
       save: {effect: save, params: [path, state], use: {data: state}, traits: [live, atomic]}
@@ -48,14 +51,16 @@ classes:
   lightning.Trainer:
     role: manager
     use: {validate_every: val_check_interval, saves: enable_checkpointing}
-    attributes: {is_last_batch: last_batch}
+    attributes: {global_rank: rank, local_rank: rank, is_global_zero: first_rank, is_last_batch: last_batch}
     methods:
       save_checkpoint: {effect: save_fit, params: [filepath, weights_only], use: {path: filepath}}
       fit: {effect: fit, params: [model, train_dataloaders, val_dataloaders, datamodule, ckpt_path, weights_only],
-            use: {loader: train_dataloaders, path: ckpt_path},
+            # The constructor has resume_from_checkpoint before 2.0, and ckpt_path can be assigned from 2.0.
+            use: {loader: train_dataloaders, path: ckpt_path, trainer_path: ckpt_path resume_from_checkpoint},
             traits: [weights-only], only_in: {weights-only: leaves-weights-only-to-torch}}
 functions:
   lightning.seed_everything: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
+  lightning.isolate_rng: fork_rng
   lightning.load._lazy_load: {effect: load, params: [path]}
 methods:
   load_from_checkpoint: {effect: load_weights, params: [checkpoint_path], use: {path: checkpoint_path}, traits: [builds]}

@@ -75,9 +75,11 @@ def _is_none_of_torchs(value: Value) -> bool:
 
 
 def _prepare(call: Invocation) -> Value:
-    vm, given = call.vm, call.args.positional
     if call.has("engine"):
         return _engine(call)
+    vm = call.vm
+    given = [call.subject] if "subject" in call.model.use else [*call.args.positional]
+    given += [each for each in (call.get("also"),) if each is not vm.none]
     for value in (*given, *call.args.spread):
         _hand_over(vm, Kind.PREPARE, call.receiver, value, "".join(call.model.of[:1]), call.has("only-torch-classes"))
     if call.args.spread:
@@ -200,7 +202,11 @@ def _parts(value: Value) -> list[Object]:
 
 
 def _resume_path(call: Invocation) -> Value:
-    return call.find("path") or (Value() if call.args.spread else call.vm.none)
+    """What `fit` is given, or else what the trainer itself was given."""
+    names = (*getattr(call.receiver, "given", ()), *(getattr(call.receiver, "attrs", None) or ()))
+    own = [name for name in call.model.use.get("trainer_path", "").split() if name in names]
+    default = setting(call.vm, call.receiver, own[0]) if own else call.vm.none
+    return call.find("path") or (Value() if call.args.spread else default)
 
 
 def _resumes(vm: Machine, path: Value) -> Guard:
