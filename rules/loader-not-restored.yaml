@@ -6,7 +6,8 @@ fix: safe
 summary: The loader's state is saved and never loaded.
 finds: >-
   Loader state that goes into the checkpoint and that the resume path does not load. Also a transformers `Trainer`
-  with `ignore_data_skip=True` that saves inside an epoch.
+  with `ignore_data_skip=True` that saves inside an epoch, and a Lightning run whose loader is started by
+  `estimated_stepping_batches` before its position is read.
 consequence: >-
   The loader starts again at its first batch while the weights and counters go on, so data is repeated. Nothing is
   raised.
@@ -15,7 +16,9 @@ silent:
   - Checkpoints are taken only between epochs, as with `save_strategy="epoch"`.
 fix_notes: >-
   Loads the saved state into the loader, passing the loader to the helper that resumes if need be, or removes
-  `ignore_data_skip`. There is no fix if the state is not a checkpoint entry of its own.
+  `ignore_data_skip`. For a shuffling loader `map_location` becomes `"cpu"`. There is no fix if something else depends
+  on that argument, if the state is not a checkpoint entry of its own, or if Lightning's `estimated_stepping_batches`
+  is the cause.
 evidence: run
 sources:
   - title: torchdata's guide to StatefulDataLoader
@@ -84,3 +87,7 @@ messages:
   no-skip:
     text: With `ignore_data_skip` and checkpoints inside an epoch, a resume goes back to the epoch's first batch
     help: Drop the argument, or save only between epochs.
+  started-early:
+    text: Reading `estimated_stepping_batches` starts `{name}` before its saved position is read, so a resume goes back
+      to the first batch
+    help: Give the Trainer `max_steps` and no `max_epochs`, or work the number of steps out from the loader's length.

@@ -5,7 +5,8 @@ strict: false
 fix: safe
 summary: A checkpoint taken in the middle of an epoch lacks the loader's position.
 finds: >-
-  A checkpoint written inside the batch loop that holds no position for the training loader.
+  A checkpoint written inside the batch loop that holds no position for the training loader. Lightning before 2.2
+  never saves one. In a run of 100 epochs or more it is a warning, as a resume then repeats under 1% of the run.
 consequence: >-
   The loader starts again at its first batch. Data from before the checkpoint is trained on twice, and a run that is
   interrupted often may never reach the end of its data.
@@ -16,11 +17,16 @@ silent:
   - The loader is used only for evaluation.
 fix_notes: >-
   Saves and restores the loader's state. A plain `DataLoader` becomes a `StatefulDataLoader` (litdata's own loader for
-  a litdata dataset), which is unsafe unless the project already depends on torchdata, and changes a shuffled order;
-  with accelerate it adds `skip_first_batches` if the first epoch is derived from the step, or else sets
-  `use_stateful_dataloader`. A shuffled order then needs accelerate's seedable sampler, which gets a `data_seed`
-  unless all processes share one seed. There is no fix where several processes would get one process's position, or
-  where accelerate would have to save a loader with workers.
+  a litdata dataset), which is unsafe unless the project already depends on torchdata, and changes a shuffled order. A
+  shuffle's state has to stay on the CPU, so `map_location` becomes `"cpu"` where nothing else depends on it. Where
+  that route is closed, or is unsafe on several ranks, and the order repeats, the fix skips the batches that the
+  restored step says are done; these are read again. Ranks whose states differ each get their own back: from their own
+  file, from an entry of their own under dcp, or from a list that all ranks gather before the first one saves.
+  Gathering is unsafe, as every rank has to reach it; so is a new entry under dcp or Fabric, which older checkpoints
+  lack. With accelerate it adds `skip_first_batches`, or with no restored step sets `use_stateful_dataloader`; a
+  shuffled order then needs accelerate's seedable sampler. There is no fix for a shuffle on torchdata before 0.11, on
+  Lightning before 2.2 or once `estimated_stepping_batches` has started the loader, or where only some ranks read the
+  checkpoint.
 evidence: run
 sources:
   - title: torchdata's guide to StatefulDataLoader
@@ -99,3 +105,10 @@ messages:
     text: This checkpoint can fall inside an epoch and lacks the position of `{name}`, so a resume does not go on from
       the next batch
     help: Call `skip_first_batches` in the resumed epoch, or set `use_stateful_dataloader=True`.
+  short:
+    text: This checkpoint lacks the position of `{name}`, so a resume repeats part of an epoch; with {epochs} epochs,
+      that is under 1% of the run
+    help: For an exact resume, save the loader's position, or save only between epochs.
+  ignored:
+    text: Lightning saves a loader's position only from 2.2, so a resume takes `{name}` back to its first batch ({origin})
+    help: Upgrade to Lightning 2.2 or later, or save only between epochs.

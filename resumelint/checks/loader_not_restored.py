@@ -24,7 +24,8 @@ def check(run: Run) -> Iterator[Hazard]:
             loaded = any(event.time < feed.passes[0].taken.time for event in run.scene.about(part.value, Kind.RESTORE))
             if mid and not loaded and not run.may_restore_unseen(part):
                 fields = {"name": part.name}
-                yield Hazard(load_place(run), fields, related=story(run, part), subject=part, detail=(feed, *mid[0]))
+                variant = "started-early" if run.managed and run.scene.notes("loader-started-early") else "default"
+                yield Hazard(load_place(run), fields, variant, story(run, part), subject=part, detail=(feed, *mid[0]))
                 break
     yield from _told_not_to_skip(run)
 

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import Object, constant
 from resumelint.checks._state import checkpoint_place, custom_changes, is_absent, is_missing, outlives_loop, story
+from resumelint.project.versions import Verdict
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM108", "RSM605")
+MANY_EPOCHS = 100
+"""From here on, one epoch is at most 1% of the run."""
 
 
 def check(run: Run) -> Iterator[Hazard]:
@@ -23,24 +27,44 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         if _keeps_position(run, feed) or _writes_own_position(run, feed) or _never_repeats(run, feed):
             continue
+        is_ignored = bool(run.managed and loader.has("stateful") and ignored_by_trainer(run).affected)
         # A library that saves it only with an option on does not with the option off.
         optional = run.logic.any(run.logic.negate(entry.for_loaders) for _, entry in loader.saves)
-        lost = run.scene.all(feed.guard, run.resuming, optional if loader.saves else ALWAYS)
+        lost = run.scene.all(feed.guard, run.resuming, optional if loader.saves and not is_ignored else ALWAYS)
         if lost and (loader.saves or is_absent(run, loader)):
-            words = run.scene.setting(lost, run.scene.all(feed.guard, run.resuming))
             save = max(feed.mid_saves, key=lambda event: len(event.entries))
-            variant = "default" if loader.has("stateful") else "prepared" if "registry" in save.traits else "plain"
             related = [*story(run, loader), (save.place, "this checkpoint can fall inside an epoch")]
-            fields = {"name": loader.name}
-            yield Hazard(
-                checkpoint_place(run, save),
-                fields,
-                variant,
-                related,
-                subject=loader,
-                setting=words,
-                detail=(feed, save),
-            )
+            hazard = Hazard(checkpoint_place(run, save), {"name": loader.name}, related=related, subject=loader)
+            hazard.setting = run.scene.setting(lost, run.scene.all(feed.guard, run.resuming))
+            hazard.detail = feed, save
+            if is_ignored:
+                hazard.variant, hazard.fields = "ignored", {**hazard.fields, "origin": ignored_by_trainer(run).origin}
+            elif (epochs := _epochs(run, feed)) >= MANY_EPOCHS:
+                hazard.variant, hazard.fields = "short", {**hazard.fields, "epochs": str(epochs)}
+                hazard.severity = "warning"
+            elif not loader.has("stateful"):
+                hazard.variant = "prepared" if "registry" in save.traits else "plain"
+            yield hazard
+
+
+def ignored_by_trainer(run: Run) -> Verdict:
+    """Whether the project's Lightning, under either of its names, never asks a loader for its state."""
+    verdict = run.affected("loader-state-ignored")
+    releases = run.affected_releases("loader-state-ignored").removeprefix("lightning")
+    return verdict if verdict.origin else run.versions.within("pytorch-lightning", releases)
+
+
+def _epochs(run: Run, feed: Feed) -> int:
+    """How many epochs the run is sure to have, of which a resume repeats no more than one; 0 if that is not known."""
+    loop = feed.epoch_loop
+    if run.managed and isinstance(trainer := run.managed.subject, Object):
+        limit = None if trainer.given.keys() & {"max_steps", "max_time", "**"} else trainer.given.get("max_epochs")
+    elif loop and loop.turn and run.restores_into(loop.turn.first):
+        breaks = [jump.loops[-1] for jump in run.events(Kind.JUMP) if jump.name == "break"]
+        limit = None if {loop, *feed.spans} & set(breaks) else loop.limit
+    else:
+        return 0
+    return min((0 if total.terms else total.offset for _, total in sums(run.scene, limit)), default=0)
 
 
 def _is_made_within_a_pass(feed: Feed) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import libcst as cst
 
+from resumelint.analysis.facts.arithmetic import sums
+from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
@@ -34,6 +36,27 @@ def epoch_number(run: Run, feed: Feed, editor: Editor) -> tuple[str, Value]:
         if code and run.scene.follows(feed.guard, counter.changes[0].guard):
             return code, counter.initial
     raise NoFixError("no restored epoch number is at hand")
+
+
+def first_epoch(feed: Feed) -> Counter | None:
+    """The restored counter of the epoch loop."""
+    counters = (each for each in feed.run.counters if each.loop is feed.epoch_loop and each.role == "counter")
+    return min((each for each in counters if each.restored), key=lambda each: each.cell is not None, default=None)
+
+
+def reenters_epoch(feed: Feed) -> bool:
+    """A resume from a checkpoint inside an epoch starts with the number of that same epoch."""
+    run, counter, fits = feed.run, first_epoch(feed), []
+    if counter is None or any(change.time < feed.passes[0].taken.time for change in counter.changes):
+        return False
+    for start in (total for _, total in sums(run.scene, counter.initial, run.resuming) if total.terms):
+        origin = run.checkpoints.origin(start.single) if start.single else None
+        if origin is None:
+            return False
+        entries = [entry for save, entry in run.checkpoints.written(origin) if feed.is_mid_epoch(save)]
+        saved = [total for entry in entries for _, total in sums(run.scene, entry.value, entry.guard)]
+        fits += [total.single in counter.symbols and total.offset + start.offset == 0 for total in saved]
+    return bool(fits) and all(fits)
 
 
 def epoch_at(run: Run, feed: Feed, editor: Editor, place: Place, time: int) -> str:

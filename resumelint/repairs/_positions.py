@@ -124,23 +124,33 @@ def counted(run: Run, feed: Feed, each: Pass, numbering: View) -> str | None:
     if not count or not feed.repeats:
         return count or None
     loader = name_of(run, each.source, made.place, made.time, made.guard)
-    return f"{count} % len({loader})" if loader and _has_length(run, feed) else None
+    return f"{count} % len({loader})" if loader and has_length(run, feed) else None
 
 
 def _counts_batches(run: Run, feed: Feed, each: Pass, counter: Counter) -> bool:
-    """It starts at 0, goes up by one with every batch, and comes back as it was after the last batch's increase."""
+    """It goes up with every batch, before the loader's state is taken, and every checkpoint holds it."""
+    if not comes_back(run, feed, each, counter):
+        return False
+    [change], starts = counter.changes, [start for _, start in sums(run.scene, counter.initial) if start != _ZERO]
+    is_read = all(start.single and _is_always_read(run, start.single) for start in starts)
+    is_early = all(change.time < capture.time for capture in feed.captures)
+    return is_read and is_early and run.scene.follows(each.taken.guard, change.guard)
+
+
+def comes_back(run: Run, feed: Feed, each: Pass, counter: Counter) -> bool:
+    """It starts at 0, goes up in the batch loop, and comes back as it was after its last increase."""
     if counter.role != "counter" or counter.loop is not each.own or counter.cell is None or len(counter.changes) != 1:
         return False
     [change], scene = counter.changes, run.scene
-    if sum(map(run.inside, counter.cell.writes)) != 1 or not scene.follows(each.taken.guard, change.guard):
-        return False
     reads = [start.single if not start.offset else None for _, start in sums(scene, counter.initial) if start != _ZERO]
-    origins = [run.checkpoints.origin(read) if read and _is_always_read(run, read) else None for read in reads]
-    if not origins or not all(origins) or any(capture.time < change.time for capture in feed.captures):
+    origins = [run.checkpoints.origin(read) if read else None for read in reads]
+    if not origins or not all(origins) or sum(map(run.inside, counter.cell.writes)) != 1:
         return False
     written = [pair for origin in origins if origin for pair in run.checkpoints.written(origin)]
-    saved = [entry.value for save, entry in written if feed.is_mid_epoch(save)]
-    return bool(saved) and all(scene.values(value) == [change.value] for value in saved)
+    saved = [(save, entry.value) for save, entry in written if feed.is_mid_epoch(save)]
+    return bool(saved) and all(
+        scene.values(value, run.logic.both(save.guard, change.guard)) == [change.value] for save, value in saved
+    )
 
 
 def _is_always_read(run: Run, item: Value) -> bool:
@@ -152,11 +162,17 @@ def _is_optional(run: Run, restore: Event) -> bool:
     return any(atom.term.op == "in" for atom in run.scene.tests(restore.guard))
 
 
-def _has_length(run: Run, feed: Feed) -> bool:
+def is_stream(feed: Feed) -> bool:
+    return any(dataset.has("iterable") for _, dataset in feed.datasets)
+
+
+def has_length(run: Run, feed: Feed) -> bool:
     if any(map(feed.is_length, run.scene.terms("len"))):
         return True
-    if feed.samplers or any(thing.has("iterable") or thing.has("keeps-position") for _, thing in feed.datasets):
+    if is_stream(feed) or any(thing.has("keeps-position") for _, thing in feed.datasets):
         return False
+    if feed.samplers:
+        return all(each.defines("__len__") or not each.defines("__iter__") for _, each in feed.samplers)
     return bool(feed.shuffles) or any(thing.model and not thing.defines("__iter__") for _, thing in feed.datasets)
 
 

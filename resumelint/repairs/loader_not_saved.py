@@ -1,4 +1,4 @@
-"""RSM102: save and restore the loader's position, with a loader that has one."""
+"""RSM102: save and restore the loader's position, with a loader that has one; or else skip to it."""
 
 from __future__ import annotations
 
@@ -7,98 +7,163 @@ import libcst as cst
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event
-from resumelint.analysis.values import Object
+from resumelint.analysis.values import GlobalRng, Object
+from resumelint.checks.loader_not_saved import ignored_by_trainer
 from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.findings import Applicability, Fix
+from resumelint.findings import Fix
 from resumelint.repairs import _prepared
 from resumelint.repairs._epochs import epoch_number
 from resumelint.repairs._keeping import save_and_restore
+from resumelint.repairs._needs import Needs
+from resumelint.repairs._positions import is_stream
 from resumelint.repairs._store import store_for_state
+from resumelint.repairs.loader_ranks import differs_by_rank, keep_for_each_rank
+from resumelint.repairs.loader_skipping import repeats_its_order, skip_to_position
+from resumelint.repairs.loader_state import load_on_cpu, require_seeded_shuffle, resume_in_same_pass, started_early
 from resumelint.rule import Hazard
 
 _STATEFUL = "torchdata.stateful_dataloader.StatefulDataLoader"
 _STREAMING = "litdata.StreamingDataLoader"
+_SKIP = "Skip the batches that were done before the resume"
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    feed: Feed
-    save: Event
     feed, save = hazard.detail
-    loader = feed.loader
-    if feed.manager_has("rebuilds-loaders"):
-        return _repair_prepared(run, feed, save, editor)
-    _require_one_position(run, feed)
-    swapped = [_swap(run, each, editor) for each in _alternatives(run, feed) if not _has_position(each)]
-    applicability: Applicability = "safe" if run.managed else save_and_restore(run, loader, editor)
-    if _STATEFUL in swapped and not _has_torchdata(run):
-        applicability = "unsafe"
+    try:
+        if feed.manager_has("rebuilds-loaders"):
+            return _repair_prepared(run, feed, "registry" in save.traits, editor)
+        return _repair_own(run, feed, editor)
+    except NoFixError as error:
+        raise NoFixError(str(error), instead=error.instead or _by_hand(run, feed)) from None
+
+
+def _repair_own(run: Run, feed: Feed, editor: Editor) -> Fix:
+    """State is restored at once, while skipped batches are read again. So state comes first, where it is as sure."""
+    store = store_for_state(run)
+    if store and store.load and not store.is_per_process and run.scene.depends(store.load.guard, run.scene.ranked):
+        raise NoFixError("only some ranks read the checkpoint, and every rank needs its position")
+    try:
+        kept = _keep_position(run, feed, editor)
+    except NoFixError:
+        if skip := _skip(run, feed, editor.trial()):
+            return skip
+        raise
+    is_within_an_epoch = feed.repeats and not is_stream(feed)
+    if kept.applicability == "unsafe" and is_within_an_epoch and (run.several_processes or (store and store.is_live)):
+        skip = _skip(run, feed, editor.trial())
+        return skip if skip and skip.applicability == "safe" else kept
+    return kept
+
+
+def _skip(run: Run, feed: Feed, editor: Editor) -> Fix | None:
+    if run.managed or _has_position(feed.loader) or _needs_own_loader(feed) or not repeats_its_order(feed):
+        return None
+    try:
+        return editor.fix(_SKIP) if skip_to_position(editor, feed) else None
+    except NoFixError:
+        return None
+
+
+def _keep_position(run: Run, feed: Feed, editor: Editor) -> Fix:
+    loader, store = feed.loader, store_for_state(run)
+    if run.managed:
+        _require_trainer_keeps_it(run, editor)
+    swapped = [dotted for each in _alternatives(run, feed) if (dotted := _swap(run, each, editor))]
+    if not run.managed:
+        load_on_cpu(editor, feed)
+        resume_in_same_pass(editor, feed)
+        if not run.several_processes or (store and store.is_per_process) or not differs_by_rank(feed):
+            save_and_restore(run, loader, editor)
+        elif store:
+            keep_for_each_rank(editor, feed, store)
+        else:
+            raise NoFixError("each rank needs its own position, and the checkpoint is no dict that could take them")
     message = f"Save and restore the position of `{loader.name}`"
     message += f", as a {swapped[0].rpartition('.')[2]}" if swapped else ""
-    return editor.fix(message, applicability, changes_draws=bool(swapped and feed.shuffles))
+    return editor.fix(message, changes_draws=bool(swapped and feed.shuffles))
+
+
+def _require_trainer_keeps_it(run: Run, editor: Editor) -> None:
+    verdict = ignored_by_trainer(run)
+    reason = f"Lightning saves a loader's position only from 2.2 ({verdict.origin})"
+    if verdict.affected:
+        raise NoFixError(reason, instead="lightning>=2.2  # in your requirements")
+    if verdict.affected is None and verdict.origin:
+        editor.doubt(reason)
+    if run.scene.notes("loader-started-early"):
+        raise started_early()
 
 
 def _has_position(loader: Thing) -> bool:
     return loader.has("stateful") or loader.defines("state_dict") or (loader.model is None and bool(loader.restores))
 
 
-def _alternatives(run: Run, feed: Feed) -> list[Thing]:
+def _needs_own_loader(feed: Feed) -> bool:
+    return any(dataset.has("needs-own-loader") for _, dataset in feed.datasets)
+
+
+def _alternatives(run: Run, feed: Feed) -> list[Feed]:
     """The loader, and those that the same loop runs over under other settings."""
     places = {each.taken.place.node for each in feed.passes}
-    return [other.loader for other in run.feeds if any(each.taken.place.node in places for each in other.passes)]
+    return [other for other in run.feeds if any(each.taken.place.node in places for each in other.passes)]
 
 
-def _require_one_position(run: Run, feed: Feed) -> None:
-    """A checkpoint that all processes read may hold only a position that is the same for all of them."""
-    store = store_for_state(run)
-    if not run.several_processes or (store and store.is_per_process):
-        return
-    streams = any(dataset.has("iterable") for _, dataset in feed.datasets)
-    by_epoch = feed.samplers and all(sampler.has("ordered-by-epoch") for _, sampler in feed.samplers)
-    # The state of a loader with workers holds their seeds too.
-    if streams or feed.shuffles or not by_epoch or run.scene.possible(feed.workers):
-        raise NoFixError("every process would get the first one's position in the data")
-
-
-def _swap(run: Run, loader: Thing, editor: Editor) -> str:
-    value = loader.value
+def _swap(run: Run, feed: Feed, editor: Editor) -> str | None:
+    """Make it a loader that can give its position. Tells of which class, unless it is one already."""
+    loader, value, is_own = feed.loader, feed.loader.value, _needs_own_loader(feed)
+    if _has_position(loader) and not (is_own and loader.has("replays-sampler")):
+        return None
     if not isinstance(value, Object) or value.cls or not loader.has("draws-on-start"):
-        raise NoFixError("the loader's class is not torch's own")
-    datasets = [run.things.get(each) for each in run.scene.values(loader.argument("dataset"))]
-    own_loader = {dataset is not None and dataset.has("needs-own-loader") for dataset in datasets}
-    if len(own_loader) > 1:
-        raise NoFixError("its datasets need different loaders")
-    dotted = _STREAMING if True in own_loader else _STATEFUL
+        raise NoFixError(f"`{loader.name}` has no `state_dict`, and its class is not torch's own `DataLoader`")
+    if is_own and not all(dataset.has("needs-own-loader") for _, dataset in feed.datasets):
+        raise NoFixError("some of its datasets need litdata's loader, and others torchdata's")
     call = editor.find(value.built.place.location, cst.Call)
-    if not editor.code(call.func).endswith("DataLoader") or (
-        dotted == _STREAMING and len(call.args) > 1 and not call.args[1].keyword
-    ):
-        raise NoFixError("the loader is not built by a plain call")
-    editor.replace_name(call.func, dotted)
-    return dotted
+    if not editor.code(call.func).endswith("DataLoader") or (is_own and call.args[1:] and not call.args[1].keyword):
+        raise NoFixError(f"`{loader.name}` is not built by a plain call of `DataLoader`")
+    if not is_own:
+        needs = Needs(run, editor)
+        needs.release_without("no-stateful-loader", "has no StatefulDataLoader")
+        needs.installed("torchdata")
+        if any(shuffle.sampler is None and isinstance(shuffle.generator, GlobalRng) for shuffle in feed.shuffles):
+            require_seeded_shuffle(run, editor)
+    editor.replace_name(call.func, _STREAMING if is_own else _STATEFUL)
+    return _STREAMING if is_own else _STATEFUL
 
 
-def _has_torchdata(run: Run) -> bool:
-    imported = any("torchdata" in getattr(thing.model, "name", "") for thing in run.things.values())
-    return imported or run.versions.depends_on("torchdata")
-
-
-def _repair_prepared(run: Run, feed: Feed, save: Event, editor: Editor) -> Fix:
+def _repair_prepared(run: Run, feed: Feed, saves_loaders: bool, editor: Editor) -> Fix:
     """accelerate builds the loader anew, and saves its position only if told to."""
-    reorders = _prepared.needs_seedable_sampler(feed)
+    reorders, needs = _prepared.needs_seedable_sampler(feed), Needs(run, editor)
     flags = ["seedable"] if reorders else []
     if reorders and feed.epoch_loop:
         epoch_number(run, feed, editor)  # without it, that sampler could not be told its epoch
-    if not (reorders and run.versions.within("accelerate", "<0.28").affected) and _prepared.skip_to_position(
-        editor, feed
-    ):
+    if skip_to_position(editor, feed):
         if flags:
             _prepared.turn_on(editor, feed, flags)
-        return editor.fix("Skip the batches that were done before the resume", "safe", changes_draws=reorders)
-    if "registry" not in save.traits or run.versions.within("accelerate", "<0.34").affected:
-        raise NoFixError("accelerate would not save the loader")
-    if run.scene.possible(feed.workers) or any(dataset.has("iterable") for _, dataset in feed.datasets):
-        raise NoFixError("accelerate does not restore such a loader exactly")
+        return editor.fix(_SKIP, changes_draws=reorders)
+    if not saves_loaders or run.scene.possible(feed.workers) or is_stream(feed):
+        raise NoFixError("no restored step tells how many batches are done, and accelerate cannot keep this position")
+    needs.release_without("no-stateful-option", "cannot save a loader")
+    needs.release_without("no-stateful-loader", "has no StatefulDataLoader")
+    needs.installed("torchdata")
     _prepared.turn_on(editor, feed, ["stateful", *flags])
-    applicability: Applicability = "safe" if _has_torchdata(run) else "unsafe"
-    return editor.fix("Have accelerate save the loader's position", applicability, changes_draws=reorders)
+    return editor.fix("Have accelerate save the loader's position", changes_draws=reorders)
+
+
+def _by_hand(run: Run, feed: Feed) -> str:
+    name, store = feed.loader.name, store_for_state(run)
+    if feed.manager_has("rebuilds-loaders"):
+        return (
+            "# Save `done`, the number of this epoch's batches that are done. In the resumed epoch, loop over:\n"
+            f"{run.scene.name(feed.prepared and feed.prepared.value) or 'accelerator'}.skip_first_batches({name}, done)"
+        )
+    kind = "StreamingDataLoader(...)  # litdata" if _needs_own_loader(feed) else "StatefulDataLoader(...)  # torchdata"
+    lines = [] if _has_position(feed.loader) else [f"{name} = {kind}{'>=0.11' * (not _needs_own_loader(feed))}"]
+    if run.managed:
+        return "\n".join(lines)
+    if run.several_processes and not (store and store.is_per_process) and differs_by_rank(feed):
+        path = 'f"loader-{torch.distributed.get_rank()}.pt"'
+        lines.append(f"torch.save({name}.state_dict(), {path})  # on every rank, with each checkpoint")
+        return "\n".join([*lines, f"{name}.load_state_dict(torch.load({path}))  # on a resume"])
+    loaded = (store and run.scene.name(store.root)) or "checkpoint"
+    lines.append(f'"loader": {name}.state_dict(),  # in the checkpoint')
+    return "\n".join([*lines, f'{name}.load_state_dict({loaded}["loader"])  # on a resume'])

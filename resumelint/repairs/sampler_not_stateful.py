@@ -13,6 +13,7 @@ from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_numb
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
 from resumelint.repairs._prepared import turn_on
 from resumelint.repairs._sites import constructor, name_of, sole_name
+from resumelint.repairs.loader_state import load_on_cpu, require_seeded_shuffle
 from resumelint.rule import Hazard
 
 
@@ -25,6 +26,9 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if not sampler.has("stateful") and _kind(sampler) != "RandomSampler":
         _seed_each_epoch(run, editor, feed, shuffle, sampler)
         return editor.fix("Seed the sampler from the epoch", "safe", changes_draws=True)
+    load_on_cpu(editor, feed)
+    if not sampler.has("stateful") and isinstance(shuffle.generator, GlobalRng):
+        require_seeded_shuffle(run, editor)
     wrappers = [each for _, each in feed.samplers if each.has("hides-sampler-state")]
     for thing in dict.fromkeys(wrappers if sampler.has("stateful") else [sampler, *wrappers]):
         kind = _kind(thing)

@@ -1,0 +1,74 @@
+"""What a loader's state needs to take effect: from the script's load, the libraries' releases and the loop."""
+
+from __future__ import annotations
+
+from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.run import Run
+from resumelint.analysis.trace import Entry, Kind
+from resumelint.analysis.values import Const, State, constant
+from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.repairs._epochs import begin_epochs_with, epoch_number, prepared_loader, reenters_epoch
+from resumelint.repairs._needs import Needs
+from resumelint.repairs._prepared import manager_of
+from resumelint.repairs._sites import constructor
+from resumelint.repairs._store import store_for_state
+
+_COPY_TO_THEIR_DEVICE = ("model", "optimizer", "scheduler", "scaler", "loader", "rng", "generator")
+
+
+def require_seeded_shuffle(run: Run, editor: Editor) -> None:
+    """The edit brings in torchdata's random sampler, with no generator."""
+    harm = "shuffles with seed 1, whatever seed the script sets"
+    Needs(run, editor).release_without("fixed-shuffle-seed", harm, instead="torchdata>=0.11  # in your requirements")
+
+
+def load_on_cpu(editor: Editor, feed: Feed) -> None:
+    """A shuffled order is a generator's state, which is refused once `map_location` has moved it off the CPU."""
+    run, store = feed.run, store_for_state(feed.run)
+    if not feed.shuffles or store is None or store.is_live or not store.moves_tensors:
+        return
+    load, name = store.load, feed.loader.name
+    if load is None or load.given is None:
+        editor.doubt(f"the load is not in sight, and the state of `{name}` has to stay on the CPU")
+        return
+    read = run.checkpoints.keys_read(store.root)
+    entries = [entry for save in store.saves for entry in save.entries if entry.keys and entry.keys[0] in read]
+    if not editor.argument(load.place.location, "map_location", 1) or not all(_is_placed(run, e) for e in entries):
+        raise NoFixError(
+            f"`map_location` would move the shuffle's state off the CPU, where `{name}` refuses it",
+            instead=f'{name}.load_state_dict({load.place.callee}(..., map_location="cpu")["loader"])',
+        )
+    if not any(each.place.frame is load.place.frame for each in run.scene.events(Kind.RESTORE)):
+        editor.doubt(f"`{load.place.callee}` now loads to the CPU, for every caller of its function")
+    editor.set_argument(load.place.location, "map_location", '"cpu"', 1)
+
+
+def _is_placed(run: Run, entry: Entry) -> bool:
+    """It is a number, or goes into an object that copies it to its own device."""
+    if isinstance(entry.value, State):
+        owner = run.things.get(entry.value.owner)
+        return owner is None or (owner.role in _COPY_TO_THEIR_DEVICE and not owner.defines("load_state_dict"))
+    return isinstance(entry.value, Const) or any(entry is each for count in run.counters for _, each in count.saves)
+
+
+def resume_in_same_pass(editor: Editor, feed: Feed) -> None:
+    """Some loaders need telling which pass the restored position belongs to."""
+    run, loader = feed.run, feed.loader
+    if loader.has("restarts-when-done") and reenters_epoch(feed):
+        # Or a checkpoint on an epoch's last batch would have that epoch run twice.
+        editor.set_argument(constructor(editor, loader), "restart_on_stop_iteration", "False", 1)
+    if feed.manager_has("sets-own-epoch") and not feed.manager_has("rebuilds-loaders") and feed.repeats:
+        devices = manager_of(feed).given.get("devices")
+        is_distributed = constant(devices) != 1 if devices else run.several_processes
+        is_ordered = feed.shuffles or any(sampler.has("ordered-by-epoch") for _, sampler in feed.samplers)
+        if is_distributed and is_ordered and not feed.epoch_settings(loader.value):
+            # On several ranks Fabric shuffles by its own count of passes, and has no method that sets it.
+            epoch, _ = epoch_number(run, feed, editor)
+            begin_epochs_with(editor, feed, f"{prepared_loader(run, feed)}._num_iter_calls = {epoch}")
+
+
+def started_early() -> NoFixError:
+    return NoFixError(
+        "`estimated_stepping_batches` starts the loader before Lightning has read its position",
+        instead="Trainer(max_steps=..., ...)  # with no `max_epochs`, the estimate leaves the loader alone",
+    )
