@@ -24,9 +24,9 @@ fix_notes: >-
   file, from an entry of their own under dcp, or from a list that all ranks gather before the first one saves.
   Gathering is unsafe, as every rank has to reach it; so is a new entry under dcp or Fabric, which older checkpoints
   lack. With accelerate it adds `skip_first_batches`, or with no restored step sets `use_stateful_dataloader`; a
-  shuffled order then needs accelerate's seedable sampler. There is no fix for a shuffle on torchdata before 0.11, on
-  Lightning before 2.2 or once `estimated_stepping_batches` has started the loader, or where only some ranks read the
-  checkpoint.
+  shuffled order then needs accelerate's seedable sampler. There is no fix for a shuffle on torchdata before 0.11 or
+  under Lightning's Trainer on several devices, on Lightning before 2.2 or once `estimated_stepping_batches` has
+  started the loader, or where only some ranks read the checkpoint.
 evidence: run
 sources:
   - title: torchdata's guide to StatefulDataLoader

@@ -19,7 +19,13 @@ from resumelint.repairs._positions import is_stream
 from resumelint.repairs._store import store_for_state
 from resumelint.repairs.loader_ranks import differs_by_rank, keep_for_each_rank
 from resumelint.repairs.loader_skipping import repeats_its_order, skip_to_position
-from resumelint.repairs.loader_state import load_on_cpu, require_seeded_shuffle, resume_in_same_pass, started_early
+from resumelint.repairs.loader_state import (
+    load_on_cpu,
+    require_seeded_shuffle,
+    resume_in_same_pass,
+    shared_by_lightning,
+    started_early,
+)
 from resumelint.rule import Hazard
 
 _STATEFUL = "torchdata.stateful_dataloader.StatefulDataLoader"
@@ -59,7 +65,10 @@ def _skip(run: Run, feed: Feed, editor: Editor) -> Fix | None:
     if run.managed or _has_position(feed.loader) or _needs_own_loader(feed) or not repeats_its_order(feed):
         return None
     try:
-        return editor.fix(_SKIP) if skip_to_position(editor, feed) else None
+        if not skip_to_position(editor, feed):
+            return None
+        resume_in_same_pass(editor, feed)
+        return editor.fix(_SKIP)
     except NoFixError:
         return None
 
@@ -126,8 +135,25 @@ def _swap(run: Run, feed: Feed, editor: Editor) -> str | None:
         needs.installed("torchdata")
         if any(shuffle.sampler is None and isinstance(shuffle.generator, GlobalRng) for shuffle in feed.shuffles):
             require_seeded_shuffle(run, editor)
+        _require_rebuild_works(editor, feed, call)
     editor.replace_name(call.func, _STREAMING if is_own else _STATEFUL)
     return _STREAMING if is_own else _STATEFUL
+
+
+def _require_rebuild_works(editor: Editor, feed: Feed, call: cst.Call) -> None:
+    """On several devices Lightning builds the loader anew around a distributed sampler, unless it has one."""
+    shared, name = shared_by_lightning(feed), feed.loader.name
+    if shared is False or is_stream(feed) or any(sampler.has("ordered-by-epoch") for _, sampler in feed.samplers):
+        return
+    if feed.shuffles:
+        reason = "on several devices Lightning would wrap the shuffle of a StatefulDataLoader, and lose its order"
+    elif call.args[1:] and not call.args[1].keyword:
+        reason = "on several devices Lightning cannot rebuild a StatefulDataLoader that has positional arguments"
+    else:
+        return
+    if shared:
+        raise NoFixError(reason, instead=f"{name} = StatefulDataLoader(data, sampler=DistributedSampler(data), ...)")
+    editor.doubt(reason)
 
 
 def _repair_prepared(run: Run, feed: Feed, saves_loaders: bool, editor: Editor) -> Fix:

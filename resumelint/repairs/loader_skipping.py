@@ -12,13 +12,15 @@ from resumelint.analysis.facts.counters import Counter
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.facts.units import BATCHES, UPDATES, Units
 from resumelint.analysis.trace import Kind, Loop
-from resumelint.analysis.values import Const, Term, Value, descendants
+from resumelint.analysis.values import Const, Term, Value, constant, descendants
 from resumelint.codemods.editor import Editor
 from resumelint.repairs._epochs import first_epoch, reenters_epoch
 from resumelint.repairs._needs import Needs
 from resumelint.repairs._passing import Courier, Spot, cell_finder, range_start, value_finder
 from resumelint.repairs._positions import comes_back, has_length, is_stream
+from resumelint.repairs._prepared import manager_of
 from resumelint.repairs._reach import Reference
+from resumelint.repairs.loader_state import shared_by_lightning
 
 _SKIP = "accelerate.skip_first_batches"
 
@@ -29,9 +31,18 @@ def repeats_its_order(feed: Feed) -> bool:
     given = [each for slot in ("sampler", "batch_sampler") for each in run.scene.values(loader.argument(slot))]
     in_sight = all(isinstance(each, Const) or each in run.things for each in given)
     is_plain = all(sampler.has("ordered-by-epoch") or not sampler.defines("__iter__") for _, sampler in feed.samplers)
-    is_seeded = all(feed.seeded_each_epoch(shuffle.generator) for shuffle in feed.shuffles)
+    own = [shuffle for shuffle in feed.shuffles if shuffle.sampler or not _is_always_shared(feed)]
+    is_seeded = all(feed.seeded_each_epoch(shuffle.generator) for shuffle in own)
     streams_draw = is_stream(feed) and any("data" in draw.modes for draw in run.scene.events(Kind.DRAW))
     return loader.arguments_known and in_sight and is_plain and is_seeded and not streams_draw
+
+
+def _is_always_shared(feed: Feed) -> bool:
+    """Fabric is sure to have several devices, and so puts in a sampler that is ordered by the epoch."""
+    if not feed.prepared or not shared_by_lightning(feed):
+        return False
+    devices = constant(manager_of(feed).given.get("devices"))
+    return isinstance(devices, int) and devices > 1
 
 
 def skip_to_position(editor: Editor, feed: Feed) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Kind
-from resumelint.analysis.values import Const, State, constant
+from resumelint.analysis.values import Const, Object, State, constant
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.repairs._epochs import begin_epochs_with, epoch_number, prepared_loader, reenters_epoch
 from resumelint.repairs._needs import Needs
@@ -57,14 +57,27 @@ def resume_in_same_pass(editor: Editor, feed: Feed) -> None:
     if loader.has("restarts-when-done") and reenters_epoch(feed):
         # Or a checkpoint on an epoch's last batch would have that epoch run twice.
         editor.set_argument(constructor(editor, loader), "restart_on_stop_iteration", "False", 1)
-    if feed.manager_has("sets-own-epoch") and not feed.manager_has("rebuilds-loaders") and feed.repeats:
-        devices = manager_of(feed).given.get("devices")
-        is_distributed = constant(devices) != 1 if devices else run.several_processes
-        is_ordered = feed.shuffles or any(sampler.has("ordered-by-epoch") for _, sampler in feed.samplers)
-        if is_distributed and is_ordered and not feed.epoch_settings(loader.value):
-            # On several ranks Fabric shuffles by its own count of passes, and has no method that sets it.
-            epoch, _ = epoch_number(run, feed, editor)
-            begin_epochs_with(editor, feed, f"{prepared_loader(run, feed)}._num_iter_calls = {epoch}")
+    is_ordered = any(sampler.has("ordered-by-epoch") for _, sampler in feed.samplers)
+    is_counted = feed.repeats and not run.managed and (feed.shuffles or is_ordered) and shared_by_lightning(feed)
+    if is_counted and not feed.epoch_settings(loader.value):
+        # On several ranks Fabric shuffles by its own count of passes, and has no method that sets it.
+        epoch, _ = epoch_number(run, feed, editor)
+        begin_epochs_with(editor, feed, f"{prepared_loader(run, feed)}._num_iter_calls = {epoch}")
+
+
+def shared_by_lightning(feed: Feed) -> bool | None:
+    """Whether Fabric or the Trainer shares the data among ranks; None if the machine's devices decide."""
+    run = feed.run
+    is_fabric = feed.manager_has("sets-own-epoch") and not feed.manager_has("rebuilds-loaders")
+    manager = manager_of(feed) if is_fabric else run.managed and run.managed.subject
+    if not isinstance(manager, Object) or constant(manager.given.get("use_distributed_sampler")) is False:
+        return False
+    devices = manager.given.get("devices")
+    if devices and constant(devices) != "auto":
+        return constant(devices) != 1 or "num_nodes" in manager.given
+    if run.several_processes or "strategy" in manager.given:
+        return True
+    return False if constant(manager.given.get("accelerator")) == "cpu" else None
 
 
 def started_early() -> NoFixError:
