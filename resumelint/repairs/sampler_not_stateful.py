@@ -13,7 +13,7 @@ from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_numb
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
 from resumelint.repairs._prepared import turn_on
 from resumelint.repairs._sites import constructor, name_of, sole_name
-from resumelint.repairs.loader_state import load_on_cpu, require_seeded_shuffle
+from resumelint.repairs.loader_state import load_on_cpu, require_seeded_shuffle, shared_by_lightning
 from resumelint.rule import Hazard
 
 
@@ -26,6 +26,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if not sampler.has("stateful") and _kind(sampler) != "RandomSampler":
         _seed_each_epoch(run, editor, feed, shuffle, sampler)
         return editor.fix("Seed the sampler from the epoch", "safe", changes_draws=True)
+    if shared_by_lightning(feed):
+        raise NoFixError("on several devices Lightning would wrap torchdata's sampler, and lose its order")
     load_on_cpu(editor, feed)
     if not sampler.has("stateful") and isinstance(shuffle.generator, GlobalRng):
         require_seeded_shuffle(run, editor)
