@@ -29,6 +29,7 @@ STORED = Counter(
 def run(tmp_path):
     """Run the command in a project that has a config, two model files, a baseline and a plugin."""
     project = write(shutil.copytree(FIRST / "project", tmp_path / "project"), {})
+    (project / "config.toml").rename(project / "resumelint.toml")
 
     def command(*arguments):
         return subprocess.run(
