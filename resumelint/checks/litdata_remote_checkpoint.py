@@ -4,21 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.options import beginnings
 from resumelint.analysis.run import Run
-from resumelint.analysis.values import constant
 from resumelint.checks._releases import by_release
 from resumelint.rule import Hazard
 
 NEEDS_RESUME = False
 _REMOTE = ("s3://", "gs://", "r2://", "/teamspace/")
+_OWN_DISK = "/teamspace/studios/this_studio"
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for call in run.scene.notes("optimize"):
+    scene = run.scene
+    for call in scene.notes("optimize"):
         given = call.given or {}
-        if not any(constant(value) is True for value in run.scene.values(given.get("use_checkpoint"))):
+        if not (guard := scene.all(call.guard, scene.true(given.get("use_checkpoint")))):
             continue
-        if any(pattern.startswith(_REMOTE) for pattern in run.checkpoints.paths.patterns(given.get("output_dir"))):
-            yield from by_release(run, "progress-path-cut", Hazard(call.place))
+        hazard = Hazard(call.place, setting=scene.setting(guard, call.guard))
+        folder = given.get("output_dir")
+        paths = [*run.checkpoints.paths.patterns(folder), *beginnings(scene, folder)]
+        if any(path.startswith(_REMOTE) and not path.startswith(_OWN_DISK) for path in paths):
+            yield from by_release(run, "progress-path-cut", hazard)
         elif run.affected("progress-path-cut-locally").affected:
-            yield from by_release(run, "progress-path-cut-locally", Hazard(call.place))
+            yield from by_release(run, "progress-path-cut-locally", hazard)

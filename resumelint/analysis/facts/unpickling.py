@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import libcst as cst
 import libcst.matchers as m
 
+from resumelint.analysis.facts.options import exported
 from resumelint.analysis.facts.releases import call_has, declared
 from resumelint.analysis.logic import ALWAYS, Guard
 from resumelint.analysis.models import CallModel
@@ -134,24 +135,12 @@ def _switched_on(run: Run, load: Event, variable: str) -> bool | None:
     """Whether the script has set this environment variable to a true value by the time of the load."""
     answer: bool | None = False
     for event in run.scene.events(Kind.STORE, Kind.NOTE):
-        value = _assigned(event, variable) if event.time < load.time else None
+        value = exported(event, variable) if event.time < load.time else None
         if value and run.scene.possible(event.guard, load.guard):
             text = constant(value)
             known = isinstance(text, str) and run.scene.follows(load.guard, event.guard)
             answer = str(text).lower() in ("1", "y", "yes", "true") if known else None
     return answer
-
-
-def _assigned(event: Event, variable: str) -> Value | None:
-    if isinstance(event.subject, External) and event.subject.name == "os.environ":
-        return event.value if event.name == variable else None
-    if event.kind is not Kind.NOTE or event.name != "environment" or not event.given:
-        return None
-    if constant(event.given.get("key")) == variable:
-        return event.given.get("value")
-    several = event.given.get("key")
-    cell = several.entries.get(variable) if isinstance(several, DictValue) else None
-    return cell.writes[-1].value if cell else event.given.get(variable)
 
 
 def _has_fallback(run: Run, load: Event) -> bool:

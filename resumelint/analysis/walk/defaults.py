@@ -19,6 +19,8 @@ def note(vm: Machine, option: Value, default: Value) -> Value:
 def of_parameter(vm: Machine, function: Function, param: cst.Param, option: Value) -> None:
     """A parameter that nobody in sight passes: its own default, or that which a decorator gives it."""
     written = param.default or _from_decorator(function, param.name.value)
+    if isinstance(written, cst.Call) and written.args:  # `typer.Option("text")`
+        written = written.args[0].value
     if isinstance(written, cst.SimpleString | cst.Integer | cst.Name):
         frame, vm.frame = vm.frame, function.closure
         note(vm, option, expressions.evaluate(vm, written))
@@ -26,13 +28,13 @@ def of_parameter(vm: Machine, function: Function, param: cst.Param, option: Valu
 
 
 def _from_decorator(function: Function, name: str) -> cst.BaseExpression | None:
-    """`@click.option("--name", default=...)`. A switch is there to be turned on."""
+    """`@click.option("--name", default=...)`."""
     for decorator in getattr(function.node, "decorators", ()):
         args = getattr(decorator.decorator, "args", ())
         flags = [str(arg.value.evaluated_value) for arg in args if isinstance(arg.value, cst.SimpleString)]
         given: dict[str, cst.BaseExpression] = {arg.keyword.value: arg.value for arg in args if arg.keyword}
         if name in (variable_for(flag.partition("/")[0]) for flag in flags):
-            return given.get("is_flag") or given.get("default")
+            return given.get("default")
     return None
 
 
