@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from resumelint.analysis.facts.checkpoints import Checkpoints
 from resumelint.analysis.facts.formats import alternatives
+from resumelint.analysis.facts.rehearsals import follows_restore
 from resumelint.analysis.facts.scene import Scene
 from resumelint.analysis.facts.things import Roles
 from resumelint.analysis.logic import ALWAYS, NEVER
@@ -46,8 +47,7 @@ def _runs_in(scene: Scene, versions: Versions) -> list[Run]:
 def _passes_without_updates(scene: Scene, checkpoints: Checkpoints) -> list[Pass]:
     """Where no update is in sight, the passes over data that may be training, the likeliest first."""
     passes = scene.vm.passes
-    restored = {event.subject: event.time for event in reversed(scene.events(Kind.RESTORE))}
-    later = [each for each in passes if restored.get(each.source, each.taken.time) < each.taken.time]
+    later = [each for each in passes if follows_restore(scene, each)]
     saving = [each for each in later if any(each.own in save.loops for save in checkpoints.saves)]
     # Workers that are not in sight may do the training, and save and load their own part.
     delegating = {loop for save in checkpoints.saves if checkpoints.partner(save) for loop in save.loops}

@@ -26,7 +26,16 @@ _RESTORES = _words(
 )
 _ALONE = (
     _words("litdata optimize"),
+    _words("load_state use_seedable_sampler"),
     *(_words(f"load_state_dict {data}") for data in ("torchdata", "litdata", "import~datasets", "StatefulDataLoader")),
+)
+# What a function says that takes a position in data and puts it back.
+_REHEARSES = (
+    _words(".save_state( .load_state("),
+    *(
+        _words(f".state_dict( .load_state_dict( {data}")
+        for data in ("next(", "islice(", "break", "iterable_dataset(", "streaming=")
+    ),
 )
 _CUES = {*_STEPS, *_LOOPS, *_RESTORES, *_words(".fit( Trainer .train("), *(word for each in _ALONE for word in each)}
 # Training state in so many words. Such a file has to be readable, whether or not a run comes to it.
@@ -125,7 +134,8 @@ class Vocabulary:
     def leads(self, text: str) -> bool:
         """A function or class with this text is worth a walk of its own."""
         data = text.encode()
-        return self.trains(data) or b"optimize(" in data or b".train(" in data
+        rehearses = not text.startswith("class ") and any(all(word in data for word in each) for each in _REHEARSES)
+        return rehearses or self.trains(data) or b"optimize(" in data or b".train(" in data
 
     def hints(self, text: str) -> bool:
         return _matches(_HINTS, text)

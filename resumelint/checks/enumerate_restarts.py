@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.rehearsals import is_looked_at
 from resumelint.analysis.facts.skips import Skip
 from resumelint.analysis.facts.uses import uses_of
 from resumelint.analysis.run import Run
@@ -27,7 +28,7 @@ def check(run: Run) -> Iterator[Hazard]:
                 if view in seen or not (skip or _resumes_in_place(run, feed, each)):
                     continue
                 stale = _start_is_stale(run, feed, view)
-                if stale or not _starts_at_position(run, view):
+                if stale or not _starts_at_position(run, feed, view):
                     seen.add(view)
                     for hazard in _if_used(run, feed, each, view, index, skip):
                         yield replace(hazard, variant="stale") if stale else hazard
@@ -64,17 +65,20 @@ def _start_is_stale(run: Run, feed: Feed, view: View) -> bool:
     )
 
 
-def _starts_at_position(run: Run, view: View) -> bool:
+def _starts_at_position(run: Run, feed: Feed, view: View) -> bool:
     """Any start but a constant is taken to be the restored position."""
-    return any(not isinstance(start, Const) for start in run.scene.values(view.amount, run.resuming))
+    starts = run.scene.values(view.amount, run.resuming)
+    return any(not isinstance(start, Const) or feed.may_resume_at(start) for start in starts)
 
 
 def _if_used(run: Run, feed: Feed, each: Pass, view: View, index: Value, skip: Skip | None) -> Iterator[Hazard]:
-    if _is_shifted(run, index, skip) or _counts_remainder(run, index):
+    if _is_shifted(run, index, skip) or _counts_remainder(run, index) or feed.is_offset_by_hand(index):
         return
     uses = uses_of(run, {index})
     purpose = uses.steers or uses.paces
-    if purpose or uses.shown or uses.shown_within:
+    # With no training in sight, a count that only ends this leg of the reading is meant to start again.
+    looked_at = not run.updates and is_looked_at(run.scene, index)
+    if looked_at or uses.shown or uses.shown_within or (purpose and (run.trains or not feed.rehearsed)):
         fields = {"name": feed.loader.name, "purpose": purpose}
         related = [(skip.place, "batches are skipped here")] if skip else story(run, feed.loader)
         variant = "default" if purpose else "shown"

@@ -17,7 +17,9 @@ from resumelint.rule import Hazard
 def check(run: Run) -> Iterator[Hazard]:
     scene = run.scene
     for feed in run.feeds:
-        if not feed.manager_has("rebuilds-loaders") or not feed.repeats or feed.hidden or replays_from_start(run, feed):
+        if not feed.manager_has("rebuilds-loaders") or not feed.loses_pass_count or feed.hidden:
+            continue
+        if replays_from_start(run, feed):
             continue
         always = run.affected("always-seedable").affected
         seedable = ALWAYS if always else _asked_for(feed)
@@ -42,6 +44,8 @@ def _asked_for(feed: Feed) -> Guard:
 
 def _fault(run: Run, feed: Feed) -> tuple[str, str] | None:
     skips = [skip.view for skip in feed.skips if skip.view and not skip.view.eager]
+    if feed.replays_epochs and not skips:
+        return None
     calls = feed.epoch_settings(feed.loader.value) or _through_manager(run, feed)
     on_loader = [call for call in calls if not run.counts_from_resume(call.value)]
     on_copies = [view for view in skips if feed.epoch_settings(view)]

@@ -25,7 +25,6 @@ classes:
       map filter with_format with_transform shuffle sort select skip take repeat batch shard train_test_split: transform
       add_column add_item rename_column rename_columns remove_columns select_columns cast cast_column: transform
       flatten flatten_indices class_encode_column align_labels_with_mapping: transform
-      to_iterable_dataset: {effect: build, of: datasets.IterableDataset}
 functions:
   datasets.(IterableDataset.from_*|IterableDatasetDict): {effect: build, of: datasets.IterableDataset}
   datasets.(load_from_disk|DatasetDict) datasets.(Dataset|DatasetDict).(from_*|load_from_disk):
@@ -33,3 +32,6 @@ functions:
   datasets.load_dataset: {effect: build, of: [datasets.IterableDataset, datasets.Dataset], use: {test: streaming}}
   datasets.(split_dataset_by_node|interleave_datasets|concatenate_datasets):
     {effect: transform, use: {subject: dataset datasets dsets}}
+# These give a stream, wherever the table or the builder came from.
+methods:
+  to_iterable_dataset as_streaming_dataset: {effect: build, of: datasets.IterableDataset}

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from resumelint.analysis.facts import rehearsals
 from resumelint.analysis.facts.skips import Skip, find_skips, has_offset
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.trace import Event, Kind, Loop, Pass
-from resumelint.analysis.values import Object, Reach, Term, Value, constant, descendants, is_term
+from resumelint.analysis.values import Carried, Object, Reach, Term, Turn, Value, constant, descendants, is_term
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -50,9 +51,10 @@ class Feed:
 
     @cached_property
     def epoch_loop(self) -> Loop | None:
-        """The loop whose every turn begins a pass."""
+        """The loop whose every turn begins a pass, unless its turns stand for restarts."""
         loops = [loop for loop in self.passes[0].taken.loops if loop in self.run.loops and loop not in self.spans]
-        return loops[-1] if loops else None
+        restarts = {loop for each in self.restores if rehearsals.carried_states(self.run, each) for loop in each.loops}
+        return loops[-1] if loops and loops[-1] not in restarts else None
 
     @cached_property
     def repeats(self) -> bool:
@@ -225,16 +227,58 @@ class Feed:
         """Its restored state can stand inside a pass."""
         if not self.restores or self.drained:
             return False
-        in_memory = [each.event for event in self.restores for each in self.run.states_in(event.value)]
-        passes = self.run.scene.vm.passes
-        for capture in in_memory:
-            earlier = [each for each in passes if each.source is capture.subject and each.taken.time < capture.time]
-            if any(not each.own or each.own in capture.loops or self._breaks(each.own) for each in earlier):
-                return True
-        return any(self.is_mid_epoch(capture) for capture in self.captures if capture not in in_memory)
+        if any(rehearsals.stands_inside_a_pass(self.run.scene, capture) for capture in self.rehearsed):
+            return True
+        return any(self.is_mid_epoch(capture) for capture in self.captures if capture not in self.rehearsed)
 
-    def _breaks(self, loop: Loop) -> bool:
-        return any(jump.name == "break" and jump.loops[-1:] == (loop,) for jump in self.run.scene.events(Kind.JUMP))
+    @cached_property
+    def rehearsed(self) -> list[Event]:
+        """Where this very process takes the state that it then restores."""
+        finders = (rehearsals.states_behind, rehearsals.carried_states)
+        return [state.event for event in self.restores for find in finders for state in find(self.run, event)]
+
+    def may_resume_at(self, number: Value) -> bool:
+        """A script that cuts the pass short itself knows how far it came, and may well spell that out."""
+        scene, position = self.run.scene, constant(number)
+        taken = [each for event in self.rehearsed for each in rehearsals.passes_before(scene, event.subject, event)]
+        if not taken or any(self.run.inside(each.taken) for each in taken) or not isinstance(position, int):
+            return False
+        return position > 1 or (position == 1 and len(taken) == 1 and not taken[0].spans)
+
+    def is_offset_by_hand(self, index: Value) -> bool:
+        """The script adds to the index how far it came in the pass that it cut short."""
+        counted = Reach(lambda value: isinstance(value, Turn | Carried) and value.loop.end <= self.run.loop.start)
+        added = [arg for term in self.run.scene.terms("+") if index in term.args for arg in term.args]
+        return bool(self.rehearsed) and any(self.may_resume_at(arg) or counted(arg) for arg in added)
+
+    @cached_property
+    def loses_pass_count(self) -> bool:
+        """The run that was saved had finished passes that the resumed loader has not made."""
+        run, scene = self.run, self.run.scene
+        if run.saves or not run.checkpoints.saves:
+            return self.repeats
+        return any(
+            each.source is not self.loader.value or not scene.possible(each.taken.guard, run.resuming)
+            for save in run.checkpoints.saves
+            for prepared in scene.events(Kind.PREPARE)
+            for each in rehearsals.passes_before(scene, prepared.subject, save)
+        )
+
+    @cached_property
+    def replays_epochs(self) -> bool:
+        """A resume goes through one whole pass for each finished epoch, and does nothing with the batches."""
+        run, scene = self.run, self.run.scene
+        if not run.updates:
+            idle = (each for each in self.passes[:-1] if not rehearsals.is_looked_at(scene, each.item))
+            return any(rehearsals.runs_out(scene, each) for each in idle)
+        return any(
+            run.progress(loop.limit)
+            if loop not in run.loops
+            else scene.depends(each.taken.guard, run.progress, loop.guard)
+            for each in self.side_passes
+            if each.own and rehearsals.runs_out(scene, each) and each.taken.time < self.passes[-1].taken.time
+            for loop in each.own.outer[-1:]
+        )
 
     @cached_property
     def side_passes(self) -> list[Pass]:
@@ -250,8 +294,7 @@ class Feed:
     def drained(self) -> bool:
         """After the restore, the rest of the pass is thrown away on purpose."""
         return any(
-            each.own is not None
-            and not self._breaks(each.own)
+            rehearsals.runs_out(self.run.scene, each)
             and any(restore.time < each.taken.time < self.run.loop.start for restore in self.restores)
             for each in self.side_passes
         )
@@ -293,8 +336,9 @@ def find_feeds(run: Run) -> list[Feed]:
         if thing.role not in ("loader", "dataset", "custom") and run.updates:
             continue
         if not run.updates:
-            trains = any(restore.time < each.taken.time for restore in scene.about(each.source, Kind.RESTORE))
+            trains = rehearsals.follows_restore(scene, each)
             trains = trains or _restores_dataset(run, thing) or (bool(thing.saves) and run.inside(each.taken))
+            trains = trains and not _is_peek(run, each)
         elif not any(run.trains_in(loop) for loop in each.spans if loop in run.loops):
             trains = False
         else:
@@ -306,6 +350,17 @@ def find_feeds(run: Run) -> list[Feed]:
         if trains:
             by_source.setdefault(each.source, []).append(each)
     return [Feed(run, run.things[source], passes) for source, passes in by_source.items()]
+
+
+def _is_peek(run: Run, each: Pass) -> bool:
+    """One item is taken from an iterator of its own, and then a loop goes over the source anew."""
+    later = [
+        other for other in run.scene.vm.passes if other.source is each.source and other.taken.time > each.taken.time
+    ]
+    if each.spans or not later or not later[0].own or later[0].opened is each.opened:
+        return False
+    between = run.scene.about(each.source, Kind.RESTORE, Kind.CAPTURE)
+    return not any(each.taken.time < event.time < later[0].taken.time for event in between)
 
 
 def _feeds_every_update(run: Run, each: Pass) -> bool:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from resumelint.analysis.facts.checkpoints import is_text
 from resumelint.analysis.facts.paths import Match
+from resumelint.analysis.facts.rehearsals import carried_states
 from resumelint.analysis.facts.things import contents
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Const, State, Value
+from resumelint.analysis.values import Const, Object, State, Value
 
 if TYPE_CHECKING:
     from resumelint.analysis.run import Run
@@ -71,7 +72,9 @@ def signs_of_resuming(run: Run) -> list[tuple[Event, list[Value]]]:
                 if not roots:
                     continue
             # Putting a generator back as it was a moment ago is common, and has nothing to do with resuming.
-            if roots or (thing.role not in ("rng", "generator") and run.states_in(event.value)):
+            if roots or (
+                thing.role not in ("rng", "generator") and (run.states_in(event.value) or carried_states(run, event))
+            ):
                 found.append((event, roots))
     for load in filter(run.before, run.scene.events(Kind.LOAD)):
         partner = run.checkpoints.partner(load)
@@ -82,6 +85,16 @@ def signs_of_resuming(run: Run) -> list[tuple[Event, list[Value]]]:
         ):
             found.append((load, [load.value]))
     return found
+
+
+def taken_again(run: Run, owner: Value) -> tuple[Event, Event] | None:
+    """Its first restore, and where its state is taken after that, if only in the next turn of a loop."""
+    rebuilt_in = owner.built.loops if isinstance(owner, Object) else ()
+    for restore in run.scene.about(owner, Kind.RESTORE)[:1]:
+        for capture in run.scene.about(owner, Kind.CAPTURE):
+            if capture.time > restore.time or set(capture.loops).intersection(restore.loops).difference(rebuilt_in):
+                return restore, capture
+    return None
 
 
 def _comes_with_progress(run: Run, restore: Event) -> bool:

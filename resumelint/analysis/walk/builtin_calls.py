@@ -355,7 +355,7 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
                 return Value()
         return vm.term("method", receiver, vm.const(name), *args)
     if isinstance(receiver, Object) and not receiver.opaque:
-        return None
+        return iteration.iterator(vm, receiver) if name == "__iter__" and not receiver.cls else None
     if name in ("get", "pop") and args.positional and isinstance(constant(args.positional[0]), str):
         return _get(vm, receiver, args.positional[0], args.keywords.get("default") or _nth(vm, args, 1))
     if name == "update" and _is_parameter_group(receiver):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from resumelint.analysis.models import ClassModel
 from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import Arguments, Const, Object, Value
+from resumelint.analysis.values import Arguments, Object, Value, constant
 from resumelint.analysis.walk import objects
 from resumelint.analysis.walk.machine import Machine
 
@@ -14,19 +14,14 @@ def part_of(vm: Machine, whole: Value, key: Value) -> Value | None:
     if not isinstance(whole, Object) or whole.model is None:
         return None
     model = vm.models.classes.get(whole.model.use.get("split", ""))
-    if model is None and "stream" in whole.model.traits:
-        model = whole.model
-    if model is None or (whole.model.role == "dataset" and not _names_split(whole, key)):
+    if "stream" in whole.model.traits:
+        model = model or whole.model
+    elif whole.model.role == "dataset" and not isinstance(constant(key), str):
+        return None  # a row of a table
+    if model is None:
         return None
     found: Value = vm.shared(("split", whole, key), lambda: _build(vm, whole, model))
     return found
-
-
-def _names_split(dataset: Object, key: Value) -> bool:
-    """A number picks a row of a table. A stream has no rows to pick."""
-    if isinstance(key, Const):
-        return isinstance(key.value, str)
-    return dataset.model is not None and "stream" in dataset.model.traits
 
 
 def _build(vm: Machine, whole: Object, model: ClassModel) -> Object:

@@ -7,7 +7,7 @@ from typing import Any
 
 import libcst as cst
 
-from resumelint.analysis.trace import Frame, Place
+from resumelint.analysis.trace import Frame, Kind, Place
 from resumelint.analysis.values import Arguments, Class, Function, Object, Partial
 from resumelint.analysis.walk import assignments, calls, cells, containers, expressions, flow, names, objects
 from resumelint.analysis.walk.machine import Machine
@@ -29,6 +29,10 @@ def block(vm: Machine, piece: Piece, body: Sequence[Statement]) -> None:
 def _expression(vm: Machine, node: cst.Expr) -> None:
     if not isinstance(node.value, cst.BaseString):
         expressions.evaluate(vm, node.value)
+
+
+def _assert(vm: Machine, node: cst.Assert) -> None:
+    vm.emit(Kind.NOTE, name="assert", value=expressions.evaluate(vm, node.test))
 
 
 def _function(vm: Machine, node: cst.FunctionDef) -> None:
@@ -87,6 +91,7 @@ def _delete(vm: Machine, node: cst.Del) -> None:
 # The modules of the walk import one another, so their functions are looked up only when they are called.
 _HANDLERS: dict[type, Callable[[Machine, Any], None]] = {
     cst.Expr: _expression,
+    cst.Assert: _assert,
     cst.Assign: lambda vm, node: assignments.walk_assign(vm, node),
     cst.AnnAssign: lambda vm, node: assignments.walk_annotated(vm, node),
     cst.AugAssign: lambda vm, node: assignments.walk_augmented(vm, node),
