@@ -32,6 +32,7 @@ def check(
 ) -> Report:
     """Check files and folders. `sources` gives files whose content is not, or not yet, on disk.
 
+    Without `sources`, a fix that a killed run left half written is first finished or undone.
     Raises ConfigError for bad settings and FileNotFoundError for a missing path.
     """
     linter = Linter(paths, options or Options(), sources)
@@ -55,7 +56,7 @@ def fix(
 
     if write and sources:
         raise ValueError("`sources` are not on disk, so they need `write=False`")
-    linter = Linter(paths, options or Options(), sources)
+    linter = Linter(paths, options or Options(), sources, write)
     reports: dict[frozenset[tuple[Path, bytes]], Report] = {}
 
     def lint(workspace: Workspace) -> Report:
@@ -80,6 +81,7 @@ def fix(
         errors=(*after.errors, *failures),
         files=after.files,
         baselined=after.baselined,
+        warnings=after.warnings,
         fixed=tuple(finding for finding in repaired.fixed if not failures or _edited(finding) <= changes.keys()),
         changes=changes,
         notes=tuple(repaired.notes),

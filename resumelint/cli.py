@@ -194,6 +194,8 @@ class _Command:
         # A hook is handed excluded files at every commit, and has no reason to remark on it.
         if not report.files and not self.options.force_exclude:
             self.err.problem("warning", "no Python files found under the given paths")
+        for warning in report.warnings:
+            self.err.problem("warning", warning)
         for error in report.errors:
             self.err.problem("error", error)
         if report.errors:

@@ -32,6 +32,7 @@ class Config:
     def __init__(self, file: ConfigFile, options: Options) -> None:
         self._root = file.path.parent if file.path else None
         self.rules = _load_extensions(file)
+        self.warnings = file.unknown_libraries()
         self.baseline = _load_baseline(file, options)
 
         _require_rules(self.rules, file.choice, lambda key: f"{file.path}: `{key}`")

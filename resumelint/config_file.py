@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,24 @@ class ConfigFile:
     versions: tuple[tuple[str, str], ...] = ()
     model_files: tuple[Path, ...] = ()
     plugins: tuple[str, ...] = ()
+
+    def unknown_libraries(self) -> list[str]:
+        """A warning for each library in `versions` whose release no model can ask for."""
+        if not (names := [name for name, _ in self.versions if name not in _modelled()]):
+            return []
+        from packaging.utils import canonicalize_name
+
+        from resumelint.analysis.models import load_models
+
+        models = load_models(self.model_files)
+        asked = chain(_modelled(), models.newest, *models.distributions.values(), dict(models.affected.values()))
+        known = {canonicalize_name(name) for name in asked}
+        unknown = (f"`{name}`{nearest(name, known)}" for name in names if name not in known)
+        return [f"{self.path}: `versions`: no model knows the releases of {each}" for each in unknown]
+
+
+def _modelled() -> list[str]:
+    return [path.stem.replace("_", "-") for path in (RULES_DIR / "libraries").glob("*.yaml")]
 
 
 def in_folder(folder: Path) -> ConfigFile | None:
@@ -190,6 +209,6 @@ class _Reader:
         """Plugins may ask for the version of any library, so only a near miss of a modelled one is an error."""
         import difflib
 
-        modelled = [path.stem.replace("_", "-") for path in (RULES_DIR / "libraries").glob("*.yaml")]
+        modelled = _modelled()
         if library not in modelled and difflib.get_close_matches(library, modelled, cutoff=0.88):
             raise ConfigError(f"{self.path}: `versions`: unknown library `{library}`{nearest(library, modelled)}")

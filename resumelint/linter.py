@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from resumelint.catalogue import UNREADABLE_FILE, UNUSED_NOQA
+from resumelint.codemods.journal import recover
 from resumelint.config import Configs, absolute
 from resumelint.findings import Finding
 from resumelint.options import Options, StrPath
@@ -37,13 +38,19 @@ class Report:
     """How many findings the baseline accepted."""
     unchecked: tuple[Finding, ...] = field(default=(), kw_only=True)
     """Each spent budget (RSM904) and each restore outside any run (RSM903), whether or not those rules are on."""
+    warnings: tuple[str, ...] = field(default=(), kw_only=True)
+    """Settings that have no effect, and what became of an interrupted fix."""
 
 
 class Linter:
     """The files that some paths stand for, with their settings. Raises ConfigError or FileNotFoundError."""
 
     def __init__(
-        self, paths: StrPath | Iterable[StrPath], options: Options, sources: Mapping[Path, bytes] | None = None
+        self,
+        paths: StrPath | Iterable[StrPath],
+        options: Options,
+        sources: Mapping[Path, bytes] | None = None,
+        write: bool = True,
     ) -> None:
         self.options = options
         self.configs = Configs(options)
@@ -51,9 +58,9 @@ class Linter:
         named = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
         self.files, self._problems = self._discover(named)
         # Read all the settings now, so that a fault in them stops the run before it starts.
-        for path in self.files:
-            self.configs.for_file(path)
+        warnings = [warning for path in self.files for warning in self.configs.for_file(path).warnings]
         self.configs.require_given_rules()
+        self._warnings = (*dict.fromkeys(warnings), *(() if sources else recover(self.files, write)))
 
     def lint(self, workspace: Workspace, progress: Progress | None = None) -> Report:
         outcome = runner.run(
@@ -69,7 +76,13 @@ class Linter:
         audited = [] if outcome.errors else self._audited(found)
         new, baselined = self._sift(found, audited, workspace) if found or audited else ([], 0)
         return Report(
-            tuple(new), outcome.runs, outcome.errors, tuple(self.files), baselined, unchecked=outcome.unchecked
+            tuple(new),
+            outcome.runs,
+            outcome.errors,
+            tuple(self.files),
+            baselined,
+            unchecked=outcome.unchecked,
+            warnings=self._warnings,
         )
 
     def is_named(self, path: Path) -> bool:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import signal
 import stat
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from resumelint.codemods.journal import Journal, open_privately
 
 
 class _NotWrittenError(Exception):
@@ -29,8 +30,9 @@ def write(changes: Mapping[Path, tuple[bytes, bytes]], groups: Iterable[frozense
     try:
         for paths in waiting:
             try:
+                journals = {path: Journal.beside(path, *changes[path]) for path in paths}
                 with ExitStack() as cleanup:
-                    files = [_File(path, *changes[path], cleanup) for path in paths]
+                    files = [_File(path, journals, cleanup) for path in paths]
                     with _signals_held():
                         _commit(files)
                         settled.append(paths)
@@ -79,10 +81,11 @@ def _signals_held() -> Iterator[None]:
 class _File:
     """A file whose new and old content both lie ready beside it, so that neither step needs more room on the disk."""
 
-    def __init__(self, path: Path, before: bytes, after: bytes, cleanup: ExitStack) -> None:
-        self._path, self._before, self._after = path, before, after
-        self._target = Path(os.path.realpath(path))
-        self._aside: list[str] = []
+    def __init__(self, path: Path, journals: Mapping[Path, Journal], cleanup: ExitStack) -> None:
+        journal = journals[path]
+        self._path, self._target, self._before, self._after = path, journal.target, journal.before, journal.after
+        self._new, self._old = journal.aside("new"), journal.aside("old")
+        self._aside = [self._new, self._old, journal.path]
         cleanup.callback(self._discard)
         with self._explained():
             self._status = self._target.stat()
@@ -92,7 +95,9 @@ class _File:
             if not os.access(self._target, os.W_OK):
                 raise _NotWrittenError(path, "it is read-only")
             self.require_unchanged()
-            self._new, self._old = self._write_aside(after), self._write_aside(before)
+            journal.save(journals.values(), cleanup)
+            self._write_aside(self._new, self._after)
+            self._write_aside(self._old, self._before)
             staged = os.stat(self._new)
         # A rename would cut the file off from its other names, or give it another owner.
         same_owner = (staged.st_uid, staged.st_gid) == (self._status.st_uid, self._status.st_gid)
@@ -130,20 +135,17 @@ class _File:
             file.flush()
             os.fsync(file.fileno())
 
-    def _write_aside(self, data: bytes) -> str:
-        descriptor, name = tempfile.mkstemp(".tmp", f".{self._target.name[:40]}.", self._target.parent)
-        self._aside.append(name)
-        with open(descriptor, "wb") as file:
+    def _write_aside(self, name: Path, data: bytes) -> None:
+        with open(name, "xb", opener=open_privately) as file:
             file.write(data)
             file.flush()
-            os.fsync(descriptor)
+            os.fsync(file.fileno())
         with suppress(OSError, AttributeError):
             os.chown(name, self._status.st_uid, self._status.st_gid)
         with suppress(OSError, AttributeError):
             for attribute in os.listxattr(self._target):
                 os.setxattr(name, attribute, os.getxattr(self._target, attribute))
         os.chmod(name, stat.S_IMODE(self._status.st_mode))
-        return name
 
     def _discard(self) -> None:
         for name in self._aside:

@@ -1,6 +1,7 @@
 # Smaller pieces of apex, DeepSpeed, diffusers, timm and the EMA packages, read in their source.
 format: 1
 library: others
+distributions: [apex, deepspeed, diffusers, timm]
 aliases:
   # Dicts whose items are attributes too.
   munch.Munch easydict.EasyDict addict.Dict: builtins.dict

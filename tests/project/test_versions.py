@@ -1,5 +1,6 @@
 import pytest
 
+from resumelint.cli import main
 from resumelint.project.versions import Verdict, Versions
 from resumelint.source.workspace import Workspace
 from tests.project.layout import settings, write
@@ -204,3 +205,11 @@ def test_a_wheel_gives_its_version(tmp_path, name, content):
 def test_alternatives_decide_only_if_they_agree(tmp_path, constraint, is_old):
     known = versions(tmp_path, {"pyproject.toml": f"[tool.poetry.dependencies]\ntorch = {constraint}"})
     assert known.within("torch", "<2.6").affected is is_old
+
+
+def test_a_configured_library_that_no_model_knows_is_named_once(tmp_path, capsys):
+    config = '[versions]\ntorhc = "2.3.1"\ntorch = "2.3.1"\npytorch_lightning = "2.1"\ndiffusers = "0.11"'
+    write(tmp_path, {"a.py": "", "b.py": "", "resumelint.toml": config})
+    assert main([str(tmp_path)]) == 0
+    [warning] = capsys.readouterr().err.splitlines()
+    assert warning.endswith("no model knows the releases of `torhc`; the nearest valid one is `torch`")
