@@ -51,7 +51,8 @@ classes:
   lightning.Trainer:
     role: manager
     use: {validate_every: val_check_interval, saves: enable_checkpointing}
-    attributes: {global_rank: rank, local_rank: rank, is_global_zero: first_rank, is_last_batch: last_batch}
+    # is_last_batch marks no boundary: a checkpoint written under it, in on_train_batch_end, does not resume exactly.
+    attributes: {global_rank: rank, local_rank: rank, is_global_zero: first_rank}
     methods:
       save_checkpoint: {effect: save_fit, params: [filepath, weights_only], use: {path: filepath}}
       fit: {effect: fit, params: [model, train_dataloaders, val_dataloaders, datamodule, ckpt_path, weights_only],

@@ -28,6 +28,13 @@ REWRITES = {
         "from lightning.pytorch.utilities.seed import isolate_rng\n    with isolate_rng()",
         [],
     ),
+    "all-but-last-batch": ("loader-not-saved/correct/end-of-dataloader", "if not acc", "if acc", ["RSM102"]),
+    "trainers-last-batch": (
+        BY_HAND,
+        'epoch_end(self):\n        self.trainer.save_checkpoint("run/last.ckpt", weights_only=True)',
+        'batch_end(self, *_):\n        if self.trainer.is_last_batch: self.trainer.save_checkpoint("run/last.ckpt")',
+        ["RSM102"],
+    ),
     "progress-bar": ("load-after-iter/faulty/tqdm-auto", "from tqdm.auto", "from accelerate.utils", ["RSM104"]),
 }
 

@@ -170,6 +170,8 @@ class Feed:
         scene = self.run.scene
         if not any(loop in event.loops for loop in self.spans):
             return False
+        if any(scene.follows(event.guard, scene.true(last)) for last in scene.terms("last_batch")):
+            return True
         tests = [atom for atom in scene.tests(event.guard, self.run.loop.guard) if self._marks_boundary(atom.term)]
         if not tests:
             return False

@@ -302,7 +302,8 @@ def _fit(call: Invocation) -> Value:
 
     fit = _Fit(call.receiver, owners, held)
     _fits(vm, call.receiver).append(fit)
-    files = {saver: _file_of(vm, saver, len(savers) > 1) for saver in savers or [None]}
+    writers: list[Value] = [*savers] or [vm.none]
+    files = {saver: _file_of(vm, saver, len(savers) > 1) for saver in writers}
 
     def batch(item: Value) -> None:
         _hook(vm, owners, "on_train_batch_start", item, vm.term("managed", item))
