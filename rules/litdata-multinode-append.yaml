@@ -6,7 +6,7 @@ fix: none
 summary: litdata's `optimize` lists old chunks once per node when it appends.
 finds: >-
   `optimize(mode="append")` on more than one node, on litdata 0.2.13 to 0.2.72. If the version is not known, the
-  finding is a warning.
+  finding is a warning. A mode that comes from an option counts if `append` is its default or one of its choices.
 consequence: >-
   Each node adds the existing chunks to its own index, and the merged index lists them once per node. Training then
   reads the old samples that many times in each epoch. Require `litdata>=0.2.73`.

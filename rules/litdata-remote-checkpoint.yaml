@@ -7,6 +7,7 @@ summary: litdata's `optimize` cannot find its own progress files on some release
 finds: >-
   `optimize(use_checkpoint=True)` with a remote `output_dir` (`s3://`, `gs://` or `r2://`) on litdata 0.2.68 to
   0.2.75, or with a local one on 0.2.68. If the version is not known, the finding is a warning.
+  A folder that comes from an option is judged by its default.
 consequence: >-
   The progress file is stored under a path with its end cut off, where the resume does not look. An interrupted job
   processes all its inputs again. Require `litdata>=0.2.76`.

@@ -14,6 +14,7 @@ consequence: >-
 silent:
   - The epoch is set on the prepared loader and, on accelerate 1.7 to 1.14, on the result of `skip_first_batches` too.
   - The loader does not shuffle, or is never prepared.
+  - A resume first makes one whole pass over the loader for each finished epoch.
   - The run uses the transformers `Trainer`, which sets the epoch itself.
 fix_notes: >-
   The fix calls `set_epoch` on the prepared loader in each epoch, and on the result of `skip_first_batches` unless
