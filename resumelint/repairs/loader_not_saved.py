@@ -40,7 +40,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
             return _repair_prepared(run, feed, "registry" in save.traits, editor)
         return _repair_own(run, feed, editor)
     except NoFixError as error:
-        raise NoFixError(str(error), instead=error.instead or _by_hand(run, feed)) from None
+        raise NoFixError(str(error), instead=f"{error.instead}\n{_by_hand(run, feed)}".strip()) from None
 
 
 def _repair_own(run: Run, feed: Feed, editor: Editor) -> Fix:
@@ -142,7 +142,7 @@ def _swap(run: Run, feed: Feed, editor: Editor) -> str | None:
 
 def _require_rebuild_works(editor: Editor, feed: Feed, call: cst.Call) -> None:
     """On several devices Lightning builds the loader anew around a distributed sampler, unless it has one."""
-    shared, name = shared_by_lightning(feed), feed.loader.name
+    shared = shared_by_lightning(feed)
     if shared is False or is_stream(feed) or any(sampler.has("ordered-by-epoch") for _, sampler in feed.samplers):
         return
     if feed.shuffles:
@@ -152,7 +152,7 @@ def _require_rebuild_works(editor: Editor, feed: Feed, call: cst.Call) -> None:
     else:
         return
     if shared:
-        raise NoFixError(reason, instead=f"{name} = StatefulDataLoader(data, sampler=DistributedSampler(data), ...)")
+        raise NoFixError(reason, instead="sampler=DistributedSampler(dataset)  # among the loader's arguments")
     editor.doubt(reason)
 
 

@@ -36,7 +36,7 @@ def load_on_cpu(editor: Editor, feed: Feed) -> None:
     if not editor.argument(load.place.location, "map_location", 1) or not all(_is_placed(run, e) for e in entries):
         raise NoFixError(
             f"`map_location` would move the shuffle's state off the CPU, where `{name}` refuses it",
-            instead=f'{name}.load_state_dict({load.place.callee}(..., map_location="cpu")["loader"])',
+            instead=f'{load.place.callee}(..., map_location="cpu")  # a second load, for the state of `{name}`',
         )
     if not any(each.place.frame is load.place.frame for each in run.scene.events(Kind.RESTORE)):
         editor.doubt(f"`{load.place.callee}` now loads to the CPU, for every caller of its function")

@@ -4,8 +4,8 @@ library: torchdata
 newest: 0.11.0
 affected:
   no-stateful-loader: "<0.8"
-  # With no generator, its random sampler takes seed 1 whatever the global seed is.
-  fixed-shuffle-seed: ">=0.8,<0.11"
+  # With no generator, its random sampler takes seed 1 whatever the global seed is. Before 0.8 there is none.
+  fixed-shuffle-seed: "<0.11"
 harmless: [torchdata]
 aliases:
   torchdata.stateful_dataloader.stateful_dataloader: torchdata.stateful_dataloader
