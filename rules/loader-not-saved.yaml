@@ -6,7 +6,8 @@ fix: safe
 summary: A checkpoint taken in the middle of an epoch lacks the loader's position.
 finds: >-
   A checkpoint written inside the batch loop that holds no position for the training loader. Lightning before 2.2
-  never saves one. In a run of 100 epochs or more it is a warning, as a resume then repeats under 1% of the run.
+  never saves one. With 100 epochs or more, be it as an option's default, it is a warning: a resume then repeats under
+  1% of the run.
 consequence: >-
   The loader starts again at its first batch. Data from before the checkpoint is trained on twice, and a run that is
   interrupted often may never reach the end of its data.
@@ -24,9 +25,9 @@ fix_notes: >-
   file, from an entry of their own under dcp, or from a list that all ranks gather before the first one saves.
   Gathering is unsafe, as every rank has to reach it; so is a new entry under dcp or Fabric, which older checkpoints
   lack. With accelerate it adds `skip_first_batches`, or with no restored step sets `use_stateful_dataloader`; a
-  shuffled order then needs accelerate's seedable sampler. There is no fix for a shuffle on torchdata before 0.11 or
-  under Lightning's Trainer on several devices, on Lightning before 2.2 or once `estimated_stepping_batches` has
-  started the loader, or where only some ranks read the checkpoint.
+  shuffled order then needs accelerate's seedable sampler. There is no fix for a shuffle on torchdata before 0.11, or
+  where only some ranks read the checkpoint; nor under Lightning's Trainer before 2.2, once
+  `estimated_stepping_batches` has started the loader, or with a distributed sampler whose epoch the script does not set.
 evidence: run
 sources:
   - title: torchdata's guide to StatefulDataLoader

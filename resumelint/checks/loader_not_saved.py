@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.analysis.facts.arithmetic import sums
 from resumelint.analysis.facts.feeds import Feed
+from resumelint.analysis.facts.options import offered
 from resumelint.analysis.logic import ALWAYS
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
@@ -55,7 +56,7 @@ def ignored_by_trainer(run: Run) -> Verdict:
 
 
 def _epochs(run: Run, feed: Feed) -> int:
-    """How many epochs the run is sure to have, of which a resume repeats no more than one; 0 if that is not known."""
+    """How many epochs the run has by default, of which a resume repeats no more than one; 0 if that is not known."""
     loop = feed.epoch_loop
     if run.managed and isinstance(trainer := run.managed.subject, Object):
         limit = None if trainer.given.keys() & {"max_steps", "max_time", "**"} else trainer.given.get("max_epochs")
@@ -64,7 +65,12 @@ def _epochs(run: Run, feed: Feed) -> int:
         limit = None if {loop, *feed.spans} & set(breaks) else loop.limit
     else:
         return 0
-    return min((0 if total.terms else total.offset for _, total in sums(run.scene, limit)), default=0)
+    counts = [
+        total.offset + count if isinstance(count, int) else 0
+        for _, total in sums(run.scene, limit)
+        for count in (map(constant, offered(run.scene, total.single)) if total.terms else [0])
+    ]
+    return min(counts, default=0)
 
 
 def _is_made_within_a_pass(feed: Feed) -> bool:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.values import Object
-from resumelint.codemods.editor import Editor
+from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._keeping import restore_saved
+from resumelint.repairs._store import store_for_state
+from resumelint.repairs.loader_ranks import in_own_files, needs_one_for_each_rank
 from resumelint.repairs.loader_state import load_on_cpu, resume_in_same_pass, started_early
 from resumelint.rule import Hazard
 
@@ -21,7 +23,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise started_early()
     feed, *_ = hazard.detail
     assert isinstance(hazard.subject, Thing)
+    if (store := store_for_state(run)) and not store.is_live and needs_one_for_each_rank(feed, store):
+        raise NoFixError("one rank's position is saved, and each needs its own", instead=in_own_files(feed.loader.name))
     load_on_cpu(editor, feed)
     resume_in_same_pass(editor, feed)
-    # If this gives one process's position to all, RSM109 appears, and the fix is taken back.
     return restore_saved(run, hazard.subject, editor)

@@ -17,7 +17,7 @@ from resumelint.repairs._keeping import save_and_restore
 from resumelint.repairs._needs import Needs
 from resumelint.repairs._positions import is_stream
 from resumelint.repairs._store import store_for_state
-from resumelint.repairs.loader_ranks import differs_by_rank, keep_for_each_rank
+from resumelint.repairs.loader_ranks import in_own_files, keep_for_each_rank, needs_one_for_each_rank
 from resumelint.repairs.loader_skipping import repeats_its_order, skip_to_position
 from resumelint.repairs.loader_state import (
     load_on_cpu,
@@ -76,12 +76,12 @@ def _skip(run: Run, feed: Feed, editor: Editor) -> Fix | None:
 def _keep_position(run: Run, feed: Feed, editor: Editor) -> Fix:
     loader, store = feed.loader, store_for_state(run)
     if run.managed:
-        _require_trainer_keeps_it(run, editor)
+        _require_trainer_keeps_it(run, feed, editor)
     swapped = [dotted for each in _alternatives(run, feed) if (dotted := _swap(run, each, editor))]
     if not run.managed:
         load_on_cpu(editor, feed)
         resume_in_same_pass(editor, feed)
-        if not run.several_processes or (store and store.is_per_process) or not differs_by_rank(feed):
+        if not needs_one_for_each_rank(feed, store):
             save_and_restore(run, loader, editor)
         elif store:
             keep_for_each_rank(editor, feed, store)
@@ -92,7 +92,7 @@ def _keep_position(run: Run, feed: Feed, editor: Editor) -> Fix:
     return editor.fix(message, changes_draws=bool(swapped and feed.shuffles))
 
 
-def _require_trainer_keeps_it(run: Run, editor: Editor) -> None:
+def _require_trainer_keeps_it(run: Run, feed: Feed, editor: Editor) -> None:
     verdict = ignored_by_trainer(run)
     reason = f"Lightning saves a loader's position only from 2.2 ({verdict.origin})"
     if verdict.affected:
@@ -101,6 +101,14 @@ def _require_trainer_keeps_it(run: Run, editor: Editor) -> None:
         editor.doubt(reason)
     if run.scene.notes("loader-started-early"):
         raise started_early()
+    samplers = [sampler.value for _, sampler in feed.samplers if sampler.has("ordered-by-epoch")]
+    is_given_one = not samplers and shared_by_lightning(feed) and not is_stream(feed)
+    if is_given_one or not all(map(feed.epoch_settings, samplers)):
+        raise NoFixError(
+            "Lightning starts a resumed loader before it tells the distributed sampler its epoch",
+            instead="sampler = DistributedSampler(dataset)  # in `train_dataloader`, for the loader\n"
+            "sampler.set_epoch(self.trainer.current_epoch)",
+        )
 
 
 def _has_position(loader: Thing) -> bool:
@@ -127,33 +135,39 @@ def _swap(run: Run, feed: Feed, editor: Editor) -> str | None:
     if is_own and not all(dataset.has("needs-own-loader") for _, dataset in feed.datasets):
         raise NoFixError("some of its datasets need litdata's loader, and others torchdata's")
     call = editor.find(value.built.place.location, cst.Call)
-    if not editor.code(call.func).endswith("DataLoader") or (is_own and call.args[1:] and not call.args[1].keyword):
+    if not editor.code(call.func).endswith("DataLoader"):
         raise NoFixError(f"`{loader.name}` is not built by a plain call of `DataLoader`")
+    if is_own or shared_by_lightning(feed) is not False:
+        _name_batch_size(editor, call)
     if not is_own:
         needs = Needs(run, editor)
         needs.release_without("no-stateful-loader", "has no StatefulDataLoader")
         needs.installed("torchdata")
         if any(shuffle.sampler is None and isinstance(shuffle.generator, GlobalRng) for shuffle in feed.shuffles):
             require_seeded_shuffle(run, editor)
-        _require_rebuild_works(editor, feed, call)
+        if any(shuffle.sampler is None for shuffle in feed.shuffles):
+            _require_own_shuffle(editor, feed)
     editor.replace_name(call.func, _STREAMING if is_own else _STATEFUL)
     return _STREAMING if is_own else _STATEFUL
 
 
-def _require_rebuild_works(editor: Editor, feed: Feed, call: cst.Call) -> None:
-    """On several devices Lightning builds the loader anew around a distributed sampler, unless it has one."""
-    shared = shared_by_lightning(feed)
-    if shared is False or is_stream(feed) or any(sampler.has("ordered-by-epoch") for _, sampler in feed.samplers):
-        return
-    if feed.shuffles:
-        reason = "on several devices Lightning would wrap the shuffle of a StatefulDataLoader, and lose its order"
-    elif call.args[1:] and not call.args[1].keyword:
-        reason = "on several devices Lightning cannot rebuild a StatefulDataLoader that has positional arguments"
-    else:
-        return
-    if shared:
+def _name_batch_size(editor: Editor, call: cst.Call) -> None:
+    """litdata's loader takes it only by keyword, and so does torchdata's once Lightning builds it anew."""
+    positional = [arg for arg in call.args if not arg.keyword and arg.star != "**"]
+    if len(positional) > 2 or any(arg.star for arg in positional):
+        raise NoFixError("the new loader needs its arguments by keyword")
+    if positional[1:]:
+        editor.remove_argument(call, position=1)
+        editor.add_argument(call, editor.code(positional[1].value), "batch_size")
+
+
+def _require_own_shuffle(editor: Editor, feed: Feed) -> None:
+    """Lightning replaces torch's random sampler with a distributed one, but only wraps torchdata's."""
+    reason = "on several devices Lightning would wrap the shuffle of a StatefulDataLoader, and lose its order"
+    if shared := shared_by_lightning(feed):
         raise NoFixError(reason, instead="sampler=DistributedSampler(dataset)  # among the loader's arguments")
-    editor.doubt(reason)
+    if shared is None:
+        editor.doubt(reason)
 
 
 def _repair_prepared(run: Run, feed: Feed, saves_loaders: bool, editor: Editor) -> Fix:
@@ -186,10 +200,8 @@ def _by_hand(run: Run, feed: Feed) -> str:
     lines = [] if _has_position(feed.loader) else [f"{name} = {kind}{'>=0.11' * (not _needs_own_loader(feed))}"]
     if run.managed:
         return "\n".join(lines)
-    if run.several_processes and not (store and store.is_per_process) and differs_by_rank(feed):
-        path = 'f"loader-{torch.distributed.get_rank()}.pt"'
-        lines.append(f"torch.save({name}.state_dict(), {path})  # on every rank, with each checkpoint")
-        return "\n".join([*lines, f"{name}.load_state_dict(torch.load({path}))  # on a resume"])
+    if needs_one_for_each_rank(feed, store):
+        return "\n".join([*lines, in_own_files(name)])
     loaded = (store and run.scene.name(store.root)) or "checkpoint"
     lines.append(f'"loader": {name}.state_dict(),  # in the checkpoint')
     return "\n".join([*lines, f'{name}.load_state_dict({loaded}["loader"])  # on a resume'])

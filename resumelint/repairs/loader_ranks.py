@@ -24,7 +24,21 @@ from resumelint.repairs._sites import assigned_to, can_repeat, operand
 from resumelint.repairs._store import Store, item_code, key_code
 
 
-def differs_by_rank(feed: Feed) -> bool:
+def needs_one_for_each_rank(feed: Feed, store: Store | None) -> bool:
+    """The ranks' positions may differ, and all of them read one checkpoint."""
+    return feed.run.several_processes and not (store and store.is_per_process) and _differs_by_rank(feed)
+
+
+def in_own_files(loader: str) -> str:
+    """What to write by hand."""
+    path = 'f"loader-{torch.distributed.get_rank()}.pt"'
+    return (
+        f"torch.save({loader}.state_dict(), {path})  # on every rank, with each checkpoint\n"
+        f"{loader}.load_state_dict(torch.load({path}))  # on a resume"
+    )
+
+
+def _differs_by_rank(feed: Feed) -> bool:
     """Its state may be more than a count of batches, which is the same in processes that train in step."""
     run, scene = feed.run, feed.run.scene
     if any(dataset.has("needs-own-loader") for _, dataset in feed.datasets):

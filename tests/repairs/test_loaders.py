@@ -3,6 +3,7 @@
 import pytest
 
 import resumelint
+from tests.repairs.fixing import fix_script
 
 LOOP = """
 import os
@@ -52,6 +53,12 @@ trainer = lightning.Trainer({options}, callbacks=[ModelCheckpoint(every_n_train_
 trainer.fit(Net(), loader, ckpt_path="last.ckpt")
 """
 SHUFFLED = "loader = DataLoader(data, shuffle=True)"
+OPTION = """\
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument("--epochs", type=int, default={})
+args = parser.parse_args()
+loader = DataLoader(data)"""
 ESTIMATE = "self.trainer.estimated_stepping_batches"
 STATEFUL = "StatefulDataLoader(torch.ones(40, 2))"
 
@@ -99,17 +106,21 @@ DECLINED = {
     "Lightning 2.1, stateful": (trainer(STATEFUL), "pytorch-lightning<2.2", "from 2.2", "lightning>=2.2"),
     "estimate": (trainer(total=ESTIMATE), "torchdata==0.11.0", "estimated_stepping", "StatefulDataLoader"),
     "estimate, stateful": (trainer(STATEFUL, total=ESTIMATE), "torchdata==0.11.0", "estimated_stepping", "max_steps"),
-    "several devices, shuffled": (
-        trainer("DataLoader(torch.ones(40, 2), shuffle=True)", "devices=2"),
+    "several devices": (trainer(options="devices=2"), "torchdata==0.11.0", "its epoch", "set_epoch"),
+    "own distributed sampler": (
+        trainer("DataLoader(data := torch.ones(40, 2), sampler=torch.utils.data.DistributedSampler(data))"),
         "torchdata==0.11.0",
-        "several devices",
-        "DistributedSampler",
+        "its epoch",
+        "set_epoch",
     ),
-    "several devices, by position": (
-        trainer("DataLoader(torch.ones(40, 2), 4)", "devices=2"),
+    "one rank's state is saved": (
+        loop(
+            'dist.init_process_group("gloo")\nloader = StatefulDataLoader(data, shuffle=True)',
+            save=', "loader": loader.state_dict()',
+        ),
         "torchdata==0.11.0",
-        "positional",
-        "DistributedSampler",
+        "each needs its own",
+        "get_rank()",
     ),
 }
 
@@ -129,6 +140,11 @@ def test_the_fix_is_safe_only_on_releases_known_to_serve(found, pin, applicabili
     assert found(loop(), pin).fix.applicability == applicability
 
 
+def test_a_loader_that_lightning_may_build_anew_gets_its_batch_size_by_keyword(tmp_path):
+    fix_script(tmp_path, trainer("DataLoader(torch.ones(40, 2), 4)"))
+    assert "StatefulDataLoader(torch.ones(40, 2), batch_size=4)" in (tmp_path / "train.py").read_text()
+
+
 def test_a_litdata_split_gets_its_own_loader(found):
     setup = 'train, _ = litdata.train_test_split(litdata.StreamingDataset("d"), [0.9, 0.1])\nloader = DataLoader(train)'
     assert found(loop(setup)).fix.message.endswith("as a StreamingDataLoader")
@@ -140,10 +156,12 @@ def test_a_litdata_split_gets_its_own_loader(found):
         (loop(epochs=99), "error"),
         (loop(epochs=300), "warning"),
         (loop(epochs='int(os.environ["EPOCHS"])'), "error"),
+        (loop(OPTION.format(300), epochs="args.epochs + 1"), "warning"),
+        (loop(OPTION.format(3), epochs="args.epochs"), "error"),
         (trainer(options="max_epochs=300"), "warning"),
         (trainer(options="max_epochs=300, max_steps=50"), "error"),
     ],
-    ids=["99", "300", "unknown", "trainer", "trainer cut short"],
+    ids=["99", "300", "unknown", "many by default", "few by default", "trainer", "trainer cut short"],
 )
 def test_a_position_lost_in_one_of_many_epochs_is_a_warning(found, script, severity):
     finding = found(script)
