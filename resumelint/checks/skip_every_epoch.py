@@ -60,7 +60,13 @@ def _lasts(run: Run, feed: Feed, skip: Skip) -> str:
     if skip.view and epochs not in skip.loops:
         # Made once: `islice` is used up by the first pass, and a name that is assigned again is no longer it.
         homes = [each.cell for each in scene.events(Kind.ASSIGN) if each.cell and skip.view in scene.values(each.value)]
-        reassigned = any(epochs in write.loops for cell in homes for write in cell.writes)
+        writes = [write for cell in homes for write in cell.writes if epochs in write.loops]
+        handed_on = [
+            write
+            for write in writes
+            if write.place.frame is not epochs.place.frame and skip.view in scene.values(write.value)
+        ]
+        reassigned = any(write not in handed_on or scene.chosen_by(write.value, changes) for write in writes)
         return "" if skip.view.eager or reassigned else "default"
     return "default" if epochs in skip.loops else ""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.listings import text_orders
+from resumelint.analysis.facts.listings import misordered_in_training, text_orders
 from resumelint.analysis.run import Run
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
@@ -14,7 +14,8 @@ from resumelint.rule import Hazard
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     """In all places at once: a resume that goes by number finds nothing new while the pruning goes by text."""
-    for place in dict.fromkeys(order.pick.place.location for order in text_orders(run)):
+    picks = [*(order.pick for order in text_orders(run)), *misordered_in_training(run)]
+    for place in dict.fromkeys(pick.place.location for pick in picks):
         _order_by_number(editor, editor.find(place, cst.Call))
     return editor.fix("Order the checkpoints by number")
 

@@ -21,6 +21,7 @@ from resumelint.repairs._sites import (
     given,
     in_first_run,
     load_receiver,
+    name_of,
     sole_name,
     statement_at,
 )
@@ -118,10 +119,14 @@ def _renew_sampler_iterator(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     restore = next(event for event in run.scene.events(Kind.RESTORE) if event.place is hazard.place)
     call = editor.find(restore.place.location, cst.Call)
     iterator = restore.subject
+    name = hazard.fields["name"]
+    instead = f"{name} = iter(sampler)  # over the same sampler\n{restore.place.code}"
     if not isinstance(iterator, View) or not isinstance(call.func, cst.Attribute):
-        raise NoFixError("the iterator has no name")
+        raise NoFixError("the iterator has no name", instead=instead)
     if any(cell.owner is not restore.place.frame for cell in iterator.homes) or len(iterator.homes) != 1:
-        raise NoFixError("the iterator has other names")
-    sampler = sole_name(run, iterator.sources[0], restore.place, restore.time, restore.guard)
+        raise NoFixError(f"`{name}` has other names, which would keep the used iterator", instead=instead)
+    sampler = name_of(run, iterator.sources[0], restore.place, restore.time, restore.guard)
+    if sampler is None:
+        raise NoFixError(f"no variable holds the sampler that `{name}` goes through", instead=instead)
     editor.insert_before(call, f"{editor.code(call.func.value)} = iter({sampler})")
     return editor.fix("Load the state into a new iterator", "safe")

@@ -163,6 +163,38 @@ def test_the_resume_and_the_pruning_are_ordered_by_one_fix(tmp_path):
         assert sum("zfill" in edit.content for edit in edits) == 2
 
 
+def test_a_pruning_that_is_not_in_sight_is_ordered_too(tmp_path):
+    edits = finding(tmp_path, LISTED.replace("os.remove(old)", 'os.system(f"rm {old}")'), "RSM502").fix.edits
+    assert sum("zfill" in edit.content for edit in edits) == 2
+
+
+def test_a_shortened_loader_that_is_handed_to_a_function_is_the_whole_one_afterwards(repaired):
+    head = """from accelerate import skip_first_batches
+loader = torch.utils.data.DataLoader(torch.randn(8, 3))
+def train(batches):
+    for x in batches:
+        model(x).sum().backward()
+        optimizer.step()"""
+    text = epochs(
+        head=head, resume=f'{START}\n    loader = skip_first_batches(loader, saved["done"])', turn="train(loader)"
+    )
+    assert "train(active_loader)\n    batches_to_skip = 0" in repaired(
+        text.replace('"rng":', '"done": epoch % 8, "rng":'), "RSM106"
+    )
+
+
+def test_a_used_iterator_is_shown_made_anew_before_the_load(tmp_path):
+    text = """from torchdata.stateful_dataloader.sampler import RandomSampler
+indices = iter(RandomSampler(range(9)))
+state = indices.state_dict()
+next(indices)
+indices.load_state_dict(state)
+"""
+    first, second = finding(tmp_path, text, "RSM104").no_fix.instead.splitlines()
+    assert first.startswith("indices = iter(")
+    assert second == "indices.load_state_dict(state)"
+
+
 def test_other_files_keep_their_place_in_the_order(tmp_path):
     fix_script(tmp_path, LISTED)
     [key] = set(re.findall(r"key=(lambda .*str\(p\)\))", (tmp_path / "train.py").read_text()))

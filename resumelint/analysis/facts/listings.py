@@ -36,11 +36,8 @@ class TextOrder:
 
 
 def text_orders(run: Run) -> Iterator[TextOrder]:
-    paths = run.checkpoints.paths
     loads = [root.event for root in run.loaded if isinstance(root, Loaded) and root.event.path]
-    for pick in run.scene.events(Kind.PICK):
-        if not paths.listed(pick.subject) or not _are_names(pick.subject) or _is_sorted_again(pick.value):
-            continue
+    for pick in _text_sorts(run):
         chosen = Reach({pick.value}.__contains__, lambda value: is_term(value, "picked"))
         uses = [
             (load, [save for save in run.checkpoints.sources(load.value or Value()) if save in run.resume_saves])
@@ -55,6 +52,19 @@ def text_orders(run: Run) -> Iterator[TextOrder]:
         for use, saves in uses:
             if numbered := [save for save in saves if _is_out_of_order(run, save)]:
                 yield TextOrder(pick, numbered[0], use)
+
+
+def misordered_in_training(run: Run) -> Iterator[Event]:
+    """Sorts in the loop that get the checkpoints' order wrong, whether or not what they serve is in sight."""
+    for pick in filter(run.inside, _text_sorts(run)):
+        if any(_is_out_of_order(run, save) for save in _listed_saves(run, pick.subject)):
+            yield pick
+
+
+def _text_sorts(run: Run) -> Iterator[Event]:
+    for pick in run.scene.events(Kind.PICK):
+        if run.checkpoints.paths.listed(pick.subject) and _are_names(pick.subject) and not _is_sorted_again(pick.value):
+            yield pick
 
 
 def early_removals(run: Run) -> Iterator[tuple[Event, Event]]:
