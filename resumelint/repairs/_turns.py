@@ -41,22 +41,57 @@ def _is_set_to_none(view: ModuleView, target: cst.Name) -> bool:
 def require_any_start(editor: Editor, loop: Statement, index: str) -> None:
     """The loop works if `index` starts further on: it sets nothing up in a certain turn, and fills no list from 0."""
     view = editor.view(loop)
-    for branch in view.walk(loop, cst.If):
-        test = branch.test
-        is_first = isinstance(test, cst.Comparison) and isinstance(test.comparisons[0].operator, cst.Equal)
-        is_first = is_first and view.code(test).partition("==")[0].strip() == index
-        if (is_first or view.code(test) == f"not {index}") and (name := set_only_in(editor, branch)):
+    for branch in (*view.walk(loop, cst.If), *view.walk(loop, cst.IfExp)):
+        test = view.code(branch.test)
+        is_early = _holds_early(view, branch.test, index)
+        if is_early is None:
+            continue
+        name = set_only_in(editor, branch) if is_early and isinstance(branch, cst.If) else ""
+        if name := name or _left_by_earlier_turn(view, loop, branch, branch.orelse if is_early else branch.body):
             raise NoFixError(
-                f"`{name}` is only set where `{view.code(test)}`, which a resumed run would then pass by",
-                instead=f"{name} = None\n...\nif {name} is None:  # in place of `{view.code(test)}`\n    {name} = ...",
+                f"`{test}` counts on `{name}` being set in an early turn, which a resumed run would then leave out",
+                instead=f"{name} = None\n...\nif {name} is None:  # in place of `{test}`\n    {name} = ...",
             )
-    filled = {view.code(each.value) for each in view.walk(loop, cst.Attribute) if each.attr.value == "append"}
-    for item in view.walk(loop, cst.Subscript):
-        if (items := view.code(item.value)) in filled and view.code(item.slice[0].slice) == index:
+    appended = {view.code(each.value) for each in view.walk(loop, cst.Attribute) if each.attr.value == "append"}
+    lookups = [(view.code(each.value), view.code(each.slice[0].slice), each) for each in view.walk(loop, cst.Subscript)]
+    stored = {items for items, _, each in lookups if isinstance(view.parent(each), cst.AssignTarget)}
+    for items, key, each in lookups:
+        is_past = key.replace(" ", "") == f"{index}-1"
+        if (items in appended and key == index) or (is_past and items in appended | stored):
             raise NoFixError(
-                f"`{items}` starts empty, so `{view.code(item)}` would be out of range",
-                instead=f"{items}[-1]  # in place of `{view.code(item)}`; then run the fix again",
+                f"`{items}` is filled turn by turn, so a resumed run would have no `{view.code(each)}`",
+                instead=f'# before each save\ncheckpoint["history"] = {items}\n'
+                f'# on a resume, along with `{index}`\n{items} = checkpoint["history"]',
             )
+
+
+def _holds_early(view: ModuleView, test: cst.BaseExpression, index: str) -> bool | None:
+    """Whether a test that tells the early turns from the later holds in the early ones; None for any other test."""
+    if isinstance(test, cst.Comparison) and view.code(test.left) == index:
+        comparison = test.comparisons[0]
+        if isinstance(comparison.operator, cst.LessThan | cst.LessThanEqual):
+            return True
+        return isinstance(comparison.operator, cst.Equal) if isinstance(comparison.comparator, cst.Integer) else None
+    return {index: False, f"not {index}": True}.get(view.code(test))
+
+
+def _left_by_earlier_turn(
+    view: ModuleView, loop: Statement, branch: cst.If | cst.IfExp, later: cst.CSTNode | None
+) -> str:
+    """A variable that the arm for later turns reads, and that nothing but an earlier turn has given a value."""
+    names, uses = view.names, list(view.names.uses_in(loop))
+    inside, in_arm = {use.node for use in uses}, {use.node for use in names.uses_in(later)} if later else set()
+    passed_by = {use.node for use in names.uses_in(branch)} - in_arm
+    for position, use in enumerate(uses):
+        if not use.reads or use.node not in in_arm:
+            continue
+        bindings = names.bindings(use.node.value, use.node)
+        earlier = {each.node for each in uses[:position] if view.statement(each.node) is not view.statement(use.node)}
+        is_fresh = any(each in earlier - passed_by or view.enclosing(each, cst.CompFor) for each in bindings)
+        is_assigned = any(isinstance(view.parent(each), cst.AssignTarget) for each in inside.intersection(bindings))
+        if is_assigned and not is_fresh and all(each in inside or _is_set_to_none(view, each) for each in bindings):
+            return use.node.value
+    return ""
 
 
 def may_run_empty(editor: Editor, loop: Statement) -> None:

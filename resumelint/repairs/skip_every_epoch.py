@@ -121,6 +121,10 @@ def _uses_of_pass(
     iterated = [node for node in iterated if not _is_only_asked(editor, node)]
     if len(iterated) != 1:
         raise NoFixError(f"it is not plain which mention of `{name}` is looped over")
+    bound = batch_loop.test if isinstance(batch_loop, cst.While) else getattr(batch_loop, "iter", header)
+    if bound is not header and any(view.code(call.func) == "next" for call in view.walk(batch_loop, cst.Call)):
+        # `for _ in range(len(loader)): next(batches)` must not ask for more than is left.
+        iterated += [node for node in view.walk(bound, type(loader)) if view.code(node) == name]
     asked = (each for each in view.walk(batch_loop, cst.Attribute) if each.attr.value in _OF_THE_PASS)
     return iterated + [each.value for each in asked if view.code(each.value) == name]
 

@@ -196,6 +196,17 @@ SHAPES = {
             }
         ),
     ),
+    "shortened loader whose length bounds the loop": Shape(
+        "RSM106",
+        "range(len(active_loader))",
+        script(
+            **SHORTENED
+            | {
+                "loop": "loader.set_epoch(epoch)\nrest = iter(loader)\n"
+                "for _ in range(len(loader)):\n    (x,) = next(rest)"
+            }
+        ),
+    ),
     "loader shortened by a conditional expression": Shape(
         "RSM106",
         "batches_to_skip = step % 8 if step else 0",

@@ -59,8 +59,23 @@ DECLINED = {
     ),
     "list that the index looks into": (
         "RSM101",
-        "`seen` starts empty",
+        "no `seen[i]`",
         script(**NUMBERED, resumed="seen = []", guard="seen.append(x)", inputs="seen[i]"),
+    ),
+    "batch kept from the turn before": (
+        "RSM101",
+        "`previous`",
+        script(**NUMBERED, guard="if i > 0:\n    print(previous)\nprevious = x"),
+    ),
+    "running mean that the first epoch starts": (
+        "RSM401",
+        "`mean`",
+        epochs(resume=RNG, turn="mean = loss.item() if epoch == 0 else 0.9 * mean + loss.item()"),
+    ),
+    "entry of the epoch before": (
+        "RSM401",
+        "no `log[epoch - 1]`",
+        epochs(resume=RNG, before="log = {}", turn="log[epoch] = loss\n    print(epoch and log[epoch - 1])"),
     ),
     "set up in the first epoch": (
         "RSM401",
@@ -142,6 +157,11 @@ def test_an_edit_that_might_is_unsafe_and_says_why(tmp_path, name):
     fix = finding(tmp_path, text, code).fix
     assert fix.applicability == "unsafe"
     assert reason in " ".join(fix.doubts)
+
+
+def test_a_late_branch_that_sets_what_it_reads_is_no_obstacle(tmp_path):
+    text = epochs(resume=RNG, turn="if epoch > 3:\n        score = loss.item()\n        print(score, loss)")
+    assert finding(tmp_path, text, "RSM401").fix.applicability == "safe"
 
 
 def test_a_number_that_names_the_file_is_shifted_after_the_load(repaired):
