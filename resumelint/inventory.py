@@ -34,11 +34,11 @@ def summarise(run: Run, hazards: Hazards, codes: frozenset[str]) -> RunSummary:
     rows += _delegated_rows(run, rows)
     rows += _unseen_rows(run, things)
     rows += [_counter_row(counter, hazards) for counter in run.counters if _matters(counter, hazards)]
-    # What a flag builds in several ways is listed once, as it fares worst.
+    # What a flag builds in several ways is listed once, as it fares worst. So is what one line restores by one name.
     once: dict[tuple[str, str], StateRow] = {}
     roles: dict[tuple[str, Location | None], str] = {}
     for row in sorted(rows, key=lambda row: _ORDER.index(row.role)):
-        key = row.name, roles.setdefault((row.name, row.built), row.role) if row.built else row.role
+        key = row.name, roles.setdefault((row.name, row.restored_at), row.role) if row.restored_at else row.role
         other = once.get(key, row)
         shown = tuple(sorted(codes & {*row.codes, *other.codes}))
         once[key] = replace(max(other, row, key=_concern), codes=shown)
@@ -79,7 +79,9 @@ def _takes_part(run: Run, thing: Thing, hazards: Hazards) -> bool:
     if thing.role == "custom" and not thing.defines("state_dict") and not any(entry.keys for _, entry in thing.saves):
         return False  # a tokenizer or the like
     if thing.role == "model" and not thing.saves and not thing.active:
-        return bool(_codes(thing, hazards)) or (bool(thing.restores) and run.roles.is_trained(thing.value))
+        return bool(_codes(thing, hazards)) or (
+            bool(thing.restores or thing.escape) and run.roles.is_trained(thing.value)
+        )
     if thing.saves or thing.restores or _codes(thing, hazards) or any(feed.loader is thing for feed in run.feeds):
         return thing.role != "model" or bool(thing.saves or thing.active or not run.saves)
     if thing.role == "generator" and isinstance(thing.value, Object) and run.inside(thing.value.built):

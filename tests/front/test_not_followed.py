@@ -136,3 +136,9 @@ def test_a_run_and_an_object_are_listed_once(project):
     project.write("b.py", "import engine\nengine.train(True)")
     [run] = json.loads(project.lint("--inventory", "--output-format", "json").out)
     assert [row["name"] for row in run["state"]].count("optimizer") == 1
+
+
+def test_a_model_that_unseen_code_may_keep_has_a_row(project):
+    kept = "(model, optimizer, scheduler)"
+    project.write("train.py", script("import lib", restore=f"start = lib.load{kept}", save=f"lib.save{kept}"))
+    assert "Not followed: `model`, `optimizer`, `scheduler` (handed to `lib.load`" in project.lint().out

@@ -81,11 +81,12 @@ def test_batches_are_said_to_be_skipped_only_where_they_are(text, note, project)
     assert [row["note"] for row in state(project) if row["role"] == "loader"] == [note]
 
 
-def test_an_object_is_not_listed_under_two_roles(project):
-    build = f"{BUILD}net = model if os.environ.get('OWN') else lib.wrap()"
-    restore = f"{RESTORE}    net.head.load_state_dict(saved['head'])"
-    save = SAVE.replace('"epoch"', '"head": net.head.state_dict(), "epoch"')
-    project.write("train.py", script("import lib", build=build, restore=restore, save=save))
+def test_a_name_is_not_listed_under_two_roles(project):
+    head = "import lib\ndef put(net, saved):\n    net.head.load_state_dict(saved['head'])"
+    build = f"{BUILD}one, other = lib.make(), lib.make()\nfor net in [one]:\n    net.head.parameters()"
+    restore = f"{RESTORE}    put(one, saved)\n    put(other, saved)"
+    save = SAVE.replace('"epoch"', '"head": one.head.state_dict() if flag else other.head.state_dict(), "epoch"')
+    project.write("train.py", script(head, build=build, restore=restore, save=save))
     assert [row["name"] for row in state(project)].count("net.head") == 1
 
 
