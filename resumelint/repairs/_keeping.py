@@ -58,14 +58,15 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> None:
     """For an object that has `state_dict`, or can be given one."""
     value = holder_of_state(run, thing)
     store = store_for_state(run)
+    is_new = value is None
     if value is None:
         add_state_methods(run, thing, editor)
         value = thing.value
-    elif not unwrap_scheduler(run, thing, editor):
+    else:
+        unwrapped = unwrap_scheduler(run, thing, editor)
         loads = store.readers if store else [root.event for root in run.loaded if isinstance(root, Loaded)]
-        registries = [load for load in loads if "registry" in load.traits]
         for each in namesakes(run, thing):
-            Needs(run, editor).loadable_state(each, registries or loads, registered=bool(registries))
+            Needs(run, editor).loadable_state(each, loads, unwrapped)
     courier = Courier(editor, state_finder(run, value))
     if store is None or store.is_live:
         part_of(thing, None)
@@ -99,10 +100,13 @@ def save_and_restore(run: Run, thing: Thing, editor: Editor) -> None:
     if not keys:
         test = "empty" if thing.role == "scaler" else "none" if any(each.test for each in saved) else "in"
         _restore(editor, store, thing, Restore(new, _loading(part), courier, readiness(run, value), test))
-    if not (
-        keys or thing.model or thing.defines("state_dict") or value is not thing.value or thing.role == "optimizer"
-    ):
-        editor.doubt(f"the class of `{thing.name}` is not in sight, and may have no `state_dict`")
+    is_known = keys or thing.model or thing.defines("state_dict") or value is not thing.value
+    if not is_known and thing.role != "optimizer":
+        editor.doubt(
+            f"the new `state_dict` holds only the attributes of `{thing.name}` that training is seen to change"
+            if is_new
+            else f"the class of `{thing.name}` is not in sight, and may have no `state_dict`"
+        )
 
 
 def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
@@ -211,7 +215,9 @@ def readiness(run: Run, value: Value) -> Event | None:
 
 
 def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
-    """What works the rate out anew, and so would decay a restored one twice."""
+    """What works the rate out anew, and so would decay a restored one twice; what adds weights, or moves them."""
+    yield from _new_groups(run, optimizer)
+    yield from (move for move in run.scene.notes("moved") if move.subject and run.roles.is_trained(move.subject))
     for scheduler in run.with_role("scheduler"):
         if isinstance(value := scheduler.value, Object) and any(optimizer in contents(arg) for arg in value.args):
             yield from run.scene.about(value, Kind.STEP)
@@ -222,7 +228,25 @@ def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
             yield store
 
 
+def _new_groups(run: Run, optimizer: Value) -> list[Event]:
+    return [call for call in run.scene.about(optimizer, Kind.CALL) if call.name == "add_param_group"]
+
+
+def _require_same_shape(run: Run, thing: Thing) -> None:
+    """The object that a resume builds has to fit the state of the one that was saved."""
+    same_name = (each.value for each in run.with_role(thing.role) if each.name == thing.name)
+    changes = [*_new_groups(run, thing.value), *(each.built for each in same_name if isinstance(each, Object))]
+    if change := next(filter(run.inside, changes), None):
+        raise NoFixError(
+            f"the loop changes `{thing.name}` with `{change.place.callee}`, so a resume could not load its later state",
+            instead=f"# on a resume, first repeat `{change.place.callee}` if the checkpoint is from after it\n"
+            f'{thing.name}.load_state_dict(checkpoint["{plain_name(thing.name)}"])',
+        )
+
+
 def _restore(editor: Editor, store: Store, thing: Thing, restore: Restore) -> None:
+    if thing.role in ("optimizer", "scheduler"):
+        _require_same_shape(store.run, thing)
     found, courier, key = anchors(editor, store), restore.courier, restore.keys[-1]
     assert courier is not None
     spots = [anchor.spot for anchor in found]

@@ -5,6 +5,7 @@ Every repair asks here. What is known to break declines the fix; what cannot be 
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from packaging.requirements import Requirement
@@ -14,11 +15,10 @@ from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.facts.unpickling import Refusal, refused_state, restricts
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import External, Object, Value, constant, descendants, is_term, owners
+from resumelint.analysis.values import Value, constant, descendants, is_term
 from resumelint.codemods.editor import Editor, NoFixError
 
 _BEYOND_ALL_RELEASES = "99999"
-_GIVE_ANOTHER_TYPE = ("float", "int", "attr", "method", "call")
 _USES = (Kind.CALL, Kind.USE, Kind.STORE, Kind.ITERATE, Kind.SET_EPOCH, Kind.STEP, Kind.PREPARE, Kind.REGISTER)
 
 
@@ -53,23 +53,12 @@ class Needs:
         if has is None:
             self.editor.doubt(reason)
 
-    def loadable_state(self, thing: Thing, loads: list[Event], registered: bool = False) -> None:
+    def loadable_state(self, thing: Thing, loads: list[Event], without: Collection[str] = ()) -> None:
         """The edit saves `state_dict()`, and these loads will read it; with none, a bare `torch.load` will."""
-        content = refused_state(self.run, thing)
-        if thing.role == "optimizer" and not content.refused and (maker := self._unseen_rate(thing.value)):
-            content = Refusal(None, f"the rate from `{maker}`")
+        content = refused_state(self.run, thing, without)
+        registries = [load for load in loads if "registry" in load.traits]
         instead = plain_values(content.what, thing.role in ("optimizer", "scheduler") and "numpy" in content.what)
-        self.loadable(thing, content, loads, instead, registered)
-
-    def _unseen_rate(self, optimizer: Value) -> str:
-        """A function of numpy's, or not in sight, whose result is written into the optimizer's groups as it is."""
-        for store in self.run.scene.events(Kind.STORE):
-            if store.value and store.subject and optimizer in owners(store.subject):
-                for part in descendants(store.value, lambda part: is_term(part, *_GIVE_ANOTHER_TYPE)):
-                    maker = next(iter(part.parts())) if is_term(part, "call") else getattr(part, "maker", None)
-                    if isinstance(maker, External) and (isinstance(part, Object) or maker.name.startswith("numpy.")):
-                        return maker.name
-        return ""
+        self.loadable(thing, content, registries or loads, instead, registered=bool(registries))
 
     def loadable(
         self, thing: Thing, content: Refusal, loads: list[Event], instead: str, registered: bool = False

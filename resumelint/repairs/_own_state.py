@@ -13,8 +13,10 @@ from resumelint.analysis.trace import Kind
 from resumelint.analysis.values import (
     Carried,
     Cell,
+    Class,
     Const,
     DictValue,
+    External,
     Function,
     ListValue,
     Object,
@@ -73,18 +75,23 @@ def _methods(run: Run, thing: Thing) -> str:
     )
 
 
-def unwrap_scheduler(run: Run, thing: Thing, editor: Editor) -> bool:
-    """Give state methods to a subclass of torch's scheduler that holds schedulers or functions. Tells if it is one.
+def wrapped_parts(run: Run, thing: Thing) -> dict[str, tuple[str, str]]:
+    """The schedulers and functions that a subclass of torch's scheduler holds, with the code to take and put each.
 
-    torch's own would pickle them: the load refuses that, or else gives schedulers that drive a copy of the optimizer.
+    torch's own methods pickle them: the load refuses that, or gives schedulers that drive a copy of the optimizer.
     """
     owner = thing.value
     if thing.role != "scheduler" or not isinstance(owner, Object) or not owner.model or thing.defines("state_dict"):
-        return False
-    held = {name: _held(run, cell) for name, cell in (owner.attrs or {}).items()} if owner.cls else {}
-    parts = {name: part for name, values in held.items() if (part := _inner_part(run, name, values))}
-    if not parts:
-        return False
+        return {}
+    cells = (owner.attrs or {}).items() if owner.cls else ()
+    return {name: part for name, cell in cells if (part := _inner_part(run, name, _held(run, cell)))}
+
+
+def unwrap_scheduler(run: Run, thing: Thing, editor: Editor) -> list[str]:
+    """Give its class state methods that save no `wrapped_parts` whole, if it has any. Gives their names."""
+    owner, parts = thing.value, wrapped_parts(run, thing)
+    if not parts or not isinstance(owner, Object):
+        return []
     if thing.defines("load_state_dict"):
         raise NoFixError(f"`{thing.name}` holds objects that its inherited `state_dict` would pickle whole")
     if any(
@@ -93,14 +100,11 @@ def unwrap_scheduler(run: Run, thing: Thing, editor: Editor) -> bool:
         if each is not thing and getattr(each.value, "cls", None) is owner.cls
     ):
         editor.doubt("another scheduler of this class is saved already, and its older state will no longer load")
-    others = [write.value for name in held.keys() - {"optimizer", *parts} for write in (owner.attrs or {})[name].writes]
-    if not all(map(is_python_number, others)):
-        editor.doubt(f"the load may refuse another attribute of `{thing.name}`")
     entries = [f"{key_code(name)}: {take}" for name, (take, _) in parts.items()]
     kept = ", ".join(f"{key_code(name)}: self.{name}" for name in parts)
     loading = [*(put for _, put in parts.values() if put), f"super().load_state_dict({{**state, {kept}}})"]
     _add_methods(editor, owner, ["**super().state_dict()", *entries], loading)
-    return True
+    return list(parts)
 
 
 def _held(run: Run, cell: Cell) -> list[Value]:
@@ -110,7 +114,8 @@ def _held(run: Run, cell: Cell) -> list[Value]:
 def _inner_part(run: Run, name: str, values: list[Value]) -> tuple[str, str] | None:
     """Like `_part`, for an attribute that holds a function, a scheduler or a list of schedulers."""
     own, data = f"self.{name}", f"state[{key_code(name)}]"
-    if any(isinstance(value, Function | Partial) for value in values):
+    is_imported = values and all(isinstance(value, External) for value in values)
+    if is_imported or any(isinstance(value, Function | Partial | Class) for value in values):
         return "None", ""
     if any(run.roles.of.get(value) == "scheduler" for value in values):
         return f"{own} and {own}.state_dict()", f"if {own}:\n    {own}.load_state_dict({data})"

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from resumelint.analysis.facts.unpickling import refused_state
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event
 from resumelint.analysis.values import Object, State
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._needs import Needs, plain_values
-from resumelint.repairs._own_state import unwrap_scheduler
+from resumelint.repairs._own_state import unwrap_scheduler, wrapped_parts
 from resumelint.rule import Hazard
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     load, entry = hazard.detail
     thing = run.things.get(entry.value.owner) if isinstance(entry.value, State) else None
-    if thing and unwrap_scheduler(run, thing, editor):
+    parts = wrapped_parts(run, thing) if thing else {}
+    if thing and parts and refused_state(run, thing, parts).refused is False:
+        unwrap_scheduler(run, thing, editor)
         editor.doubt("checkpoints written before the fix still cannot be loaded")
         return editor.fix(f"Save plain state for `{thing.name}`, not the objects that it holds")
     _trust(Needs(run, editor), load, plain_values(hazard.fields["what"]))

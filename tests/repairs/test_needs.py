@@ -10,6 +10,7 @@ from resumelint.codemods.errors import NoFixError
 from tests.repairs.state_scripts import ADAM, HEAD, RANKS, SGD, in_order, script
 
 NUMPY_RATE = 'optimizer.param_groups[0]["lr"] = 0.1 * numpy.cos(epoch / 9)'
+NEW_GROUP = 'optimizer.add_param_group({"params": [torch.nn.Parameter(torch.ones(1))]})'
 TRUSTED = ", weights_only=False"
 TRACKER = """import collections, elsewhere
 class Tracker:
@@ -63,6 +64,13 @@ def test_a_numpy_rate_is_saved_only_if_every_load_takes_it(found, parts, require
     assert outcome(found(text, "RSM301", requirements)) == expected
 
 
+@pytest.mark.parametrize("given", ["model.parameters(), eps=%s", '[{"params": model.parameters(), "lr": %s}]'])
+@pytest.mark.parametrize(("number", "expected"), [("numpy.sqrt(2)", "none"), ("float(numpy.sqrt(2))", "safe")])
+def test_an_optimizer_saves_its_settings(found, given, number, expected):
+    text = script(setup=f"import numpy\noptimizer = torch.optim.Adam({given % number})")
+    assert outcome(found(text, "RSM301")) == expected
+
+
 @pytest.mark.parametrize(("rate", "expected"), [("rate_at(epoch)", "unsafe"), ("float(rate_at(epoch))", "safe")])
 def test_a_rate_from_unseen_code_may_be_of_any_type(found, rate, expected):
     text = script(setup=f"from elsewhere import rate_at\n{ADAM}", end=f'optimizer.param_groups[0]["lr"] = {rate}')
@@ -75,6 +83,55 @@ def test_a_rate_from_unseen_code_may_be_of_any_type(found, rate, expected):
 )
 def test_an_own_state_dict_has_to_be_loadable(found, seen, expected):
     assert outcome(found(script(setup=TRACKER % (seen, 1) + SGD, step=UPDATE), "RSM310")) == expected
+
+
+@pytest.mark.parametrize(
+    ("state", "expected"),
+    [
+        ("vars(self)", "none"),
+        ("dict(count=self.count, seen=self.seen)", "none"),
+        ('{k: v for k, v in self.__dict__.items() if k != "count"}', "none"),
+        ('{k: v for k, v in self.__dict__.items() if k != "seen"}', "safe"),
+        ("{k: v for k, v in self.__dict__.items() if elsewhere.is_plain(v)}", "unsafe"),
+    ],
+)
+def test_an_own_state_dict_is_read_however_it_is_written(found, state, expected):
+    tracker = (TRACKER % ("collections.deque()", 1)).replace('{"count": self.count, "seen": self.seen}', state)
+    assert outcome(found(script(setup=tracker + SGD, step=UPDATE), "RSM310")) == expected
+
+
+SCHEDULES = """import numpy
+from torch.optim.lr_scheduler import ChainedScheduler, LambdaLR, LRScheduler, MultiStepLR, StepLR
+class Table:
+    def __init__(self, rates):
+        self.rates = rates
+    def __call__(self, epoch):
+        return float(self.rates[epoch])
+class Holder(LRScheduler):
+    def __init__(self, optimizer, first, second):
+        self.first, self.second = first, second
+        super().__init__(optimizer)
+"""
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "expected"),
+    [
+        ("LambdaLR(optimizer, lambda epoch: 1 / (1 + epoch))", "safe"),
+        ("LambdaLR(optimizer, lambda epoch: numpy.interp(epoch, [0, 9], [1, 0]))", "none"),
+        ("LambdaLR(optimizer, Table([1.0] * 9))", "safe"),
+        ("LambdaLR(optimizer, Table(numpy.linspace(1, 0, 9)))", "none"),
+        ("LambdaLR(optimizer, Table(numpy.hanning(9)))", "unsafe"),
+        ("MultiStepLR(optimizer, numpy.array([3, 6]))", "none"),
+        ("MultiStepLR(optimizer, numpy.array([3, 6]).tolist())", "safe"),
+        ("ChainedScheduler([MultiStepLR(optimizer, numpy.array([3, 6]))])", "none"),
+        ("Holder(optimizer, StepLR(optimizer, 3), StepLR)", "safe"),
+        ("Holder(optimizer, StepLR(optimizer, 3), numpy.ones(9))", "none"),
+    ],
+)
+def test_a_scheduler_saves_what_it_was_given(found, scheduler, expected):
+    text = script(setup=f"{SCHEDULES}{ADAM}\nscheduler = {scheduler}", end="scheduler.step()")
+    assert outcome(found(text, "RSM302")) == expected
 
 
 @pytest.mark.parametrize(("amount", "expected"), [("1", "safe"), ("x.sum().item()", "unsafe")])
@@ -93,7 +150,12 @@ def test_tensors_are_not_saved_for_a_load_that_drops_them(found):
     assert outcome(found(script(setup=ADAM, loading=', map_location="meta"'), "RSM301")) == "none"
 
 
-@pytest.mark.parametrize("late", ['optimizer.param_groups[0]["lr"] *= 0.5**start'])
+@pytest.mark.parametrize("change", [NEW_GROUP, "optimizer = torch.optim.RMSprop(model.parameters())"])
+def test_an_optimizer_that_the_loop_reshapes_is_not_loaded_into_the_first_one(found, change):
+    assert outcome(found(script(setup=ADAM, end=f"if epoch == 3:\n    {change}"), "RSM301")) == "none"
+
+
+@pytest.mark.parametrize("late", ['optimizer.param_groups[0]["lr"] *= 0.5**start', "model.to(sys.argv[1])", NEW_GROUP])
 def test_an_optimizer_is_restored_after_what_would_spoil_its_state(repaired, late):
     assert in_order(repaired(script(setup=ADAM, late=late), "RSM301"), late, "optimizer.load_state_dict")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ import libcst.matchers as m
 
 from resumelint.analysis.facts.options import exported
 from resumelint.analysis.facts.releases import call_has, declared
-from resumelint.analysis.logic import ALWAYS, Guard
+from resumelint.analysis.logic import Guard
 from resumelint.analysis.models import CallModel
 from resumelint.analysis.trace import Entry, Event, Kind
 from resumelint.analysis.values import (
@@ -41,6 +41,10 @@ _BY_DEFAULT = "weights-only-by-default"
 _KEEPS_TYPE = ("+", "-", "*", "/", "//", "%", "Power", "max", "min", "any", "keyed", "gathered")
 _PICKLED_WHOLE = ("model", "optimizer", "scheduler", "scaler", "ema", "loader")
 _PLAIN_CALLS = ("state_dict", "get_state", "getstate", "item", "tolist", "int", "float", "str", "bool", "len")
+_COPYING_CALLS = ("dict", "vars", "items", "copy", "deepcopy", "pop")
+_GIVE_ANOTHER_TYPE = ("float", "int", "attr", "method", "call")
+_SELF = m.Name("self")
+_ALL_ATTRIBUTES = m.Attribute(_SELF, m.Name("__dict__")) | m.Call(m.Name("vars"), [m.Arg(_SELF)])
 
 
 @dataclass(frozen=True)
@@ -77,20 +81,10 @@ def restricts(run: Run, load: Event, registered: bool = False) -> bool | None:
     return call_has(run, load, "weights-only") and (None if lifted is None else not lifted)
 
 
-def refuses(run: Run, load: Event, value: Value, guard: Guard = ALWAYS, registered: bool = False) -> Refusal:
-    """Whether the load would refuse a checkpoint that holds the value."""
-    return _under(restricts(run, load, registered), _Contents(run, guard).value(value))
-
-
-def refuses_state(run: Run, load: Event, thing: Thing, registered: bool = False) -> Refusal:
-    """Whether the load would refuse what the thing's `state_dict` gives, be that saved so far or not."""
-    return _under(restricts(run, load, registered), refused_state(run, thing))
-
-
-def refused_state(run: Run, thing: Thing) -> Refusal:
-    """Whether the weights-only unpickler would refuse the thing's state."""
+def refused_state(run: Run, thing: Thing, without: Collection[str] = ()) -> Refusal:
+    """Whether the weights-only unpickler would refuse the thing's state, were these attributes left out of it."""
     contents = _Contents(run, thing.built_guard)
-    return _worst((contents.state(thing.value), contents.own_state(thing.value)))
+    return _worst((contents.state(thing.value, without=without), contents.own_state(thing.value)))
 
 
 def first_refused(run: Run, load: Event, save: Event) -> tuple[Entry, str] | None:
@@ -113,12 +107,6 @@ def why_restricted(run: Run, load: Event) -> str:
         return ""
     verdict = declared(run, _BY_DEFAULT)
     return verdict.origin if verdict.affected else ""
-
-
-def _under(restricted: bool | None, content: Refusal) -> Refusal:
-    if restricted is False or content.refused is False:
-        return ACCEPTED
-    return content if restricted else Refusal(None, content.what)
 
 
 def _worst(answers: Iterable[Refusal]) -> Refusal:
@@ -164,8 +152,13 @@ def _may_be_mapping(value: Value) -> bool:
 def _is_default_dict(value: Value) -> bool:
     if isinstance(value, DictValue):
         return value.of_lists
-    maker = value.args[0] if isinstance(value, Term) and value.op == "call" else None
-    return isinstance(maker, External) and maker.name == "collections.defaultdict"
+    return _callee(value) == "collections.defaultdict"
+
+
+def _callee(value: Value) -> str:
+    """The function, with no model or no source in sight, whose result the value is."""
+    maker = next(iter(value.parts())) if is_term(value, "call") else getattr(value, "maker", None)
+    return maker.name if isinstance(maker, External) else ""
 
 
 class _Contents:
@@ -191,6 +184,8 @@ class _Contents:
             return Refusal(None if allowed is None else True, what)
         if isinstance(value, State):
             return self.state(value.owner, depth)
+        if is_term(value, "call") and (name := _callee(value)).startswith("numpy."):
+            return Refusal(None, f"the result of `{name}`")
         if isinstance(value, Function | Partial | Class):
             return Refusal(None, "a function or a class")
         if self._run.is_unknown(value) or (isinstance(value, Object) and value.cls and value.cls.foreign):
@@ -217,59 +212,90 @@ class _Contents:
     def _is_array(self, value: Value) -> bool:
         """Its items are of numpy's types too."""
         made = descendants(value, lambda part: not is_term(part, *_KEEPS_TYPE, "item"))
-        return any(_made_by(part).startswith("numpy.") for part in made)
+        return any((_made_by(part) or _callee(part)).startswith("numpy.") for part in made)
 
-    def state(self, owner: Value, depth: int = 0) -> Refusal:
+    def state(self, owner: Value, depth: int = 0, without: Collection[str] = ()) -> Refusal:
         """What a library's `state_dict` gives. That of the project's own class is walked, and judged by its entries."""
         role = self._run.roles.of.get(owner)
         if role == "optimizer":
-            return self._all(self._rates(owner), depth)
+            return _worst((*self._settings(owner, depth), *map(self._number, self._rates(owner))))
         if not isinstance(owner, Object) or role != "scheduler" or (owner.cls and owner.cls.member("state_dict")):
             return ACCEPTED
         if owner.model is None:
             return UNKNOWN
-        copied = [held for name, held in _attributes(owner).items() if name != "optimizer"] if owner.cls else []
-        return self._all([*copied, *_rates_of(owner)], depth)
+        copied = [held for name, held in _attributes(owner).items() if name not in ("optimizer", *without)]
+        answers = [self._all(copied if owner.cls else [], depth), *map(self._number, _rates_of(owner))]
+        if not owner.cls and owner.model.name.startswith("torch."):
+            answers += self._settings(owner, depth)
+        return _worst(answers)
+
+    def _settings(self, owner: Value, depth: int) -> Iterator[Refusal]:
+        """torch keeps the numbers that it is given as they are, and the state of schedulers and callable objects."""
+        given = (each for arg in getattr(owner, "args", ()) for each in self._scene.values(arg))
+        for argument in given:
+            for part in descendants(argument, lambda part: not isinstance(part, ListValue | DictValue)):
+                role = self._run.roles.of.get(part)
+                if role == "scheduler" and part is not owner:
+                    yield self.state(part, depth)
+                elif isinstance(part, Object) and role == "optimizer":
+                    yield self._number(part.given.get("lr")) if self._is_array(part.given.get("lr", part)) else ACCEPTED
+                elif isinstance(part, Object) and part.cls and not role and part.cls.member("__call__"):
+                    yield self._all(_attributes(part).values(), depth)
+                elif self._is_array(part):
+                    yield self._number(part)
 
     def own_state(self, owner: Value) -> Refusal:
         """What the project's own `state_dict` would give, going by the attributes and the calls that it names."""
         method = owner.cls.member("state_dict") if isinstance(owner, Object) and owner.cls else None
         if not isinstance(method, Function) or not isinstance(method.node, cst.FunctionDef):
             return ACCEPTED
-        return _worst(
-            answer
-            for statement in method.piece.body(method.node)[1]
-            for answer in self._named_in(statement, _attributes(owner))
-        )
+        body, attributes = method.piece.body(method.node)[1], _attributes(owner)
+
+        def found(pattern: m.BaseMatcherNode) -> list[cst.CSTNode]:
+            return [node for statement in body for node in m.findall(statement, pattern)]
+
+        answers = [answer for statement in body for answer in self._named_in(statement, attributes)]
+        if found(_ALL_ATTRIBUTES):
+            # The names that it spells out are those that it leaves out, unless it picks in some other way.
+            named = {cst.ensure_type(text, cst.SimpleString).evaluated_value for text in found(m.SimpleString())}
+            rest = self._all((held for name, held in attributes.items() if name not in named), 0)
+            picks = UNKNOWN in answers or found(m.In() | m.IfExp() | m.ComparisonTarget(comparator=m.Name()))
+            answers.append(Refusal(None, rest.what) if picks else rest)
+        return _worst(answers)
 
     def _named_in(self, statement: cst.CSTNode, attributes: dict[str, Value]) -> Iterator[Refusal]:
-        own = m.Attribute(value=m.Name("self"))
-        for node in m.findall(statement, m.Call() | own):
+        for node in m.findall(statement, m.Call() | m.Attribute(_SELF, ~m.Name("__dict__"))):
             if isinstance(node, cst.Call):
                 called = node.func.attr if isinstance(node.func, cst.Attribute) else node.func
-                yield ACCEPTED if getattr(called, "value", "") in _PLAIN_CALLS else UNKNOWN
+                yield ACCEPTED if getattr(called, "value", "") in (*_PLAIN_CALLS, *_COPYING_CALLS) else UNKNOWN
             elif isinstance(node, cst.Attribute):
-                name = m.Attribute(value=m.Name("self"), attr=m.Name(node.attr.value))
+                name = m.Attribute(_SELF, m.Name(node.attr.value))
                 held = attributes.get(node.attr.value)
                 if m.findall(statement, m.Attribute(value=name, attr=m.Name("state_dict"))):
                     yield _worst(map(self.state, self._scene.values(held, self._guard)))
                     continue
                 answer = self.value(held) if held else UNKNOWN
-                as_it_is = m.findall(statement, m.DictElement(value=name))
-                yield answer if as_it_is or not answer.refused else Refusal(None, answer.what)
+                entry = m.DictElement(value=name) | m.Arg(name, m.Name()) | m.Element(name) | m.Return(name)
+                yield answer if m.findall(statement, entry) or not answer.refused else Refusal(None, answer.what)
 
     def _rates(self, optimizer: Value) -> list[Value | None]:
-        """What is written into its parameter groups: as it is built, by a scheduler, or by hand."""
-        found = [optimizer.given.get("lr")] if isinstance(optimizer, Object) else []
+        """What is written into its parameter groups, by a scheduler or by hand."""
+        found = [store.value for store in self._scene.events(Kind.STORE) if _is_group_of(store.subject, optimizer)]
         for scheduler in self._run.with_role("scheduler"):
             if any(optimizer in self._scene.values(arg) for arg in getattr(scheduler.value, "args", ())):
                 found += _rates_of(scheduler.value)
-        found += [store.value for store in self._scene.events(Kind.STORE) if _is_group_of(store.subject, optimizer)]
-        # A rate of unknown origin is a number.
-        return [rate for rate in found if rate and _Contents(self._run, self._guard).is_refused_number(rate)]
+        return found
 
-    def is_refused_number(self, value: Value) -> bool:
-        return not self._run.states_in(value) and self.value(value).refused is True
+    def _number(self, value: Value | None) -> Refusal:
+        """One of unknown origin is Python's own, unless it comes straight from numpy or from code not in sight."""
+        if value is None or self._run.states_in(value):
+            return ACCEPTED
+        if (answer := _Contents(self._run, self._guard).value(value)).refused:
+            return answer
+        for part in descendants(value, lambda part: is_term(part, *_GIVE_ANOTHER_TYPE)):
+            if (name := _callee(part)) and (isinstance(part, Object) or name.startswith("numpy.")):
+                return Refusal(None, f"the result of `{name}`")
+        return ACCEPTED
 
     def _is_allowed(self, value: Value) -> bool | None:
         """Whether an allow-list covers it."""
