@@ -16,9 +16,9 @@ silent:
 fix_notes: >-
   Adds the optimizer's state to every save and loads it if the checkpoint has it, passing the optimizer through
   helpers if need be. It is unsafe where the optimizer joins a dict of live objects or is registered with accelerate,
-  as older checkpoints then no longer load. The load goes after whatever steps a scheduler forward or moves the model.
-  There is no fix for a sharded optimizer, where the checkpoint is no dict of tensors, or where a load would refuse
-  the state, as with a rate from numpy.
+  as older checkpoints then no longer load. The load goes after whatever steps a scheduler forward, adds a parameter
+  group or moves the model. There is no fix for a sharded optimizer, for one that the loop replaces or extends, where
+  the checkpoint is no dict of tensors, or where a load would refuse the state, as with a rate from numpy.
 evidence: run
 sources:
   - title: PyTorch's recipe for a general checkpoint

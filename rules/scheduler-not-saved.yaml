@@ -17,7 +17,7 @@ fix_notes: >-
   class is not in sight, and where it joins a dict of live objects or is registered with accelerate, as older
   checkpoints then no longer load. A class of the script's own first gets the two state methods if it lacks them, or
   if it holds other schedulers or functions, which torch's would pickle whole. There is no fix if the load would
-  refuse the state, as with a rate that numpy works out.
+  refuse the state, as with a rate that numpy works out, or if the loop replaces the scheduler.
 evidence: run
 sources:
   - title: The learning rate returns to its first stage on resume (lightly-ai/lightly-train)

@@ -42,6 +42,7 @@ _TEMPLATES = {
     'for {turn} in range({loaded}["next_{turn}"], ...):\n    ...',
     "weights-only-crash": "torch.load(..., weights_only=False)  # only for files that you trust",
     "latest-by-string-sort": 'max(paths, key=lambda path: int(re.findall(r"\\d+", str(path))[-1]))',
+    "rotation-deletes-newest": 'sorted(paths, key=lambda path: int(re.findall(r"\\d+", str(path))[-1]))',
     "non-atomic-overwrite": 'torch.save({saved}, f"{{path}}.tmp")\nos.replace(f"{{path}}.tmp", path)',
     "load-before-prepare": "{name} = accelerator.prepare({name})  # or register_for_checkpointing\n"
     "accelerator.load_state(...)  # only after that",
