@@ -55,7 +55,8 @@ def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     if rule not in _TEMPLATES and thing is None:
         return ""
     name = hazard.fields.get("name", "loader")
-    saved, loaded = _dict_name(run, [run.checkpoint and run.checkpoint.value]), _dict_name(run, run.loaded)
+    saved = _dict_name(run, [run.checkpoint.value] if run.checkpoint else [])
+    loaded = _dict_name(run, run.loaded)
     keys = [entry.keys[-1] for _, entry in thing.saves if entry.keys] if thing else []
     is_global = thing is not None and thing.role == "rng"
     key = next((each for each in keys if isinstance(each, str)), plain_name(name) + "_rng" * is_global)

@@ -38,8 +38,8 @@ class Store:
         if self.is_beside:
             return []
         sources = self.run.checkpoints.sources
-        loads = (load for load in self.run.scene.events(Kind.LOAD) if load.value)
-        return [load for load in loads if load is self.load or set(sources(load.value)) & set(self.saves)]
+        loads = self.run.scene.events(Kind.LOAD)
+        return [load for load in loads if load is self.load or (load.value and {*sources(load.value)} & {*self.saves})]
 
     @property
     def is_live(self) -> bool:
