@@ -100,7 +100,7 @@ def test_an_own_state_dict_is_read_however_it_is_written(found, state, expected)
     assert outcome(found(script(setup=tracker + SGD, step=UPDATE), "RSM310")) == expected
 
 
-SCHEDULES = """import numpy
+SCHEDULES = """import elsewhere, numpy
 from torch.optim.lr_scheduler import ChainedScheduler, LambdaLR, LRScheduler, MultiStepLR, StepLR
 class Table:
     def __init__(self, rates):
@@ -121,7 +121,7 @@ class Holder(LRScheduler):
         ("LambdaLR(optimizer, lambda epoch: numpy.interp(epoch, [0, 9], [1, 0]))", "none"),
         ("LambdaLR(optimizer, Table([1.0] * 9))", "safe"),
         ("LambdaLR(optimizer, Table(numpy.linspace(1, 0, 9)))", "none"),
-        ("LambdaLR(optimizer, Table(numpy.hanning(9)))", "unsafe"),
+        ("LambdaLR(optimizer, Table(elsewhere.rates()))", "unsafe"),
         ("MultiStepLR(optimizer, numpy.array([3, 6]))", "none"),
         ("MultiStepLR(optimizer, numpy.array([3, 6]).tolist())", "safe"),
         ("ChainedScheduler([MultiStepLR(optimizer, numpy.array([3, 6]))])", "none"),

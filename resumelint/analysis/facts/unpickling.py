@@ -83,7 +83,7 @@ def restricts(run: Run, load: Event, registered: bool = False) -> bool | None:
 
 def refused_state(run: Run, thing: Thing, without: Collection[str] = ()) -> Refusal:
     """Whether the weights-only unpickler would refuse the thing's state, were these attributes left out of it."""
-    contents = _Contents(run, thing.built_guard)
+    contents = _Contents(run, thing.built_guard, wary=True)
     return _worst((contents.state(thing.value, without=without), contents.own_state(thing.value)))
 
 
@@ -162,10 +162,13 @@ def _callee(value: Value) -> str:
 
 
 class _Contents:
-    """Looks through a value for what the weights-only unpickler refuses."""
+    """Looks through a value for what the weights-only unpickler refuses.
 
-    def __init__(self, run: Run, guard: Guard) -> None:
-        self._run, self._scene, self._guard = run, run.scene, guard
+    Nearly every function of numpy gives one of its types. A finding needs the model to say so; a `wary` fix does not.
+    """
+
+    def __init__(self, run: Run, guard: Guard, wary: bool = False) -> None:
+        self._run, self._scene, self._guard, self._wary = run, run.scene, guard, wary
         self._seen: set[Value] = set()
 
     def value(self, value: Value | None, depth: int = 0) -> Refusal:
@@ -185,7 +188,7 @@ class _Contents:
         if isinstance(value, State):
             return self.state(value.owner, depth)
         if is_term(value, "call") and (name := _callee(value)).startswith("numpy."):
-            return Refusal(None, f"the result of `{name}`")
+            return Refusal(True if self._wary and self._is_allowed(value) is False else None, f"the result of `{name}`")
         if isinstance(value, Function | Partial | Class):
             return Refusal(None, "a function or a class")
         if self._run.is_unknown(value) or (isinstance(value, Object) and value.cls and value.cls.foreign):
@@ -290,7 +293,7 @@ class _Contents:
         """One of unknown origin is Python's own, unless it comes straight from numpy or from code not in sight."""
         if value is None or self._run.states_in(value):
             return ACCEPTED
-        if (answer := _Contents(self._run, self._guard).value(value)).refused:
+        if (answer := _Contents(self._run, self._guard, self._wary).value(value)).refused:
             return answer
         for part in descendants(value, lambda part: is_term(part, *_GIVE_ANOTHER_TYPE)):
             if (name := _callee(part)) and (isinstance(part, Object) or name.startswith("numpy.")):
