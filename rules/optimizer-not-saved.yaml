@@ -81,3 +81,6 @@ messages:
   default:
     text: '`{name}` is not in the checkpoint, so a resume starts with its moments at zero'
     help: Save `{name}.state_dict()`, and load it on resume.
+  rate:
+    text: '`{name}` is not in the checkpoint and holds the learning rate, so a resume starts at the first rate again'
+    help: Save `{name}.state_dict()`, and load it on resume. Loading a scheduler does not set the rate.

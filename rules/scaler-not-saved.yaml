@@ -84,5 +84,5 @@ correct: |
       torch.save(state, "last.pt")
 messages:
   default:
-    text: '`{name}` is not in the checkpoint, so the loss scale starts over after a resume'
+    text: '`{name}` is not in the checkpoint, so the loss scale starts over after a resume, which may skip a few steps'
     help: Save `{name}.state_dict()`, and load it on resume.

@@ -24,7 +24,7 @@ EFFECTS = frozenset(
     """same same_each value show note capture restore save serialise write load load_into save_weights load_weights
     rename copy listing gather seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare
     register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
-    cycle count chain launch handler join partial fields operator build fork_rng remove
+    cycle count chain launch handler join partial fields operator build fork_rng remove mode
     keep_arguments release save_fit""".split()  # noqa: SIM905
 )
 ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch"})
@@ -52,6 +52,8 @@ class ClassModel:
     use: Mapping[str, str]
     methods: Mapping[str, CallModel]
     attributes: Mapping[str, str]
+    when: Mapping[str, Mapping[object, frozenset[str]]] = field(default_factory=dict)
+    """For a parameter and its value, the traits that an instance has in place of `traits`."""
 
 
 @dataclass
@@ -180,13 +182,18 @@ class _Reader:
 
     def add_class(self, names: str, entry: object) -> None:
         at = f"classes.{names}"
-        spec = self.table(at, entry, ("role", "extends", "traits", "params", "use", "methods", "attributes"))
+        spec = self.table(at, entry, ("role", "extends", "traits", "params", "use", "methods", "attributes", "when"))
         base = ClassModel("", "", frozenset(), (), {}, {}, {})
         if "extends" in spec:
             base = self.models.classes[self.one_of(f"{at}.extends", spec["extends"], self.models.classes)]
         attributes = self.texts(f"{at}.attributes", spec.get("attributes"))
         for name, kind in attributes.items():
             self.one_of(f"{at}.attributes.{name}", kind, ATTRIBUTE_KINDS)
+        when = {}
+        for name, cases in self.table(f"{at}.when", spec.get("when")).items():
+            if not isinstance(cases, dict):
+                raise self.fail(f"{at}.when.{name}", "expected a mapping from values to traits")
+            when[name] = {value: self.traits(f"{at}.when.{name}", traits) for value, traits in cases.items()}
         for name in _expand(names):
             self.models.classes[name] = ClassModel(
                 name,
@@ -196,6 +203,7 @@ class _Reader:
                 {**base.use, **self.texts(f"{at}.use", spec.get("use"))},
                 {**base.methods, **self.calls(f"{at}.methods", spec.get("methods"))},
                 {**base.attributes, **attributes},
+                {**base.when, **when},
             )
 
     def read(self) -> None:

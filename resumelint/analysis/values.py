@@ -165,6 +165,12 @@ class Object(Value):
     def opaque(self) -> bool:
         return self.model is None and self.cls is None
 
+    @property
+    def engine(self) -> Object | None:
+        """The bit generator that a generator is built on, and that holds its state."""
+        seed = self.given.get("seed")
+        return seed if isinstance(seed, Object) and seed.model and seed.model.role == "generator" else None
+
     def parameter(self, slot: str) -> str:
         """The name of the constructor's parameter that its model puts in this slot."""
         return self.model.use.get(slot, slot) if self.model else slot

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from resumelint.analysis.facts.feeds import Feed, Shuffle
 from resumelint.analysis.facts.things import Thing, contents
 from resumelint.analysis.logic import NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import GlobalRng, Object, Reach, Value
+from resumelint.analysis.values import GlobalRng, Object, Reach, Term, Value, constant
 
 
 def rng_thing(run: Run, generator: Value) -> Thing:
@@ -22,23 +24,52 @@ def effective_draws(run: Run, generator: Value) -> list[Event]:
     found = [
         draw
         for draw in scene.about(generator, Kind.DRAW)
-        if run.inside(draw) and (draw.value in run.loss_parts or _acts_anyway(run, draw))
+        if run.inside(draw)
+        and not _is_switched_off(run, draw)
+        and (draw.value in run.loss_parts or _acts_anyway(run, draw))
     ]
     if isinstance(generator, GlobalRng) and generator.library == "torch":
         layers = [thing for thing in run.with_role("model") if thing.has("draws") and not _is_frozen(run, thing)]
-        for layer in layers:
+        for layer in (each for each in layers if not _only_evaluates(run, each.value)):
             if isinstance(layer.value, Object) and scene.possible(scene.true(layer.argument("p"), default=True)):
                 found.append(layer.value.built)
     return found
 
 
+def _is_switched_off(run: Run, draw: Event) -> bool:
+    """It is a call of dropout with no probability, or that is told that the network is not training."""
+    p, training = (draw.given or {}).get("p"), (draw.given or {}).get("training")
+    if isinstance(training, Term) and training.op == "attr" and _only_evaluates(run, training.args[0]):
+        return True
+    return constant(p) == 0 or not run.scene.possible(run.scene.true(training, default=True))
+
+
+def _only_evaluates(run: Run, module: Value) -> bool:
+    """It is put in evaluation mode before the first update, and nothing is put in training mode after that."""
+    scene = run.scene
+    for switch in reversed(scene.notes("mode")) if run.updates else ():
+        concerned = switch.subject is not None and _holds(switch.subject, module)
+        if scene.possible(scene.true(switch.value), switch.guard):
+            if concerned or not isinstance(switch.subject, Object) or switch.subject.opaque:
+                return False
+        elif concerned and switch.time < run.updates[0].time and scene.follows(run.updates[0].guard, switch.guard):
+            return True
+    return False
+
+
+def _holds(network: Value, layer: Value) -> bool:
+    """The layer is the network, or is found through its attributes and what its modules were built from."""
+    seen, pending = set[Value](), {network}
+    while pending and layer not in seen:
+        found = {part for each in pending for part in contents(each)} - seen
+        seen |= found
+        pending = {arg for each in found if isinstance(each, Object) for arg in each.args} - seen
+    return layer in seen
+
+
 def _is_frozen(run: Run, layer: Thing) -> bool:
     """The layer belongs only to networks that no optimizer trains, which are as a rule in evaluation mode."""
-
-    def holds(network: Value) -> bool:
-        inner = [*contents(network), *(part for each in contents(network) for part in getattr(each, "args", ()))]
-        return layer.value in inner
-
+    holds = partial(_holds, layer=layer.value)
     networks = [each.value for each in run.with_role("model") if each is not layer and not each.holder]
     trained = [each for each in networks if run.roles.is_trained(each)]
     called = {term.args[0] for term in run.scene.terms("call")}
@@ -61,19 +92,22 @@ def _acts_anyway(run: Run, draw: Event) -> bool:
 
 def start_seeds(run: Run, generator: Value) -> list[Event]:
     """The seeds that a resumed run gives the generator before its loop."""
-    seeds = [seed for seed in run.scene.about(generator, Kind.SEED) if not _is_undone(run, seed)]
+    of_torch = isinstance(generator, GlobalRng) and generator.library in ("torch", "cuda")
+    seeds = [seed for seed in run.scene.about(generator, Kind.SEED) if not (of_torch and is_undone(run, seed))]
     return [seed for seed in seeds if run.before(seed) and run.scene.possible(seed.guard, run.resuming)]
 
 
-def _is_undone(run: Run, seed: Event) -> bool:
-    """It is in a `fork_rng` block that ends before training."""
-    of_torch = isinstance(seed.subject, GlobalRng) and seed.subject.library in ("torch", "cuda")
-    return of_torch and "fork_rng" in seed.modes and not any("fork_rng" in update.modes for update in run.updates)
+def is_undone(run: Run, event: Event) -> bool:
+    """It is in a `fork_rng` block that training is not in, so torch's generators are put back after it."""
+    return "fork_rng" in event.modes and not any("fork_rng" in update.modes for update in run.updates)
 
 
 def is_reseeded(run: Run, generator: Value) -> bool:
     """Its seed follows training's progress: it is seeded in the loop, or at the start from the restored step."""
-    seeds = [seed for seed in run.scene.about(generator, Kind.SEED) if not run.counts_from_resume(seed.value)]
+    seeds = [
+        seed for each in (generator, *run.roles.members.get(generator, ())) for seed in run.scene.about(each, Kind.SEED)
+    ]
+    seeds = [seed for seed in seeds if not run.counts_from_resume(seed.value)]
     return any(run.inside(seed) or (run.before(seed) and run.progress(seed.value)) for seed in seeds)
 
 

@@ -92,6 +92,9 @@ def _fault(run: Run, counter: Counter) -> str:
         offsets = [
             total for write in later for _, total in sums(scene, write.value, write.guard) if len(total.terms) > 1
         ]
+        # What is worked out anew in every turn is meant to be an offset.
+        if all(scene.follows(write.loops[-1].guard, write.guard) for write in later):
+            return ""
         return "offset" if not counter.restored and offsets and all(map(_is_offset_in_epoch, offsets)) else ""
     if counter.restored:
         return "partly" if _restored_by_accident(run, counter) else ""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.statefulness import optimizer_has_state
+from resumelint.analysis.facts.statefulness import optimizer_has_moments, optimizer_has_state
+from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.checks._state import missing_state
 from resumelint.rule import Hazard
@@ -13,4 +14,8 @@ YIELDS_TO = ("RSM307", "RSM605")
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    return missing_state(run, "optimizer", optimizer_has_state)
+    for hazard in missing_state(run, "optimizer", optimizer_has_state):
+        assert isinstance(hazard.subject, Thing)
+        if not run.scene.possible(optimizer_has_moments(run, hazard.subject)):
+            hazard.variant = "rate"
+        yield hazard

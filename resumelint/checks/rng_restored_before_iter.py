@@ -8,7 +8,7 @@ from resumelint.analysis.facts.feeds import Feed
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
 from resumelint.analysis.values import constant
-from resumelint.checks._random import effective_draws, order_is_lost, rng_thing
+from resumelint.checks._random import effective_draws, is_undone, order_is_lost, rng_thing
 from resumelint.rule import Hazard
 
 YIELDS_TO = ("RSM206",)
@@ -35,6 +35,8 @@ def check(run: Run) -> Iterator[Hazard]:
         if feed.skips and any(each.generator is rng.value and order_is_lost(run, feed, each) for each in feed.shuffles):
             continue  # the order itself is lost, which RSM107 reports
         if any(value is not scene.vm.none for value in scene.values(loader.argument("generator"))):
+            continue
+        if all(is_undone(run, each.opened) for each in feed.passes):
             continue
         if min(each.opened.time for each in feed.passes) < restore.time or _started_by_state_dict(run, feed, restore):
             continue

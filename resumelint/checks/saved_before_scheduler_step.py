@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.analysis.facts.lags import lags
-from resumelint.analysis.facts.statefulness import scheduler_has_state
+from resumelint.analysis.facts.statefulness import is_memoryless, is_moved_on, scheduler_has_state
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Entry, Event, Kind, Place
@@ -17,7 +17,9 @@ def check(run: Run) -> Iterator[Hazard]:
     for scheduler in run.with_role("scheduler"):
         if not scheduler.restores or _is_moved_on_resume(run, scheduler):
             continue
-        for save, entry in scheduler.saves:
+        origins = [origin for restore in scheduler.restores for origin in run.checkpoints.origins(restore.value)]
+        read = {save for origin in origins for save in run.checkpoints.sources(origin.root)}
+        for save, entry in (each for each in scheduler.saves if each[0] in read or not read):
             step = _step_after(run, scheduler, save, entry)
             if step and _moves_on(run, save) and not _is_replaced(run, scheduler, save, step):
                 related = [(step.place, f"`{scheduler.name}` steps here, after the save")]
@@ -32,7 +34,7 @@ def _is_moved_on_resume(run: Run, scheduler: Thing) -> bool:
     for event in filter(run.before, run.scene.about(scheduler.value, Kind.STEP, Kind.STORE)):
         if event.kind is Kind.STEP or (event.time > restored and event.place.frame.receiver is not scheduler.value):
             return True
-    return not scheduler_has_state(run, scheduler) and not scheduler.has("memoryless")
+    return is_moved_on(run, scheduler) or not (scheduler_has_state(run, scheduler) or is_memoryless(run, scheduler))
 
 
 def _step_after(run: Run, scheduler: Thing, save: Event, entry: Entry) -> Event | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from resumelint.analysis.facts.statefulness import any_member, optimizers_of
 from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Kind
@@ -16,7 +17,7 @@ def check(run: Run) -> Iterator[Hazard]:
     for scheduler in run.with_role("scheduler"):
         value = scheduler.value
         if (
-            not scheduler.has("sets-rate")
+            not any_member(run, scheduler, "sets-rate")
             or not scheduler.restores
             or not scheduler.active
             or not isinstance(value, Object)
@@ -24,9 +25,7 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         if scheduler.argument("last_epoch") or not scheduler.arguments_known or not scheduler.built:
             continue
-        for optimizer in (run.things.get(each) for arg in value.args for each in scene.values(arg)):
-            if optimizer is None or optimizer.role != "optimizer" or not optimizer.restores:
-                continue
+        for optimizer in (each for each in optimizers_of(run, scheduler) if each.restores):
             load = optimizer.restores[-1]
             if (
                 load.time < value.built.time

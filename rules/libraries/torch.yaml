@@ -23,10 +23,29 @@ classes:
     attributes: {module: self, _orig_mod: self}
     methods:
       apply: {effect: launch, params: [fn], use: {function: fn}, traits: [self-first]}
-  torch.nn.(Dropout|Dropout1d|Dropout2d|Dropout3d|AlphaDropout):
+  torch.nn.(Dropout|Dropout1d|Dropout2d|Dropout3d|AlphaDropout|FeatureAlphaDropout):
     extends: torch.nn.Module
     params: [p]
     traits: [draws]
+  torch.nn.Transformer(Encoder|Decoder)Layer:
+    extends: torch.nn.Dropout
+    params: [d_model, nhead, dim_feedforward, dropout]
+    use: {p: dropout}
+  torch.nn.Transformer:
+    extends: torch.nn.TransformerEncoderLayer
+    params: [d_model, nhead, num_encoder_layers, num_decoder_layers, dim_feedforward, dropout]
+  torch.nn.MultiheadAttention:
+    extends: torch.nn.TransformerEncoderLayer
+    params: [embed_dim, num_heads, dropout]
+    when: {dropout: {null: []}}
+  torch.nn.(GRU|LSTM):
+    extends: torch.nn.TransformerEncoderLayer
+    params: [input_size, hidden_size, num_layers, bias, batch_first, dropout]
+    when: &between-layers {dropout: {null: []}, num_layers: {null: [], 1: []}}
+  torch.nn.RNN:
+    extends: torch.nn.TransformerEncoderLayer
+    params: [input_size, hidden_size, num_layers, nonlinearity, bias, batch_first, dropout]
+    when: *between-layers
 
   torch.optim.Optimizer torch.optim.[A-Z]* torch.distributed.optim.ZeroRedundancyOptimizer:
     role: optimizer
@@ -47,13 +66,24 @@ classes:
     role: scheduler
     params: [optimizer, gamma, last_epoch]
     traits: [memoryless]
+    when: {gamma: {1: [fixed-rate]}}
   torch.optim.lr_scheduler.StepLR:
     role: scheduler
     params: [optimizer, step_size, gamma, last_epoch]
     traits: [memoryless-at-step-size-one]
+    when: {gamma: {1: [fixed-rate]}}
   torch.optim.lr_scheduler.MultiStepLR:
     role: scheduler
     params: [optimizer, milestones, gamma, last_epoch]
+    when: {milestones: {empty: [fixed-rate]}, gamma: {1: [fixed-rate]}}
+  torch.optim.lr_scheduler.MultiplicativeLR:
+    role: scheduler
+    params: [optimizer, lr_lambda, last_epoch]
+    when: {rate: {any: [memoryless]}}
+  torch.optim.lr_scheduler.ChainedScheduler:
+    role: scheduler
+    params: [schedulers, optimizer]
+    traits: [chain]
   torch.optim.lr_scheduler.CosineAnnealingLR:
     role: scheduler
     params: [optimizer, T_max, eta_min, last_epoch]
@@ -66,10 +96,27 @@ classes:
     role: scheduler
     params: [optimizer, lr_lambda, last_epoch]
     traits: [sets-rate]
-  torch.optim.lr_scheduler.(OneCycleLR|CyclicLR|CosineAnnealingWarmRestarts|LinearLR|ConstantLR):
+    when: {rate: {any: [fixed-rate]}}
+  torch.optim.lr_scheduler.CosineAnnealingWarmRestarts:
+    role: scheduler
+    params: [optimizer, T_0, T_mult, eta_min, last_epoch]
+    traits: [sets-rate]
+  torch.optim.lr_scheduler.(OneCycleLR|CyclicLR):
     role: scheduler
     params: [optimizer]
+    traits: [sets-rate, sets-momentum]
+    when: {cycle_momentum: {false: [sets-rate]}}
+  # These two multiply the optimizer's rate by their first factor.
+  torch.optim.lr_scheduler.LinearLR:
+    role: scheduler
+    params: [optimizer, start_factor, end_factor, total_iters, last_epoch]
     traits: [sets-rate]
+    when: {start_factor: {1: []}}
+  torch.optim.lr_scheduler.ConstantLR:
+    role: scheduler
+    params: [optimizer, factor, total_iters, last_epoch]
+    traits: [sets-rate]
+    when: {factor: {1: [fixed-rate]}}
   torch.optim.lr_scheduler.SequentialLR:
     role: scheduler
     params: [optimizer, schedulers, milestones, last_epoch]
@@ -181,8 +228,11 @@ functions:
   torch.cuda.(get_rng_state|get_rng_state_all): {effect: capture, of: rng.cuda}
   torch.cuda.(set_rng_state|set_rng_state_all): {effect: restore, params: [data], of: rng.cuda}
   torch.(rand|randn|randint|randperm|multinomial): {effect: draw, of: rng.torch, traits: [picks]}
-  torch.(rand_like|randn_like|randint_like|normal|bernoulli|poisson) torch.nn.functional.(dropout|gumbel_softmax):
+  torch.(rand_like|randn_like|randint_like|normal|bernoulli|poisson) torch.nn.functional.gumbel_softmax:
     {effect: draw, of: rng.torch}
+  torch.distributions.*.(sample|rsample): {effect: draw, of: rng.torch}
+  torch.nn.functional.(dropout|dropout1d|dropout2d|dropout3d):
+    {effect: draw, of: rng.torch, params: [input, p, training]}
 
   torch.distributed.get_rank: rank
   torch.distributed.init_process_group: {effect: note, of: several-processes}
@@ -199,7 +249,11 @@ methods:
   zero_grad parameters named_parameters buffers: use
   backward: backward
   set_epoch: {effect: set_epoch, params: [epoch]}
-  to to_empty cuda cpu half bfloat16 train eval requires_grad_ share_memory: same
+  to_empty cpu half bfloat16 requires_grad_ share_memory: same
+  to cuda: {effect: same, traits: [moves]}
+  train: {effect: mode, params: [mode]}
+  eval: {effect: mode, traits: [evaluates]}
+  normal_ uniform_ bernoulli_ exponential_ random_: {effect: draw, of: rng.torch, traits: [fills]}
   lerp_ mul_ add_ sub_ copy_ addcmul_: mutate
   reset_parameters: initialise
   item detach clone float long tolist numpy contiguous view reshape mean sum size numel: value

@@ -8,9 +8,28 @@ aliases:
 classes:
   transformers.PreTrainedModel:
     extends: torch.nn.Module
-  transformers.(get_scheduler|get_*_schedule_with_warmup):
+  transformers.(get_*_schedule_with_warmup*|get_inverse_sqrt_schedule|get_wsd_schedule):
     role: scheduler
+    params: [optimizer]
     traits: [sets-rate]
+  transformers.(get_constant_schedule|get_adafactor_schedule|AdafactorSchedule):
+    role: scheduler
+    params: [optimizer]
+    traits: [fixed-rate]
+  transformers.(get_reduce_on_plateau_schedule|get_greedy_schedule|GreedyLR):
+    extends: torch.optim.lr_scheduler.ReduceLROnPlateau
+  transformers.get_scheduler:
+    role: scheduler
+    params: [name, optimizer]
+    traits: [sets-rate]
+    when:
+      name:
+        constant: [fixed-rate]
+        transformers.SchedulerType.CONSTANT: [fixed-rate]
+        reduce_lr_on_plateau: [steps-on-metric]
+        transformers.SchedulerType.REDUCE_ON_PLATEAU: [steps-on-metric]
+        greedy: [steps-on-metric]
+        transformers.SchedulerType.GREEDY: [steps-on-metric]
   transformers.(AdamW|Adafactor):
     role: optimizer
   transformers.(TrainingArguments|Seq2SeqTrainingArguments):
@@ -26,7 +45,7 @@ classes:
     methods:
       train: {effect: fit_managed, params: [resume_from_checkpoint], use: {path: resume_from_checkpoint}}
 functions:
-  transformers.set_seed: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
+  transformers.(set_seed|enable_full_determinism): {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
   transformers.get_last_checkpoint: {effect: listing, params: [folder], use: {path: folder}}
 methods:
   from_pretrained: {effect: load_weights, params: [path], traits: [builds]}

@@ -2,18 +2,85 @@
 
 from __future__ import annotations
 
-from resumelint.analysis.facts.things import Thing
+from resumelint.analysis.facts.things import Thing, contents, sources
 from resumelint.analysis.logic import ALWAYS, NEVER, Guard
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Object, Reach, constant, is_term
+from resumelint.analysis.values import DictValue, ListValue, Object, Reach, Term, Value, constant, is_term
 
 
 def optimizer_has_state(run: Run, optimizer: Thing) -> Guard:
-    if optimizer.has("stateless-without-momentum"):
-        return run.scene.true(optimizer.argument("momentum"))
+    return run.logic.either(optimizer_has_moments(run, optimizer), _holds_rate(run, optimizer))
+
+
+def optimizer_has_moments(run: Run, optimizer: Thing) -> Guard:
     # One of unseen class may be plain SGD, but a script that is configured for it is configured for others too.
-    return ALWAYS
+    if not optimizer.has("stateless-without-momentum"):
+        return ALWAYS
+    added = [call.args for call in run.scene.about(optimizer.value, Kind.CALL) if call.name == "add_param_group"]
+    given = [optimizer.argument("params") or Value(), *(group for args in added for group in args or ())]
+    groups = [each for value in given for each in contents(value) if isinstance(each, DictValue)]
+    momenta = [value for each in groups if "momentum" in each.entries for _, value in each.entries["momentum"].options]
+    stored = [store.value for store in _stores(run, optimizer, "momentum")]
+    cycles = [each.built_guard for each in _schedulers_of(run, optimizer) if any_member(run, each, "sets-momentum")]
+    return run.logic.any([*map(run.scene.true, [optimizer.argument("momentum"), *momenta, *stored]), *cycles])
+
+
+def _holds_rate(run: Run, optimizer: Thing) -> Guard:
+    """Training changes its rate, and nothing works that out again before the first update of a resume."""
+    rate = optimizer.argument("lr")
+    steps = [step for step in optimizer.active if step.kind is Kind.STEP]
+    if not steps or run.checkpoints.origins(rate) or run.progress(rate):
+        return NEVER
+    current = Reach(lambda value: isinstance(value, Term) and value.op == "item" and constant(value.args[1]) == "lr")
+    stores = [store for store in run.scene.events(Kind.STORE) if store.name == "lr"]
+    if any(store.time < steps[0].time and (run.before(store) or not current(store.value)) for store in stores):
+        return NEVER
+    changes = [store.guard for store in _stores(run, optimizer, "lr") if run.inside(store) and current(store.value)]
+    for scheduler in _schedulers_of(run, optimizer):
+        anew = scheduler.has("sets-rate") and any(step.time < steps[0].time for step in scheduler.active)
+        if not (anew or _is_fixed(run, scheduler) or is_moved_on(run, scheduler)):
+            changes += [step.guard for step in scheduler.active]
+    return run.logic.any(changes)
+
+
+def _stores(run: Run, optimizer: Thing, option: str) -> list[Event]:
+    """Where an option of one of its parameter groups is written."""
+    stores = (store for store in run.scene.events(Kind.STORE) if store.name == option)
+    return [store for store in stores if optimizer.value in sources(store.subject or Value())]
+
+
+def _schedulers_of(run: Run, optimizer: Thing) -> list[Thing]:
+    return [each for each in run.with_role("scheduler") if optimizer in optimizers_of(run, each)]
+
+
+def optimizers_of(run: Run, scheduler: Thing) -> list[Thing]:
+    given = [value for each in _members(run, scheduler) for value in run.scene.values(each.argument("optimizer"))]
+    return [each for each in run.with_role("optimizer") if each.value in given]
+
+
+def _members(run: Run, scheduler: Thing) -> list[Thing]:
+    """The schedulers that a chain steps together; any other scheduler is its own only member."""
+    listed = set(contents(scheduler.argument("schedulers") or Value())) if scheduler.has("chain") else set()
+    return [each for each in run.with_role("scheduler") if each.value in listed] or [scheduler]
+
+
+def any_member(run: Run, scheduler: Thing, trait: str) -> bool:
+    return any(each.has(trait) for each in _members(run, scheduler))
+
+
+def _is_fixed(run: Run, scheduler: Thing) -> bool:
+    return all(each.has("fixed-rate") for each in _members(run, scheduler))
+
+
+def is_memoryless(run: Run, scheduler: Thing) -> bool:
+    """It changes the rate, but the next rate follows from the optimizer's alone."""
+    return not _is_fixed(run, scheduler) and all(
+        each.has("memoryless")
+        or each.has("fixed-rate")
+        or (each.has("memoryless-at-step-size-one") and constant(each.argument("step_size")) == 1)
+        for each in _members(run, scheduler)
+    )
 
 
 def scaler_has_state(run: Run, scaler: Thing) -> Guard:
@@ -22,6 +89,12 @@ def scaler_has_state(run: Run, scaler: Thing) -> Guard:
 
 def scheduler_has_state(run: Run, scheduler: Thing) -> Guard:
     """It would start over: nothing moves it to the restored step, and its rate does not live in the optimizer."""
+    spared = (is_moved_on, _is_fixed, is_memoryless, _is_over_by_first_save)
+    return NEVER if any(reason(run, scheduler) for reason in spared) else ALWAYS
+
+
+def is_moved_on(run: Run, scheduler: Thing) -> bool:
+    """The script itself brings it to the restored step."""
     scene, value = run.scene, scheduler.value
     given = [*getattr(value, "args", ()), *getattr(value, "given", {}).values()]
     given = [each for each in given if all(run.roles.of.get(option) != "optimizer" for option in scene.values(each))]
@@ -29,21 +102,30 @@ def scheduler_has_state(run: Run, scheduler: Thing) -> Guard:
     # Built at a step that starts over, it is that counter's fault.
     from_counter = any(each.role == "counter" and each.starts_over and each.saves for each in run.counters)
     if (start and (constant(start) != -1 or from_counter)) or any(map(run.progress, given)):
-        return NEVER
+        return True
     for event in scene.about(value, Kind.STEP, Kind.CALL, Kind.STORE):
         handed = [event.value] if event.kind is Kind.STORE else list(event.args or ())
         if run.before(event) and (
             any(map(run.progress, handed)) or any(run.progress(each.limit) for each in event.loops)
         ):
-            return NEVER
-        if event.kind is Kind.STEP and _replays_done_turn(run, event):
-            return NEVER
+            return True
+        if event.kind is Kind.STEP and (_replays_done_turn(run, event) or _catches_up(run, event)):
+            return True
         if event.kind is Kind.STEP and not scheduler.has("steps-on-metric") and any(map(_is_count(run), handed)):
-            return NEVER
-    memoryless = scheduler.has("memoryless") or (
-        scheduler.has("memoryless-at-step-size-one") and constant(scheduler.argument("step_size")) == 1
-    )
-    return NEVER if memoryless or _is_over_by_first_save(run, scheduler) else ALWAYS
+            return True
+    return False
+
+
+def _catches_up(run: Run, step: Event) -> bool:
+    """`while scheduler.last_epoch < epoch: scheduler.step()`: its own count is held against training's."""
+    own = Reach(lambda value: isinstance(value, Term) and value.op == "attr" and value.args[0] is step.subject)
+    tests: list[Value] = [atom.term for atom in run.scene.tests(step.guard, run.loop.guard)]
+    tests += [
+        ListValue([(ALWAYS, each) for each in (loop.limit, loop.turn) if each])
+        for loop in step.loops
+        if not run.trains_in(loop)
+    ]
+    return any(own(test) and _is_count(run)(test) for test in tests)
 
 
 def _replays_done_turn(run: Run, step: Event) -> bool:

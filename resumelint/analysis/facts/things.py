@@ -57,7 +57,7 @@ class Thing:
 
     def argument(self, name: str) -> Value | None:
         """What its library's constructor was given."""
-        return self.value.given.get(name) if isinstance(self.value, Object) else None
+        return self.value.given.get(self.value.parameter(name)) if isinstance(self.value, Object) else None
 
     def defines(self, method: str) -> bool:
         """Its class is the project's own, and it has this method."""
@@ -150,6 +150,10 @@ class Roles:
         for value in candidates:
             if value not in self.of and (role := self._by_company(value)):
                 self.of[value] = role
+        for value in candidates:
+            if isinstance(value, Object) and value.engine:
+                self.of.pop(value.engine, None)
+                self.members[value] = [value.engine]
         self._find_averages()
         self.factories = {_maker(value) for value, role in self.of.items() if role in ("scheduler", "optimizer")}
         """The unseen calls that give an optimizer or a scheduler, perhaps in a tuple."""

@@ -50,7 +50,7 @@ _DATA_OPS = ("concat", "path", "call", "+", "-", "*", "/", "//", "%", "int", "fl
 
 
 _FORWARD_MATTERS = re.compile(
-    r"\.rand|dropout\(|bernoulli|\.normal\(|multinomial|\.backward\(|\.step\(|\.(?:lerp|mul)_\("
+    r"\.rand|dropout\(|bernoulli|\.(?:normal_?|uniform_|r?sample)\(|multinomial|\.backward\(|\.step\(|\.(?:lerp|mul)_\("
 )
 
 
@@ -204,6 +204,13 @@ def _method_model(vm: Machine, instance: Value, name: str) -> CallModel | None:
     if model and name in model.methods:
         found: CallModel = model.methods[name]
         return found
+    if isinstance(instance, Term) and instance.op == "call" and isinstance(maker := instance.args[0], External):
+        method = vm.models.find(f"{maker.name}.{name}")  # of a library's object that is no state, as a distribution
+        if isinstance(method, CallModel) and method.effect == "draw":
+            return method
+    cls = instance.cls if isinstance(instance, Object) and not model else None
+    if cls and not cls.foreign and cls.member("__getattr__"):
+        return None  # the call is passed on
     general = vm.models.methods.get(name)
     if general and general.effect.startswith("delegate") and (model or _is_data(instance)):
         return None

@@ -85,6 +85,13 @@ def _same(call: Invocation) -> Value:
     if call.has("wraps"):
         for _, network in call.vm.options(call.subject):
             network.has_role = not isinstance(network, Const)
+    if call.has("moves"):
+        call.vm.emit(Kind.NOTE, call.subject, name="moved")
+    return call.subject
+
+
+def _mode(call: Invocation) -> Value:
+    call.vm.emit(Kind.NOTE, call.subject, call.find("mode") or call.vm.const(not call.has("evaluates")), name="mode")
     return call.subject
 
 
@@ -112,12 +119,17 @@ def _seed(call: Invocation) -> Value:
 
 
 def _draw(call: Invocation) -> Value:
-    vm, result = call.vm, Term("draw", tuple(call.args))
-    [(_, default)] = call.subjects()
+    vm, [(_, default)] = call.vm, call.subjects()
+    fills = call.has("fills")
+    result = Term(
+        "draw", (*call.args, call.subject) if call.receiver and call.model.of and not fills else (*call.args,)
+    )
+    if fills:
+        containers.absorb(call.subject, result)
     for guard, generator in vm.options(call.args.keywords.get("generator", vm.none)):
         with vm.under(guard):
             source = default if isinstance(generator, Const) else generator
-            vm.emit(Kind.DRAW, source, result, name=call.name, traits=call.model.traits)
+            vm.emit(Kind.DRAW, source, result, name=call.name, traits=call.model.traits, given=call.given)
     return result
 
 
@@ -264,6 +276,7 @@ def mark_as_state(vm: Machine, result: Value, state: State) -> Value:
 def table() -> dict[str, Effect]:
     return {
         "same": _same,
+        "mode": _mode,
         "same_each": _same_each,
         "value": _value,
         "show": _show,

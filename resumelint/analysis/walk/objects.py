@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import libcst as cst
 
 from resumelint.analysis.logic import ALWAYS, Guard
@@ -16,6 +18,7 @@ from resumelint.analysis.values import (
     DictValue,
     External,
     Function,
+    ListValue,
     Module,
     Object,
     Partial,
@@ -96,8 +99,9 @@ def initialise_base(vm: Machine, made: Object, args: Arguments) -> None:
     made.given = {**dict(zip(made.model.params, args.positional, strict=False)), **args.keywords}
     if args.spread:
         made.given["**"] = args.spread[0]
-    if made.model.role == "generator" and constant(made.given.get("seed", vm.none), 0) is not None:
-        vm.emit(Kind.SEED, made, made.given["seed"])
+    seed = (made.engine or made).given.get("seed", vm.none)
+    if made.model.role == "generator" and constant(seed, 0) is not None:
+        vm.emit(Kind.SEED, made, seed)
     if made.model.role == "scheduler":
         # A rate function may capture restored progress, or return what torch.load refuses.
         for function in (value for value in list(made.given.values()) if isinstance(value, Function | Partial)):
@@ -105,6 +109,20 @@ def initialise_base(vm: Machine, made: Object, args: Arguments) -> None:
         if own_member(made, "get_lr"):
             place, made.given["own rate"] = vm.place, calls.call_method(vm, made, "get_lr", Arguments())
             vm.place = place
+    for name, cases in made.model.when.items():
+        for case in cases.keys() & _cases_met(made.given.get(name)):
+            made.model = replace(made.model, traits=cases[case])
+
+
+def _cases_met(argument: Value | None) -> list[object]:
+    """The keys under a model's `when` that stand for this argument."""
+    if argument is None:
+        return [None]
+    if isinstance(argument, External):
+        return [argument.name]
+    if isinstance(argument, ListValue):
+        return ["empty"] if argument.exact and not argument.items else []
+    return [] if constant(argument) is None else [constant(argument), "any"]
 
 
 def bare(vm: Machine, cls: Class) -> Object:
