@@ -66,7 +66,7 @@ def _lasts(run: Run, feed: Feed, skip: Skip) -> str:
             for write in writes
             if write.place.frame is not epochs.place.frame and skip.view in scene.values(write.value)
         ]
-        reassigned = any(write not in handed_on or scene.chosen_by(write.value, changes) for write in writes)
+        reassigned = any(write not in handed_on or scene.chosen_by(write.value or Value(), changes) for write in writes)
         return "" if skip.view.eager or reassigned else "default"
     return "default" if epochs in skip.loops else ""
 

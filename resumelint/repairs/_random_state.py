@@ -10,7 +10,7 @@ from resumelint.analysis.facts.things import Thing
 from resumelint.analysis.facts.unpickling import Refusal
 from resumelint.analysis.run import Run
 from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import External, GlobalRng, Object, State, Value, constant, descendants
+from resumelint.analysis.values import GlobalRng, Object, State, Value, constant
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _libraries
@@ -174,10 +174,9 @@ def _kind_of(thing: Thing) -> _Kind:
 
 
 def _has_array_state(thing: Thing) -> bool:
-    """numpy's default bit generator keeps its state in plain numbers; these do not."""
-    given = thing.argument("seed") or thing.argument("bit_generator") or Value()
-    names = (part.name for part in descendants(given) if isinstance(part, External))
-    return any(name.endswith((".MT19937", ".Philox", ".SFC64")) for name in names)
+    """numpy's default bit generator keeps its state in plain numbers; the others do not."""
+    engine = thing.value.engine if isinstance(thing.value, Object) else None
+    return engine is not None and engine.model is not None and ".PCG64" not in engine.model.name
 
 
 def _in_words(thing: Thing) -> str:

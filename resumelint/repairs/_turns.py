@@ -18,7 +18,7 @@ def set_only_in(editor: Editor, owner: cst.If | cst.For | cst.While, but: str = 
         if not all(each in inside or _is_set_to_none(view, each) for each in bindings):
             continue
         for use in names.uses_of(name):
-            tests = (view.code(outer.test) for outer in view.ancestors(use.node) if isinstance(outer, cst.If))
+            tests = [view.code(outer.test) for outer in view.ancestors(use.node) if isinstance(outer, cst.If)]
             if (
                 use.reads
                 and use.node not in inside
@@ -41,7 +41,8 @@ def _is_set_to_none(view: ModuleView, target: cst.Name) -> bool:
 def require_any_start(editor: Editor, loop: Statement, index: str) -> None:
     """The loop works if `index` starts further on: it sets nothing up in a certain turn, and fills no list from 0."""
     view = editor.view(loop)
-    for branch in (*view.walk(loop, cst.If), *view.walk(loop, cst.IfExp)):
+    branches: list[cst.If | cst.IfExp] = [*view.walk(loop, cst.If), *view.walk(loop, cst.IfExp)]
+    for branch in branches:
         test = view.code(branch.test)
         is_early = _holds_early(view, branch.test, index)
         if is_early is None:

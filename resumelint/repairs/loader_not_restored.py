@@ -8,9 +8,9 @@ from resumelint.analysis.values import Object
 from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._keeping import restore_saved
+from resumelint.repairs._loader_ranks import in_own_files, needs_one_for_each_rank
+from resumelint.repairs._loader_state import load_on_cpu, resume_in_same_pass, started_early
 from resumelint.repairs._store import store_for_state
-from resumelint.repairs.loader_ranks import in_own_files, needs_one_for_each_rank
-from resumelint.repairs.loader_state import load_on_cpu, resume_in_same_pass, started_early
 from resumelint.rule import Hazard
 
 

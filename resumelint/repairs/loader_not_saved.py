@@ -14,18 +14,18 @@ from resumelint.findings import Fix
 from resumelint.repairs import _prepared
 from resumelint.repairs._epochs import epoch_number
 from resumelint.repairs._keeping import save_and_restore
-from resumelint.repairs._needs import Needs
-from resumelint.repairs._positions import is_stream
-from resumelint.repairs._store import store_for_state
-from resumelint.repairs.loader_ranks import in_own_files, keep_for_each_rank, needs_one_for_each_rank
-from resumelint.repairs.loader_skipping import repeats_its_order, skip_to_position
-from resumelint.repairs.loader_state import (
+from resumelint.repairs._loader_ranks import in_own_files, keep_for_each_rank, needs_one_for_each_rank
+from resumelint.repairs._loader_skipping import repeats_its_order, skip_to_position
+from resumelint.repairs._loader_state import (
     load_on_cpu,
     require_seeded_shuffle,
     resume_in_same_pass,
     shared_by_lightning,
     started_early,
 )
+from resumelint.repairs._needs import Needs
+from resumelint.repairs._positions import is_stream
+from resumelint.repairs._store import store_for_state
 from resumelint.rule import Hazard
 
 _STATEFUL = "torchdata.stateful_dataloader.StatefulDataLoader"
@@ -191,10 +191,10 @@ def _repair_prepared(run: Run, feed: Feed, saves_loaders: bool, editor: Editor) 
 
 def _by_hand(run: Run, feed: Feed) -> str:
     name, store = feed.loader.name, store_for_state(run)
-    if feed.manager_has("rebuilds-loaders"):
+    if feed.prepared and feed.manager_has("rebuilds-loaders"):
         return (
             "# Save `done`, the number of this epoch's batches that are done. In the resumed epoch, loop over:\n"
-            f"{run.scene.name(feed.prepared and feed.prepared.value) or 'accelerator'}.skip_first_batches({name}, done)"
+            f"{run.scene.name(feed.prepared.value) or 'accelerator'}.skip_first_batches({name}, done)"
         )
     kind = "StreamingDataLoader(...)  # litdata" if _needs_own_loader(feed) else "StatefulDataLoader(...)  # torchdata"
     lines = [] if _has_position(feed.loader) else [f"{name} = {kind}{'>=0.11' * (not _needs_own_loader(feed))}"]

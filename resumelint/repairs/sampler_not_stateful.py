@@ -11,9 +11,9 @@ from resumelint.codemods.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number, is_always_used
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
+from resumelint.repairs._loader_state import load_on_cpu, require_seeded_shuffle, shared_by_lightning
 from resumelint.repairs._prepared import turn_on
 from resumelint.repairs._sites import constructor, name_of, sole_name
-from resumelint.repairs.loader_state import load_on_cpu, require_seeded_shuffle, shared_by_lightning
 from resumelint.rule import Hazard
 
 

@@ -15,12 +15,12 @@ from resumelint.analysis.trace import Kind, Loop
 from resumelint.analysis.values import Const, Term, Value, constant, descendants
 from resumelint.codemods.editor import Editor
 from resumelint.repairs._epochs import first_epoch, reenters_epoch
+from resumelint.repairs._loader_state import shared_by_lightning
 from resumelint.repairs._needs import Needs
 from resumelint.repairs._passing import Courier, Spot, cell_finder, range_start, value_finder
 from resumelint.repairs._positions import comes_back, has_length, is_stream
 from resumelint.repairs._prepared import manager_of
 from resumelint.repairs._reach import Reference
-from resumelint.repairs.loader_state import shared_by_lightning
 
 _SKIP = "accelerate.skip_first_batches"
 
@@ -99,8 +99,10 @@ def _is_measured(editor: Editor, node: cst.CSTNode) -> bool:
 
 def _remainder(feed: Feed, spot: Spot) -> str | None:
     """`step % per_epoch`, in batches, where the first epoch is `step // per_epoch`."""
-    run, turn = feed.run, feed.epoch_loop and feed.epoch_loop.turn
-    starts = [value for value in run.scene.values(turn and turn.first, run.resuming) if not isinstance(value, Const)]
+    run, turn = feed.run, feed.epoch_loop.turn if feed.epoch_loop else None
+    starts = [
+        value for value in run.scene.values(turn.first if turn else None, run.resuming) if not isinstance(value, Const)
+    ]
     if len(starts) != 1 or not isinstance(start := starts[0], Term) or start.op != "//":
         return None
     step, per_epoch = start.args
