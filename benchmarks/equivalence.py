@@ -10,11 +10,11 @@ from benchmarks.commands import BenchmarkError, exit_with, table
 from benchmarks.corpus import Project, chosen_projects, project_parser
 from benchmarks.linter import lint
 from benchmarks.scratch import scratch_copy
-from resumelint.catalogue import all_rules
+from resumelint.config.catalogue import all_rules
+from resumelint.config.settings import AnalysisSettings
 from resumelint.findings import Finding
-from resumelint.project import runner
-from resumelint.settings import AnalysisSettings
-from resumelint.source.discovery import discover
+from resumelint.lint import runner
+from resumelint.project.discovery import discover
 
 
 def differences(expected: Iterable[Hashable], actual: Iterable[Hashable]) -> list[str]:

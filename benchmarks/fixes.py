@@ -20,7 +20,7 @@ from benchmarks.corpus import Project, chosen_projects, project_parser
 from benchmarks.linter import RESUMELINT, Reported, added_codes, lint
 from benchmarks.scratch import Scratch, scratch_copy
 from benchmarks.trainers import Trainer, mutated, trainers_of, warn_of_absent
-from resumelint.catalogue import all_rules
+from resumelint.config.catalogue import all_rules
 
 TARGET = 0.7
 

@@ -9,11 +9,11 @@ __version__ = "0.1.0"
 # Not even `__future__`: under `python -m`, the user's folder is still first on the path here.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from resumelint.api import FixReport, check, fix
+    from resumelint.config.options import Options
     from resumelint.errors import ConfigError
     from resumelint.findings import Finding, Fix, Location, NoFix, Position, Related, TextEdit
-    from resumelint.linter import Report
-    from resumelint.options import Options
+    from resumelint.lint.api import FixReport, check, fix
+    from resumelint.lint.linter import Report
     from resumelint.results import Gap, RunSummary, StateRow
 
 __all__ = [
@@ -41,7 +41,7 @@ if not TYPE_CHECKING:
         if name in __all__:
             from importlib import import_module
 
-            for home in ("errors", "findings", "options", "results", "linter", "api"):
+            for home in ("errors", "findings", "results", "config.options", "lint.linter", "lint.api"):
                 if name in (names := vars(import_module(f"{__name__}.{home}"))):
                     return names[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

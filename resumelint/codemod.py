@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import libcst as cst
 from libcst.codemod import CodemodCommand, CodemodContext
 
-from resumelint.api import fix
-from resumelint.arguments import comma_list
-from resumelint.config import absolute
-from resumelint.options import Options
+from resumelint.cli.arguments import comma_list
+from resumelint.config.options import Options
+from resumelint.lint.api import fix
+from resumelint.lint.configs import absolute
 from resumelint.report.summary import fix_notes
 
 

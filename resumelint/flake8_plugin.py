@@ -11,7 +11,7 @@ import resumelint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from resumelint.project.memory import Sweep
+    from resumelint.lint.memory import Sweep
 
 # flake8 has no other channel for a failure, and an exception would abort its whole run.
 _FAILURE_CODE = "RSM901"
@@ -44,8 +44,8 @@ class Plugin:
             yield row, column, printable(text), type(self)
 
     def _check(self) -> Iterator[tuple[int, int, str]]:
-        from resumelint.config import absolute
-        from resumelint.project.memory import Sweep
+        from resumelint.lint.configs import absolute
+        from resumelint.lint.memory import Sweep
 
         path = absolute(self._filename)
         # flake8 has its own pool of processes, and they may not start others.

@@ -6,19 +6,22 @@ A plugin is a module with a list `RULES` of `Rule`, registered in the entry poin
 a whole. Of the classes that describe a training run, only these members are. The others change without notice.
 
     Run: resumes, several_processes, with_role, events, saves, checkpoint, restore, before, inside
-    Thing: name, role, built, active, saved, restored, restores, hidden, has
+    State (also called Thing): name, role, built, active, saved, restored, restores, hidden, has
     Event: kind, place, time
     Kind: BACKWARD, STEP, SET_EPOCH, SEED, DRAW, CAPTURE, RESTORE, SAVE, LOAD
     Place: location, code, node, argument, callers
 """
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind, Place
-from resumelint.catalogue import Message, RuleInfo
-from resumelint.codemods.editor import Editor
-from resumelint.codemods.errors import NoFixError
-from resumelint.rule import Hazard, Rule
+from resumelint.checks.rule import Hazard, Rule
+from resumelint.config.catalogue import Message, RuleInfo
+from resumelint.edits.editor import Editor
+from resumelint.edits.errors import NoFixError
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Event, Kind, Place
+
+Thing = State
+"""The name that `State` was first released under."""
 
 __all__ = [
     "Editor",
@@ -31,5 +34,6 @@ __all__ = [
     "Rule",
     "RuleInfo",
     "Run",
+    "State",
     "Thing",
 ]

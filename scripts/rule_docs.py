@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from resumelint.catalogue import RuleInfo, all_rules
+from resumelint.config.catalogue import RuleInfo, all_rules
 from resumelint.report.rules import page, when_on
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "rules"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.run import Run
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
 
 
 def by_release(run: Run, behaviour: str, hazard: Hazard) -> Iterator[Hazard]:

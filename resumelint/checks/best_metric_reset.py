@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.counters import Counter
-from resumelint.analysis.facts.paths import Match
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import Reach, State, is_term
 from resumelint.checks._state import load_place
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.counters import Counter
+from resumelint.run.paths import Match
+from resumelint.run.run import Run
+from resumelint.trace.events import Entry, Event, Kind
+from resumelint.trace.values import Reach, Snapshot, is_term
 
 YIELDS_TO = ("RSM306", "RSM307")
 
@@ -55,7 +55,7 @@ def _replaces_weights(run: Run, write: Event) -> bool:
 
 def _may_hold_weights(run: Run, write: Event) -> bool:
     is_state = Reach(
-        lambda value: isinstance(value, State) or value in run.things, lambda value: is_term(value, "call")
+        lambda value: isinstance(value, Snapshot) or value in run.states, lambda value: is_term(value, "call")
     )
     plain = [entry for entry in write.entries if entry.keys and not is_state(entry.value)]
     return not write.entries or len(plain) < len(write.entries)
@@ -64,4 +64,4 @@ def _may_hold_weights(run: Run, write: Event) -> bool:
 def _overwrites(run: Run, write: Event) -> bool:
     """A file named after the epoch or the score replaces nothing."""
     paths = [write.path] if write.path else [arg for arg in write.args or () if is_term(arg, "concat", "/", "path")]
-    return not any(map(run.scene.varies, paths))
+    return not any(map(run.timeline.varies, paths))

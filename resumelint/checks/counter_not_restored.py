@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from resumelint.analysis.facts.arithmetic import Sum, sums
-from resumelint.analysis.facts.counters import Counter
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import Const, Loaded, Reach, Value, descendants, is_term
 from resumelint.checks._state import load_place
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.arithmetic import Sum, sums
+from resumelint.run.counters import Counter
+from resumelint.run.run import Run
+from resumelint.trace.events import Entry, Event, Kind
+from resumelint.trace.values import Const, Loaded, Reach, Value, descendants, is_term
 
 YIELDS_TO = ("RSM306", "RSM307")
 
@@ -68,32 +68,32 @@ def _limits_one_launch(run: Run, counter: Counter) -> bool:
 
 def _numbers_restored_loader(run: Run, counter: Counter) -> bool:
     """`zip(range(n), loader)`, which is RSM101's."""
-    feeds = [feed for feed in run.feeds if feed.resumes_mid_epoch]
-    return any(index is counter.symbol for feed in feeds for each in feed.passes for _, index in each.numbering)
+    loaders = [loader for loader in run.loaders if loader.resumes_mid_epoch]
+    return any(index is counter.symbol for loader in loaders for each in loader.passes for _, index in each.numbering)
 
 
 def _fault(run: Run, counter: Counter) -> str:
-    scene = run.scene
+    timeline = run.timeline
     if _is_made_up_for(run, counter):
         return ""
     later = [
         write
         for write in getattr(counter.symbol, "updates", ())
-        if write not in counter.changes and scene.possible(write.guard)
+        if write not in counter.changes and timeline.possible(write.guard)
     ]
     added = [
         term
         for write in later
-        for _, total in sums(scene, write.value, write.guard)
+        for _, total in sums(timeline, write.value, write.guard)
         for term, _ in total.terms
         if term not in counter.symbols
     ]
     if added:
         offsets = [
-            total for write in later for _, total in sums(scene, write.value, write.guard) if len(total.terms) > 1
+            total for write in later for _, total in sums(timeline, write.value, write.guard) if len(total.terms) > 1
         ]
         # What is worked out anew in every turn is meant to be an offset.
-        if all(scene.follows(write.loops[-1].guard, write.guard) for write in later):
+        if all(timeline.follows(write.loops[-1].guard, write.guard) for write in later):
             return ""
         return "offset" if not counter.restored and offsets and all(map(_is_offset_in_epoch, offsets)) else ""
     if counter.restored:
@@ -114,19 +114,19 @@ def _restored_by_accident(run: Run, counter: Counter) -> bool:
     """It is restored for one kind of checkpoint only, or when a comparison of two settings happens to hold.
 
     A flag would be a choice."""
-    scene = run.scene
-    options = scene.options(counter.initial, run.resuming)
+    timeline = run.timeline
+    options = timeline.options(counter.initial, run.resuming)
     restored = run.logic.any(guard for guard, value in options if run.progress(value))
     if all(run.progress(value) for _, value in options):
         return False
-    tests = scene.tests(restored, run.resuming)
+    tests = timeline.tests(restored, run.resuming)
     if any(atom.term.op == "in" and _is_checkpoint_name(run, atom.term.args[1]) for atom in tests):
         return True
     return any(
         atom.term.op == "<"
         and not any(isinstance(arg, Const) for arg in atom.term.args)
         and not any(run.checkpoints.origin(arg) for arg in atom.term.args)
-        and scene.follows(restored, atom.holds)
+        and timeline.follows(restored, atom.holds)
         and not any(map(counter.is_like_start, atom.term.args))
         for atom in tests
     )
@@ -139,14 +139,14 @@ def _is_checkpoint_name(run: Run, text: Value) -> bool:
 
 def _is_made_up_for(run: Run, counter: Counter) -> bool:
     """The script adds restored progress to it, compares it with that, or shortens the loop by that."""
-    scene = run.scene
+    timeline = run.timeline
     if counter.cell is None and _is_shortened(run, counter.loop.limit):
         return not _records_itself(run, counter)
     if counter.restored:
         return False
     mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
     own_updates = {write.value for write in getattr(counter.symbol, "updates", ())}
-    pairs = [atom.term for atom in scene.vm.atoms if atom.term.op in ("<", "in")] + scene.terms("+")
+    pairs = [atom.term for atom in timeline.vm.atoms if atom.term.op in ("<", "in")] + timeline.terms("+")
     recorded = {entry.value for save in run.resume_saves for entry in save.entries}
     names = [value for save in run.resume_saves for value in (save.path, *(save.args or ())) if value]
     recorded.update(part for value in (*names, run.loop.limit or Value()) for part in descendants(value))
@@ -156,12 +156,12 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
         return run.restores_into(other) or (
             is_term(term, "+")
             and term in recorded
-            and not all(isinstance(each, Const) for each in scene.values(other))
+            and not all(isinstance(each, Const) for each in timeline.values(other))
             and not any(model.value in descendants(other) for model in run.with_role("model", "ema"))
         )
 
     return any(
-        mine(own) and not mine(other) and is_offset(term, other) and not scene.varies(other)
+        mine(own) and not mine(other) and is_offset(term, other) and not timeline.varies(other)
         for term in pairs
         if term not in own_updates
         for own, other in (term.args, term.args[::-1])
@@ -172,7 +172,7 @@ def _is_shortened(run: Run, limit: Value | None) -> bool:
     """Restored progress goes into the loop's end, other than by being added to it."""
     return any(
         run.restores_into(term) and (factor < 0 or len(total.terms) == 1)
-        for _, total in sums(run.scene, limit, run.resuming)
+        for _, total in sums(run.timeline, limit, run.resuming)
         for term, factor in total.terms
     )
 
@@ -185,7 +185,7 @@ def _records_itself(run: Run, counter: Counter) -> bool:
         if origin.keys
         for _, entry in run.checkpoints.written(origin)
     ]
-    totals = [total for entry in written for _, total in sums(run.scene, entry.value, entry.guard)]
+    totals = [total for entry in written for _, total in sums(run.timeline, entry.value, entry.guard)]
     return bool(totals) and all(total.single is counter.symbol for total in totals)
 
 
@@ -201,12 +201,12 @@ def _range_matters(run: Run, counter: Counter) -> bool:
 def _ends_by_step(run: Run) -> bool:
     restored = Reach({symbol for other in run.counters if other.restored for symbol in other.symbols}.__contains__)
     stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue"]
-    return any(run.scene.depends(jump.guard, restored, run.loop.guard) for jump in stops)
+    return any(run.timeline.depends(jump.guard, restored, run.loop.guard) for jump in stops)
 
 
 def _sets_schedule(run: Run, counter: Counter) -> bool:
     start = Reach(lambda value: value is counter.initial)
-    given = [arg for thing in run.with_role("scheduler") for arg in getattr(thing.value, "args", ())]
+    given = [arg for state in run.with_role("scheduler") for arg in getattr(state.value, "args", ())]
     return not isinstance(counter.initial, Const) and any(map(start, given))
 
 
@@ -215,15 +215,16 @@ def _is_the_step(run: Run, counter: Counter) -> bool:
     if any(other.restored and other.loop is counter.loop for other in run.counters if other.role == "counter"):
         return False
     change = counter.changes[0]
-    steps = [run.scene.true(term) for term in run.scene.terms("synchronised")]
+    steps = [run.timeline.true(term) for term in run.timeline.terms("synchronised")]
     return run.trains_in(counter.loop) and any(
-        run.scene.follows(run.scene.all(update.guard, run.resuming, *steps), change.guard) for update in run.updates
+        run.timeline.follows(run.timeline.all(update.guard, run.resuming, *steps), change.guard)
+        for update in run.updates
     )
 
 
 def _stale_entry(run: Run, counter: Counter) -> tuple[Event, Entry] | None:
     """It is restored from an entry that the loop never brings up to date."""
-    for _, start in sums(run.scene, counter.initial, run.resuming):
+    for _, start in sums(run.timeline, counter.initial, run.resuming):
         origin = run.checkpoints.origin(start.single) if start.single else None
         if origin is None or not origin.keys:
             continue
@@ -234,4 +235,4 @@ def _stale_entry(run: Run, counter: Counter) -> tuple[Event, Entry] | None:
 
 
 def _is_fixed(run: Run, value: Value) -> bool:
-    return not run.scene.varies(value) and not any(map(run.is_unknown, descendants(value)))
+    return not run.timeline.varies(value) and not any(map(run.is_unknown, descendants(value)))

@@ -4,37 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.things import Thing, contents
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event
-from resumelint.analysis.values import Const, Object
 from resumelint.checks._state import custom_changes, is_missing, missing
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.states import State, contents
+from resumelint.trace.events import Event
+from resumelint.trace.values import Const, Object
 
 YIELDS_TO = ("RSM301", "RSM302", "RSM303", "RSM304", "RSM307", "RSM605")
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for thing in run.with_role("custom", "sampler", "dataset", "loader"):
-        changes = [change for change in custom_changes(run, thing) if _outlasts(run, thing, change)]
+    for state in run.with_role("custom", "sampler", "dataset", "loader"):
+        changes = [change for change in custom_changes(run, state) if _outlasts(run, state, change)]
         if (
             changes
-            and is_missing(run, thing)
-            and not _runs_the_loop(run, thing)
-            and not _is_loaders_business(run, thing)
+            and is_missing(run, state)
+            and not _runs_the_loop(run, state)
+            and not _is_loaders_business(run, state)
         ):
-            guard = run.scene.all(run.logic.any(change.guard for change in changes), run.resuming)
+            guard = run.timeline.all(run.logic.any(change.guard for change in changes), run.resuming)
             if guard:
-                assert isinstance(thing.value, Object)
-                yield missing(run, thing, run.scene.all(thing.value.built.guard, run.resuming))
+                assert isinstance(state.value, Object)
+                yield missing(run, state, run.timeline.all(state.value.built.guard, run.resuming))
 
 
-def _outlasts(run: Run, thing: Thing, change: Event) -> bool:
+def _outlasts(run: Run, state: State, change: Event) -> bool:
     """The attribute is not simply set anew before it is next needed, and nothing else restores it."""
-    cell = (thing.value.attrs or {}).get(change.name)
+    cell = (state.value.attrs or {}).get(change.name)
     if (
         cell is None
-        or (isinstance(change.value, Const) and len(custom_changes(run, thing)) > 1)
+        or (isinstance(change.value, Const) and len(custom_changes(run, state)) > 1)
         or any(run.before(write) and run.progress(write.value) for write in cell.writes)
     ):
         return False
@@ -44,23 +44,23 @@ def _outlasts(run: Run, thing: Thing, change: Event) -> bool:
         for write in cell.writes
         if run.inside(write)
         and isinstance(write.value, Const)
-        and run.scene.follows(write.loops[-1].guard, write.guard)
+        and run.timeline.follows(write.loops[-1].guard, write.guard)
     ]
     return not any(
         all(len(save.loops) < len(change.loops) and save.loops[-1] in reset.loops for save in saves) for reset in resets
     )
 
 
-def _runs_the_loop(run: Run, thing: Thing) -> bool:
+def _runs_the_loop(run: Run, state: State) -> bool:
     """A trainer's own state methods are one way to save; if it saves in another, its parts are judged one by one."""
-    return any(place.frame.receiver is thing.value for place in run.loop.place.callers())
+    return any(place.frame.receiver is state.value for place in run.loop.place.callers())
 
 
-def _is_loaders_business(run: Run, thing: Thing) -> bool:
-    for feed in run.feeds:
-        is_dataset = thing.role == "dataset" and any(thing.value in contents(each.value) for _, each in feed.datasets)
-        if is_dataset or thing in feed.parts[1:]:
-            return bool(feed.skips or feed.offset) or (
-                bool(feed.mid_saves) and (feed.loader.has("stateful") or is_dataset)
+def _is_loaders_business(run: Run, state: State) -> bool:
+    for loader in run.loaders:
+        is_dataset = state.role == "dataset" and any(state.value in contents(each.value) for _, each in loader.datasets)
+        if is_dataset or state in loader.parts[1:]:
+            return bool(loader.skips or loader.offset) or (
+                bool(loader.mid_saves) and (loader.state.has("stateful") or is_dataset)
             )
     return False

@@ -5,82 +5,82 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from resumelint.analysis.facts.arithmetic import sums
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.facts.rehearsals import is_looked_at
-from resumelint.analysis.facts.skips import Skip
-from resumelint.analysis.facts.uses import uses_of
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Pass
-from resumelint.analysis.values import Const, Reach, State, Term, Turn, Value, View, descendants, is_term
 from resumelint.checks._state import story
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.arithmetic import sums
+from resumelint.run.loaders import Loader
+from resumelint.run.rehearsals import is_looked_at
+from resumelint.run.run import Run
+from resumelint.run.skips import Skip
+from resumelint.run.uses import uses_of
+from resumelint.trace.events import Pass
+from resumelint.trace.values import Const, Reach, Snapshot, Term, Turn, Value, View, descendants, is_term
 
 YIELDS_TO = ("RSM105",)
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for feed in run.feeds:
+    for loader in run.loaders:
         seen: set[View] = set()
-        for each in feed.passes:
+        for each in loader.passes:
             for view, index in each.numbering:
-                skip = _skip_beneath(feed, each, view)
-                if view in seen or not (skip or _resumes_in_place(run, feed, each)):
+                skip = _skip_beneath(loader, each, view)
+                if view in seen or not (skip or _resumes_in_place(run, loader, each)):
                     continue
-                stale = _start_is_stale(run, feed, view)
-                if stale or not _starts_at_position(run, feed, view):
+                stale = _start_is_stale(run, loader, view)
+                if stale or not _starts_at_position(run, loader, view):
                     seen.add(view)
-                    for hazard in _if_used(run, feed, each, view, index, skip):
+                    for hazard in _if_used(run, loader, each, view, index, skip):
                         yield replace(hazard, variant="stale") if stale else hazard
 
 
-def _skip_beneath(feed: Feed, each: Pass, numbering: View) -> Skip | None:
+def _skip_beneath(loader: Loader, each: Pass, numbering: View) -> Skip | None:
     """Batches that are skipped before they are numbered."""
     beneath = each.views[each.views.index(numbering) :] if numbering in each.views else each.views
-    wrapped = (skip for skip in feed.skips if skip.view in beneath)
-    consumed = (skip for skip in feed.skips if skip.how == "loop" and numbering.made.time > each.opened.time)
+    wrapped = (skip for skip in loader.skips if skip.view in beneath)
+    consumed = (skip for skip in loader.skips if skip.how == "loop" and numbering.made.time > each.opened.time)
     return next(wrapped, None) or next(consumed, None)
 
 
-def _resumes_in_place(run: Run, feed: Feed, each: Pass) -> bool:
-    restored = any(event.time < each.taken.time for event in feed.restores)
-    return restored and feed.resumes_mid_epoch and run.scene.possible(feed.restored_guard, each.taken.guard)
+def _resumes_in_place(run: Run, loader: Loader, each: Pass) -> bool:
+    restored = any(event.time < each.taken.time for event in loader.restores)
+    return restored and loader.resumes_mid_epoch and run.timeline.possible(loader.restored_guard, each.taken.guard)
 
 
-def _start_is_stale(run: Run, feed: Feed, view: View) -> bool:
+def _start_is_stale(run: Run, loader: Loader, view: View) -> bool:
     """Every pass starts at the restored position, or at what the loader's state still holds of the pass before."""
-    if feed.epoch_loop not in view.made.loops or not feed.repeats or view.amount is None:
+    if loader.epoch_loop not in view.made.loops or not loader.repeats or view.amount is None:
         return False
     start = view.amount
-    if isinstance(start, Term) and start.op == "item" and isinstance(start.args[0], State):
-        return start.args[0].owner is feed.loader.value
-    fixed = not run.scene.varies(start) and not run.scene.chosen_by(start, run.scene.varies)
-    plain = not any(part in run.things for part in descendants(start, lambda each: is_term(each, "len")))
+    if isinstance(start, Term) and start.op == "item" and isinstance(start.args[0], Snapshot):
+        return start.args[0].owner is loader.state.value
+    fixed = not run.timeline.varies(start) and not run.timeline.chosen_by(start, run.timeline.varies)
+    plain = not any(part in run.states for part in descendants(start, lambda each: is_term(each, "len")))
     return (
         fixed
         and plain
         and run.restores_into(start)
-        and not run.scene.depends(view.made.guard, run.scene.varies)
-        and not feed.skips
+        and not run.timeline.depends(view.made.guard, run.timeline.varies)
+        and not loader.skips
     )
 
 
-def _starts_at_position(run: Run, feed: Feed, view: View) -> bool:
+def _starts_at_position(run: Run, loader: Loader, view: View) -> bool:
     """Any start but a constant is taken to be the restored position."""
-    starts = run.scene.values(view.amount, run.resuming)
-    return any(not isinstance(start, Const) or feed.may_resume_at(start) for start in starts)
+    starts = run.timeline.values(view.amount, run.resuming)
+    return any(not isinstance(start, Const) or loader.may_resume_at(start) for start in starts)
 
 
-def _if_used(run: Run, feed: Feed, each: Pass, view: View, index: Value, skip: Skip | None) -> Iterator[Hazard]:
-    if _is_shifted(run, index, skip) or _counts_remainder(run, index) or feed.is_offset_by_hand(index):
+def _if_used(run: Run, loader: Loader, each: Pass, view: View, index: Value, skip: Skip | None) -> Iterator[Hazard]:
+    if _is_shifted(run, index, skip) or _counts_remainder(run, index) or loader.is_offset_by_hand(index):
         return
     uses = uses_of(run, {index})
     purpose = uses.steers or uses.paces
     # With no training in sight, a count that only ends this leg of the reading is meant to start again.
-    looked_at = not run.updates and is_looked_at(run.scene, index)
-    if looked_at or uses.shown or uses.shown_within or (purpose and (run.trains or not feed.rehearsed)):
-        fields = {"name": feed.loader.name, "purpose": purpose}
-        related = [(skip.place, "batches are skipped here")] if skip else story(run, feed.loader)
+    looked_at = not run.updates and is_looked_at(run.timeline, index)
+    if looked_at or uses.shown or uses.shown_within or (purpose and (run.trains or not loader.rehearsed)):
+        fields = {"name": loader.state.name, "purpose": purpose}
+        related = [(skip.place, "batches are skipped here")] if skip else story(run, loader.state)
         variant = "default" if purpose else "shown"
         yield Hazard(
             view.made.place,
@@ -88,16 +88,16 @@ def _if_used(run: Run, feed: Feed, each: Pass, view: View, index: Value, skip: S
             variant,
             related,
             "error" if purpose else "warning",
-            subject=feed.loader,
-            detail=(feed, each, view, skip),
+            subject=loader.state,
+            detail=(loader, each, view, skip),
         )
 
 
 def _is_shifted(run: Run, index: Value, skip: Skip | None) -> bool:
     """The script adds the restored position to the index itself: `i + done`."""
     epoch_terms = Reach(lambda value: isinstance(value, Turn) and value is not index)
-    for term in run.scene.terms("+"):
-        for _, total in sums(run.scene, term):
+    for term in run.timeline.terms("+"):
+        for _, total in sums(run.timeline, term):
             others = [value for value, _ in total.terms if value is not index]
             if len(others) < len(total.terms):
                 for other in others:
@@ -108,8 +108,8 @@ def _is_shifted(run: Run, index: Value, skip: Skip | None) -> bool:
 
 def _counts_remainder(run: Run, index: Value) -> bool:
     """It is meant to count from the resume, as it is compared with what is left: `i >= total - done`."""
-    for test in (*run.scene.terms("<"), *run.scene.terms("==")):
-        sides = [[total for _, total in sums(run.scene, arg, run.resuming)] for arg in test.args]
+    for test in (*run.timeline.terms("<"), *run.timeline.terms("==")):
+        sides = [[total for _, total in sums(run.timeline, arg, run.resuming)] for arg in test.args]
         for counted, bounds in (sides, sides[::-1]):
             taken_off = (value for bound in bounds for value, factor in bound.terms if factor < 0)
             lengths = (value for bound in bounds for value, _ in bound.terms if is_term(value, "len"))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.lags import lags
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.lags import lags
+from resumelint.run.run import Run
+from resumelint.trace.events import Event
 
 YIELDS_TO = ("RSM110",)
 
@@ -29,12 +29,12 @@ def check(run: Run) -> Iterator[Hazard]:
 
 
 def _is_felt(run: Run, save: Event, turns: int) -> bool:
-    for feed in run.feeds:
-        if feed.epoch_loop is None:
+    for loader in run.loaders:
+        if loader.epoch_loop is None:
             continue
-        if feed.is_mid_epoch(save):
+        if loader.is_mid_epoch(save):
             # Without a position, the rest of the epoch is lost or repeated either way, which RSM102 reports.
-            return bool(feed.restores or feed.skips or feed.offset)
-        if turns < 0 and (feed.skips or feed.offset or feed.hidden):
+            return bool(loader.restores or loader.skips or loader.offset)
+        if turns < 0 and (loader.skips or loader.offset or loader.hidden):
             return False  # entering the finished epoch again may skip all of it
     return True

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.logic import Guard
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Object, Value
 from resumelint.checks._random import effective_draws, is_reseeded, order_is_lost, replays_from_start, start_seeds
 from resumelint.checks._state import is_missing, missing
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.logic import Guard
+from resumelint.trace.values import Object, Value
 
 YIELDS_TO = ("RSM111", "RSM202")
 
@@ -25,8 +25,8 @@ def check(run: Run) -> Iterator[Hazard]:
             continue
         draws = [draw for draw in effective_draws(run, value) if not _replayed(run, draw)]
         guard = run.logic.any([*(draw.guard for draw in draws), *_orders(run, value)])
-        if run.scene.possible(guard, run.resuming):
-            hazard = missing(run, generator, run.scene.all(value.built.guard, run.resuming))
+        if run.timeline.possible(guard, run.resuming):
+            hazard = missing(run, generator, run.timeline.all(value.built.guard, run.resuming))
             hazard.detail = draws
             yield hazard
 
@@ -34,15 +34,19 @@ def check(run: Run) -> Iterator[Hazard]:
 def _replayed(run: Run, draw: Event) -> bool:
     """The resume draws it again, while it finds its place in the data."""
     in_data = bool(draw.modes & {"data", "generator"})
-    if in_data and any(replays_from_start(run, feed) or feed.hidden for feed in run.feeds):
+    if in_data and any(replays_from_start(run, loader) or loader.hidden for loader in run.loaders):
         return True
-    earlier = (each for each in run.scene.about(draw.subject or Value(), Kind.DRAW) if run.before(each))
+    earlier = (each for each in run.timeline.about(draw.subject or Value(), Kind.DRAW) if run.before(each))
     return any(run.progress(loop.limit) for each in earlier for loop in each.loops)
 
 
 def _orders(run: Run, generator: Value) -> Iterator[Guard]:
     """A loader shuffles with it. With mid-epoch saves, saving it is no cure, and other rules speak."""
-    for feed in run.feeds:
-        for shuffle in feed.shuffles:
-            if shuffle.generator is generator and feed.repeats and not (feed.mid_saves or feed.skips or feed.hidden):
-                yield order_is_lost(run, feed, shuffle)
+    for loader in run.loaders:
+        for shuffle in loader.shuffles:
+            if (
+                shuffle.generator is generator
+                and loader.repeats
+                and not (loader.mid_saves or loader.skips or loader.hidden)
+            ):
+                yield order_is_lost(run, loader, shuffle)

@@ -4,34 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.run import Run
-from resumelint.analysis.values import Object, View
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.trace.values import Object, View
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for feed in run.feeds:
-        loader = feed.loader
-        if not loader.has("replays-sampler") or not loader.restores or not feed.resumes_mid_epoch or not loader.built:
+    for loader in run.loaders:
+        loader_state = loader.state
+        if (
+            not loader_state.has("replays-sampler")
+            or not loader_state.restores
+            or not loader.resumes_mid_epoch
+            or not loader_state.built
+        ):
             continue
-        for _, dataset in feed.datasets:
+        for _, dataset in loader.datasets:
             value = dataset.value
             if not dataset.has("iterable") or dataset.has("stateful") or dataset.defines("state_dict"):
                 continue
             if isinstance(value, Object) and value.cls and not value.cls.foreign and _iterator_is_stateless(run, value):
-                fields = {"name": loader.name, "dataset": value.cls.node.name.value}
+                fields = {"name": loader_state.name, "dataset": value.cls.node.name.value}
                 yield Hazard(
-                    loader.built, fields, related=[(dataset.built, "the dataset is built here")], subject=loader
+                    loader_state.built,
+                    fields,
+                    related=[(dataset.built, "the dataset is built here")],
+                    subject=loader_state,
                 )
 
 
 def _iterator_is_stateless(run: Run, dataset: Object) -> bool:
     """What `__iter__` gives is in sight, and has no state methods either."""
-    calls = [event.place.frame for event in run.scene.vm.events if event.place.frame.receiver is dataset]
+    calls = [event.place.frame for event in run.timeline.vm.events if event.place.frame.receiver is dataset]
     frames = [frame for frame in calls if frame.function and frame.function.name == "__iter__"]
     if not frames or dataset.cls is None or dataset.cls.member("__getattr__"):
         return False
-    results = [value for _, returned in frames[0].returns for value in run.scene.values(returned)]
+    results = [value for _, returned in frames[0].returns for value in run.timeline.values(returned)]
     unseen = any(
         isinstance(each, Object) and (each.opaque or (each.cls and each.cls.member("state_dict"))) for each in results
     )

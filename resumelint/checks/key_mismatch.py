@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.checkpoints import Origin
-from resumelint.analysis.facts.paths import Match
-from resumelint.analysis.facts.things import Thing, contents
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event, Kind, Place
-from resumelint.analysis.values import Object, Reach, State, Value, descendants, is_term
 from resumelint.checks._state import checkpoint_place, is_missing
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.checkpoints import Origin
+from resumelint.run.paths import Match
+from resumelint.run.run import Run
+from resumelint.run.states import State, contents
+from resumelint.trace.events import Entry, Event, Kind, Place
+from resumelint.trace.values import Object, Reach, Snapshot, Value, descendants, is_term
 
 YIELDS_TO = ("RSM102", "RSM203", "RSM301", "RSM302", "RSM303", "RSM304", "RSM310", "RSM207")
 NEEDS_RESUME = False
@@ -50,7 +50,7 @@ def _is_absent(run: Run, origin: Origin | None) -> bool:
 def _absent_keys(run: Run) -> Iterator[Hazard]:
     """`checkpoint[key]`, which raises."""
     seen: set[tuple[Value, object]] = set()
-    for read in filter(run.before, run.scene.events(Kind.READ)):
+    for read in filter(run.before, run.timeline.events(Kind.READ)):
         origin = run.checkpoints.origin(read.value or Value())
         if (
             origin is None
@@ -60,15 +60,15 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
             or not _is_absent(run, origin)
         ):
             continue
-        if not run.scene.possible(read.guard, run.resuming) or _is_asked_for(run, read):
+        if not run.timeline.possible(read.guard, run.resuming) or _is_asked_for(run, read):
             continue
         if _is_for_another_script(run, read, origin):
             continue
         seen.add((origin.root, origin.keys[0]))
         restored = (
-            thing
-            for thing in run.things.values()
-            for event in thing.restores
+            state
+            for state in run.states.values()
+            for event in state.restores
             if origin in run.checkpoints.origins(event.value)
         )
         subject = next(restored, None) or next((each for each in run.counters if origin in each.origins), None)
@@ -77,23 +77,23 @@ def _absent_keys(run: Run) -> Iterator[Hazard]:
 
 def _taken_by_the_load(run: Run) -> Iterator[Hazard]:
     """What `Fabric.load` returns lacks the keys of the dict that it has filled."""
-    reads = [read for read in run.scene.notes("withheld-key") if run.before(read) and "attempt" not in read.modes]
+    reads = [read for read in run.timeline.notes("withheld-key") if run.before(read) and "attempt" not in read.modes]
     for read in reads[:1]:
         related = [(getattr(read.subject, "place", None), "this load takes the key out")]
-        yield Hazard(read.place, {"key": run.scene.name(read.value)}, "taken", related)
+        yield Hazard(read.place, {"key": run.timeline.name(read.value)}, "taken", related)
 
 
 def _is_asked_for(run: Run, read: Event) -> bool:
     """It stands under a test for its key, which may have grown too intricate to be known for one."""
     container, key = read.value.parts() if read.value else (None, None)
-    tests = [atom.term for atom in run.scene.tests(read.guard) if atom.term.op != "in"]
+    tests = [atom.term for atom in run.timeline.tests(read.guard) if atom.term.op != "in"]
     asks = Reach(lambda term: is_term(term, "in") and tuple(term.parts()) == (key, container))
-    return any(asks(test) or run.scene.chosen_by(test, asks) for test in tests)
+    return any(asks(test) or run.timeline.chosen_by(test, asks) for test in tests)
 
 
 def _is_for_another_script(run: Run, read: Event, origin: Origin) -> bool:
     """A shared helper reads the key only under a setting, and writes it only if its caller has such a thing."""
-    if run.scene.follows(run.resuming, read.guard):
+    if run.timeline.follows(run.resuming, read.guard):
         return False
     writers = {place.frame.function for save in run.checkpoints.sources(origin.root) for place in save.place.callers()}
     stored = re.compile(rf"""\[["']{re.escape(str(origin.keys[0]))}["']\] *=(?!=)""")
@@ -103,11 +103,11 @@ def _is_for_another_script(run: Run, read: Event, origin: Origin) -> bool:
 def _absent_in_one_save(run: Run) -> Iterator[Hazard]:
     """Several places write the file that a resume reads, and one of them leaves out a key that it needs."""
     checkpoints, seen = run.checkpoints, set()
-    for read in filter(run.before, run.scene.events(Kind.READ)):
+    for read in filter(run.before, run.timeline.events(Kind.READ)):
         origin = checkpoints.origin(read.value or Value())
         if origin is None or len(origin.keys) != 1 or "attempt" in read.modes or origin in seen:
             continue
-        asks_first = any(checkpoints.origins(atom.term) for atom in run.scene.tests(read.guard))
+        asks_first = any(checkpoints.origins(atom.term) for atom in run.timeline.tests(read.guard))
         holding = [save for save, _ in checkpoints.written(origin)]
         for save in checkpoints.sources(origin.root) if holding and not asks_first else ():
             keys = [entry.keys[:1] for entry in save.entries]
@@ -118,7 +118,7 @@ def _absent_in_one_save(run: Run) -> Iterator[Hazard]:
                 and closed
                 and same_file
                 and run.inside(save)
-                and run.scene.possible(save.guard, read.guard)
+                and run.timeline.possible(save.guard, read.guard)
             ):
                 seen.add(origin)
                 related = [(read.place, "a resume reads the key here"), (holding[0].place, "this save has it")]
@@ -128,12 +128,12 @@ def _absent_in_one_save(run: Run) -> Iterator[Hazard]:
 
 def _never_saved(run: Run) -> Iterator[Hazard]:
     """Unseen code writes the checkpoint, but it is never given the state that is read back from it."""
-    for thing in run.things.values() if run.checkpoint and "delegated" in run.checkpoint.traits else ():
-        if thing.restores and thing.role not in ("model", "rng") and thing.holder is None and is_missing(run, thing):
-            event = thing.restores[0]
+    for state in run.states.values() if run.checkpoint and "delegated" in run.checkpoint.traits else ():
+        if state.restores and state.role not in ("model", "rng") and state.holder is None and is_missing(run, state):
+            event = state.restores[0]
             origin = next(iter(run.checkpoints.origins(event.value, event.guard)), None)
-            if origin and origin.keys and (thing.role != "custom" or thing.defines("state_dict")):
-                yield Hazard(event.place, {"key": _key(origin)}, related=_related(run, origin), subject=thing)
+            if origin and origin.keys and (state.role != "custom" or state.defines("state_dict")):
+                yield Hazard(event.place, {"key": _key(origin)}, related=_related(run, origin), subject=state)
 
 
 def _never_told(run: Run) -> Iterator[Hazard]:
@@ -142,7 +142,7 @@ def _never_told(run: Run) -> Iterator[Hazard]:
         for origin in (each for each in counter.origins if len(each.keys) == 1 and not run.checkpoints.written(each)):
             saves = [save for save in run.saves if run.checkpoints.match(origin.root, save) is Match.YES]
             strict = any(
-                run.checkpoints.origin(read.value or Value()) == origin for read in run.scene.events(Kind.READ)
+                run.checkpoints.origin(read.value or Value()) == origin for read in run.timeline.events(Kind.READ)
             )
             if saves and strict and counter.cell and all(_is_whole_record(run, save, origin) for save in saves):
                 yield Hazard(
@@ -158,7 +158,7 @@ def _is_whole_record(run: Run, save: Event, origin: Origin) -> bool:
     if "delegated" not in save.traits or save.args is None or run.checkpoints.partner(save) is None:
         return False
     plain = {entry.keys[0] for entry in save.entries if entry.keys and not run.states_in(entry.value)}
-    unnamed = any(run.scene.varies(arg) for arg in save.args.positional if arg is not save.value)
+    unnamed = any(run.timeline.varies(arg) for arg in save.args.positional if arg is not save.value)
     known = all(isinstance(entry.keys[0], str) for entry in save.entries if entry.keys)
     return (
         known
@@ -171,22 +171,24 @@ def _is_whole_record(run: Run, save: Event, origin: Origin) -> bool:
 def _guarded_misses(run: Run) -> Iterator[Hazard]:
     """`if key in checkpoint` or `.get(key)`, where the state is there under another key and is not read from it."""
     checkpoints = run.checkpoints
-    for thing in run.things.values():
-        if thing.saves and not thing.restored and (thing.active or thing.role in ("model", "loader")):
+    for state in run.states.values():
+        if state.saves and not state.restored and (state.active or state.role in ("model", "loader")):
             tried = [
-                event for event in run.scene.vm.events if event.kind is Kind.RESTORE and event.subject in thing.members
+                event
+                for event in run.timeline.vm.events
+                if event.kind is Kind.RESTORE and event.subject in state.members
             ]
             for event in tried[:1]:
                 origins = [checkpoints.origin(part) for part in descendants(event.value or Value())]
                 origin = next((each for each in origins if each and each.keys and _is_absent(run, each)), None)
-                if origin and _has_other_key(thing.saves, origin):
-                    yield _miss(run, event.place, origin, thing.name, thing.saves[0][1], thing)
+                if origin and _has_other_key(state.saves, origin):
+                    yield _miss(run, event.place, origin, state.name, state.saves[0][1], state)
     for counter in run.counters:
         if counter.saves and not counter.restored:
             for part in descendants(counter.initial):
                 origin = checkpoints.origin(part)
                 if origin and origin.keys and _is_absent(run, origin) and _has_other_key(counter.saves, origin):
-                    place = run.scene.vm.places.get(part, counter.built)
+                    place = run.timeline.vm.places.get(part, counter.built)
                     yield _miss(run, place, origin, counter.name, counter.saves[0][1], counter)
                     break
 
@@ -206,28 +208,28 @@ def _miss(run: Run, place: Place, origin: Origin, name: str, entry: Entry, subje
 
 
 def _wrong_owners(run: Run) -> Iterator[Hazard]:
-    for thing in run.things.values():
+    for state in run.states.values():
         for event in (
-            thing.restores if (thing.saves or thing.role in _BY_A_LIBRARY) and len(thing.restores) == 1 else ()
+            state.restores if (state.saves or state.role in _BY_A_LIBRARY) and len(state.restores) == 1 else ()
         ):
             origin = run.checkpoints.origin(event.value or Value())
             written = [entry for _, entry in run.checkpoints.written(origin)] if origin and origin.keys else []
             if origin is None or not written or not run.checkpoints.is_own(origin.root):
                 continue
             owners = [
-                run.things.get(entry.value.owner) if isinstance(entry.value, State) else None for entry in written
+                run.states.get(entry.value.owner) if isinstance(entry.value, Snapshot) else None for entry in written
             ]
-            if all(owner and owner is not thing and _are_distinct(run, owner, thing) for owner in owners) and owners[0]:
-                fields = {"key": _key(origin), "name": thing.name, "other": owners[0].name}
+            if all(owner and owner is not state and _are_distinct(run, owner, state) for owner in owners) and owners[0]:
+                fields = {"key": _key(origin), "name": state.name, "other": owners[0].name}
                 related = [(written[0].place, f"`{owners[0].name}` is saved here")]
-                yield Hazard(event.place, fields, "other", related, subject=thing)
+                yield Hazard(event.place, fields, "other", related, subject=state)
 
 
-def _are_distinct(run: Run, owner: Thing, reader: Thing) -> bool:
+def _are_distinct(run: Run, owner: State, reader: State) -> bool:
     """Two objects of one run, not alternatives or an object and its wrapper."""
     guards = [each.value.built.guard for each in (owner, reader) if isinstance(each.value, Object)]
     nested = owner.value in contents(reader.value) or reader.value in contents(owner.value)
     same_entry = {entry.keys for _, entry in owner.saves} & {entry.keys for _, entry in reader.saves}
     if not reader.saves and (owner.role not in _BY_A_LIBRARY or owner.role == reader.role):
         return False  # it may be the same object under another name
-    return run.scene.possible(*guards) and not nested and not same_entry and owner.role != "ema"
+    return run.timeline.possible(*guards) and not nested and not same_entry and owner.role != "ema"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.options import beginnings
-from resumelint.analysis.run import Run
 from resumelint.checks._releases import by_release
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.options import beginnings
+from resumelint.run.run import Run
 
 NEEDS_RESUME = False
 _REMOTE = ("s3://", "gs://", "r2://", "/teamspace/")
@@ -15,14 +15,14 @@ _OWN_DISK = "/teamspace/studios/this_studio"
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    scene = run.scene
-    for call in scene.notes("optimize"):
+    timeline = run.timeline
+    for call in timeline.notes("optimize"):
         given = call.given or {}
-        if not (guard := scene.all(call.guard, scene.true(given.get("use_checkpoint")))):
+        if not (guard := timeline.all(call.guard, timeline.true(given.get("use_checkpoint")))):
             continue
-        hazard = Hazard(call.place, setting=scene.setting(guard, call.guard))
+        hazard = Hazard(call.place, setting=timeline.setting(guard, call.guard))
         folder = given.get("output_dir")
-        paths = [*run.checkpoints.paths.patterns(folder), *beginnings(scene, folder)]
+        paths = [*run.checkpoints.paths.patterns(folder), *beginnings(timeline, folder)]
         if any(path.startswith(_REMOTE) and not path.startswith(_OWN_DISK) for path in paths):
             yield from by_release(run, "progress-path-cut", hazard)
         elif run.affected("progress-path-cut-locally").affected:

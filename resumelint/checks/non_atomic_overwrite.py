@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.paths import Match
-from resumelint.analysis.facts.releases import call_has
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind
 from resumelint.checks._state import load_place
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.paths import Match
+from resumelint.run.releases import call_has
+from resumelint.run.run import Run
+from resumelint.trace.events import Kind
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    paths, scene = run.checkpoints.paths, run.scene
+    paths, timeline = run.checkpoints.paths, run.timeline
     for save in run.resume_saves:
         if (
             not run.inside(save)
@@ -23,11 +23,11 @@ def check(run: Run) -> Iterator[Hazard]:
         ):
             continue
         own = set(paths.patterns(save.path))
-        moves = [move for move in scene.events(Kind.RENAME, Kind.COPY) if run.inside(move)]
+        moves = [move for move in timeline.events(Kind.RENAME, Kind.COPY) if run.inside(move)]
         moved = any(
             written == source or written.startswith(source + "/")
             for move in moves
-            if move.kind is Kind.RENAME or scene.follows(save.guard, move.guard)
+            if move.kind is Kind.RENAME or timeline.follows(save.guard, move.guard)
             for source in paths.patterns(move.subject)
             for written in own
         )

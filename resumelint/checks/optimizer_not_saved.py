@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.statefulness import optimizer_has_moments, optimizer_has_state
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
 from resumelint.checks._state import missing_state
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.statefulness import optimizer_has_moments, optimizer_has_state
+from resumelint.run.states import State
 
 YIELDS_TO = ("RSM307", "RSM605")
 
 
 def check(run: Run) -> Iterator[Hazard]:
     for hazard in missing_state(run, "optimizer", optimizer_has_state):
-        assert isinstance(hazard.subject, Thing)
-        if not run.scene.possible(optimizer_has_moments(run, hazard.subject)):
+        assert isinstance(hazard.subject, State)
+        if not run.timeline.possible(optimizer_has_moments(run, hazard.subject)):
             hazard.variant = "rate"
         yield hazard

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.things import Thing, sources
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind, Place
-from resumelint.analysis.values import Choice, Const, Object, Value, descendants, is_term
 from resumelint.checks._state import in_use
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.states import State, sources
+from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.values import Choice, Const, Object, Value, descendants, is_term
 
 
 def check(run: Run) -> Iterator[Hazard]:
@@ -22,8 +22,8 @@ def check(run: Run) -> Iterator[Hazard]:
 
 def _always(run: Run, restore: Event, undo: Event) -> bool:
     """It follows the restore whatever the flags; under a flag, the reset is asked for."""
-    return restore.time < undo.time < run.loop.start and run.scene.follows(
-        run.scene.all(restore.guard, run.loop.guard), undo.guard
+    return restore.time < undo.time < run.loop.start and run.timeline.follows(
+        run.timeline.all(restore.guard, run.loop.guard), undo.guard
     )
 
 
@@ -32,31 +32,31 @@ def _hazard(place: Place, name: str, restore: Event, subject: object) -> Hazard:
 
 
 def _rebuilt(run: Run) -> Iterator[Hazard]:
-    for thing in run.things.values():
-        value = thing.value
-        fed = any(feed.loader is thing for feed in run.feeds)
-        if thing.restored or not (thing.active or fed or run.roles.is_trained(value)):
+    for state in run.states.values():
+        value = state.value
+        fed = any(loader.state is state for loader in run.loaders)
+        if state.restored or not (state.active or fed or run.roles.is_trained(value)):
             continue
         if not isinstance(value, Object) or value.copy_of or any(map(run.progress, value.args)):
             continue
         replaced = [
             old
-            for old in run.with_role(thing.role)
+            for old in run.with_role(state.role)
             if old.restores
             and old.restores[-1].time < value.built.time
-            and run.scene.possible(old.restores[-1].guard, value.built.guard)
+            and run.timeline.possible(old.restores[-1].guard, value.built.guard)
             and old.value not in value.args
             and not in_use(run, old)
         ]
-        found = next(filter(None, (_replacement(run, old, thing) for old in replaced)), None)
-        if found and not run.may_restore_unseen(thing):
+        found = next(filter(None, (_replacement(run, old, state) for old in replaced)), None)
+        if found and not run.may_restore_unseen(state):
             yield found
 
 
-def _replacement(run: Run, old: Thing, new: Thing) -> Hazard | None:
+def _replacement(run: Run, old: State, new: State) -> Hazard | None:
     """The assignment that puts the new object where the restored one was."""
-    scene, restore = run.scene, old.restores[-1]
-    for write in scene.events(Kind.ASSIGN):
+    timeline, restore = run.timeline, old.restores[-1]
+    for write in timeline.events(Kind.ASSIGN):
         if (
             write.cell
             and _holds(write, new)
@@ -67,21 +67,21 @@ def _replacement(run: Run, old: Thing, new: Thing) -> Hazard | None:
     return None
 
 
-def _holds(write: Event, thing: Thing) -> bool:
+def _holds(write: Event, state: State) -> bool:
     value = write.value
     return (
         value is not None
         and value.tracked
-        and thing.value in descendants(value, lambda each: not isinstance(each, Choice))
+        and state.value in descendants(value, lambda each: not isinstance(each, Choice))
     )
 
 
 def _initialised(run: Run) -> Iterator[Hazard]:
-    models = {thing.value: thing for thing in run.with_role("model") if thing.restores and thing.saves}
-    for event in run.scene.events(Kind.INITIALISE):
+    models = {state.value: state for state in run.with_role("model") if state.restores and state.saves}
+    for event in run.timeline.events(Kind.INITIALISE):
         for source in sources(event.subject or Value()):
-            thing = run.things.get(source)
-            model = models.get(source) or (models.get(thing.holder.value) if thing and thing.holder else None)
+            state = run.states.get(source)
+            model = models.get(source) or (models.get(state.holder.value) if state and state.holder else None)
             if model is None or (isinstance(source, Object) and source.built.time > model.restores[-1].time):
                 continue
             restore = model.restores[-1]
@@ -95,7 +95,7 @@ def _initialised(run: Run) -> Iterator[Hazard]:
 
 def _loaded_over(run: Run) -> Iterator[Hazard]:
     """The weights that a first run starts from are loaded after those of the checkpoint."""
-    for model in (thing for thing in run.with_role("model") if thing.saves and len(thing.restores) > 1):
+    for model in (state for state in run.with_role("model") if state.saves and len(state.restores) > 1):
         *earlier, last = model.restores
         own = [
             event for event in earlier if any(each.root in run.loaded for each in run.checkpoints.origins(event.value))
@@ -108,9 +108,11 @@ def _loaded_over(run: Run) -> Iterator[Hazard]:
 
 def _transformed(run: Run) -> Iterator[Hazard]:
     """A stream that is made from a restored one starts from the beginning."""
-    for stream in (thing for thing in run.with_role("dataset") if thing.has("stream") and thing.restores):
-        later = [note for note in run.scene.about(stream.value, Kind.NOTE) if _always(run, stream.restores[-1], note)]
-        writes = [write for write in run.scene.events(Kind.ASSIGN) if _holds(write, stream)]
+    for stream in (state for state in run.with_role("dataset") if state.has("stream") and state.restores):
+        later = [
+            note for note in run.timeline.about(stream.value, Kind.NOTE) if _always(run, stream.restores[-1], note)
+        ]
+        writes = [write for write in run.timeline.events(Kind.ASSIGN) if _holds(write, stream)]
         for note in later:
             before = {write.cell for write in writes if write.time < note.time}
             if any(write.cell in before and write.place.statement is note.place.statement for write in writes):
@@ -123,9 +125,9 @@ def _always_for_layers(run: Run, restore: Event, event: Event) -> bool:
     if not restore.time < event.time < run.loop.start:
         return False
     if event.loops:
-        return run.scene.follows(restore.guard, event.loops[0].guard)
-    tests = run.scene.tests(event.guard, restore.guard)
-    return run.scene.possible(restore.guard, event.guard) and all(
+        return run.timeline.follows(restore.guard, event.loops[0].guard)
+    tests = run.timeline.tests(event.guard, restore.guard)
+    return run.timeline.possible(restore.guard, event.guard) and all(
         is_term(atom.term.args[0], "isinstance") for atom in tests
     )
 
@@ -135,7 +137,7 @@ def _reset(run: Run) -> Iterator[Hazard]:
         if counter.restored:
             continue
         for cell in counter.start_cells:
-            writes = [write for write in cell.writes if run.before(write) and run.scene.possible(write.guard)]
+            writes = [write for write in cell.writes if run.before(write) and run.timeline.possible(write.guard)]
             loaded = [write for write in writes if run.restores_into(write.value)]
             if loaded and isinstance(writes[-1].value, Const) and _always(run, loaded[-1], writes[-1]):
                 yield _hazard(writes[-1].place, writes[-1].place.code, loaded[-1], counter)

@@ -4,59 +4,66 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import constant
-from resumelint.checks._random import effective_draws, is_undone, order_is_lost, rng_thing
-from resumelint.rule import Hazard
+from resumelint.checks._random import effective_draws, is_undone, order_is_lost, rng_state
+from resumelint.checks.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import constant
 
 YIELDS_TO = ("RSM206",)
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    scene = run.scene
-    rng = rng_thing(run, scene.vm.rng("torch"))
+    timeline = run.timeline
+    rng = rng_state(run, timeline.vm.rng("torch"))
     shuffled = [
-        feed
-        for feed in run.feeds
-        if _keeps_workers(feed) and any(each.generator is rng.value for each in feed.shuffles)
+        loader
+        for loader in run.loaders
+        if _keeps_workers(loader) and any(each.generator is rng.value for each in loader.shuffles)
     ]
     draws = effective_draws(run, rng.value) or [
-        feed.passes[0].taken for feed in shuffled if not (feed.loader.has("stateful") or feed.mid_saves)
+        loader.passes[0].taken for loader in shuffled if not (loader.state.has("stateful") or loader.mid_saves)
     ]
-    if not rng.restores or not draws or any(run.inside(seed) for seed in scene.about(rng.value, Kind.SEED)):
+    if not rng.restores or not draws or any(run.inside(seed) for seed in timeline.about(rng.value, Kind.SEED)):
         return
     restore = rng.restores[-1]
-    for feed in run.feeds:
-        loader = feed.loader
-        if not loader.has("draws-on-start") or not loader.arguments_known or not _starts_anew(run, feed):
+    for loader in run.loaders:
+        loader_state = loader.state
+        if not loader_state.has("draws-on-start") or not loader_state.arguments_known or not _starts_anew(run, loader):
             continue
-        if feed.skips and any(each.generator is rng.value and order_is_lost(run, feed, each) for each in feed.shuffles):
+        if loader.skips and any(
+            each.generator is rng.value and order_is_lost(run, loader, each) for each in loader.shuffles
+        ):
             continue  # the order itself is lost, which RSM107 reports
-        if any(value is not scene.vm.none for value in scene.values(loader.argument("generator"))):
+        if any(value is not timeline.vm.none for value in timeline.values(loader_state.argument("generator"))):
             continue
-        if all(is_undone(run, each.opened) for each in feed.passes):
+        if all(is_undone(run, each.opened) for each in loader.passes):
             continue
-        if min(each.opened.time for each in feed.passes) < restore.time or _started_by_state_dict(run, feed, restore):
+        if min(each.opened.time for each in loader.passes) < restore.time or _started_by_state_dict(
+            run, loader, restore
+        ):
             continue
-        related = [(loader.built, f"`{loader.name}` is built here"), (draws[0].place, "training draws from it here")]
-        yield Hazard(restore.place, {"name": loader.name}, related=related, subject=rng, detail=(feed, restore))
+        related = [
+            (loader_state.built, f"`{loader_state.name}` is built here"),
+            (draws[0].place, "training draws from it here"),
+        ]
+        yield Hazard(restore.place, {"name": loader_state.name}, related=related, subject=rng, detail=(loader, restore))
 
 
-def _starts_anew(run: Run, feed: Feed) -> bool:
+def _starts_anew(run: Run, loader: Loader) -> bool:
     """The resumed run calls `iter` at a point where the unbroken run did not."""
-    if feed.loader.has("stateful") and feed.loader.restores:
+    if loader.state.has("stateful") and loader.state.restores:
         return True
-    return _keeps_workers(feed) or (bool(feed.mid_saves) and bool(feed.skips or feed.restores))
+    return _keeps_workers(loader) or (bool(loader.mid_saves) and bool(loader.skips or loader.restores))
 
 
-def _keeps_workers(feed: Feed) -> bool:
-    return constant(feed.loader.argument("persistent_workers")) is True
+def _keeps_workers(loader: Loader) -> bool:
+    return constant(loader.state.argument("persistent_workers")) is True
 
 
-def _started_by_state_dict(run: Run, feed: Feed, restore: Event) -> bool:
+def _started_by_state_dict(run: Run, loader: Loader, restore: Event) -> bool:
     """A bare `state_dict()` after the load builds the iterator that the loop then uses."""
-    loads = [event.time for event in feed.loader.restores]
-    taken = run.scene.about(feed.loader.value, Kind.CAPTURE)
+    loads = [event.time for event in loader.state.restores]
+    taken = run.timeline.about(loader.state.value, Kind.CAPTURE)
     return bool(loads) and any(max(loads) < event.time < restore.time for event in taken)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.listings import early_removals, text_orders
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.listings import early_removals, text_orders
+from resumelint.run.run import Run
+from resumelint.trace.events import Kind
 
 
 def check(run: Run) -> Iterator[Hazard]:

@@ -4,51 +4,64 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.run import Run
-from resumelint.checks._random import rng_thing, start_seeds
+from resumelint.checks._random import rng_state, start_seeds
 from resumelint.checks._state import story
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for feed in run.feeds:
-        yield from _made_stateful_by_library(run, feed)
-        if not feed.loader.has("replays-sampler") or not feed.loader.restores:
+    for loader in run.loaders:
+        yield from _made_stateful_by_library(run, loader)
+        if not loader.state.has("replays-sampler") or not loader.state.restores:
             continue
-        wrapped = any(sampler.has("hides-sampler-state") for _, sampler in feed.samplers)
-        for shuffle in feed.shuffles:
+        wrapped = any(sampler.has("hides-sampler-state") for _, sampler in loader.samplers)
+        for shuffle in loader.shuffles:
             sampler = shuffle.sampler
             if sampler is None or (sampler.has("stateful") and not wrapped) or sampler.defines("state_dict"):
                 continue
-            if feed.seeded_each_epoch(shuffle.generator) or not run.scene.possible(shuffle.guard, feed.restored_guard):
+            if loader.seeded_each_epoch(shuffle.generator) or not run.timeline.possible(
+                shuffle.guard, loader.restored_guard
+            ):
                 continue
-            if not feed.resumes_mid_epoch and rng_thing(run, shuffle.generator).restored:
+            if not loader.resumes_mid_epoch and rng_state(run, shuffle.generator).restored:
                 continue
-            if not feed.repeats and start_seeds(run, shuffle.generator):
+            if not loader.repeats and start_seeds(run, shuffle.generator):
                 continue
-            culprit = next((each for _, each in feed.samplers if each.has("hides-sampler-state")), sampler)
+            culprit = next((each for _, each in loader.samplers if each.has("hides-sampler-state")), sampler)
             culprit = culprit if sampler.has("stateful") else sampler
             assert culprit.built is not None
-            fields = {"name": feed.loader.name, "sampler": culprit.built.callee}
-            related = story(run, feed.loader)
-            subject = rng_thing(run, shuffle.generator)
-            yield Hazard(culprit.built, fields, related=related, subject=subject, detail=(feed, shuffle, culprit))
+            fields = {"name": loader.state.name, "sampler": culprit.built.callee}
+            related = story(run, loader.state)
+            subject = rng_state(run, shuffle.generator)
+            yield Hazard(culprit.built, fields, related=related, subject=subject, detail=(loader, shuffle, culprit))
 
 
-def _made_stateful_by_library(run: Run, feed: Feed) -> Iterator[Hazard]:
+def _made_stateful_by_library(run: Run, loader: Loader) -> Iterator[Hazard]:
     """accelerate keeps torch's own sampler for `shuffle=True`, unless it is told to use its seedable one."""
-    loader, scene = feed.loader, run.scene
-    if not feed.manager_has("rebuilds-loaders") or not feed.repeats or feed.hidden or loader.has("stateful"):
+    loader_state, timeline = loader.state, run.timeline
+    if (
+        not loader.manager_has("rebuilds-loaders")
+        or not loader.repeats
+        or loader.hidden
+        or loader_state.has("stateful")
+    ):
         return
-    stateful = feed.prepared_with("stateful")
-    unseeded = run.logic.negate(feed.prepared_with("seedable"))
-    for shuffle in feed.shuffles if loader.restores and loader.built and scene.follows(feed.guard, stateful) else ():
+    stateful = loader.prepared_with("stateful")
+    unseeded = run.logic.negate(loader.prepared_with("seedable"))
+    for shuffle in (
+        loader.shuffles
+        if loader_state.restores and loader_state.built and timeline.follows(loader.guard, stateful)
+        else ()
+    ):
         if (
             shuffle.sampler is None
-            and not feed.seeded_each_epoch(shuffle.generator)
-            and scene.follows(shuffle.guard, unseeded)
+            and not loader.seeded_each_epoch(shuffle.generator)
+            and timeline.follows(shuffle.guard, unseeded)
         ):
-            assert loader.built is not None
-            fields, related = {"name": loader.name}, story(run, loader)
-            yield Hazard(loader.built, fields, "prepared", related, subject=loader, detail=(feed, shuffle, None))
+            assert loader_state.built is not None
+            fields, related = {"name": loader_state.name}, story(run, loader_state)
+            yield Hazard(
+                loader_state.built, fields, "prepared", related, subject=loader_state, detail=(loader, shuffle, None)
+            )

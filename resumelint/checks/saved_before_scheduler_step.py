@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.lags import lags
-from resumelint.analysis.facts.statefulness import is_memoryless, is_moved_on, scheduler_has_state
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event, Kind, Place
-from resumelint.analysis.values import State
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.lags import lags
+from resumelint.run.run import Run
+from resumelint.run.statefulness import is_memoryless, is_moved_on, scheduler_has_state
+from resumelint.run.states import State
+from resumelint.trace.events import Entry, Event, Kind, Place
+from resumelint.trace.values import Snapshot
 
 
 def check(run: Run) -> Iterator[Hazard]:
@@ -28,40 +28,40 @@ def check(run: Run) -> Iterator[Hazard]:
                 break
 
 
-def _is_moved_on_resume(run: Run, scheduler: Thing) -> bool:
+def _is_moved_on_resume(run: Run, scheduler: State) -> bool:
     """The script steps it, or sets its position, after loading it; or it is stepped with the number itself."""
     restored = scheduler.restores[-1].time
-    for event in filter(run.before, run.scene.about(scheduler.value, Kind.STEP, Kind.STORE)):
+    for event in filter(run.before, run.timeline.about(scheduler.value, Kind.STEP, Kind.STORE)):
         if event.kind is Kind.STEP or (event.time > restored and event.place.frame.receiver is not scheduler.value):
             return True
     return is_moved_on(run, scheduler) or not (scheduler_has_state(run, scheduler) or is_memoryless(run, scheduler))
 
 
-def _step_after(run: Run, scheduler: Thing, save: Event, entry: Entry) -> Event | None:
+def _step_after(run: Run, scheduler: State, save: Event, entry: Entry) -> Event | None:
     """The step of the same turn, if the optimizer's step comes before the save and the scheduler's after it."""
     if save not in run.resume_saves or not save.loops or save.interrupts:
         return None
-    taken, turn = entry.value.event.time if isinstance(entry.value, State) else save.time, save.loops[-1]
+    taken, turn = entry.value.event.time if isinstance(entry.value, Snapshot) else save.time, save.loops[-1]
     steps = [
         step
-        for step in run.scene.about(scheduler.value, Kind.STEP)
-        if step.loops[-1:] == (turn,) and run.scene.possible(step.guard, save.guard)
+        for step in run.timeline.about(scheduler.value, Kind.STEP)
+        if step.loops[-1:] == (turn,) and run.timeline.possible(step.guard, save.guard)
     ]
     updated = any(turn in each.loops and each.time < taken for each in run.updates if each.kind is Kind.STEP)
     return steps[0] if updated and steps and steps[0].time > taken else None
 
 
-def _is_replaced(run: Run, scheduler: Thing, save: Event, step: Event) -> bool:
+def _is_replaced(run: Run, scheduler: State, save: Event, step: Event) -> bool:
     """Right after the step, the same file is written again."""
     paths = run.checkpoints.paths
     later = [
         other
         for other, entry in scheduler.saves
         if step.loops[-1] in other.loops
-        and (entry.value.event.time if isinstance(entry.value, State) else other.time) > step.time
+        and (entry.value.event.time if isinstance(entry.value, Snapshot) else other.time) > step.time
         and set(paths.written(save)) & set(paths.written(other))
     ]
-    return bool(later) and run.scene.follows(save.guard, run.logic.any(other.guard for other in later))
+    return bool(later) and run.timeline.follows(save.guard, run.logic.any(other.guard for other in later))
 
 
 def _beside(save: Place, step: Place) -> Place:

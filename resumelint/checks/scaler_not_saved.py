@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.statefulness import scaler_has_state
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.values import Const
 from resumelint.checks._state import missing_state
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.statefulness import scaler_has_state
+from resumelint.run.states import State
+from resumelint.trace.values import Const
 
 YIELDS_TO = ("RSM307", "RSM605")
 
@@ -17,7 +17,7 @@ YIELDS_TO = ("RSM307", "RSM605")
 def check(run: Run) -> Iterator[Hazard]:
     for hazard in missing_state(run, "scaler", scaler_has_state):
         scaler = hazard.subject
-        assert isinstance(scaler, Thing)
+        assert isinstance(scaler, State)
         test = scaler.built.argument("enabled") if scaler.built else None
         if (
             test is not scaler.built

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.statefulness import any_member, optimizers_of
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import Object
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.statefulness import any_member, optimizers_of
+from resumelint.run.states import State
+from resumelint.trace.events import Kind
+from resumelint.trace.values import Object
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    scene = run.scene
+    timeline = run.timeline
     for scheduler in run.with_role("scheduler"):
         value = scheduler.value
         if (
@@ -29,7 +29,7 @@ def check(run: Run) -> Iterator[Hazard]:
             load = optimizer.restores[-1]
             if (
                 load.time < value.built.time
-                and scene.possible(load.guard, value.built.guard)
+                and timeline.possible(load.guard, value.built.guard)
                 and not _rate_is_set(run, scheduler)
             ):
                 related = [(load.place, f"`{optimizer.name}` is restored here")]
@@ -37,9 +37,9 @@ def check(run: Run) -> Iterator[Hazard]:
                 yield Hazard(scheduler.built, fields, related=related, subject=scheduler, detail=(optimizer, load))
 
 
-def _rate_is_set(run: Run, scheduler: Thing) -> bool:
+def _rate_is_set(run: Run, scheduler: State) -> bool:
     """Between the scheduler's restore and the first update, something writes the rate again."""
     steps = [event for event in run.updates if event.kind is Kind.STEP] or run.updates
     start, end = scheduler.restores[-1].time, steps[0].time
-    rates = [event for event in run.scene.events(Kind.STORE) if event.name == "lr"]
-    return any(start < event.time < end for event in rates + run.scene.about(scheduler.value, Kind.STEP))
+    rates = [event for event in run.timeline.events(Kind.STORE) if event.name == "lr"]
+    return any(start < event.time < end for event in rates + run.timeline.about(scheduler.value, Kind.STEP))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.statefulness import scheduler_has_state
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.logic import NEVER, Guard
-from resumelint.analysis.run import Run
-from resumelint.analysis.values import Value
 from resumelint.checks._state import missing_state
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.statefulness import scheduler_has_state
+from resumelint.run.states import State
+from resumelint.trace.logic import NEVER, Guard
+from resumelint.trace.values import Value
 
 YIELDS_TO = ("RSM307", "RSM605")
 
@@ -19,7 +19,7 @@ def check(run: Run) -> Iterator[Hazard]:
     return missing_state(run, "scheduler", _needed)
 
 
-def _needed(run: Run, scheduler: Thing) -> Guard:
+def _needed(run: Run, scheduler: State) -> Guard:
     # One that another scheduler steps is that one's business.
     inner = all(
         run.roles.of.get(step.place.frame.receiver or Value()) == "scheduler"

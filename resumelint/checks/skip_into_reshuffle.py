@@ -4,45 +4,46 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import Carried, Value, descendants
-from resumelint.checks._random import effective_draws, order_is_lost, replays_from_start, rng_thing, start_seeds
+from resumelint.checks._random import effective_draws, order_is_lost, replays_from_start, rng_state, start_seeds
 from resumelint.checks._state import story
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.trace.events import Kind
+from resumelint.trace.values import Carried, Value, descendants
 
 YIELDS_TO = ("RSM105",)
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    scene = run.scene
-    for feed in run.feeds:
-        if not feed.skips or feed.hidden or feed.offset:
+    timeline = run.timeline
+    for loader in run.loaders:
+        if not loader.skips or loader.hidden or loader.offset:
             continue
-        for shuffle in feed.shuffles:
+        for shuffle in loader.shuffles:
             skip = next(
-                (each for each in feed.skips if scene.possible(each.guard, order_is_lost(run, feed, shuffle))), None
+                (each for each in loader.skips if timeline.possible(each.guard, order_is_lost(run, loader, shuffle))),
+                None,
             )
-            if skip and not _order_comes_back(run, feed, shuffle.generator):
-                variant = "prepared" if feed.manager_has("rebuilds-loaders") else "default"
-                related = story(run, feed.loader)[:1]
-                yield Hazard(skip.place, {"name": feed.loader.name}, variant, related, subject=feed.loader)
+            if skip and not _order_comes_back(run, loader, shuffle.generator):
+                variant = "prepared" if loader.manager_has("rebuilds-loaders") else "default"
+                related = story(run, loader.state)[:1]
+                yield Hazard(skip.place, {"name": loader.state.name}, variant, related, subject=loader.state)
                 break
 
 
-def _order_comes_back(run: Run, feed: Feed, generator: Value) -> bool:
-    if feed.seeded_each_epoch(generator):
+def _order_comes_back(run: Run, loader: Loader, generator: Value) -> bool:
+    if loader.seeded_each_epoch(generator):
         return True
-    thing = rng_thing(run, generator)
-    if thing.restores:
+    state = rng_state(run, generator)
+    if state.restores:
         # Right only if what is stored is the state from before the epoch's order was drawn.
-        saved = [state.event for _, entry in thing.saves for state in run.states_in(entry.value)]
-        carried = any(isinstance(part, Carried) for _, entry in thing.saves for part in descendants(entry.value))
-        taken = saved if saved and not carried else run.scene.about(generator, Kind.CAPTURE)
-        return any(not feed.is_mid_epoch(event) and event.time < feed.passes[0].taken.time for event in taken)
-    seeded = bool(start_seeds(run, generator)) or thing.has("fixed-default-seed")
-    if not seeded or not replays_from_start(run, feed):
+        saved = [snapshot.event for _, entry in state.saves for snapshot in run.states_in(entry.value)]
+        carried = any(isinstance(part, Carried) for _, entry in state.saves for part in descendants(entry.value))
+        taken = saved if saved and not carried else run.timeline.about(generator, Kind.CAPTURE)
+        return any(not loader.is_mid_epoch(event) and event.time < loader.passes[0].taken.time for event in taken)
+    seeded = bool(start_seeds(run, generator)) or state.has("fixed-default-seed")
+    if not seeded or not replays_from_start(run, loader):
         return False
     # Replaying from the start draws the same orders, unless training drew from the same generator in between.
-    return not feed.repeats or not effective_draws(run, generator)
+    return not loader.repeats or not effective_draws(run, generator)

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.facts.units import BATCHES, Units
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind, Place
-from resumelint.analysis.values import Reach, Term, Value, descendants
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.run.units import BATCHES, Units
+from resumelint.trace.events import Kind, Place
+from resumelint.trace.values import Reach, Term, Value, descendants
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    feeds: list[Feed | None] = [*run.feeds] or [None]
-    for feed in feeds:
-        units = Units(run, feed)
+    loaders: list[Loader | None] = [*run.loaders] or [None]
+    for loader in loaders:
+        units = Units(run, loader)
         if not units.factors:
             continue
-        place = next(_mismatches(run, feed, units), None)
+        place = next(_mismatches(run, loader, units), None)
         if place:
-            factor = run.scene.name(units.factors[0]) or "the accumulation factor"
+            factor = run.timeline.name(units.factors[0]) or "the accumulation factor"
             yield Hazard(place[0], {"factor": factor}, place[1], [(run.updates[-1].place, "the optimizer steps here")])
 
 
-def _mismatches(run: Run, feed: Feed | None, units: Units) -> Iterator[tuple[Place, str]]:
-    skips = feed.skips if feed else []
+def _mismatches(run: Run, loader: Loader | None, units: Units) -> Iterator[tuple[Place, str]]:
+    skips = loader.skips if loader else []
     starts = [counter.initial for counter in run.counters if counter.role == "counter"]
     for value in [*starts, *(skip.amount for skip in skips)]:
         for part in descendants(value):
@@ -35,9 +35,9 @@ def _mismatches(run: Run, feed: Feed | None, units: Units) -> Iterator[tuple[Pla
                     yield _assigned(run, part), "batches"
             elif isinstance(part, Term) and part.op in ("//", "%") and run.progress(part.args[0]):
                 count, length = map(units.of, part.args)
-                if count and length and count != length and feed and Reach(feed.is_length)(part.args[1]):
+                if count and length and count != length and loader and Reach(loader.is_length)(part.args[1]):
                     yield (
-                        run.scene.vm.places.get(part) or _assigned(run, part),
+                        run.timeline.vm.places.get(part) or _assigned(run, part),
                         "batches" if count == BATCHES else "default",
                     )
     for skip in skips:
@@ -50,5 +50,5 @@ def _mismatches(run: Run, feed: Feed | None, units: Units) -> Iterator[tuple[Pla
 
 
 def _assigned(run: Run, value: Value) -> Place:
-    writes = [event for event in run.scene.events(Kind.ASSIGN) if event.value and value in descendants(event.value)]
+    writes = [event for event in run.timeline.events(Kind.ASSIGN) if event.value and value in descendants(event.value)]
     return writes[0].place if writes else run.loop.place

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.restores import taken_again
-from resumelint.analysis.run import Run
 from resumelint.checks._releases import by_release
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.restores import taken_again
+from resumelint.run.run import Run
 
 NEEDS_RESUME = False
 
@@ -15,7 +15,7 @@ NEEDS_RESUME = False
 def check(run: Run) -> Iterator[Hazard]:
     for stream in (each for each in run.with_role("dataset") if each.has("stream")):
         loaders = (
-            each for each in run.with_role("loader") if stream.value in run.scene.values(each.argument("dataset"))
+            each for each in run.with_role("loader") if stream.value in run.timeline.values(each.argument("dataset"))
         )
         for owner in (stream, *loaders):
             if found := taken_again(run, owner.value):

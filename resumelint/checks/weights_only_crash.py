@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.unpickling import first_refused, why_restricted
-from resumelint.analysis.run import Run
-from resumelint.analysis.values import Loaded
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.unpickling import first_refused, why_restricted
+from resumelint.trace.values import Loaded
 
 
 def check(run: Run) -> Iterator[Hazard]:

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.analysis.facts.paths import Match
-from resumelint.analysis.logic import Guard
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import constant
-from resumelint.analysis.walk.trainers import setting
-from resumelint.rule import Hazard
+from resumelint.checks.rule import Hazard
+from resumelint.interpreter.trainers import setting
+from resumelint.run.paths import Match
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.logic import Guard
+from resumelint.trace.values import constant
 
 NEEDS_RESUME = False
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    fit, scene = run.managed, run.scene
+    fit, timeline = run.managed, run.timeline
     if fit is None:
         return
     resumed = run.logic.any(
-        load.guard for load in scene.events(Kind.LOAD) if "managed" in load.traits and load.subject is fit.subject
+        load.guard for load in timeline.events(Kind.LOAD) if "managed" in load.traits and load.subject is fit.subject
     )
-    partial = [saver for saver in run.savers if constant(setting(scene.vm, saver, "weights_only")) is True]
+    partial = [saver for saver in run.savers if constant(setting(timeline.vm, saver, "weights_only")) is True]
     read = [save for save in run.resume_saves if "managed" in save.traits]
     if resumed and read and all("weights-alone" in save.traits for save in read):
         by_saver = partial and read[0].place.node is fit.place.node
@@ -30,17 +30,17 @@ def check(run: Run) -> Iterator[Hazard]:
         place = partial[0].built.place if by_saver else read[0].place
         yield Hazard(place.argument(name), {"name": name}, related=[(fit.place, "training resumes here")])
         return
-    for restore in filter(run.before, scene.events(Kind.RESTORE)):
-        trained = restore.subject in scene.values((fit.given or {}).get("model"))
+    for restore in filter(run.before, timeline.events(Kind.RESTORE)):
+        trained = restore.subject in timeline.values((fit.given or {}).get("model"))
         loads = [origin.load for origin in run.checkpoints.origins(restore.value) if origin.load]
-        afresh = scene.all(restore.guard, run.logic.negate(resumed))
+        afresh = timeline.all(restore.guard, run.logic.negate(resumed))
         if trained and afresh and any(_is_own(run, load, afresh) for load in loads):
             yield Hazard(fit.place, {}, "weights", [(restore.place, "only the weights are loaded here")])
             return
     for saver in run.savers:
         if (
             not resumed
-            and scene.possible(scene.true(setting(scene.vm, saver, "path")))
+            and timeline.possible(timeline.true(setting(timeline.vm, saver, "path")))
             and saver.parameter("path") in (*saver.given, *(saver.attrs or ()))
         ):
             yield Hazard(
@@ -50,9 +50,9 @@ def check(run: Run) -> Iterator[Hazard]:
 
 def _is_own(run: Run, load: Event, guard: Guard) -> bool:
     """Under the condition, it reads from the folder that this trainer, and no earlier one, saves to."""
-    earlier = any(other.time < load.time for other in run.scene.events(Kind.FIT))
+    earlier = any(other.time < load.time for other in run.timeline.events(Kind.FIT))
     saves = [save for save in run.saves if "managed" in save.traits]
-    paths = run.scene.values(load.path, guard)
+    paths = run.timeline.values(load.path, guard)
     return (
         not earlier
         and "managed" not in load.traits

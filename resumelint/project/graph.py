@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from resumelint.config.settings import AnalysisSettings
 from resumelint.project.imports import Importer, ModuleLocation
 from resumelint.project.skim import Import, Skim, dotted_names
-from resumelint.settings import AnalysisSettings
 from resumelint.source.encoding import decode_leniently, source_encoding, wide_encoding
 from resumelint.source.limits import MAX_CODE_BYTES
 from resumelint.source.text import UnreadableError, is_notebook

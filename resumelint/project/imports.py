@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from resumelint.catalogue import RULES_DIR
+from resumelint.config.catalogue import RULES_DIR
+from resumelint.config.settings import AnalysisSettings
 from resumelint.project.added_folders import added_folders
 from resumelint.project.root import find_project, is_install_folder, is_package, is_project
-from resumelint.settings import AnalysisSettings
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 

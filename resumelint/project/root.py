@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from resumelint.settings import AnalysisSettings
+from resumelint.config.settings import AnalysisSettings
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 

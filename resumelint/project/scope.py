@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from resumelint.config.settings import AnalysisSettings
+from resumelint.project.discovery import Search, matches_exclude
 from resumelint.project.root import Project, find_project, is_project, is_shared
-from resumelint.settings import AnalysisSettings
-from resumelint.source.discovery import Search, matches_exclude
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Protocol
 
+from resumelint.config.settings import AnalysisSettings
 from resumelint.project.graph import ON_START, WHOLE, ImportGraph, Part
 from resumelint.project.scope import Scopes
 from resumelint.project.skim import without_prose
-from resumelint.settings import AnalysisSettings
 from resumelint.source.limits import MAX_CODE_BYTES
 from resumelint.source.text import is_notebook
 from resumelint.source.workspace import Workspace

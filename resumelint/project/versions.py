@@ -15,10 +15,10 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from resumelint.config.settings import AnalysisSettings
 from resumelint.project import declarations
 from resumelint.project.declarations import Declaration, Declarations, declare, is_side
 from resumelint.project.root import find_project
-from resumelint.settings import AnalysisSettings
 from resumelint.source.encoding import decode_leniently
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from resumelint.analysis.logic import Guard
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Value
-from resumelint.codemods.editor import Editor
-from resumelint.codemods.view import Block, ModuleView, Statement
+from resumelint.edits.editor import Editor
+from resumelint.edits.view import Block, ModuleView, Statement
 from resumelint.repairs._passing import Spot
 from resumelint.repairs._reach import expression_for
 from resumelint.repairs._side_files import side_file
 from resumelint.repairs._sites import assigned_to, require_unconditional
 from resumelint.repairs._store import Store
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.logic import Guard
+from resumelint.trace.values import Value
 
 _WEIGHTS = ("model", "ema", "custom")
 
@@ -82,26 +82,28 @@ def guarded(code: str, *tests: str) -> str:
 
 def anchors(editor: Editor, store: Store, last: bool = False) -> list[Anchor]:
     """The best first: on the same condition as the other training state, and beside it or else `last`."""
-    run, scene = store.run, store.run.scene
+    run, timeline = store.run, store.run.timeline
     if (store.is_beside or store.gives_rest) and (load := store.load):
         statement = editor.statement(load.place.location)
         require_unconditional(editor, editor.find(load.place.location, cst.Call))
         return [(_SideAnchor if store.is_beside else _RestAnchor)(load, Spot.of(load), statement, "")]
-    uses = [event for event in scene.events(Kind.RESTORE, Kind.READ, Kind.ASSIGN) if _uses(store, event)]
+    uses = [event for event in timeline.events(Kind.RESTORE, Kind.READ, Kind.ASSIGN) if _uses(store, event)]
     resuming = _resuming(run, uses)
 
     def rank(anchor: Anchor) -> tuple[bool, bool, bool, bool, int]:
         event = anchor.event
         # A statement has an event for each object that its names can hold.
         guard = run.logic.any(use.guard for use in uses if use.place.statement is event.place.statement)
-        same_condition = not scene.follows(resuming, guard), not scene.follows(guard, resuming)
+        same_condition = not timeline.follows(resuming, guard), not timeline.follows(guard, resuming)
         is_restore = event.kind is Kind.RESTORE
         only_shows = not is_restore and isinstance(event.place.statement, cst.Expr)
         # `ckpt["k"] if resuming else None` is in a statement that every run carries out.
         is_inline = " else " in event.place.at(event.place.statement).code
         return *same_condition, only_shows or is_inline, not (last or is_restore), -event.time
 
-    found = [anchor for event in uses if scene.possible(event.guard, resuming) for anchor in _at(editor, store, event)]
+    found = [
+        anchor for event in uses if timeline.possible(event.guard, resuming) for anchor in _at(editor, store, event)
+    ]
     found.sort(key=rank)
     # One that some resumes pass by is taken only if there is no other.
     return [anchor for anchor in found if rank(anchor)[0] == rank(found[0])[0]]
@@ -112,7 +114,7 @@ def _uses(store: Store, event: Event) -> bool:
     if not run.before(event) or event.value is None or not (event.value.tracked or store.load is None):
         return False
     if event.kind is Kind.ASSIGN:
-        origins = [run.checkpoints.origin(value) for value in run.scene.values(event.value, event.guard)]
+        origins = [run.checkpoints.origin(value) for value in run.timeline.values(event.value, event.guard)]
         is_get = ".get(" in event.place.at(event.place.statement).code[:400]
         return is_get and any(origin and origin.root is store.root and origin.keys for origin in origins)
     return any(origin.root is store.root for origin in run.checkpoints.origins(event.value, event.guard))
@@ -125,7 +127,7 @@ def _resuming(run: Run, uses: list[Event]) -> Guard:
     keys = {origin.keys for counter in run.counters if counter.role == "counter" for origin in counter.origins}
     counters = [use for use in uses if any(each.keys in keys for each in run.checkpoints.origins(use.value))]
     others = [event for event, role in roles.items() if role not in _WEIGHTS]
-    return run.scene.all(run.logic.any(event.guard for event in optimizers or counters or others or uses))
+    return run.timeline.all(run.logic.any(event.guard for event in optimizers or counters or others or uses))
 
 
 def _at(editor: Editor, store: Store, event: Event) -> Iterator[Anchor]:
@@ -133,7 +135,7 @@ def _at(editor: Editor, store: Store, event: Event) -> Iterator[Anchor]:
     for spot in Spot.of(event).outward():
         if not isinstance(spot.place.statement, cst.BaseSmallStatement):
             continue
-        roots = (store.root, run.scene.vm.term("delegated", store.root))
+        roots = (store.root, run.timeline.vm.term("delegated", store.root))
         names = (expression_for(run, root, spot.place, spot.time, spot.guard) for root in roots)
         name = next(filter(None, names), "")
         is_loaded_here = store.load is not None and store.load.place.statement is spot.place.statement
@@ -175,11 +177,13 @@ def _outside_own_tests(view: ModuleView, statement: Statement, checkpoint: str) 
 
 def waits_for_a_key(run: Run, events: Iterable[Event]) -> bool:
     """One of these would restore it, but for a test of some key that no save writes. That key is the fault."""
-    return any(run.before(each) and not run.scene.possible(each.guard) and asks_for_a_key(run, each) for each in events)
+    return any(
+        run.before(each) and not run.timeline.possible(each.guard) and asks_for_a_key(run, each) for each in events
+    )
 
 
 def asks_for_a_key(run: Run, event: Event) -> bool:
-    return any(atom.term.op == "in" for atom in run.scene.tests(event.guard))
+    return any(atom.term.op == "in" for atom in run.timeline.tests(event.guard))
 
 
 def _is_about(view: ModuleView, test: cst.BaseExpression, statement: cst.CSTNode, checkpoint: str) -> bool:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import DictValue, ListValue, Value
+from resumelint.checks.rule import Hazard
 from resumelint.repairs._own_state import copying
 from resumelint.repairs._passing import plain_name
 from resumelint.repairs._random_state import generator_code
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Kind
+from resumelint.trace.values import DictValue, ListValue, Value
 
 _KEEP = '# before each save\n{saved}["{key}"] = {take}\n# on a resume, once `{name}` is set up\n{put}'
 _VALUE = '# before each save\n{saved}["{key}"] = {name}\n# on a resume\n{name} = {loaded}.get("{key}", {name})'
@@ -51,29 +51,29 @@ _TEMPLATES = {
 
 def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     """Code for the finding of the rule with this name, in the user's own names as far as the hazard knows them."""
-    thing = hazard.subject if isinstance(hazard.subject, Thing) else None
-    if rule not in _TEMPLATES and thing is None:
+    state = hazard.subject if isinstance(hazard.subject, State) else None
+    if rule not in _TEMPLATES and state is None:
         return ""
     name = hazard.fields.get("name", "loader")
     saved = _dict_name(run, [run.checkpoint.value] if run.checkpoint else [])
     loaded = _dict_name(run, run.loaded)
-    keys = [entry.keys[-1] for _, entry in thing.saves if entry.keys] if thing else []
-    is_global = thing is not None and thing.role == "rng"
+    keys = [entry.keys[-1] for _, entry in state.saves if entry.keys] if state else []
+    is_global = state is not None and state.role == "rng"
     key = next((each for each in keys if isinstance(each, str)), plain_name(name) + "_rng" * is_global)
-    take, put = _state_code(thing, name, f'{loaded}["{key}"]')
+    take, put = _state_code(state, name, f'{loaded}["{key}"]')
     words = {"generator": "generator", "optimizer": "optimizer", "turn": "epoch", **hazard.fields}
     words |= {"name": name, "saved": saved, "loaded": loaded, "key": key, "take": take, "put": put}
     return _TEMPLATES.get(rule, _KEEP).format_map(words)
 
 
 def _dict_name(run: Run, dicts: Sequence[Value | None]) -> str:
-    names = (event.place.code for event in run.scene.events(Kind.ASSIGN) if event.value in dicts)
+    names = (event.place.code for event in run.timeline.events(Kind.ASSIGN) if event.value in dicts)
     return next((name for name in names if name.replace(".", "_").isidentifier()), "checkpoint")
 
 
-def _state_code(thing: Thing | None, name: str, data: str) -> tuple[str, str]:
-    if thing and (code := generator_code(thing, data)):
+def _state_code(state: State | None, name: str, data: str) -> tuple[str, str]:
+    if state and (code := generator_code(state, data)):
         return code
-    if thing and isinstance(thing.value, DictValue | ListValue):
-        return name, copying(thing.value, name, data)
+    if state and isinstance(state.value, DictValue | ListValue):
+        return name, copying(state.value, name, data)
     return f"{name}.state_dict()", f"{name}.load_state_dict({data})"

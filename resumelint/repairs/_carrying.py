@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from itertools import count
 
-from resumelint.analysis.trace import Frame
-from resumelint.analysis.values import Function, Object
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._anchors import Anchor, anchors, common_block
 from resumelint.repairs._passing import Courier, Spot
 from resumelint.repairs._reach import Reference
 from resumelint.repairs._returning import definition, hand_back
 from resumelint.repairs._stored import Stored
+from resumelint.trace.events import Frame
+from resumelint.trace.values import Function, Object
 
 
 def carry(editor: Editor, stored: Stored, wanted: str, initial: str, use: Spot) -> str:

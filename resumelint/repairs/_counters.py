@@ -7,11 +7,7 @@ from collections.abc import Callable
 
 import libcst as cst
 
-from resumelint.analysis.facts.counters import Counter
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event, Frame, Kind
-from resumelint.analysis.values import Cell, Const, DictValue, Object, Value
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._anchors import Anchor, anchors, common_block
 from resumelint.repairs._carrying import carry
@@ -23,6 +19,10 @@ from resumelint.repairs._side_files import side_store
 from resumelint.repairs._sites import assigned_to, hoist
 from resumelint.repairs._store import Keys, Store, item_code, stores
 from resumelint.repairs._stored import Stored
+from resumelint.run.counters import Counter
+from resumelint.run.run import Run
+from resumelint.trace.events import Entry, Event, Frame, Kind
+from resumelint.trace.values import Cell, Const, DictValue, Object, Value
 
 _NUMBER = re.compile(r"""None|-?(\d[\d_.]*(e[-+]?\d+)?|float\(["'][-+]?(?i:inf(inity)?)["']\))""")
 
@@ -65,7 +65,7 @@ def _awaited_keys(counter: Counter, store: Store) -> Keys:
     """The key that the resume would take it from, if only a save wrote it."""
     run = counter.run
     for write in (write for cell in counter.start_cells for write in cell.writes if run.before(write) and write.value):
-        for _, value in run.scene.vm.options(write.value or Const(None), write.guard):
+        for _, value in run.timeline.vm.options(write.value or Const(None), write.guard):
             origin = run.checkpoints.origin(value)
             if origin and origin.root is store.root and origin.keys and run.checkpoints.lacks(origin):
                 return origin.keys
@@ -162,7 +162,7 @@ def _sets_on_new_object(editor: Editor, stored: Stored, anchor: Anchor, first: E
     if first.cell is None or not isinstance(owner, Object | DictValue) or not anchor.checkpoint:
         return False
     made = Spot.of(owner.built) if isinstance(owner, Object) else Spot(owner.place, first.time, first.guard)
-    if made.place.frame is not anchor.spot.place.frame or not stored.store.run.scene.follows(
+    if made.place.frame is not anchor.spot.place.frame or not stored.store.run.timeline.follows(
         made.guard, anchor.spot.guard
     ):
         return False
@@ -244,4 +244,4 @@ def from_template(stored: Stored, spot: Spot, initial: Value | None) -> str:
 def first_assignment(run: Run, cell: Cell | None) -> Event | None:
     """The last assignment before the loop."""
     writes = [write for write in cell.writes if run.before(write) and write.kind is Kind.ASSIGN] if cell else []
-    return next((write for write in reversed(writes) if run.scene.possible(write.guard, run.resuming)), None)
+    return next((write for write in reversed(writes) if run.timeline.possible(write.guard, run.resuming)), None)

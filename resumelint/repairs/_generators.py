@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.codemods.editor import Editor
+from resumelint.edits.editor import Editor
 
 STATEFUL_SAMPLERS = "torchdata.stateful_dataloader.sampler"
 

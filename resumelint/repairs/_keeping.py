@@ -8,11 +8,7 @@ from dataclasses import replace
 
 import libcst as cst
 
-from resumelint.analysis.facts.things import Thing, contents
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import DictValue, ListValue, Loaded, Object, State, Value, descendants
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _libraries
 from resumelint.repairs._anchors import anchors, asks_for_a_key, guarded
@@ -25,106 +21,110 @@ from resumelint.repairs._restoring import Putter, Restore, add_restore
 from resumelint.repairs._saving import Taker, add_to_saves
 from resumelint.repairs._side_files import sibling_load, side_store
 from resumelint.repairs._store import Keys, Store, store_for_state, store_of, stores
+from resumelint.run.run import Run
+from resumelint.run.states import State, contents
+from resumelint.trace.events import Entry, Event, Kind
+from resumelint.trace.values import DictValue, ListValue, Loaded, Object, Snapshot, Value, descendants
 
 _SHARDING = re.compile(r"FSDP|FullyShardedDataParallel|fully_shard|ZeroRedundancyOptimizer")
 _ROLE_WORDS = {"optimizer": "opt", "scheduler": "sched", "scaler": "scaler", "ema": "ema", "loader": "loader"}
 
 
-def keep_state(run: Run, thing: Thing, editor: Editor) -> Fix:
+def keep_state(run: Run, state: State, editor: Editor) -> Fix:
     """The fix for an object that the checkpoint lacks."""
-    keep = _keep_tensors if isinstance(thing.value, DictValue | ListValue) else save_and_restore
-    keep(run, thing, editor)
-    return editor.fix(f"Save and restore `{thing.name}`")
+    keep = _keep_tensors if isinstance(state.value, DictValue | ListValue) else save_and_restore
+    keep(run, state, editor)
+    return editor.fix(f"Save and restore `{state.name}`")
 
 
-def _keep_tensors(run: Run, thing: Thing, editor: Editor) -> None:
+def _keep_tensors(run: Run, state: State, editor: Editor) -> None:
     """For an average that is a plain dict or list of tensors."""
     store = store_for_state(run) or side_store(run)
-    if not store.takes_values or not is_filled(run, thing.value):
+    if not store.takes_values or not is_filled(run, state.value):
         raise NoFixError(
-            f"`{thing.name}` may not have its tensors yet on a resume, or the checkpoint takes only objects"
+            f"`{state.name}` may not have its tensors yet on a resume, or the checkpoint takes only objects"
         )
 
     def put(code: str, data: str, at: cst.CSTNode) -> str:
-        return copying(thing.value, code, data, lambda wanted: editor.fresh_name(wanted, at))
+        return copying(state.value, code, data, lambda wanted: editor.fresh_name(wanted, at))
 
-    made = next(event for event in run.scene.events(Kind.ASSIGN) if event.value is thing.value)
-    ready = max([made, *filter(run.before, run.scene.about(thing.value, Kind.STORE))], key=lambda event: event.time)
-    restore = Restore((plain_name(thing.name),), put, Courier(editor, state_finder(run, thing.value)), ready)
-    keep_by_hand(run, thing, editor, store, lambda code, _site: code, restore)
+    made = next(event for event in run.timeline.events(Kind.ASSIGN) if event.value is state.value)
+    ready = max([made, *filter(run.before, run.timeline.about(state.value, Kind.STORE))], key=lambda event: event.time)
+    restore = Restore((plain_name(state.name),), put, Courier(editor, state_finder(run, state.value)), ready)
+    keep_by_hand(run, state, editor, store, lambda code, _site: code, restore)
 
 
-def save_and_restore(run: Run, thing: Thing, editor: Editor) -> None:
+def save_and_restore(run: Run, state: State, editor: Editor) -> None:
     """For an object that has `state_dict`, or can be given one."""
-    value = holder_of_state(run, thing)
+    value = holder_of_state(run, state)
     store = store_for_state(run)
     is_new = value is None
     if value is None:
-        add_state_methods(run, thing, editor)
-        value = thing.value
+        add_state_methods(run, state, editor)
+        value = state.value
     else:
-        unwrapped = unwrap_scheduler(run, thing, editor)
+        unwrapped = unwrap_scheduler(run, state, editor)
         loads = store.readers if store else [root.event for root in run.loaded if isinstance(root, Loaded)]
-        for each in namesakes(run, thing):
+        for each in namesakes(run, state):
             Needs(run, editor).loadable_state(each, loads, unwrapped)
     courier = Courier(editor, state_finder(run, value))
     if store is None or store.is_live:
-        part_of(thing, None)
+        part_of(state, None)
         if _libraries.hand_over(run, editor, store, value):
             return
     store = store or side_store(run)
-    if thing.role in ("optimizer", "ema"):
+    if state.role in ("optimizer", "ema"):
         Needs(run, editor).tensors_kept(store.load)
-    if not _awaited(store, thing)[1] and keep_group(run, thing, editor, store):
+    if not _awaited(store, state)[1] and keep_group(run, state, editor, store):
         return
-    awaited, keys = _awaited(store, thing)
+    awaited, keys = _awaited(store, state)
     if awaited and not awaited.place.callee.endswith(".load_state_dict"):
         raise NoFixError(f"`{awaited.place.callee}` restores it, and may expect more than `state_dict()` gives")
-    if awaited and awaited.subject is not None and awaited.subject is not thing.value:
+    if awaited and awaited.subject is not None and awaited.subject is not state.value:
         courier = Courier(editor, state_finder(run, awaited.subject))  # the copy inside an average
-    if thing.role in ("optimizer", "ema") and _SHARDING.search(run.loop.place.frame.file.source.text):
+    if state.role in ("optimizer", "ema") and _SHARDING.search(run.loop.place.frame.file.source.text):
         raise NoFixError(
             "each process holds only a shard of this state, so it has to be gathered or saved shard by shard",
             instead=f"# in every process; load it the same way, with dcp.load and set_state_dict\n"
-            f"_, shards = torch.distributed.checkpoint.state_dict.get_state_dict(model, {thing.name})\n"
+            f"_, shards = torch.distributed.checkpoint.state_dict.get_state_dict(model, {state.name})\n"
             f'torch.distributed.checkpoint.save({{"optimizer": shards}}, checkpoint_id=folder)'
-            if thing.role == "optimizer"
+            if state.role == "optimizer"
             else "",
         )
-    if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(thing, name)):
+    if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(state, name)):
         return  # If the restore is missing too, that is the next finding.
-    new = keys or (store.free_key(_key_for(store, thing)),)
-    part = part_of(thing, awaited.place.callee if awaited else None)
+    new = keys or (store.free_key(_key_for(store, state)),)
+    part = part_of(state, awaited.place.callee if awaited else None)
     saved = add_to_saves(editor, store, new, courier, lambda code, _site: f"{code}{part}.state_dict()")
-    require_alike(run, thing, saved)
+    require_alike(run, state, saved)
     if not keys:
-        test = "empty" if thing.role == "scaler" else "none" if any(each.test for each in saved) else "in"
-        _restore(editor, store, thing, Restore(new, _loading(part), courier, readiness(run, value), test))
-    is_known = keys or thing.model or thing.defines("state_dict") or value is not thing.value
-    if not is_known and thing.role != "optimizer":
+        test = "empty" if state.role == "scaler" else "none" if any(each.test for each in saved) else "in"
+        _restore(editor, store, state, Restore(new, _loading(part), courier, readiness(run, value), test))
+    is_known = keys or state.model or state.defines("state_dict") or value is not state.value
+    if not is_known and state.role != "optimizer":
         editor.doubt(
-            f"the new `state_dict` holds only the attributes of `{thing.name}` that training is seen to change"
+            f"the new `state_dict` holds only the attributes of `{state.name}` that training is seen to change"
             if is_new
-            else f"the class of `{thing.name}` is not in sight, and may have no `state_dict`"
+            else f"the class of `{state.name}` is not in sight, and may have no `state_dict`"
         )
 
 
-def restore_saved(run: Run, thing: Thing, editor: Editor) -> Fix:
+def restore_saved(run: Run, state: State, editor: Editor) -> Fix:
     """The fix for an object that the checkpoint holds already."""
     read = {*run.resume_saves, *(save for store in stores(run) for save in store.saves)}
-    if not any(entry.keys and save in read for save, entry in thing.saves):
-        return _restore_from_own_file(run, thing, editor) or keep_state(run, thing, editor)
-    for each in {saved_entry(run, each)[1].keys: each for each in (*namesakes(run, thing), thing)}.values():
+    if not any(entry.keys and save in read for save, entry in state.saves):
+        return _restore_from_own_file(run, state, editor) or keep_state(run, state, editor)
+    for each in {saved_entry(run, each)[1].keys: each for each in (*namesakes(run, state), state)}.values():
         _restore_entry(run, each, editor)
-    return editor.fix(f"Restore `{thing.name}`")
+    return editor.fix(f"Restore `{state.name}`")
 
 
-def _restore_entry(run: Run, thing: Thing, editor: Editor) -> None:
-    save, entry = saved_entry(run, thing)
+def _restore_entry(run: Run, state: State, editor: Editor) -> None:
+    save, entry = saved_entry(run, state)
     store = store_of(run, save)
-    assert isinstance(entry.value, State)
+    assert isinstance(entry.value, Snapshot)
     owner, callee = entry.value.owner, entry.value.event.place.callee
-    restores = (event for event in run.scene.vm.events if event.kind is Kind.RESTORE and event.subject is owner)
+    restores = (event for event in run.timeline.vm.events if event.kind is Kind.RESTORE and event.subject is owner)
     if any(run.before(event) and asks_for_a_key(run, event) for event in restores):
         raise NoFixError("the script does restore it, but only if the checkpoint has a key that no save writes")
     if store.is_live:
@@ -132,43 +132,43 @@ def _restore_entry(run: Run, thing: Thing, editor: Editor) -> None:
         return
     if not (callee.endswith(".state_dict") or "live" in save.traits):
         raise NoFixError(f"it is saved through `{callee}`, which `load_state_dict` may not undo")
-    part = part_of(thing, callee)
-    if thing.role in ("model", "ema") and not part and owner is thing.value:
+    part = part_of(state, callee)
+    if state.role in ("model", "ema") and not part and owner is state.value:
         require_same_wrapping(run, owner, callee)
-    test = "empty" if thing.role == "scaler" else "never" if store.always_holds(entry.keys) else "none"
+    test = "empty" if state.role == "scaler" else "never" if store.always_holds(entry.keys) else "none"
     courier = Courier(editor, state_finder(run, owner))
-    _restore(editor, store, thing, Restore(entry.keys, _loading(part), courier, readiness(run, owner), test))
+    _restore(editor, store, state, Restore(entry.keys, _loading(part), courier, readiness(run, owner), test))
 
 
-def _restore_from_own_file(run: Run, thing: Thing, editor: Editor) -> Fix | None:
+def _restore_from_own_file(run: Run, state: State, editor: Editor) -> Fix | None:
     """None if its file is not written along with one that the resume reads, as an export of the best model is not."""
-    for save, entry in thing.saves:
-        state = entry.value
-        if entry.keys or not isinstance(state, State) or not (found := sibling_load(run, editor, save)):
+    for save, entry in state.saves:
+        snapshot = entry.value
+        if entry.keys or not isinstance(snapshot, Snapshot) or not (found := sibling_load(run, editor, save)):
             continue
-        (restore, code), ready = found, readiness(run, thing.value)
-        target = state_finder(run, thing.value)(Spot.of(restore))
+        (restore, code), ready = found, readiness(run, state.value)
+        target = state_finder(run, state.value)(Spot.of(restore))
         if (
             target is None
-            or state.event.place.callee != f"{thing.name}.state_dict"
+            or snapshot.event.place.callee != f"{state.name}.state_dict"
             or (ready and ready.time > restore.time)
         ):
-            raise NoFixError(f"`{thing.name}` is not at hand where the other files are read")
+            raise NoFixError(f"`{state.name}` is not at hand where the other files are read")
         editor.insert_after(restore.place.location, guarded(f"{target.code}.load_state_dict({code})", target.test))
-        return editor.fix(f"Restore `{thing.name}`")
+        return editor.fix(f"Restore `{state.name}`")
     return None
 
 
-def saved_entry(run: Run, thing: Thing) -> tuple[Event, Entry]:
+def saved_entry(run: Run, state: State) -> tuple[Event, Entry]:
     """The entry that is the object's state and nothing else."""
     found = [
         (save, entry)
-        for save, entry in thing.saves
-        if entry.keys and isinstance(entry.value, State) and entry.value.owner in thing.members
+        for save, entry in state.saves
+        if entry.keys and isinstance(entry.value, Snapshot) and entry.value.owner in state.members
     ]
     found = [pair for pair in found if pair[0] in run.resume_saves] or found
     if not found:
-        raise NoFixError(f"the state of `{thing.name}` is saved as part of something else, not as an entry of its own")
+        raise NoFixError(f"the state of `{state.name}` is saved as part of something else, not as an entry of its own")
     return min(found, key=lambda pair: (not run.inside(pair[0]), len(pair[1].keys)))
 
 
@@ -176,23 +176,23 @@ def _loading(part: str) -> Putter:
     return lambda code, data, _at: f"{code}{part}.load_state_dict({data})"
 
 
-def keep_by_hand(run: Run, thing: Thing, editor: Editor, store: Store, take: Taker, restore: Restore) -> None:
+def keep_by_hand(run: Run, state: State, editor: Editor, store: Store, take: Taker, restore: Restore) -> None:
     """Save and restore what has no `state_dict`. `restore.keys` is the key that it would like."""
-    _, awaited = _awaited(store, thing)
+    _, awaited = _awaited(store, state)
     keys = awaited or (store.free_key(str(restore.keys[0])),)
     saved = add_to_saves(editor, store, keys, restore.courier, take)
-    require_alike(run, thing, saved)
+    require_alike(run, state, saved)
     if not awaited:
         test = "none" if any(each.test for each in saved) else "in"
         add_restore(editor, store, replace(restore, keys=keys, test=test))
 
 
-def _awaited(store: Store, thing: Thing) -> tuple[Event | None, Keys]:
+def _awaited(store: Store, state: State) -> tuple[Event | None, Keys]:
     """The restore that is there already, and the key that it would read if only a save wrote it."""
     run = store.run
-    for event in run.scene.vm.events:
-        if event.kind is Kind.RESTORE and event.subject in thing.members and run.before(event) and event.value:
-            for _, value in run.scene.vm.options(event.value, event.guard):
+    for event in run.timeline.vm.events:
+        if event.kind is Kind.RESTORE and event.subject in state.members and run.before(event) and event.value:
+            for _, value in run.timeline.vm.options(event.value, event.guard):
                 origin = run.checkpoints.origin(value)
                 if origin and origin.root in run.loaded and _is_free(store, origin.keys):
                     return event, origin.keys
@@ -208,55 +208,55 @@ def readiness(run: Run, value: Value) -> Event | None:
     """The last step in making the object: building it, preparing it, or what else would spoil its restored state."""
     if not isinstance(value, Object):
         return None
-    steps = run.scene.about(value, Kind.PREPARE)
+    steps = run.timeline.about(value, Kind.PREPARE)
     if run.roles.of.get(value) == "optimizer":
-        steps += [event for event in _upsets(run, value) if run.scene.possible(event.guard, run.resuming)]
+        steps += [event for event in _upsets(run, value) if run.timeline.possible(event.guard, run.resuming)]
     return max([value.built, *filter(run.before, steps)], key=lambda event: event.time)
 
 
 def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
     """What works the rate out anew, and so would decay a restored one twice; what adds weights, or moves them."""
     yield from _new_groups(run, optimizer)
-    yield from (move for move in run.scene.notes("moved") if move.subject and run.roles.is_trained(move.subject))
+    yield from (move for move in run.timeline.notes("moved") if move.subject and run.roles.is_trained(move.subject))
     for scheduler in run.with_role("scheduler"):
         if isinstance(value := scheduler.value, Object) and any(optimizer in contents(arg) for arg in value.args):
-            yield from run.scene.about(value, Kind.STEP)
+            yield from run.timeline.about(value, Kind.STEP)
             if scheduler.has("sets-rate") and scheduler.argument("last_epoch") is None:
                 yield value.built
-    for store in run.scene.events(Kind.STORE):
+    for store in run.timeline.events(Kind.STORE):
         if store.name == "lr" and store.value and optimizer in descendants(store.value):
             yield store
 
 
 def _new_groups(run: Run, optimizer: Value) -> list[Event]:
-    return [call for call in run.scene.about(optimizer, Kind.CALL) if call.name == "add_param_group"]
+    return [call for call in run.timeline.about(optimizer, Kind.CALL) if call.name == "add_param_group"]
 
 
-def _require_same_shape(run: Run, thing: Thing) -> None:
+def _require_same_shape(run: Run, state: State) -> None:
     """The object that a resume builds has to fit the state of the one that was saved."""
-    same_name = (each.value for each in run.with_role(thing.role) if each.name == thing.name)
-    changes = [*_new_groups(run, thing.value), *(each.built for each in same_name if isinstance(each, Object))]
+    same_name = (each.value for each in run.with_role(state.role) if each.name == state.name)
+    changes = [*_new_groups(run, state.value), *(each.built for each in same_name if isinstance(each, Object))]
     if change := next(filter(run.inside, changes), None):
         raise NoFixError(
-            f"the loop changes `{thing.name}` with `{change.place.callee}`, so a resume could not load its later state",
+            f"the loop changes `{state.name}` with `{change.place.callee}`, so a resume could not load its later state",
             instead=f"# on a resume, first repeat `{change.place.callee}` if the checkpoint is from after it\n"
-            f'{thing.name}.load_state_dict(checkpoint["{plain_name(thing.name)}"])',
+            f'{state.name}.load_state_dict(checkpoint["{plain_name(state.name)}"])',
         )
 
 
-def _restore(editor: Editor, store: Store, thing: Thing, restore: Restore) -> None:
-    if thing.role in ("optimizer", "scheduler"):
-        _require_same_shape(store.run, thing)
+def _restore(editor: Editor, store: Store, state: State, restore: Restore) -> None:
+    if state.role in ("optimizer", "scheduler"):
+        _require_same_shape(store.run, state)
     found, courier, key = anchors(editor, store), restore.courier, restore.keys[-1]
     assert courier is not None
     spots = [anchor.spot for anchor in found]
-    if courier.fill_unused(spots, "load_state_dict", lambda name: name == key or _fits(thing, name)):
+    if courier.fill_unused(spots, "load_state_dict", lambda name: name == key or _fits(state, name)):
         return
     by_keyword = next(filter(None, (_restores_keywords(store, anchor.event) for anchor in found)), None)
     if by_keyword and len(restore.keys) == 1 and str(key).isidentifier():
         courier.pass_as(str(key), by_keyword, courier.bring(by_keyword))
         return
-    require_alike(store.run, thing, [add_restore(editor, store, restore)])
+    require_alike(store.run, state, [add_restore(editor, store, restore)])
 
 
 def _restores_keywords(store: Store, restore: Event) -> Spot | None:
@@ -273,11 +273,11 @@ def _restores_keywords(store: Store, restore: Event) -> Spot | None:
     return None
 
 
-def _fits(thing: Thing, parameter: str) -> bool:
-    return parameter == plain_name(thing.name) or _ROLE_WORDS.get(thing.role, " ") in parameter.lower()
+def _fits(state: State, parameter: str) -> bool:
+    return parameter == plain_name(state.name) or _ROLE_WORDS.get(state.role, " ") in parameter.lower()
 
 
-def _key_for(store: Store, thing: Thing) -> str:
-    name = plain_name(thing.name) if thing.value in store.run.scene.vm.names else thing.role
-    keys = [entry.keys[0] for entry in store.saves[0].entries if entry.keys and isinstance(entry.value, State)]
+def _key_for(store: Store, state: State) -> str:
+    name = plain_name(state.name) if state.value in store.run.timeline.vm.names else state.role
+    keys = [entry.keys[0] for entry in store.saves[0].entries if entry.keys and isinstance(entry.value, Snapshot)]
     return f"{name}_state_dict" if keys and all(str(key).endswith("_state_dict") for key in keys) else name

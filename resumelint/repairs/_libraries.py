@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import DictValue, Function, Object, State, Value
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.codemods.view import Statement
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.repairs._anchors import common_block, guarded
 from resumelint.repairs._passing import Spot, plain_name, state_finder, value_finder
 from resumelint.repairs._store import Keys, Store
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import DictValue, Function, Object, Snapshot, Value
 
 
 def hand_over(run: Run, editor: Editor, store: Store | None, value: Value) -> bool:
@@ -21,10 +21,10 @@ def hand_over(run: Run, editor: Editor, store: Store | None, value: Value) -> bo
     elif any("registry" in save.traits for save in run.resume_saves):
         _register(run, editor, value)
     elif registry := _own_registry(run):
-        _add_object(run, editor, registry, value, plain_name(run.scene.name(value)))
+        _add_object(run, editor, registry, value, plain_name(run.timeline.name(value)))
     else:
         return False
-    editor.doubt(f"checkpoints written before the fix lack `{run.scene.name(value)}`, and will no longer load")
+    editor.doubt(f"checkpoints written before the fix lack `{run.timeline.name(value)}`, and will no longer load")
     return True
 
 
@@ -43,7 +43,7 @@ def _add_to_live_dicts(run: Run, editor: Editor, store: Store, value: Value) -> 
     assert store.load is not None
     if not all("live" in save.traits for save in store.saves):
         raise NoFixError("the load fills a dict of objects, but the save is given plain state")
-    key = store.free_key(plain_name(run.scene.name(value)))
+    key = store.free_key(plain_name(run.timeline.name(value)))
     dicts = [_dict_of(event) for event in (store.load, *store.saves)]
     for mapping in {each.place.node: each for each in dicts}.values():
         _add_object(run, editor, mapping, value, key)
@@ -59,9 +59,9 @@ def _dict_of(event: Event) -> DictValue:
 def _add_object(run: Run, editor: Editor, mapping: DictValue, value: Value, key: str) -> None:
     made = min((cell.writes[0] for cell in mapping.entries.values()), key=lambda write: write.time)
     reference = value_finder(run, value)(Spot(mapping.place, made.time, made.guard))
-    is_prepared_later = any(event.time > made.time for event in run.scene.about(value, Kind.PREPARE))
+    is_prepared_later = any(event.time > made.time for event in run.timeline.about(value, Kind.PREPARE))
     if reference is None or reference.optional or is_prepared_later:
-        name, holder = run.scene.name(value), run.scene.name(mapping) or "state"
+        name, holder = run.timeline.name(value), run.timeline.name(mapping) or "state"
         raise NoFixError(
             f"`{name}` is not ready yet where the checkpoint's dict is built",
             instead=f'# once it is, and before the load\n{holder}["{key}"] = {name}',
@@ -72,8 +72,8 @@ def _add_object(run: Run, editor: Editor, mapping: DictValue, value: Value, key:
 def _own_registry(run: Run) -> DictValue | None:
     """The user's own dict of objects, which one loop saves and another restores."""
     entries = run.checkpoint.entries if run.checkpoint else ()
-    saved = {each.keys[-1]: each.value.owner for each in entries if each.keys and isinstance(each.value, State)}
-    for event in filter(run.before, run.scene.events(Kind.ASSIGN)):
+    saved = {each.keys[-1]: each.value.owner for each in entries if each.keys and isinstance(each.value, Snapshot)}
+    for event in filter(run.before, run.timeline.events(Kind.ASSIGN)):
         mapping = event.value
         if not isinstance(mapping, DictValue) or not saved:
             continue
@@ -84,7 +84,9 @@ def _own_registry(run: Run) -> DictValue | None:
 
 def _register(run: Run, editor: Editor, value: Value) -> None:
     """`register_for_checkpointing`, on every run and before the load."""
-    load = next((each for each in run.scene.events(Kind.LOAD) if "registry" in each.traits and run.before(each)), None)
+    load = next(
+        (each for each in run.timeline.events(Kind.LOAD) if "registry" in each.traits and run.before(each)), None
+    )
     if load is None or load.subject is None or not _can_register(load.subject):
         raise NoFixError("the library that writes the checkpoint has no way to register another object")
     manager, registered = value_finder(run, load.subject), state_finder(run, value)
@@ -95,10 +97,10 @@ def _register(run: Run, editor: Editor, value: Value) -> None:
                 resume, guarded(f"{owner.code}.register_for_checkpointing({target.code})", target.test)
             )
             return
-    name = run.scene.name(value)
+    name, library = run.timeline.name(value), run.timeline.name(load.subject)
     raise NoFixError(
         f"`{name}` does not exist yet when the state is loaded",
-        instead=f"# on every run, before the load\n{run.scene.name(load.subject)}.register_for_checkpointing({name})",
+        instead=f"# on every run, before the load\n{library}.register_for_checkpointing({name})",
     )
 
 
@@ -108,7 +110,9 @@ def _whole_resume(run: Run, editor: Editor, spot: Spot) -> Statement | None:
     view = editor.view(resume)
     if training := Spot(run.loop.place, run.loop.start, run.loop.guard).within(frame):
         return view.statement_in(common_block(view, resume, editor.statement(training.place.location)), resume)
-    prepared = (event for event in run.scene.events(Kind.PREPARE) if run.scene.follows(run.loop.guard, event.guard))
+    prepared = (
+        event for event in run.timeline.events(Kind.PREPARE) if run.timeline.follows(run.loop.guard, event.guard)
+    )
     sites = [site for event in prepared if event.time < spot.time and (site := Spot.of(event).within(frame))]
     if not sites:
         return None
@@ -129,7 +133,7 @@ def _can_register(manager: Value) -> bool:
 
 def module_class(run: Run, editor: Editor) -> tuple[Object, cst.ClassDef]:
     """The user's LightningModule."""
-    modules = run.scene.values((run.managed.given or {}).get("model")) if run.managed else []
+    modules = run.timeline.values((run.managed.given or {}).get("model")) if run.managed else []
     module = modules[0] if len(modules) == 1 else None
     if not isinstance(module, Object) or module.cls is None or module.cls.foreign:
         raise NoFixError("the class of the LightningModule is not in sight")

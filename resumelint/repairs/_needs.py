@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 from packaging.requirements import Requirement
 
-from resumelint.analysis.facts.releases import declared
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.facts.unpickling import Refusal, refused_state, restricts
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Value, constant, descendants, is_term
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.run.releases import declared
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.run.unpickling import Refusal, refused_state, restricts
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Value, constant, descendants, is_term
 
 _BEYOND_ALL_RELEASES = "99999"
 _USES = (Kind.CALL, Kind.USE, Kind.STORE, Kind.ITERATE, Kind.SET_EPOCH, Kind.STEP, Kind.PREPARE, Kind.REGISTER)
@@ -29,7 +29,7 @@ class Needs:
 
     def installed(self, library: str) -> None:
         """The edit imports this library."""
-        used = any(thing.model and thing.model.name.startswith(f"{library}.") for thing in self.run.things.values())
+        used = any(state.model and state.model.name.startswith(f"{library}.") for state in self.run.states.values())
         if not used and not self.run.versions.depends_on(library):
             self.editor.doubt(f"it needs {library}, which the project does not declare")
 
@@ -53,25 +53,27 @@ class Needs:
         if has is None:
             self.editor.doubt(reason)
 
-    def loadable_state(self, thing: Thing, loads: list[Event], without: Collection[str] = ()) -> None:
+    def loadable_state(self, state: State, loads: list[Event], without: Collection[str] = ()) -> None:
         """The edit saves `state_dict()`, and these loads will read it; with none, a bare `torch.load` will."""
-        content = refused_state(self.run, thing, without)
+        content = refused_state(self.run, state, without)
         registries = [load for load in loads if "registry" in load.traits]
-        instead = plain_values(content.what, thing.role in ("optimizer", "scheduler") and "numpy" in content.what)
-        self.loadable(thing, content, registries or loads, instead, registered=bool(registries))
+        instead = plain_values(content.what, state.role in ("optimizer", "scheduler") and "numpy" in content.what)
+        self.loadable(state, content, registries or loads, instead, registered=bool(registries))
 
     def loadable(
-        self, thing: Thing, content: Refusal, loads: list[Event], instead: str, registered: bool = False
+        self, state: State, content: Refusal, loads: list[Event], instead: str, registered: bool = False
     ) -> None:
         """Likewise for state that is taken in another way. `content` says if `weights_only` refuses it."""
         answers = [(load.place.callee, restricts(self.run, load, registered)) for load in loads]
         for callee, restricted in answers or [("torch.load", self.release_has("weights-only-by-default"))]:
-            state = f"the state of `{thing.name}`"
+            snapshot = f"the state of `{state.name}`"
             if restricted and content.refused:
-                reason = f"{state} holds {content.what}, which `{callee}` refuses, so saving it would crash the resume"
+                reason = (
+                    f"{snapshot} holds {content.what}, which `{callee}` refuses, so saving it would crash the resume"
+                )
                 raise NoFixError(reason, instead=instead)
             if restricted is not False and content.refused is not False:
-                self.editor.doubt(f"`{callee}` may refuse {content.what or 'something'} in {state}")
+                self.editor.doubt(f"`{callee}` may refuse {content.what or 'something'} in {snapshot}")
 
     def tensors_kept(self, load: Event | None) -> None:
         """The edit saves tensors, and needs their content back."""
@@ -81,15 +83,15 @@ class Needs:
 
     def other_uses(self, value: Value, *kinds: Kind, after: int = -1) -> list[Event]:
         """What else a resumed run does with the object, in order: by default, every call, pass and assignment."""
-        scene = self.run.scene
-        events = scene.about(value, *(kinds or _USES))
-        return [event for event in events if event.time > after and scene.possible(event.guard, self.run.resuming)]
+        timeline = self.run.timeline
+        events = timeline.about(value, *(kinds or _USES))
+        return [event for event in events if event.time > after and timeline.possible(event.guard, self.run.resuming)]
 
     def uses_in_sight(self, value: Value) -> None:
         """The edit changes what the object is, so code that is not in sight must not get hold of it."""
         if call := self.run.escaped.get(value):
             self.editor.doubt(
-                f"`{self.run.scene.name(value)}` also goes to `{call.place.callee}`, which is not in sight"
+                f"`{self.run.timeline.name(value)}` also goes to `{call.place.callee}`, which is not in sight"
             )
 
 
@@ -97,7 +99,7 @@ def moves_tensors(run: Run, load: Event | None) -> bool:
     """The load may put tensors on another device than the CPU, where a generator does not take its state from."""
     if load is None or load.given is None:
         return True
-    return not all(map(_is_cpu, run.scene.values(load.given.get("map_location"))))
+    return not all(map(_is_cpu, run.timeline.values(load.given.get("map_location"))))
 
 
 def _is_cpu(target: Value) -> bool:

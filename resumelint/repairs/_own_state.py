@@ -7,10 +7,13 @@ from collections.abc import Callable
 
 import libcst as cst
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import (
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.repairs._libraries import class_definition
+from resumelint.repairs._store import key_code
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Kind
+from resumelint.trace.values import (
     Carried,
     Cell,
     Class,
@@ -25,9 +28,6 @@ from resumelint.analysis.values import (
     Value,
     constant,
 )
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.repairs._libraries import class_definition
-from resumelint.repairs._store import key_code
 
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "min", "max")
 
@@ -42,62 +42,62 @@ def copying(tensors: Value, code: str, data: str, name: Callable[[str], str] = s
     return f"for {tensor}, {value} in zip({code}, {data}):\n    {tensor}.data.copy_({value})"
 
 
-def add_state_methods(run: Run, thing: Thing, editor: Editor) -> None:
+def add_state_methods(run: Run, state: State, editor: Editor) -> None:
     """They cover the attributes that training changes."""
-    owner = thing.value
+    owner = state.value
     if not isinstance(owner, Object) or owner.cls is None or owner.model or owner.cls.foreign:
         raise NoFixError(
-            f"the class of `{thing.name}` has no `state_dict` that holds all of its state", instead=_methods(run, thing)
+            f"the class of `{state.name}` has no `state_dict` that holds all of its state", instead=_methods(run, state)
         )
-    if thing.defines("state_dict") or thing.defines("load_state_dict") or len(owner.cls.lineage) > 1:
+    if state.defines("state_dict") or state.defines("load_state_dict") or len(owner.cls.lineage) > 1:
         raise NoFixError(
-            f"the class of `{thing.name}` has a base class, or only one of the two state methods",
-            instead=_methods(run, thing),
+            f"the class of `{state.name}` has a base class, or only one of the two state methods",
+            instead=_methods(run, state),
         )
-    parts = {name: part for name, cell in (owner.attrs or {}).items() if (part := _part(run, thing, name, cell))}
-    if len(parts) < max(1, len(thing.members) - 1) or _grows(editor, owner):
+    parts = {name: part for name, cell in (owner.attrs or {}).items() if (part := _part(run, state, name, cell))}
+    if len(parts) < max(1, len(state.members) - 1) or _grows(editor, owner):
         raise NoFixError(
-            f"`{thing.name}` has no `state_dict`, and it is not plain which attributes one would need",
-            instead=_methods(run, thing),
+            f"`{state.name}` has no `state_dict`, and it is not plain which attributes one would need",
+            instead=_methods(run, state),
         )
     entries = [f"{key_code(name)}: {take}" for name, (take, _) in parts.items()]
     _add_methods(editor, owner, entries, [put for _, put in parts.values()])
 
 
-def _methods(run: Run, thing: Thing) -> str:
+def _methods(run: Run, state: State) -> str:
     """The two methods, for the user to complete."""
-    cells = (thing.value.attrs or {}).items()
+    cells = (state.value.attrs or {}).items()
     entries = [f"{key_code(name)}: self.{name}" for name, cell in cells if any(map(run.inside, cell.writes))]
     return (
-        f"# in the class of `{thing.name}`: all that training changes, as numbers, lists and tensors\n"
+        f"# in the class of `{state.name}`: all that training changes, as numbers, lists and tensors\n"
         f"def state_dict(self):\n    return {{{', '.join(entries) or '...'}}}\n"
         "def load_state_dict(self, state):\n    vars(self).update(state)"
     )
 
 
-def wrapped_parts(run: Run, thing: Thing) -> dict[str, tuple[str, str]]:
+def wrapped_parts(run: Run, state: State) -> dict[str, tuple[str, str]]:
     """The schedulers and functions that a subclass of torch's scheduler holds, with the code to take and put each.
 
     torch's own methods pickle them: the load refuses that, or gives schedulers that drive a copy of the optimizer.
     """
-    owner = thing.value
-    if thing.role != "scheduler" or not isinstance(owner, Object) or not owner.model or thing.defines("state_dict"):
+    owner = state.value
+    if state.role != "scheduler" or not isinstance(owner, Object) or not owner.model or state.defines("state_dict"):
         return {}
     cells = (owner.attrs or {}).items() if owner.cls else ()
     return {name: part for name, cell in cells if (part := _inner_part(run, name, _held(run, cell)))}
 
 
-def unwrap_scheduler(run: Run, thing: Thing, editor: Editor) -> list[str]:
+def unwrap_scheduler(run: Run, state: State, editor: Editor) -> list[str]:
     """Give its class state methods that save no `wrapped_parts` whole, if it has any. Gives their names."""
-    owner, parts = thing.value, wrapped_parts(run, thing)
+    owner, parts = state.value, wrapped_parts(run, state)
     if not parts or not isinstance(owner, Object):
         return []
-    if thing.defines("load_state_dict"):
-        raise NoFixError(f"`{thing.name}` holds objects that its inherited `state_dict` would pickle whole")
+    if state.defines("load_state_dict"):
+        raise NoFixError(f"`{state.name}` holds objects that its inherited `state_dict` would pickle whole")
     if any(
         each.saves
-        for each in run.things.values()
-        if each is not thing and getattr(each.value, "cls", None) is owner.cls
+        for each in run.states.values()
+        if each is not state and getattr(each.value, "cls", None) is owner.cls
     ):
         editor.doubt("another scheduler of this class is saved already, and its older state will no longer load")
     entries = [f"{key_code(name)}: {take}" for name, (take, _) in parts.items()]
@@ -108,7 +108,7 @@ def unwrap_scheduler(run: Run, thing: Thing, editor: Editor) -> list[str]:
 
 
 def _held(run: Run, cell: Cell) -> list[Value]:
-    return [value for write in cell.writes for value in run.scene.values(write.value, write.guard)]
+    return [value for write in cell.writes for value in run.timeline.values(write.value, write.guard)]
 
 
 def _inner_part(run: Run, name: str, values: list[Value]) -> tuple[str, str] | None:
@@ -134,14 +134,14 @@ def _add_methods(editor: Editor, owner: Object, entries: list[str], loading: lis
     editor.insert_after(last, f"def load_state_dict(self, state):\n    {body}", spaced=True)
 
 
-def _part(run: Run, thing: Thing, name: str, cell: Cell) -> tuple[str, str] | None:
+def _part(run: Run, state: State, name: str, cell: Cell) -> tuple[str, str] | None:
     """The code that takes one attribute's state and the code that puts it back; None if training leaves it alone."""
     own, data = f"self.{name}", f"state[{key_code(name)}]"
     values = _held(run, cell)
     changes = [write.value for write in cell.writes if run.inside(write)]
-    if copy := next((value for value in values if value in thing.members[1:]), None):
+    if copy := next((value for value in values if value in state.members[1:]), None):
         if changes or len(set(values)) > 1 or not is_filled(run, copy):
-            raise NoFixError(f"`{own}` may not be filled yet on a resume", instead=_methods(run, thing))
+            raise NoFixError(f"`{own}` may not be filled yet on a resume", instead=_methods(run, state))
         if isinstance(copy, DictValue | ListValue):
             return own, copying(copy, own, data)
         return f"{own}.state_dict()", f"{own}.load_state_dict({data})"
@@ -149,8 +149,8 @@ def _part(run: Run, thing: Thing, name: str, cell: Cell) -> tuple[str, str] | No
         return None  # such as the weights that are put aside during an evaluation
     if not all(map(is_python_number, changes)):
         raise NoFixError(
-            f"`{thing.name}` has no `state_dict`, and `{own}` may hold what the load refuses",
-            instead=_methods(run, thing),
+            f"`{state.name}` has no `state_dict`, and `{own}` may hold what the load refuses",
+            instead=_methods(run, state),
         )
     return own, f"{own} = {data}"
 
@@ -158,8 +158,8 @@ def _part(run: Run, thing: Thing, name: str, cell: Cell) -> tuple[str, str] | No
 def is_filled(run: Run, average: Value) -> bool:
     """A dict or list of tensors gets all its items before training starts."""
     return (
-        not any(map(run.inside, run.scene.about(average, Kind.STORE)))
-        or any(map(run.before, run.scene.about(average, Kind.STORE)))
+        not any(map(run.inside, run.timeline.about(average, Kind.STORE)))
+        or any(map(run.before, run.timeline.about(average, Kind.STORE)))
         or (isinstance(average, DictValue) and isinstance(average.place.node, cst.DictComp))
     )
 

@@ -9,12 +9,12 @@ from itertools import pairwise
 
 import libcst as cst
 
-from resumelint.analysis.logic import Guard
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Frame, Loop, Place
-from resumelint.analysis.values import Carried, Cell, Value
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._reach import Reference, cell_expression, cell_reference, guarded_reference, reference_to
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Frame, Loop, Place
+from resumelint.trace.logic import Guard
+from resumelint.trace.values import Carried, Cell, Value
 
 _KEEP_SIGNATURE = frozenset({"staticmethod", "classmethod", "no_grad", "inference_mode"})
 

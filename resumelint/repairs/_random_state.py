@@ -6,12 +6,7 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.facts.unpickling import Refusal
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import GlobalRng, Object, State, Value, constant
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _libraries
 from resumelint.repairs._anchors import guarded
@@ -23,6 +18,11 @@ from resumelint.repairs._restoring import Restore, add_restore
 from resumelint.repairs._saving import add_to_saves
 from resumelint.repairs._side_files import side_store
 from resumelint.repairs._store import Store, key_code, store_for_state, store_of
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.run.unpickling import Refusal
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import GlobalRng, Object, Snapshot, Value, constant
 
 
 @dataclass(frozen=True)
@@ -57,70 +57,72 @@ _EXPLICIT = {
 }
 
 
-def keep_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
+def keep_generator(run: Run, state: State, editor: Editor) -> Fix:
     """The fix for a generator that the checkpoint lacks."""
-    kind = _kind_of(thing)
-    if any(map(run.inside, run.scene.about(thing.value, Kind.SEED))):
-        raise NoFixError("the loop seeds it again, which would undo a restore", instead=_seeding(thing))
-    is_global = isinstance(thing.value, GlobalRng)
-    key = f"{thing.name}_rng" if is_global else _key_for(run, thing)
-    message = f"Save and restore the state of {_in_words(thing)}"
+    kind = _kind_of(state)
+    if any(map(run.inside, run.timeline.about(state.value, Kind.SEED))):
+        raise NoFixError("the loop seeds it again, which would undo a restore", instead=_seeding(state))
+    is_global = isinstance(state.value, GlobalRng)
+    key = f"{state.name}_rng" if is_global else _key_for(run, state)
+    message = f"Save and restore the state of {_in_words(state)}"
     if run.managed and is_global and not run.several_processes:
         _keep_in_hooks(run, editor, kind, key)
         return editor.fix(message)
     store = store_for_state(run) or side_store(run)
     if not store.takes_values:
         raise NoFixError("the library that loads the checkpoint fills only objects that have `load_state_dict`")
-    _require_own_state(store, thing)
-    if kind is _EXPLICIT["numpy"] and _has_array_state(thing):
-        state = f"{thing.name}.bit_generator.state"
-        instead = f'checkpoint["{key}"] = json.dumps({state}, default=np.ndarray.tolist)\n'
-        instead += f'{state} = json.loads(checkpoint["{key}"])  # on a resume'
-        Needs(run, editor).loadable(thing, Refusal(True, "numpy arrays"), store.readers, instead)
-    restore = _restore(editor, store, thing, kind, (key,))
-    keep_by_hand(run, thing, editor, store, lambda it, site: _code(editor, kind.take, kind, it, site.node), restore)
+    _require_own_state(store, state)
+    if kind is _EXPLICIT["numpy"] and _has_array_state(state):
+        snapshot = f"{state.name}.bit_generator.state"
+        instead = f'checkpoint["{key}"] = json.dumps({snapshot}, default=np.ndarray.tolist)\n'
+        instead += f'{snapshot} = json.loads(checkpoint["{key}"])  # on a resume'
+        Needs(run, editor).loadable(state, Refusal(True, "numpy arrays"), store.readers, instead)
+    restore = _restore(editor, store, state, kind, (key,))
+    keep_by_hand(run, state, editor, store, lambda it, site: _code(editor, kind.take, kind, it, site.node), restore)
     if kind is _GLOBAL["torch"] and "cuda" in run.loop.place.frame.file.source.text:
-        _keep_cuda(run, editor, store, thing)
+        _keep_cuda(run, editor, store, state)
     return editor.fix(message)
 
 
-def restore_generator(run: Run, thing: Thing, editor: Editor) -> Fix:
+def restore_generator(run: Run, state: State, editor: Editor) -> Fix:
     """The fix for a generator whose state the checkpoint holds already."""
-    save, entry = saved_entry(run, thing)
+    save, entry = saved_entry(run, state)
     store = store_of(run, save)
-    if store.fills(entry.keys) or not (store.takes_values and store.holds_tensors and isinstance(entry.value, State)):
+    if store.fills(entry.keys) or not (
+        store.takes_values and store.holds_tensors and isinstance(entry.value, Snapshot)
+    ):
         raise NoFixError("the checkpoint's format or loader may not give the state back as it was taken")
-    _require_own_state(store, thing)
-    restore = _restore(editor, store, thing, _kind_of(thing), entry.keys)
+    _require_own_state(store, state)
+    restore = _restore(editor, store, state, _kind_of(state), entry.keys)
     restore.test = "never" if store.always_holds(entry.keys) else "none"
     add_restore(editor, store, restore)
-    return editor.fix(f"Restore the state of {_in_words(thing)}")
+    return editor.fix(f"Restore the state of {_in_words(state)}")
 
 
-def has_room_for(run: Run, thing: Thing) -> bool:
+def has_room_for(run: Run, state: State) -> bool:
     """A checkpoint can take the generator's state, and give each process its own back."""
     try:
         store = store_for_state(run) or side_store(run)
     except NoFixError:
         return False
-    return store.takes_values and _is_own_state(store, thing)
+    return store.takes_values and _is_own_state(store, state)
 
 
-def _is_own_state(store: Store, thing: Thing) -> bool:
+def _is_own_state(store: Store, state: State) -> bool:
     """No process would get a state from the checkpoint that is not its own."""
-    run, scene = store.run, store.run.scene
+    run, timeline = store.run, store.run.timeline
     if store.is_per_process:
         return True
-    seeds = scene.about(thing.value, Kind.SEED)
-    if any(scene.ranked(seed.value) for seed in seeds):
+    seeds = timeline.about(state.value, Kind.SEED)
+    if any(timeline.ranked(seed.value) for seed in seeds):
         return False
-    if isinstance(thing.value, GlobalRng):
+    if isinstance(state.value, GlobalRng):
         return not run.several_processes and not _may_launch_more(store)
     # With one seed and the same draws, the generator is in one state everywhere.
-    draws = scene.about(thing.value, Kind.DRAW)
+    draws = timeline.about(state.value, Kind.DRAW)
     is_common = bool(seeds) and all(isinstance(constant(seed.value), int) for seed in seeds)
     is_in_step = not any(
-        scene.depends(draw.guard, scene.ranked) or any(map(scene.ranked, draw.args or ())) for draw in draws
+        timeline.depends(draw.guard, timeline.ranked) or any(map(timeline.ranked, draw.args or ())) for draw in draws
     )
     return not run.several_processes or (is_common and is_in_step)
 
@@ -131,9 +133,9 @@ def _may_launch_more(store: Store) -> bool:
     return isinstance(manager, Object) and constant(manager.args.keywords.get("devices")) != 1
 
 
-def _require_own_state(store: Store, thing: Thing) -> None:
-    if not _is_own_state(store, thing):
-        take, put = generator_code(thing, _PER_PROCESS_LOAD) or ("...", "...")
+def _require_own_state(store: Store, state: State) -> None:
+    if not _is_own_state(store, state):
+        take, put = generator_code(state, _PER_PROCESS_LOAD) or ("...", "...")
         raise NoFixError(
             "one checkpoint serves all processes, so each would get the first one's random numbers",
             instead=f'# in every process, at each save\ntorch.save({take}, f"{{path}}.rng{{rank}}")\n'
@@ -141,50 +143,50 @@ def _require_own_state(store: Store, thing: Thing) -> None:
         )
 
 
-def _seeding(thing: Thing) -> str:
+def _seeding(state: State) -> str:
     """Code that seeds the generator from the progress, which needs no state in the checkpoint."""
-    kind = _known_kind(thing)
+    kind = _known_kind(state)
     if kind is _EXPLICIT["numpy"]:
-        return f"{thing.name} = np.random.default_rng([seed, epoch])"
-    it = "np.random" if kind is _GLOBAL["numpy"] else thing.name
+        return f"{state.name} = np.random.default_rng([seed, epoch])"
+    it = "np.random" if kind is _GLOBAL["numpy"] else state.name
     return f"{it}.{'manual_seed' if kind and kind.is_tensor else 'seed'}(seed + epoch)  # the restored epoch or step"
 
 
-def generator_code(thing: Thing, data: str) -> tuple[str, str] | None:
+def generator_code(state: State, data: str) -> tuple[str, str] | None:
     """For the user to write: the code that takes a generator's state, and the code that puts `data` back."""
-    kind = _known_kind(thing)
+    kind = _known_kind(state)
     if kind is None:
         return None
-    it = kind.module.replace("numpy", "np") or thing.name
+    it = kind.module.replace("numpy", "np") or state.name
     return kind.take.format(it=it), kind.put.format(it=it, data=data + ".cpu()" * kind.is_tensor)
 
 
-def _known_kind(thing: Thing) -> _Kind | None:
-    if isinstance(thing.value, GlobalRng):
-        return _CUDA if thing.value.library == "cuda" else _GLOBAL.get(thing.value.library)
-    name = thing.model.name if thing.model and thing.role == "generator" else ""
+def _known_kind(state: State) -> _Kind | None:
+    if isinstance(state.value, GlobalRng):
+        return _CUDA if state.value.library == "cuda" else _GLOBAL.get(state.value.library)
+    name = state.model.name if state.model and state.role == "generator" else ""
     return next((kind for part, kind in _EXPLICIT.items() if part in name), None)
 
 
-def _kind_of(thing: Thing) -> _Kind:
-    kind = _known_kind(thing)
+def _kind_of(state: State) -> _Kind:
+    kind = _known_kind(state)
     if kind is None or kind is _CUDA:
-        raise NoFixError(f"it is not known how to take the state of {_in_words(thing)}")
+        raise NoFixError(f"it is not known how to take the state of {_in_words(state)}")
     return kind
 
 
-def _has_array_state(thing: Thing) -> bool:
+def _has_array_state(state: State) -> bool:
     """numpy's default bit generator keeps its state in plain numbers; the others do not."""
-    engine = thing.value.engine if isinstance(thing.value, Object) else None
+    engine = state.value.engine if isinstance(state.value, Object) else None
     return engine is not None and engine.model is not None and ".PCG64" not in engine.model.name
 
 
-def _in_words(thing: Thing) -> str:
-    return f"`{thing.name}`'s global generator" if isinstance(thing.value, GlobalRng) else f"`{thing.name}`"
+def _in_words(state: State) -> str:
+    return f"`{state.name}`'s global generator" if isinstance(state.value, GlobalRng) else f"`{state.name}`"
 
 
-def _key_for(run: Run, thing: Thing) -> str:
-    return plain_name(thing.name) if thing.value in run.scene.vm.names else "generator"
+def _key_for(run: Run, state: State) -> str:
+    return plain_name(state.name) if state.value in run.timeline.vm.names else "generator"
 
 
 def _code(editor: Editor, template: str, kind: _Kind, it: str, at: cst.CSTNode, data: str = "") -> str:
@@ -193,7 +195,7 @@ def _code(editor: Editor, template: str, kind: _Kind, it: str, at: cst.CSTNode, 
     return template.format(it=it, data=data)
 
 
-def _restore(editor: Editor, store: Store, thing: Thing, kind: _Kind, keys: tuple[object, ...]) -> Restore:
+def _restore(editor: Editor, store: Store, state: State, kind: _Kind, keys: tuple[object, ...]) -> Restore:
     run = store.run
     if kind.is_tensor:
         Needs(run, editor).tensors_kept(store.load)
@@ -203,18 +205,24 @@ def _restore(editor: Editor, store: Store, thing: Thing, kind: _Kind, keys: tupl
     def put(it: str, data: str, at: cst.CSTNode) -> str:
         return _code(editor, kind.put, kind, it, at, data + suffix)
 
-    courier = None if kind.module else Courier(editor, _finder(run, thing.value))
-    return Restore(keys, put, courier, _last_disturbance(run, thing.value), last=True)
+    courier = None if kind.module else Courier(editor, _finder(run, state.value))
+    return Restore(keys, put, courier, _last_disturbance(run, state.value), last=True)
 
 
 def _finder(run: Run, generator: Value) -> Finder:
     """By its own name, or as the attribute of the loader that was given it."""
     loaders = [
-        feed.loader for feed in run.feeds if feed.loader.argument("generator") is generator and not feed.prepared
+        loader.state
+        for loader in run.loaders
+        if loader.state.argument("generator") is generator and not loader.prepared
     ]
 
     def find(spot: Spot) -> Reference | None:
-        through = (value_finder(run, loader.value)(spot) for loader in loaders if loader.has("draws-on-start"))
+        through = (
+            value_finder(run, loader_state.value)(spot)
+            for loader_state in loaders
+            if loader_state.has("draws-on-start")
+        )
         plain = (Reference(f"{each.code}.generator") for each in through if each and not (each.optional or each.others))
         return state_finder(run, generator)(spot) or next(plain, None)
 
@@ -223,23 +231,23 @@ def _finder(run: Run, generator: Value) -> Finder:
 
 def _last_disturbance(run: Run, generator: Value) -> Event | None:
     """The last thing before the loop that seeds the generator or draws from it, as building a model does."""
-    events = run.scene.about(generator, Kind.SEED, Kind.DRAW)
-    if generator is run.scene.vm.rng("torch"):
+    events = run.timeline.about(generator, Kind.SEED, Kind.DRAW)
+    if generator is run.timeline.vm.rng("torch"):
         drawing = [*run.with_role("model"), *(each for each in run.with_role("loader") if each.has("stateful"))]
         events += [
-            *filter(None, (readiness(run, thing.value) for thing in drawing)),
-            *run.scene.events(Kind.INITIALISE),
+            *filter(None, (readiness(run, state.value) for state in drawing)),
+            *run.timeline.events(Kind.INITIALISE),
         ]
     events += filter(None, [readiness(run, generator)])
-    on_resume = [event for event in events if run.before(event) and run.scene.possible(event.guard, run.resuming)]
+    on_resume = [event for event in events if run.before(event) and run.timeline.possible(event.guard, run.resuming)]
     return max(on_resume, key=lambda event: event.time, default=None)
 
 
-def _keep_cuda(run: Run, editor: Editor, store: Store, thing: Thing) -> None:
+def _keep_cuda(run: Run, editor: Editor, store: Store, state: State) -> None:
     """On a GPU, dropout and the like draw from the device's generator."""
-    if run.scene.about(run.scene.vm.rng("cuda"), Kind.CAPTURE):
+    if run.timeline.about(run.timeline.vm.rng("cuda"), Kind.CAPTURE):
         return
-    restore = _restore(editor, store, thing, _CUDA, (store.free_key("cuda_rng"),))
+    restore = _restore(editor, store, state, _CUDA, (store.free_key("cuda_rng"),))
     restore.test = "none"
     add_to_saves(editor, store, restore.keys, None, lambda it, site: _code(editor, _CUDA.take, _CUDA, it, site.node))
     add_restore(editor, store, restore)

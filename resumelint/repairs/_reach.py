@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import libcst as cst
 
-from resumelint.analysis.logic import ALWAYS, Guard
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Frame, Kind, Place
-from resumelint.analysis.values import Cell, Const, DictValue, ListValue, Object, Option, Term, Value, constant
+from resumelint.run.run import Run
+from resumelint.trace.events import Frame, Kind, Place
+from resumelint.trace.logic import ALWAYS, Guard
+from resumelint.trace.values import Cell, Const, DictValue, ListValue, Object, Option, Term, Value, constant
 
 _DEPTH = 3
 _Path = tuple[str, Cell, list[Option]]
@@ -61,11 +61,11 @@ def guarded_reference(run: Run, value: Value, place: Place, time: int, guard: Gu
 
 def _through_optional(run: Run, value: Value, place: Place, time: int, guard: Guard) -> Reference | None:
     """`ema.module`, where `ema` may be `None`."""
-    for thing in run.things.values():
-        if thing.value is value or value not in thing.members:
+    for state in run.states.values():
+        if state.value is value or value not in state.members:
             continue
-        parts = (code for code, cell in _members("", thing.value) if {each.value for each in cell.writes} == {value})
-        owner = guarded_reference(run, thing.value, place, time, guard)
+        parts = (code for code, cell in _members("", state.value) if {each.value for each in cell.writes} == {value})
+        owner = guarded_reference(run, state.value, place, time, guard)
         if owner and not owner.others and (part := next(parts, None)):
             return Reference(owner.code + part, exists=owner.test)
     return None
@@ -73,10 +73,10 @@ def _through_optional(run: Run, value: Value, place: Place, time: int, guard: Gu
 
 def _references(run: Run, value: Value, place: Place, time: int, guard: Guard) -> list[tuple[Reference, Cell]]:
     """The best first: the function's own names before the module's."""
-    wanted = run.scene.values(value, guard)
+    wanted = run.timeline.values(value, guard)
     if all(isinstance(each, Const) for each in wanted):
         return []  # a variable that holds the same constant may do so by chance
-    prepared = [event for event in run.scene.about(value, Kind.PREPARE) if event.time < time]
+    prepared = [event for event in run.timeline.about(value, Kind.PREPARE) if event.time < time]
     found: list[tuple[tuple[bool, int, bool], Reference, Cell]] = []
     seen: set[Value] = set()
     for depth, variables in enumerate(_scopes(place.frame)):
@@ -108,9 +108,11 @@ def _with_test(run: Run, reference: Reference, cell: Cell, place: Place, time: i
             return reference
         return replace(reference, exists=f'hasattr({owner}, "{cell.name}")') if owner != reference.code else None
     assigned = run.logic.any(write.guard for write in writes)
-    for flag in dict.fromkeys(atom.term.args[0] for atom in run.scene.tests(assigned) if atom.term.op == "true"):
-        is_set = run.scene.true(flag)
-        is_decisive = run.scene.follows(run.logic.both(guard, is_set), assigned) and run.scene.follows(assigned, is_set)
+    for flag in dict.fromkeys(atom.term.args[0] for atom in run.timeline.tests(assigned) if atom.term.op == "true"):
+        is_set = run.timeline.true(flag)
+        is_decisive = run.timeline.follows(run.logic.both(guard, is_set), assigned) and run.timeline.follows(
+            assigned, is_set
+        )
         if is_decisive and (code := setting_code(run, flag, place, time, guard)):
             return replace(reference, exists=code)
     return None
@@ -118,7 +120,7 @@ def _with_test(run: Run, reference: Reference, cell: Cell, place: Place, time: i
 
 def setting_code(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str | None:
     """Code for a value that training leaves alone, such as `args.use_ema`."""
-    if run.scene.varies(value):
+    if run.timeline.varies(value):
         return None
     if (found := reference_to(run, value, place, time, guard)) and not found.others:
         return found.code
@@ -160,7 +162,7 @@ def held(run: Run, cell: Cell, time: int, guard: Guard = ALWAYS) -> list[Option]
     found: list[Option] = []
     for write in reversed(cell.writes):
         if _is_done(cell, write.time, time) and (both := run.logic.both(guard, write.guard)):
-            found += run.scene.options(write.value, both)
+            found += run.timeline.options(write.value, both)
             guard = run.logic.without(guard, write.guard)
     return found
 
@@ -172,11 +174,11 @@ def _is_done(cell: Cell, written: int, time: int) -> bool:
 
 def _is_bound(run: Run, cell: Cell, time: int, guard: Guard) -> bool:
     writes = [write for write in cell.writes if _is_done(cell, write.time, time)]
-    if run.scene.follows(guard, run.logic.any(write.guard for write in writes)):
+    if run.timeline.follows(guard, run.logic.any(write.guard for write in writes)):
         return True
     # An `if`/`elif` chain that picks one of several objects is taken to cover every setting.
     statements = {write.place.statement for write in writes if not isinstance(write.value, Const)}
-    return len(statements) > 1 and not run.scene.possible(writes[0].guard, writes[1].guard)
+    return len(statements) > 1 and not run.timeline.possible(writes[0].guard, writes[1].guard)
 
 
 def _below(
@@ -197,7 +199,7 @@ def _below(
             if len(values) == 1:
                 seen.add(values[0])
                 for index, item in enumerate(_items(run, values[0], guard)):
-                    yield f"{code}[{index}]", cell, run.scene.options(item, guard)
+                    yield f"{code}[{index}]", cell, run.timeline.options(item, guard)
         level = inner
 
 
@@ -205,7 +207,7 @@ def _items(run: Run, value: Value, guard: Guard) -> list[Value]:
     """The objects in a list whose every item is known."""
     if not isinstance(value, ListValue) or not value.exact:
         return []
-    is_sure = all(isinstance(item, Object) and run.scene.follows(guard, own) for own, item in value.items)
+    is_sure = all(isinstance(item, Object) and run.timeline.follows(guard, own) for own, item in value.items)
     return [item for _, item in value.items] if is_sure else []
 
 

@@ -4,31 +4,31 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind, Loop
-from resumelint.analysis.values import GlobalRng
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix, Location
 from resumelint.repairs._passing import Spot, cell_finder, value_finder
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Kind, Loop
+from resumelint.trace.values import GlobalRng
 
 STRIDE = "100_003"
 """Seeds of processes differ by their rank, so a stride of 1 would give one process another's earlier numbers."""
 
 
-def seed_each_turn(run: Run, thing: Thing, editor: Editor) -> Fix | None:
+def seed_each_turn(run: Run, state: State, editor: Editor) -> Fix | None:
     """None unless every checkpoint falls between turns of the loop."""
-    loop, scene = run.loop, run.scene
+    loop, timeline = run.loop, run.timeline
     here = Spot(loop.place, loop.start, loop.guard)
     number = _turn_number(run, loop, here)
     if (
         number is None
-        or not _saves_between_turns(run, thing)
-        or any(map(run.inside, scene.about(thing.value, Kind.SEED)))
+        or not _saves_between_turns(run, state)
+        or any(map(run.inside, timeline.about(state.value, Kind.SEED)))
     ):
         return None
     statement = editor.statement(loop.place.head)
-    calls = _seed_calls(run, thing, editor, here)
+    calls = _seed_calls(run, state, editor, here)
     if calls is None:
         return None
     base = editor.fresh_name("base_seed", statement)
@@ -37,16 +37,16 @@ def seed_each_turn(run: Run, thing: Thing, editor: Editor) -> Fix | None:
     return editor.fix("Seed each turn from the progress, in each process", changes_draws=True)
 
 
-def _seed_calls(run: Run, thing: Thing, editor: Editor, here: Spot) -> tuple[str, str] | None:
+def _seed_calls(run: Run, state: State, editor: Editor, here: Spot) -> tuple[str, str] | None:
     """Code for a number that follows this process's seed, and code that seeds from it (`$`) and the turn (`#`)."""
     at, mixed = here.place.head, f"$ + {STRIDE} * (# + 1)"
-    library = thing.value.library if isinstance(thing.value, GlobalRng) else None
+    library = state.value.library if isinstance(state.value, GlobalRng) else None
     if library in ("numpy", "random"):
         # These do not tell their seed. What they give first stands for it, if a resume has drawn just as much.
         first_run = run.logic.negate(run.resuming)
-        earlier = filter(run.before, run.scene.about(thing.value, Kind.DRAW, Kind.SEED))
+        earlier = filter(run.before, run.timeline.about(state.value, Kind.DRAW, Kind.SEED))
         if not all(
-            run.scene.possible(each.guard, run.resuming) and run.scene.possible(each.guard, first_run)
+            run.timeline.possible(each.guard, run.resuming) and run.timeline.possible(each.guard, first_run)
             for each in earlier
         ):
             return None
@@ -57,7 +57,7 @@ def _seed_calls(run: Run, thing: Thing, editor: Editor, here: Spot) -> tuple[str
     if library == "torch":
         owner = torch_to_seed(run, editor, at)
     else:
-        found = value_finder(run, thing.value)(here) if thing.model and thing.model.name == "torch.Generator" else None
+        found = value_finder(run, state.value)(here) if state.model and state.model.name == "torch.Generator" else None
         if found is None or found.optional or found.others:
             return None
         owner = found.code
@@ -67,9 +67,9 @@ def _seed_calls(run: Run, thing: Thing, editor: Editor, here: Spot) -> tuple[str
 def torch_to_seed(run: Run, editor: Editor, at: Location) -> str:
     """The name of torch, whose `manual_seed` also seeds the devices' generators."""
     host, device = (
-        {seed.value for seed in run.scene.about(run.scene.vm.rng(name), Kind.SEED)} for name in ("torch", "cuda")
+        {seed.value for seed in run.timeline.about(run.timeline.vm.rng(name), Kind.SEED)} for name in ("torch", "cuda")
     )
-    if any(map(run.scene.ranked, device - host)):
+    if any(map(run.timeline.ranked, device - host)):
         raise NoFixError("each GPU has a seed of its own, which `torch.manual_seed` would overwrite")
     return editor.name_for("torch", at)
 
@@ -82,17 +82,19 @@ def _turn_number(run: Run, loop: Loop, here: Spot) -> str | None:
             continue
         if counter.cell is None and isinstance(node, cst.For) and isinstance(node.target, cst.Name):
             return node.target.value
-        is_steady = len(counter.changes) == 1 and not run.scene.depends(
-            counter.changes[0].guard, run.scene.varies, loop.guard
+        is_steady = len(counter.changes) == 1 and not run.timeline.depends(
+            counter.changes[0].guard, run.timeline.varies, loop.guard
         )
         if counter.cell and is_steady and (found := cell_finder(run, counter.cell)(here)):
             return found.code
     return None
 
 
-def _saves_between_turns(run: Run, thing: Thing) -> bool:
+def _saves_between_turns(run: Run, state: State) -> bool:
     """No checkpoint falls inside a turn's training, or inside a pass whose order the generator decides."""
     saves = [save for save in run.resume_saves if run.inside(save)]
-    shuffles = any(each.generator is thing.value and feed.mid_saves for feed in run.feeds for each in feed.shuffles)
+    shuffles = any(
+        each.generator is state.value and loader.mid_saves for loader in run.loaders for each in loader.shuffles
+    )
     inner = any(loop is not run.loop and run.trains_in(loop) for save in saves for loop in save.loops)
     return bool(saves) and not shuffles and not inner

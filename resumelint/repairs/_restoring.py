@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from resumelint.analysis.trace import Event
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._anchors import Anchor, anchors, common_block, guarded
 from resumelint.repairs._carrying import carry
 from resumelint.repairs._passing import Courier, Spot, plain_name
 from resumelint.repairs._reach import Reference
 from resumelint.repairs._store import Keys, Store, item_code, key_code
 from resumelint.repairs._stored import Stored
+from resumelint.trace.events import Event
 
 Putter = Callable[[str, str, cst.CSTNode], str]
 """Given the code for the object and for what was stored, and where it will stand: the code that puts it back."""

@@ -7,15 +7,15 @@ from itertools import pairwise
 
 import libcst as cst
 
-from resumelint.analysis.facts.arithmetic import sums
-from resumelint.analysis.trace import Event, Frame
-from resumelint.analysis.values import Function
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._anchors import Anchor, guarded
 from resumelint.repairs._passing import Courier, Spot, plain_name, takes_arguments
 from resumelint.repairs._reach import Reference
 from resumelint.repairs._store import key_code
 from resumelint.repairs._stored import Stored, plus
+from resumelint.run.arithmetic import sums
+from resumelint.trace.events import Event, Frame
+from resumelint.trace.values import Function
 
 
 def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target: str, initial: str) -> None:
@@ -109,7 +109,7 @@ def _takes_result(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, ta
     """Assign the helper's result, if that is the number and the caller drops it. Tells whether it is."""
     run, node = stored.store.run, editor.find(call.place.location, cst.Call)
     frame = anchor.spot.place.frame
-    results = [total for guard, result in frame.returns for _, total in sums(run.scene, result, guard)]
+    results = [total for guard, result in frame.returns for _, total in sums(run.timeline, result, guard)]
     origins = [run.checkpoints.origin(total.single) if total.single else None for total in results if total.terms]
     shifts = {stored.shift - total.offset for total in results if total.terms}
     if not isinstance(editor.view(node).parent(node), cst.Expr) or len(shifts) != 1:
@@ -117,7 +117,7 @@ def _takes_result(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, ta
     shift = shifts.pop()
     is_number = all(origin and origin.keys == stored.keys for origin in origins)
     starts_alike = all(str(total.offset + shift) == initial for total in results if not total.terms)
-    if not (is_number and starts_alike and run.scene.follows(run.scene.all(anchor.spot.guard), frame.returned)):
+    if not (is_number and starts_alike and run.timeline.follows(run.timeline.all(anchor.spot.guard), frame.returned)):
         return False
     if not editor.always_returns(definition(editor, frame.function)):
         return False
@@ -134,7 +134,7 @@ def _assigns_outer(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, t
         return False
     function = definition(editor, frame.function)
     is_global = home.function is None
-    has_result = any(result is not stored.store.run.scene.vm.none for _, result in frame.returns)
+    has_result = any(result is not stored.store.run.timeline.vm.none for _, result in frame.returns)
     if target in editor.view(function).names.locals(function) or (is_global and has_result and not frame.shared):
         return False
     editor.declare(function, target, cst.Global if is_global else cst.Nonlocal)

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event
-from resumelint.analysis.values import DictValue, State
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._passing import Courier, Spot, takes_arguments
 from resumelint.repairs._reach import Reference, expression_for
 from resumelint.repairs._side_files import SideFile, side_file
 from resumelint.repairs._store import Keys, Store, item_code
+from resumelint.run.run import Run
+from resumelint.trace.events import Entry, Event
+from resumelint.trace.values import DictValue, Snapshot
 
 Taker = Callable[[str, "Site"], str]
 """Given the code for the object, the code for what is stored."""
@@ -97,10 +97,10 @@ def _sites(editor: Editor, run: Run, save: Event, prefix: Keys) -> Iterator[Site
     """Beside the entries that every save has, the last piece of state first; failing that, just before the save."""
     entries = [entry for entry in save.entries if entry.keys and entry.keys[:-1] == prefix and entry.container]
     entries.reverse()
-    for entry in sorted(entries, key=lambda entry: not isinstance(entry.value, State)):
+    for entry in sorted(entries, key=lambda entry: not isinstance(entry.value, Snapshot)):
         write = _write_of(entry, save)
         # A dict that was filled earlier would get a stale value.
-        if write is None or write.loops != save.loops or not run.scene.follows(save.guard, write.guard):
+        if write is None or write.loops != save.loops or not run.timeline.follows(save.guard, write.guard):
             continue
         if write.time < run.loop.start:
             continue

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Loaded, State
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._sites import given
 from resumelint.repairs._store import Store, key_code
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Loaded, Snapshot
 
 _PURE = re.compile(r"(os\.path\.|osp\.)\w+|(pathlib\.)?Path|str|int|len")
 
@@ -47,8 +47,8 @@ def _is_one_file(run: Run, root: Loaded, saves: list[Event]) -> bool:
     """Weights, or a tuple, that are written to the very path that is read. No listing can then pick the new file."""
     load = root.event
     is_same = all(save.name == "torch.save" and save.path is load.path for save in saves)
-    holds_state = all(any(isinstance(entry.value, State) for entry in save.entries) for save in saves)
-    is_moved = any(event.subject is load.path for event in run.scene.events(Kind.RENAME, Kind.COPY))
+    holds_state = all(any(isinstance(entry.value, Snapshot) for entry in save.entries) for save in saves)
+    is_moved = any(event.subject is load.path for event in run.timeline.events(Kind.RENAME, Kind.COPY))
     return load.name == "torch.load" and is_same and holds_state and not is_moved and not load.entries
 
 
@@ -89,7 +89,7 @@ def _with_suffix(editor: Editor, path: cst.BaseExpression) -> str:
 def sibling_load(run: Run, editor: Editor, save: Event) -> tuple[Event, str] | None:
     """Where each object has a file of its own: the restore of a neighbour, and the code that reads this save."""
     own = _words_of_path(editor, save)
-    for restore in reversed(list(filter(run.before, run.scene.events(Kind.RESTORE)))):
+    for restore in reversed(list(filter(run.before, run.timeline.events(Kind.RESTORE)))):
         load = restore.value.event if isinstance(restore.value, Loaded) else None
         if load is None or load.place.frame is not restore.place.frame or load.name != "torch.load":
             continue

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 import libcst as cst
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.logic import Guard
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Frame, Kind, Place
-from resumelint.analysis.values import Value
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.codemods.view import Statement
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.repairs._reach import Reference, reference_to
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Event, Frame, Kind, Place
+from resumelint.trace.logic import Guard
+from resumelint.trace.values import Value
 
 MAY_DRAW = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.CALL)
 """The events that may take numbers from a global generator."""
@@ -73,7 +73,7 @@ def caused_by(run: Run, editor: Editor, frame: Frame, statements: Sequence[State
     view = editor.view(frame.file.path)
     extents = [view.extent(statement) for statement in statements]
     found = []
-    for event in run.scene.events(*kinds):
+    for event in run.timeline.events(*kinds):
         if site := site_in(frame, event.place):
             start, _ = view.source.offsets(site.head)
             if any(extent.start <= start < extent.end for extent in extents):
@@ -83,7 +83,7 @@ def caused_by(run: Run, editor: Editor, frame: Frame, statements: Sequence[State
 
 def in_first_run(run: Run, events: Sequence[Event], restore: Event) -> list[Event]:
     """Those of the events that can happen without the restore."""
-    return [event for event in events if run.scene.possible(event.guard, run.logic.negate(restore.guard))]
+    return [event for event in events if run.timeline.possible(event.guard, run.logic.negate(restore.guard))]
 
 
 def nearest(run: Run, value: Value, place: Place, time: int, guard: Guard) -> Reference | None:
@@ -102,7 +102,7 @@ def sole_name(run: Run, value: Value, place: Place, time: int, guard: Guard) -> 
     """Like `name_of`, where there is no fix without it."""
     code = name_of(run, value, place, time, guard)
     if code is None:
-        raise NoFixError(f"`{run.scene.name(value) or 'the object'}` has no name of its own where the edit belongs")
+        raise NoFixError(f"`{run.timeline.name(value) or 'the object'}` has no name of its own where the edit belongs")
     return code
 
 
@@ -118,7 +118,7 @@ def load_receiver(run: Run, editor: Editor, restore: Event) -> str | None:
     """The `x` of `x.load_state_dict(...)`, unless that call loads other objects too, as in a loop over a registry."""
     call = editor.find(restore.place.location, cst.BaseExpression)
     method = call.func if isinstance(call, cst.Call) else None
-    same_call = [event for event in run.scene.events(Kind.RESTORE) if event.place.node is restore.place.node]
+    same_call = [event for event in run.timeline.events(Kind.RESTORE) if event.place.node is restore.place.node]
     alone = all(event.subject is restore.subject or _stands_in_for(run, event, restore) for event in same_call)
     if isinstance(method, cst.Attribute) and method.attr.value == "load_state_dict" and alone:
         return editor.code(method.value)
@@ -128,14 +128,14 @@ def load_receiver(run: Run, editor: Editor, restore: Event) -> str | None:
 def _stands_in_for(run: Run, one: Event, other: Event) -> bool:
     """Under other settings, the call loads another object of the same library class."""
     first, second = (getattr(event.subject, "model", None) for event in (one, other))
-    return first is not None and first is second and not run.scene.possible(one.guard, other.guard)
+    return first is not None and first is second and not run.timeline.possible(one.guard, other.guard)
 
 
-def constructor(editor: Editor, thing: Thing) -> cst.Call:
+def constructor(editor: Editor, state: State) -> cst.Call:
     """The call that builds an object of a library's own class."""
-    if thing.built is None or getattr(thing.value, "cls", None):
+    if state.built is None or getattr(state.value, "cls", None):
         raise NoFixError("it is of the project's own class, whose arguments may differ")
-    return editor.find(thing.built.location, cst.Call)
+    return editor.find(state.built.location, cst.Call)
 
 
 def is_reference(node: cst.CSTNode) -> bool:

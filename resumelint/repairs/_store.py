@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass
 from itertools import count
 
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Loaded, Object, Value
-from resumelint.codemods.errors import NoFixError
-from resumelint.codemods.expressions import string
+from resumelint.edits.errors import NoFixError
+from resumelint.edits.expressions import string
 from resumelint.repairs._needs import moves_tensors
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Loaded, Object, Value
 
 Keys = tuple[object, ...]
 
@@ -38,7 +38,7 @@ class Store:
         if self.is_beside:
             return []
         sources = self.run.checkpoints.sources
-        loads = self.run.scene.events(Kind.LOAD)
+        loads = self.run.timeline.events(Kind.LOAD)
         return [load for load in loads if load is self.load or (load.value and {*sources(load.value)} & {*self.saves})]
 
     @property
@@ -77,7 +77,7 @@ class Store:
     @property
     def is_per_process(self) -> bool:
         """Each process writes a file of its own, and reads that."""
-        ranked = self.run.scene.ranked
+        ranked = self.run.timeline.ranked
         return self.load is not None and all(ranked(event.path) for event in (self.load, *self.saves))
 
     def free_key(self, wanted: str) -> str:
@@ -94,23 +94,23 @@ class Store:
 
     def _is_read_whole(self) -> bool:
         """It is spread into a call or another dict, looped over, or given as it is to a library's `load_state_dict`."""
-        scene = self.run.scene
-        for event in scene.events(Kind.ASSIGN):
+        timeline = self.run.timeline
+        for event in timeline.events(Kind.ASSIGN):
             if event.value is self.root and self.run.before(event):
                 frame, name = event.place.frame, re.escape(event.place.code)
                 text = frame.function.text if frame.function else frame.file.source.text
                 spread = rf"\*\*{name}\s*[,)]|\.update\({name}\)"
                 if re.search(rf"{spread}|\bfor [\w, ]+ in {name}(:|\.items\(|\.keys\()", text):
                     return True
-        restores = (event for event in scene.events(Kind.RESTORE) if event.value is self.root)
+        restores = (event for event in timeline.events(Kind.RESTORE) if event.value is self.root)
         return any(not _is_own(event.subject) for event in restores)
 
     def always_holds(self, keys: Keys) -> bool:
         """Every save writes the entry, and never `None` for it."""
-        scene = self.run.scene
+        timeline = self.run.timeline
         for save in self.saves:
-            entries = [each for each in save.entries if each.keys == keys and each.value is not scene.vm.none]
-            if not scene.follows(save.guard, scene.logic.any(entry.guard for entry in entries)):
+            entries = [each for each in save.entries if each.keys == keys and each.value is not timeline.vm.none]
+            if not timeline.follows(save.guard, timeline.logic.any(entry.guard for entry in entries)):
                 return False
         return True
 
@@ -118,7 +118,7 @@ class Store:
 def stores(run: Run) -> list[Store]:
     """The checkpoints of the script's own making, the one that a resume reads most from first."""
     found = []
-    loads = [load.value for load in run.scene.events(Kind.LOAD) if run.before(load) and load.value]
+    loads = [load.value for load in run.timeline.events(Kind.LOAD) if run.before(load) and load.value]
     for root in dict.fromkeys([*run.loaded, *filter(run.checkpoints.is_own, loads)]):
         if isinstance(root, Loaded) and root.event.traits & _BY_LIBRARY:
             continue

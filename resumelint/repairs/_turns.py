@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.codemods.view import ModuleView, Statement
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import ModuleView, Statement
 
 
 def set_only_in(editor: Editor, owner: cst.If | cst.For | cst.While, but: str = "") -> str:

@@ -6,12 +6,9 @@ from functools import partial
 
 import libcst as cst
 
-from resumelint.analysis.facts.counters import Counter, record_tests
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event, Kind
-from resumelint.analysis.values import ListValue, State, Term, Value, constant, is_term
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.codemods.view import Statement
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs import _counters
 from resumelint.repairs._own_state import is_python_number
@@ -19,7 +16,10 @@ from resumelint.repairs._passing import cell_reader, plain_name, value_finder
 from resumelint.repairs._saving import Site
 from resumelint.repairs._sites import apart, caused_by
 from resumelint.repairs._turns import set_only_in
-from resumelint.rule import Hazard
+from resumelint.run.counters import Counter, record_tests
+from resumelint.run.run import Run
+from resumelint.trace.events import Entry, Event, Kind
+from resumelint.trace.values import ListValue, Snapshot, Term, Value, constant, is_term
 
 _CHANGES_STATE = (Kind.STEP, Kind.BACKWARD, Kind.MUTATE, Kind.RESTORE, Kind.LOAD, Kind.COPY, Kind.RENAME)
 
@@ -57,8 +57,8 @@ def _require_record_alone(best: Counter, editor: Editor) -> None:
 
 def _require_plain_number(best: Counter, editor: Editor) -> None:
     """It is saved as a float, so that any `torch.load` takes it."""
-    scores = [value for change in best.changes for value in best.run.scene.values(change.value)]
-    if any(isinstance(value, ListValue) for value in (*scores, *best.run.scene.values(best.initial))):
+    scores = [value for change in best.changes for value in best.run.timeline.values(change.value)]
+    if any(isinstance(value, ListValue) for value in (*scores, *best.run.timeline.values(best.initial))):
         raise NoFixError(f"`{best.name}` is made of several numbers")
     view = editor.view(best.changes[0].place.head)
     for use in view.walk(view.module, cst.Attribute):
@@ -73,7 +73,7 @@ def _is_the_record(best: Counter, entry: Entry) -> bool:
         return True
     saves = [(save, each) for save, each in best.saves if each.keys == entry.keys]
     return any(each.value in best.symbols for _, each in saves) or all(
-        run.scene.follows(save.guard, run.logic.any(change.guard for change in best.changes)) for save, _ in saves
+        run.timeline.follows(save.guard, run.logic.any(change.guard for change in best.changes)) for save, _ in saves
     )
 
 
@@ -81,7 +81,7 @@ def _take(best: Counter, editor: Editor, delayed: set[Statement], code: str, sit
     run, spot = best.run, site.spot
     for change in best.changes:
         is_pending = change.time > spot.time and change.loops == site.save.loops
-        if is_pending and run.scene.possible(change.guard, spot.guard):
+        if is_pending and run.timeline.possible(change.guard, spot.guard):
             pick, score = _rule(best, change)
             found = value_finder(run, score)(spot)
             if found and not found.optional and not _may_be_none(best):
@@ -100,7 +100,7 @@ def _save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: se
     pair = apart(editor, site.save.place, change.place)
     passed = caused_by(run, editor, pair.frame, [*pair.between, pair.second], *_CHANGES_STATE)
     moved = caused_by(run, editor, pair.frame, [pair.first], Kind.STEP, Kind.BACKWARD)
-    taken = [entry.value.event for entry in site.save.entries if isinstance(entry.value, State)]
+    taken = [entry.value.event for entry in site.save.entries if isinstance(entry.value, Snapshot)]
     is_whole = set(taken) <= set(caused_by(run, editor, pair.frame, [pair.first], Kind.CAPTURE))
     if passed or moved or not is_whole:
         raise NoFixError("the checkpoint is written before the score is known")
@@ -111,16 +111,16 @@ def _save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: se
 
 
 def _may_be_none(best: Counter) -> bool:
-    return any(constant(value, 0) is None for value in best.run.scene.values(best.initial))
+    return any(constant(value, 0) is None for value in best.run.timeline.values(best.initial))
 
 
 def _rule(best: Counter, change: Event) -> tuple[str, Value]:
     """Whether the change keeps the `min` or the `max`, and of which score."""
-    scene, value = best.run.scene, change.value
+    timeline, value = best.run.timeline, change.value
     if isinstance(value, Term) and value.op in ("min", "max") and len(value.args) == 2:
         return value.op, next(arg for arg in value.args if arg not in best.symbols)
     tests = [atom for atom in record_tests(best.run, change.guard, best.symbols) if atom.term.op == "<"]
     if value is None or len(tests) != 1 or set(tests[0].term.args) - best.symbols != {value}:
         raise NoFixError(f"it is not plain whether `{best.name}` keeps the lowest score or the highest")
-    is_lower = (tests[0].term.args[0] is value) == scene.follows(change.guard, tests[0].holds)
+    is_lower = (tests[0].term.args[0] is value) == timeline.follows(change.guard, tests[0].holds)
     return "min" if is_lower else "max", value

@@ -6,14 +6,8 @@ from typing import cast
 
 import libcst as cst
 
-from resumelint.analysis.facts.arithmetic import Sum, sums
-from resumelint.analysis.facts.checkpoints import Origin
-from resumelint.analysis.facts.counters import Counter
-from resumelint.analysis.facts.units import BATCHES, Units
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Entry, Event
-from resumelint.analysis.values import Term, constant, is_term
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _counters
 from resumelint.repairs._anchors import waits_for_a_key
@@ -26,7 +20,13 @@ from resumelint.repairs._sites import statement_at
 from resumelint.repairs._store import item_code
 from resumelint.repairs._stored import Stored, plus
 from resumelint.repairs._turns import may_run_empty, require_any_start
-from resumelint.rule import Hazard
+from resumelint.run.arithmetic import Sum, sums
+from resumelint.run.checkpoints import Origin
+from resumelint.run.counters import Counter
+from resumelint.run.run import Run
+from resumelint.run.units import BATCHES, Units
+from resumelint.trace.events import Entry, Event
+from resumelint.trace.values import Term, constant, is_term
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
@@ -60,19 +60,21 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 def _add_whole_epochs(counter: Counter, editor: Editor) -> None:
     """The script adds the skipped batches to a count of batches. Start that at the epochs that are done."""
     run, loop = counter.run, counter.run.loop
-    feed = next((feed for feed in run.feeds if feed.epoch_loop is loop and counter.loop in feed.spans), None)
-    if feed is None or counter.cell is None or constant(counter.initial) != 0 or is_cut_short(run, feed):
+    loader = next(
+        (loader for loader in run.loaders if loader.epoch_loop is loop and counter.loop in loader.spans), None
+    )
+    if loader is None or counter.cell is None or constant(counter.initial) != 0 or is_cut_short(run, loader):
         raise NoFixError(f"the script restores `{counter.name}` in a way of its own")
     here = Spot(loop.place, loop.start, loop.guard)
-    target, loader = _counters.assignable(run, counter.cell)(here), value_finder(run, feed.loader.value)(here)
-    first, is_sized = range_start(loop), any(map(feed.is_length, run.scene.terms("len")))
+    target, loader_state = _counters.assignable(run, counter.cell)(here), value_finder(run, loader.state.value)(here)
+    first, is_sized = range_start(loop), any(map(loader.is_length, run.timeline.terms("len")))
     is_from_zero = loop.turn and run.restores_into(loop.turn.first) and starts_at_zero(run, loop.turn.first)
     if (
-        not (target and loader and first and is_sized and is_from_zero)
-        or Units(run, feed).of_counter(counter) != BATCHES
+        not (target and loader_state and first and is_sized and is_from_zero)
+        or Units(run, loader).of_counter(counter) != BATCHES
     ):
         raise NoFixError("the number of batches in the earlier epochs is not at hand")
-    editor.insert_before(loop.place.head, f"{target.code} = {first} * len({loader.code})")
+    editor.insert_before(loop.place.head, f"{target.code} = {first} * len({loader_state.code})")
 
 
 def _restore_always(counter: Counter, editor: Editor) -> None:
@@ -136,7 +138,7 @@ def _owed(counter: Counter, save: Event) -> int:
 
 def _shift(counter: Counter, save: Event, entry: Entry) -> int | None:
     """What has to be added to the entry to give the number that the resumed run starts from."""
-    totals = [total for _, total in sums(counter.run.scene, entry.value, entry.guard)]
+    totals = [total for _, total in sums(counter.run.timeline, entry.value, entry.guard)]
     if not totals or any(total.single not in counter.symbols for total in totals):
         return None
     if counter.loop not in save.loops:
@@ -159,7 +161,7 @@ def _refresh_entry(counter: Counter, entry: Entry, editor: Editor) -> None:
 
 
 def _is_read_as_it_is(counter: Counter) -> bool:
-    starts = sums(counter.run.scene, counter.initial, counter.run.resuming)
+    starts = sums(counter.run.timeline, counter.initial, counter.run.resuming)
     return all(total.offset == 0 for _, total in starts if total.terms)
 
 
@@ -199,11 +201,11 @@ def _unused_start(counter: Counter, stored: Stored, here: Spot, editor: Editor) 
         return origin == Origin(stored.store.root, stored.keys) and total.offset == stored.shift
 
     for code, cell, options in paths(run, here.place, here.time, here.guard):
-        totals = [pair for guard, value in options for pair in sums(run.scene, value, guard)]
+        totals = [pair for guard, value in options for pair in sums(run.timeline, value, guard)]
         restored = run.logic.any(guard for guard, total in totals if is_restored(total))
         unset = run.logic.any(guard for guard, total in totals if total == fresh)
-        is_whole = run.scene.follows(here.guard, run.logic.either(restored, unset))
-        if not (restored and is_whole and run.scene.follows(run.resuming, restored)):
+        is_whole = run.timeline.follows(here.guard, run.logic.either(restored, unset))
+        if not (restored and is_whole and run.timeline.follows(run.resuming, restored)):
             continue
         if code != "_":
             return code

@@ -4,37 +4,37 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Pass
-from resumelint.analysis.values import View
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _positions
 from resumelint.repairs._sites import given, statement_at
 from resumelint.repairs._turns import require_any_start
-from resumelint.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.trace.events import Pass
+from resumelint.trace.values import View
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    feed, each, view, skip = hazard.detail
+    loader, each, view, skip = hazard.detail
     if hazard.variant == "stale":
-        instead = "# after the batch loop\n" + f"{run.scene.name(view.amount) or 'start'} = 0"
+        instead = "# after the batch loop\n" + f"{run.timeline.name(view.amount) or 'start'} = 0"
         raise NoFixError("the script keeps the start itself, and may use it for more", instead=instead)
     call = editor.find(view.made.place.location, cst.Call)
     if any(inner.kind in ("cycle", "chain") for inner in each.views):
         raise NoFixError("the index runs over more than one pass")
     _judge_uses(editor, each, view)
     changes_draws = False
-    if skip := skip or next((other for other in feed.skips if other.how == "wrapper"), None):
-        position = _positions.skipped(run, editor, feed, skip, view)
-    elif counted := _positions.counted(run, feed, each, view):
+    if skip := skip or next((other for other in loader.skips if other.how == "wrapper"), None):
+        position = _positions.skipped(run, editor, loader, skip, view)
+    elif counted := _positions.counted(run, loader, each, view):
         position = counted
-    elif feed.prepared:
-        position = _positions.pending(run, editor, feed, each, view)
+    elif loader.prepared:
+        position = _positions.pending(run, editor, loader, each, view)
     else:
-        position = _positions.yielded(run, editor, feed, each, view)
-        changes_draws = _has_eager_bar(feed, each)
+        position = _positions.yielded(run, editor, loader, each, view)
+        changes_draws = _has_eager_bar(loader, each)
     _start_at(editor, call, view, position)
     return editor.fix("Start the index at the restored position", "safe", changes_draws)
 
@@ -71,7 +71,7 @@ def _start_at(editor: Editor, call: cst.Call, view: View, position: str) -> None
         editor.embed(old.value, f"({position}) + $" if " if " in position else f"{position} + $")
 
 
-def _has_eager_bar(feed: Feed, each: Pass) -> bool:
+def _has_eager_bar(loader: Loader, each: Pass) -> bool:
     """`tqdm.auto` calls `iter` once more than the loop does, and each call on a loader draws a seed."""
     bars = [view.made.place.node for view in each.views if view.kind == "lazy"]
-    return any(other.opened.place.node in bars for other in feed.side_passes)
+    return any(other.opened.place.node in bars for other in loader.side_passes)

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.arithmetic import sums
-from resumelint.analysis.facts.counters import Counter
-from resumelint.analysis.facts.lags import Lag, lags
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Reach, Value
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.codemods.expressions import string
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.expressions import string
 from resumelint.findings import Fix
 from resumelint.repairs._sites import assigned_to, statement_at
 from resumelint.repairs._turns import may_run_empty
-from resumelint.rule import Hazard
+from resumelint.run.arithmetic import sums
+from resumelint.run.counters import Counter
+from resumelint.run.lags import Lag, lags
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Reach, Value
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
@@ -39,8 +39,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 def _require_schedules_in_step(run: Run, counter: Counter) -> None:
     """A `last_epoch` that is worked out from the number shifts with it, so it has to be one less than the start."""
     for scheduler in run.with_role("scheduler"):
-        for guard, last in sums(run.scene, scheduler.argument("last_epoch"), run.resuming):
-            gaps = [start.plus(last, -1) for _, start in sums(run.scene, counter.initial, guard)]
+        for guard, last in sums(run.timeline, scheduler.argument("last_epoch"), run.resuming):
+            gaps = [start.plus(last, -1) for _, start in sums(run.timeline, counter.initial, guard)]
             if any(not gap.terms and gap.offset != 1 for gap in gaps) and last.terms:
                 raise NoFixError(f"the `last_epoch` of `{scheduler.name}` would shift along with the start")
 
@@ -54,9 +54,9 @@ def _read(run: Run, editor: Editor, counter: Counter, lag: Lag) -> cst.BaseExpre
     def is_number(value: Value) -> bool:
         return run.checkpoints.origin(value) in origins
 
-    reads = [read for read in run.scene.events(Kind.READ) if read.value and is_number(read.value)]
+    reads = [read for read in run.timeline.events(Kind.READ) if read.value and is_number(read.value)]
     nodes: list[cst.BaseExpression] = [editor.find(read.place.location, cst.Subscript) for read in reads]
-    for write in filter(run.before, run.scene.events(Kind.ASSIGN)):
+    for write in filter(run.before, run.timeline.events(Kind.ASSIGN)):
         if write.value and write.value.tracked and Reach(is_number)(write.value):
             nodes += _lookups(editor, write, lag.entry.keys[-1])
     kept = [node for node in dict.fromkeys(nodes) if _is_kept(editor, node)]
@@ -90,9 +90,9 @@ def _is_kept(editor: Editor, node: cst.BaseExpression) -> bool:
 def _load_named_by(run: Run, editor: Editor, read: cst.BaseExpression, counter: Counter) -> Event | None:
     """The last load from a file whose name holds the number as `read` gives it, as in `f"model-{start}.pt"`."""
     holds = Reach(lambda value: run.checkpoints.origin(value) in counter.origins)
-    reads = [each for each in run.scene.events(Kind.READ) if holds(each.value)]
+    reads = [each for each in run.timeline.events(Kind.READ) if holds(each.value)]
     others = {each.place.statement for each in reads if each.place.location != editor.view(read).location(read)}
-    loads = [load for load in run.scene.events(Kind.LOAD) if run.before(load) and holds(load.path)]
+    loads = [load for load in run.timeline.events(Kind.LOAD) if run.before(load) and holds(load.path)]
     return next((load for load in reversed(loads) if load.place.statement not in others), None)
 
 

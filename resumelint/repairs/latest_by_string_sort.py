@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.listings import misordered_in_training, text_orders
-from resumelint.analysis.run import Run
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._sites import is_reference
-from resumelint.rule import Hazard
+from resumelint.run.listings import misordered_in_training, text_orders
+from resumelint.run.run import Run
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind, Pass, Place
-from resumelint.analysis.values import Suspended, Value, View
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.codemods.view import Statement
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._positions import keep_total
 from resumelint.repairs._reach import cell_expression
@@ -25,19 +22,22 @@ from resumelint.repairs._sites import (
     sole_name,
     statement_at,
 )
-from resumelint.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind, Pass, Place
+from resumelint.trace.values import Suspended, Value, View
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if hazard.detail is None:
         return _renew_sampler_iterator(run, hazard, editor)
     restore, each = hazard.detail
-    feed = next(feed for feed in run.feeds if feed.loader is hazard.subject)
-    bars = [view for one in feed.passes for view in one.views if view.kind == "lazy"]
+    loader = next(loader for loader in run.loaders if loader.state is hazard.subject)
+    bars = [view for one in loader.passes for view in one.views if view.kind == "lazy"]
     if bar := next(
         (bar for bar in bars if bar.made.place.node is hazard.place.node and bar.made.time > restore.time), None
     ):
-        return _hand_iterator_to_bar(editor, feed, bar)
+        return _hand_iterator_to_bar(editor, loader, bar)
     if hazard.variant == "peek":
         return _peek_first(run, editor, restore, each)
     return _renew_iterator(run, editor, restore, each)
@@ -46,7 +46,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 def _renew_iterator(run: Run, editor: Editor, restore: Event, each: Pass) -> Fix:
     """Make the iterator again after the load. Moving the first one would shift the draws of a first run."""
     stale = next(view for view in each.views if view.made.time < restore.time)
-    if any(stale in other.views and other.taken.time < restore.time for other in run.scene.vm.passes):
+    if any(stale in other.views and other.taken.time < restore.time for other in run.timeline.vm.passes):
         raise NoFixError("a batch is taken from the iterator before the load")
     for site in restore.place.callers():
         home = _home(run, stale, site, restore)
@@ -73,7 +73,9 @@ def _whole_restore(editor: Editor, site: Place, restore: Event) -> Statement:
 def _home(run: Run, stale: View, site: Place, restore: Event) -> str | None:
     """The one variable or attribute that holds the iterator and can be assigned at `site`."""
     # A generator expression holds its iterator out of sight, so its variable is found by its statement.
-    writes = (write for write in run.scene.events(Kind.ASSIGN) if write.place.statement is stale.made.place.statement)
+    writes = (
+        write for write in run.timeline.events(Kind.ASSIGN) if write.place.statement is stale.made.place.statement
+    )
     homes = stale.homes or [write.cell for write in writes if write.cell and isinstance(write.value, Suspended)]
     own = [cell for cell in homes if cell.owner is site.frame or isinstance(cell.owner, Value)]
     return cell_expression(run, own[0], site, restore.time, restore.guard) if len(own) == 1 else None
@@ -104,19 +106,19 @@ def _peek_first(run: Run, editor: Editor, restore: Event, peek: Pass) -> Fix:
     return editor.fix("Peek before the load", "safe", changes_draws=bool(in_first_run(run, passed, restore)))
 
 
-def _hand_iterator_to_bar(editor: Editor, feed: Feed, bar: View) -> Fix:
+def _hand_iterator_to_bar(editor: Editor, loader: Loader, bar: View) -> Fix:
     """A bar that calls `iter` twice gets the same iterator both times."""
-    if feed.epoch_loop and feed.epoch_loop not in bar.made.loops:
+    if loader.epoch_loop and loader.epoch_loop not in bar.made.loops:
         raise NoFixError("the bar serves several epochs, and an iterator would last for one")
     call = editor.find(bar.made.place.location, cst.Call)
-    loader = given(editor, call, "iterable", 0)
-    keep_total(editor, feed, call, editor.code(loader))
-    editor.embed(loader, "iter($)")
+    loader_state = given(editor, call, "iterable", 0)
+    keep_total(editor, loader, call, editor.code(loader_state))
+    editor.embed(loader_state, "iter($)")
     return editor.fix("Give the bar the loader's iterator", "safe", changes_draws=True)
 
 
 def _renew_sampler_iterator(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    restore = next(event for event in run.scene.events(Kind.RESTORE) if event.place is hazard.place)
+    restore = next(event for event in run.timeline.events(Kind.RESTORE) if event.place is hazard.place)
     call = editor.find(restore.place.location, cst.Call)
     iterator = restore.subject
     name = hazard.fields["name"]

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind
-from resumelint.analysis.values import Reach, is_term
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._sites import apart, caused_by, in_first_run
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.trace.events import Kind
+from resumelint.trace.values import Reach, is_term
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     load, _ = hazard.detail
-    handed = [event for event in run.scene.events(Kind.PREPARE, Kind.REGISTER) if event.value is load.subject]
+    handed = [event for event in run.timeline.events(Kind.PREPARE, Kind.REGISTER) if event.value is load.subject]
     last = [event for event in handed if run.before(event) and event.time > load.time][-1]
     pair = apart(editor, load.place, last.place)
     moved = caused_by(run, editor, pair.frame, [pair.first], Kind.BUILD, Kind.PREPARE, Kind.REGISTER, Kind.SEED)

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.values import GlobalRng, Object
 from resumelint.checks.loader_not_saved import ignored_by_trainer
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _prepared
 from resumelint.repairs._epochs import epoch_number
@@ -26,7 +23,10 @@ from resumelint.repairs._loader_state import (
 from resumelint.repairs._needs import Needs
 from resumelint.repairs._positions import is_stream
 from resumelint.repairs._store import store_for_state
-from resumelint.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.values import GlobalRng, Object
 
 _STATEFUL = "torchdata.stateful_dataloader.StatefulDataLoader"
 _STREAMING = "litdata.StreamingDataLoader"
@@ -34,76 +34,81 @@ _SKIP = "Skip the batches that were done before the resume"
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    feed, save = hazard.detail
+    loader, save = hazard.detail
     try:
-        if feed.manager_has("rebuilds-loaders"):
-            return _repair_prepared(run, feed, "registry" in save.traits, editor)
-        return _repair_own(run, feed, editor)
+        if loader.manager_has("rebuilds-loaders"):
+            return _repair_prepared(run, loader, "registry" in save.traits, editor)
+        return _repair_own(run, loader, editor)
     except NoFixError as error:
-        raise NoFixError(str(error), instead=f"{error.instead}\n{_by_hand(run, feed)}".strip()) from None
+        raise NoFixError(str(error), instead=f"{error.instead}\n{_by_hand(run, loader)}".strip()) from None
 
 
-def _repair_own(run: Run, feed: Feed, editor: Editor) -> Fix:
+def _repair_own(run: Run, loader: Loader, editor: Editor) -> Fix:
     """State is restored at once, while skipped batches are read again. So state comes first, where it is as sure."""
     store = store_for_state(run)
-    if store and store.load and not store.is_per_process and run.scene.depends(store.load.guard, run.scene.ranked):
+    if (
+        store
+        and store.load
+        and not store.is_per_process
+        and run.timeline.depends(store.load.guard, run.timeline.ranked)
+    ):
         raise NoFixError("only some ranks read the checkpoint, and every rank needs its position")
     try:
-        kept = _keep_position(run, feed, editor)
+        kept = _keep_position(run, loader, editor)
     except NoFixError:
-        if skip := _skip(run, feed, editor.trial()):
+        if skip := _skip(run, loader, editor.trial()):
             return skip
         raise
-    is_within_an_epoch = feed.repeats and not is_stream(feed)
+    is_within_an_epoch = loader.repeats and not is_stream(loader)
     if kept.applicability == "unsafe" and is_within_an_epoch and (run.several_processes or (store and store.is_live)):
-        skip = _skip(run, feed, editor.trial())
+        skip = _skip(run, loader, editor.trial())
         return skip if skip and skip.applicability == "safe" else kept
     return kept
 
 
-def _skip(run: Run, feed: Feed, editor: Editor) -> Fix | None:
-    if run.managed or _has_position(feed.loader) or _needs_own_loader(feed) or not repeats_its_order(feed):
+def _skip(run: Run, loader: Loader, editor: Editor) -> Fix | None:
+    if run.managed or _has_position(loader.state) or _needs_own_loader(loader) or not repeats_its_order(loader):
         return None
     try:
-        if not skip_to_position(editor, feed):
+        if not skip_to_position(editor, loader):
             return None
-        resume_in_same_pass(editor, feed)
+        resume_in_same_pass(editor, loader)
         return editor.fix(_SKIP)
     except NoFixError:
         return None
 
 
-def _keep_position(run: Run, feed: Feed, editor: Editor) -> Fix:
-    loader, store = feed.loader, store_for_state(run)
+def _keep_position(run: Run, loader: Loader, editor: Editor) -> Fix:
+    loader_state, store = loader.state, store_for_state(run)
     if run.managed:
-        _require_trainer_keeps_it(run, feed, editor)
-    swapped = [dotted for each in _alternatives(run, feed) if (dotted := _swap(run, each, editor))]
+        _require_trainer_keeps_it(run, loader, editor)
+    swapped = [dotted for each in _alternatives(run, loader) if (dotted := _swap(run, each, editor))]
     if not run.managed:
-        load_on_cpu(editor, feed)
-        resume_in_same_pass(editor, feed)
-        if not needs_one_for_each_rank(feed, store):
-            save_and_restore(run, loader, editor)
+        load_on_cpu(editor, loader)
+        resume_in_same_pass(editor, loader)
+        if not needs_one_for_each_rank(loader, store):
+            save_and_restore(run, loader_state, editor)
         elif store:
-            keep_for_each_rank(editor, feed, store)
+            keep_for_each_rank(editor, loader, store)
         else:
             raise NoFixError("each rank needs its own position, and the checkpoint is no dict that could take them")
-    message = f"Save and restore the position of `{loader.name}`"
+    message = f"Save and restore the position of `{loader_state.name}`"
     message += f", as a {swapped[0].rpartition('.')[2]}" if swapped else ""
-    return editor.fix(message, changes_draws=bool(swapped and feed.shuffles))
+    return editor.fix(message, changes_draws=bool(swapped and loader.shuffles))
 
 
-def _require_trainer_keeps_it(run: Run, feed: Feed, editor: Editor) -> None:
+def _require_trainer_keeps_it(run: Run, loader: Loader, editor: Editor) -> None:
     verdict = ignored_by_trainer(run)
     reason = f"Lightning saves a loader's position only from 2.2 ({verdict.origin})"
     if verdict.affected:
         raise NoFixError(reason, instead="lightning>=2.2  # in your requirements")
     if verdict.affected is None and verdict.origin:
         editor.doubt(reason)
-    if run.scene.notes("loader-started-early"):
+    if run.timeline.notes("loader-started-early"):
         raise started_early()
-    samplers = [sampler.value for _, sampler in feed.samplers if sampler.has("ordered-by-epoch")]
-    is_given_one = not samplers and shared_by_lightning(feed) and not is_stream(feed)
-    if is_given_one or not all(map(feed.epoch_settings, samplers)):
+    samplers = [sampler.value for _, sampler in loader.samplers if sampler.has("ordered-by-epoch")]
+    is_given_one = not samplers and shared_by_lightning(loader) and not is_stream(loader)
+    if is_given_one or not all(map(loader.epoch_settings, samplers)):
         raise NoFixError(
             "Lightning starts a resumed loader before it tells the distributed sampler its epoch",
             instead="sampler = DistributedSampler(dataset)  # in `train_dataloader`, for the loader\n"
@@ -111,42 +116,42 @@ def _require_trainer_keeps_it(run: Run, feed: Feed, editor: Editor) -> None:
         )
 
 
-def _has_position(loader: Thing) -> bool:
+def _has_position(loader: State) -> bool:
     return loader.has("stateful") or loader.defines("state_dict") or (loader.model is None and bool(loader.restores))
 
 
-def _needs_own_loader(feed: Feed) -> bool:
-    return any(dataset.has("needs-own-loader") for _, dataset in feed.datasets)
+def _needs_own_loader(loader: Loader) -> bool:
+    return any(dataset.has("needs-own-loader") for _, dataset in loader.datasets)
 
 
-def _alternatives(run: Run, feed: Feed) -> list[Feed]:
+def _alternatives(run: Run, loader: Loader) -> list[Loader]:
     """The loader, and those that the same loop runs over under other settings."""
-    places = {each.taken.place.node for each in feed.passes}
-    return [other for other in run.feeds if any(each.taken.place.node in places for each in other.passes)]
+    places = {each.taken.place.node for each in loader.passes}
+    return [other for other in run.loaders if any(each.taken.place.node in places for each in other.passes)]
 
 
-def _swap(run: Run, feed: Feed, editor: Editor) -> str | None:
+def _swap(run: Run, loader: Loader, editor: Editor) -> str | None:
     """Make it a loader that can give its position. Tells of which class, unless it is one already."""
-    loader, value, is_own = feed.loader, feed.loader.value, _needs_own_loader(feed)
-    if _has_position(loader) and not (is_own and loader.has("replays-sampler")):
+    loader_state, value, is_own = loader.state, loader.state.value, _needs_own_loader(loader)
+    if _has_position(loader_state) and not (is_own and loader_state.has("replays-sampler")):
         return None
-    if not isinstance(value, Object) or value.cls or not loader.has("draws-on-start"):
-        raise NoFixError(f"`{loader.name}` has no `state_dict`, and its class is not torch's own `DataLoader`")
-    if is_own and not all(dataset.has("needs-own-loader") for _, dataset in feed.datasets):
+    if not isinstance(value, Object) or value.cls or not loader_state.has("draws-on-start"):
+        raise NoFixError(f"`{loader_state.name}` has no `state_dict`, and its class is not torch's own `DataLoader`")
+    if is_own and not all(dataset.has("needs-own-loader") for _, dataset in loader.datasets):
         raise NoFixError("some of its datasets need litdata's loader, and others torchdata's")
     call = editor.find(value.built.place.location, cst.Call)
     if not editor.code(call.func).endswith("DataLoader"):
-        raise NoFixError(f"`{loader.name}` is not built by a plain call of `DataLoader`")
-    if is_own or shared_by_lightning(feed) is not False:
+        raise NoFixError(f"`{loader_state.name}` is not built by a plain call of `DataLoader`")
+    if is_own or shared_by_lightning(loader) is not False:
         _name_batch_size(editor, call)
     if not is_own:
         needs = Needs(run, editor)
         needs.release_without("no-stateful-loader", "has no StatefulDataLoader")
         needs.installed("torchdata")
-        if any(shuffle.sampler is None and isinstance(shuffle.generator, GlobalRng) for shuffle in feed.shuffles):
+        if any(shuffle.sampler is None and isinstance(shuffle.generator, GlobalRng) for shuffle in loader.shuffles):
             require_seeded_shuffle(run, editor)
-        if any(shuffle.sampler is None for shuffle in feed.shuffles):
-            _require_own_shuffle(editor, feed)
+        if any(shuffle.sampler is None for shuffle in loader.shuffles):
+            _require_own_shuffle(editor, loader)
     editor.replace_name(call.func, _STREAMING if is_own else _STATEFUL)
     return _STREAMING if is_own else _STATEFUL
 
@@ -161,47 +166,49 @@ def _name_batch_size(editor: Editor, call: cst.Call) -> None:
         editor.add_argument(call, editor.code(positional[1].value), "batch_size")
 
 
-def _require_own_shuffle(editor: Editor, feed: Feed) -> None:
+def _require_own_shuffle(editor: Editor, loader: Loader) -> None:
     """Lightning replaces torch's random sampler with a distributed one, but only wraps torchdata's."""
     reason = "on several devices Lightning would wrap the shuffle of a StatefulDataLoader, and lose its order"
-    if shared := shared_by_lightning(feed):
+    if shared := shared_by_lightning(loader):
         raise NoFixError(reason, instead="sampler=DistributedSampler(dataset)  # among the loader's arguments")
     if shared is None:
         editor.doubt(reason)
 
 
-def _repair_prepared(run: Run, feed: Feed, saves_loaders: bool, editor: Editor) -> Fix:
+def _repair_prepared(run: Run, loader: Loader, saves_loaders: bool, editor: Editor) -> Fix:
     """accelerate builds the loader anew, and saves its position only if told to."""
-    reorders, needs = _prepared.needs_seedable_sampler(feed), Needs(run, editor)
+    reorders, needs = _prepared.needs_seedable_sampler(loader), Needs(run, editor)
     flags = ["seedable"] if reorders else []
-    if reorders and feed.epoch_loop:
-        epoch_number(run, feed, editor)  # without it, that sampler could not be told its epoch
-    if skip_to_position(editor, feed):
+    if reorders and loader.epoch_loop:
+        epoch_number(run, loader, editor)  # without it, that sampler could not be told its epoch
+    if skip_to_position(editor, loader):
         if flags:
-            _prepared.turn_on(editor, feed, flags)
+            _prepared.turn_on(editor, loader, flags)
         return editor.fix(_SKIP, changes_draws=reorders)
-    if not saves_loaders or run.scene.possible(feed.workers) or is_stream(feed):
+    if not saves_loaders or run.timeline.possible(loader.workers) or is_stream(loader):
         raise NoFixError("no restored step tells how many batches are done, and accelerate cannot keep this position")
     needs.release_without("no-stateful-option", "cannot save a loader")
     needs.release_without("no-stateful-loader", "has no StatefulDataLoader")
     needs.installed("torchdata")
-    _prepared.turn_on(editor, feed, ["stateful", *flags])
+    _prepared.turn_on(editor, loader, ["stateful", *flags])
     return editor.fix("Have accelerate save the loader's position", changes_draws=reorders)
 
 
-def _by_hand(run: Run, feed: Feed) -> str:
-    name, store = feed.loader.name, store_for_state(run)
-    if feed.prepared and feed.manager_has("rebuilds-loaders"):
+def _by_hand(run: Run, loader: Loader) -> str:
+    name, store = loader.state.name, store_for_state(run)
+    if loader.prepared and loader.manager_has("rebuilds-loaders"):
         return (
             "# Save `done`, the number of this epoch's batches that are done. In the resumed epoch, loop over:\n"
-            f"{run.scene.name(feed.prepared.value) or 'accelerator'}.skip_first_batches({name}, done)"
+            f"{run.timeline.name(loader.prepared.value) or 'accelerator'}.skip_first_batches({name}, done)"
         )
-    kind = "StreamingDataLoader(...)  # litdata" if _needs_own_loader(feed) else "StatefulDataLoader(...)  # torchdata"
-    lines = [] if _has_position(feed.loader) else [f"{name} = {kind}{'>=0.11' * (not _needs_own_loader(feed))}"]
+    kind = (
+        "StreamingDataLoader(...)  # litdata" if _needs_own_loader(loader) else "StatefulDataLoader(...)  # torchdata"
+    )
+    lines = [] if _has_position(loader.state) else [f"{name} = {kind}{'>=0.11' * (not _needs_own_loader(loader))}"]
     if run.managed:
         return "\n".join(lines)
-    if needs_one_for_each_rank(feed, store):
+    if needs_one_for_each_rank(loader, store):
         return "\n".join([*lines, in_own_files(name)])
-    loaded = (store and run.scene.name(store.root)) or "checkpoint"
+    loaded = (store and run.timeline.name(store.root)) or "checkpoint"
     lines.append(f'"loader": {name}.state_dict(),  # in the checkpoint')
     return "\n".join([*lines, f'{name}.load_state_dict({loaded}["loader"])  # on a resume'])

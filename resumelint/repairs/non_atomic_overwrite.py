@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Loaded, Object, Term, Value, constant, is_term
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.codemods.view import Statement
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._sites import given, is_reference
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Loaded, Object, Term, Value, constant, is_term
 
 _WRITERS = {"torch": "f", "pickle": "file", "json": "fp", "safetensors": "filename"}
 """The libraries whose save has written a local file when it returns, with its keyword for that file."""
@@ -24,7 +24,9 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError(f"`{save.place.callee}` may not have written a local file when it returns")
     if save.place.callee.rpartition(".")[2] != save.name.rpartition(".")[2]:
         raise NoFixError(f"the save goes through `{save.place.callee}`, and may not be over when that returns")
-    if run.several_processes and not (run.scene.depends(save.guard, run.scene.ranked) or run.scene.ranked(save.path)):
+    if run.several_processes and not (
+        run.timeline.depends(save.guard, run.timeline.ranked) or run.timeline.ranked(save.path)
+    ):
         raise NoFixError("of several processes that write one file, only the first would find it to rename")
     call = editor.find(save.place.location, cst.Call)
     path, writing = _path_and_writer(editor, call, given(editor, call, _WRITERS[library], 1), library)
@@ -42,7 +44,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     editor.replace(path, aside)
     editor.insert_after(writing, f"{editor.name_for('os.replace', writing)}({aside}, {final})")
     # One process on each node may still write the same file.
-    if run.several_processes and not run.scene.ranked(save.path):
+    if run.several_processes and not run.timeline.ranked(save.path):
         editor.doubt("if one process on each node writes this file, only the first would find it to rename")
     reads = [root.event.path for root in run.loaded if isinstance(root, Loaded)]
     listings = filter(run.checkpoints.paths.listed, reads)
@@ -53,8 +55,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 
 def _require_file_name(run: Run, save: Event) -> None:
     """In every call of this code the target is a name, and no buffer or open file."""
-    targets = [event.path for event in run.scene.events(Kind.SAVE) if event.place.node is save.place.node]
-    if not all(_is_name(value) for target in targets for value in run.scene.values(target)):
+    targets = [event.path for event in run.timeline.events(Kind.SAVE) if event.place.node is save.place.node]
+    if not all(_is_name(value) for target in targets for value in run.timeline.values(target)):
         raise NoFixError("the target may not be a file's name")
 
 

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.counters import Counter
-from resumelint.analysis.facts.lags import lags
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind, Place
-from resumelint.analysis.values import Const, Loaded, Value, descendants
 from resumelint.checks._random import effective_draws
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._reach import cell_expression, held
 from resumelint.repairs._reseeding import STRIDE
 from resumelint.repairs._sites import MAY_DRAW, apart, argument_code, caused_by, in_first_run, statement_at
-from resumelint.rule import Hazard
+from resumelint.run.counters import Counter
+from resumelint.run.lags import lags
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.values import Const, Loaded, Value, descendants
 
 _WORK = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.RESTORE, Kind.LOAD, Kind.PREPARE)
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     seed, restore = hazard.detail
-    if run.scene.ranked(seed.value) and not _is_per_process(run, restore):
+    if run.timeline.ranked(seed.value) and not _is_per_process(run, restore):
         raise NoFixError(
             "every process restores one and the same state, so only this seed keeps their draws apart",
             instead=f"{seed.place.callee}({argument_code(seed.place, 0)} + {STRIDE} * step)  # with the restored step",
@@ -30,7 +30,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     site = _seeding_site(run, editor, seed)
     statement = statement_at(editor, site)
     seeded = {each.subject for each in caused_by(run, editor, site.frame, [statement], Kind.SEED) if each.subject}
-    restores = [event for value in seeded if value in run.things for event in run.things[value].restores]
+    restores = [event for value in seeded if value in run.states for event in run.states[value].restores]
     try:
         _move_above(run, editor, site, min(restores, key=lambda event: event.time, default=restore))
     except NoFixError:
@@ -46,7 +46,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 def _is_per_process(run: Run, restore: Event) -> bool:
     """The state comes from a file or an entry of this process's own, or from a library that keeps one for each."""
     loads = [part.event for part in descendants(restore.value or Value()) if isinstance(part, Loaded)]
-    ranked = run.scene.ranked
+    ranked = run.timeline.ranked
     return ranked(restore.value) or all(ranked(load.path) or "registry" in load.traits for load in loads)
 
 
@@ -74,20 +74,20 @@ def _move_above(run: Run, editor: Editor, seed: Place, restore: Event) -> None:
 
 
 def _would_go_unseeded(run: Run, generator: Value) -> bool:
-    thing = run.things.get(generator)
-    return not (thing and thing.restores) and bool(effective_draws(run, generator))
+    state = run.states.get(generator)
+    return not (state and state.restores) and bool(effective_draws(run, generator))
 
 
 def _is_first_run(run: Run, site: Place, seed: Event) -> str:
     """A test on a counter that every checkpoint has moved on from its first value."""
     for counter in run.counters:
-        fresh = {value.value for value in run.scene.values(counter.initial) if isinstance(value, Const)}
+        fresh = {value.value for value in run.timeline.values(counter.initial) if isinstance(value, Const)}
         if counter.role != "counter" or not counter.restored or len(fresh) != 1 or not _has_moved_on(run, counter):
             continue
         for cell in counter.start_cells:
             values = {value for _, value in held(run, cell, seed.time, seed.guard)}
             code = cell_expression(run, cell, site, seed.time, seed.guard)
-            if code and values == set(run.scene.values(counter.initial, seed.guard)):
+            if code and values == set(run.timeline.values(counter.initial, seed.guard)):
                 return f"{code} == {next(iter(fresh))!r}"
     raise NoFixError("a first run cannot be told from a resumed one here")
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event
 from resumelint.checks._random import start_seeds
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._passing import Spot, cell_finder, range_start
 from resumelint.repairs._random_state import has_room_for, keep_generator
 from resumelint.repairs._reseeding import STRIDE, seed_each_turn, torch_to_seed
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Event
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    assert isinstance(hazard.subject, Thing)
+    assert isinstance(hazard.subject, State)
     rng = hazard.subject
     if run.managed or has_room_for(run, rng):
         return keep_generator(run, rng, editor)
@@ -36,10 +36,10 @@ def _seed_from_progress(run: Run, seed: Event, editor: Editor) -> Fix:
 
 def _seeding(run: Run, seed: Event, training: Spot, editor: Editor) -> str | None:
     """A call that gives the generator this process's seed again, up to the number that is added."""
-    if seed.subject is run.scene.vm.rng("torch"):
+    if seed.subject is run.timeline.vm.rng("torch"):
         torch = torch_to_seed(run, editor, training.place.location)
         return f"{torch}.manual_seed({torch}.initial_seed() + {STRIDE} * "
-    if seed.place.frame is not training.place.frame or not run.scene.follows(run.resuming, seed.guard):
+    if seed.place.frame is not training.place.frame or not run.timeline.follows(run.resuming, seed.guard):
         return None
     call = editor.find(seed.place.location, cst.Call)
     names = editor.view(call).names.read(call)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from resumelint.analysis.run import Run
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import latest_by_string_sort
 from resumelint.repairs._sites import argument_code
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:

@@ -2,54 +2,54 @@
 
 from __future__ import annotations
 
-from resumelint.analysis.facts.feeds import Feed, Shuffle
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.values import GlobalRng, Value, constant
 from resumelint.checks._random import effective_draws, start_seeds
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number, is_always_used
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
 from resumelint.repairs._loader_state import load_on_cpu, require_seeded_shuffle, shared_by_lightning
 from resumelint.repairs._prepared import turn_on
 from resumelint.repairs._sites import constructor, name_of, sole_name
-from resumelint.rule import Hazard
+from resumelint.run.loaders import Loader, Shuffle
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.values import GlobalRng, Value, constant
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    feed, shuffle, _ = hazard.detail
+    loader, shuffle, _ = hazard.detail
     if hazard.variant == "prepared":
-        turn_on(editor, feed, ["seedable"])
+        turn_on(editor, loader, ["seedable"])
         return editor.fix("Use accelerate's seedable sampler", "safe", changes_draws=True)
-    sampler: Thing = shuffle.sampler
+    sampler: State = shuffle.sampler
     if not sampler.has("stateful") and _kind(sampler) != "RandomSampler":
-        _seed_each_epoch(run, editor, feed, shuffle, sampler)
+        _seed_each_epoch(run, editor, loader, shuffle, sampler)
         return editor.fix("Seed the sampler from the epoch", "safe", changes_draws=True)
-    if shared_by_lightning(feed):
+    if shared_by_lightning(loader):
         raise NoFixError("on several devices Lightning would wrap torchdata's sampler, and lose its order")
-    load_on_cpu(editor, feed)
+    load_on_cpu(editor, loader)
     if not sampler.has("stateful") and isinstance(shuffle.generator, GlobalRng):
         require_seeded_shuffle(run, editor)
-    wrappers = [each for _, each in feed.samplers if each.has("hides-sampler-state")]
-    for thing in dict.fromkeys(wrappers if sampler.has("stateful") else [sampler, *wrappers]):
-        kind = _kind(thing)
-        editor.replace_name(constructor(editor, thing).func, f"{STATEFUL_SAMPLERS}.{kind}", alias=f"Stateful{kind}")
+    wrappers = [each for _, each in loader.samplers if each.has("hides-sampler-state")]
+    for state in dict.fromkeys(wrappers if sampler.has("stateful") else [sampler, *wrappers]):
+        kind = _kind(state)
+        editor.replace_name(constructor(editor, state).func, f"{STATEFUL_SAMPLERS}.{kind}", alias=f"Stateful{kind}")
     return editor.fix("Use torchdata's sampler, whose state the loader saves", "safe", changes_draws=True)
 
 
-def _kind(sampler: Thing) -> str:
+def _kind(sampler: State) -> str:
     return sampler.model.name.rpartition(".")[2] if sampler.model else ""
 
 
-def _seed_each_epoch(run: Run, editor: Editor, feed: Feed, shuffle: Shuffle, sampler: Thing) -> None:
+def _seed_each_epoch(run: Run, editor: Editor, loader: Loader, shuffle: Shuffle, sampler: State) -> None:
     """For the samplers that torchdata has no twin of. State taken after an epoch's end would still be wrong."""
-    loop, generator = epoch_loop(feed), shuffle.generator
-    epoch, _ = epoch_number(run, feed, editor)
-    if not all(map(feed.is_mid_epoch, feed.captures)) or not is_always_used(run, editor, feed, sampler):
+    loop, generator = epoch_loop(loader), shuffle.generator
+    epoch, _ = epoch_number(run, loader, editor)
+    if not all(map(loader.is_mid_epoch, loader.captures)) or not is_always_used(run, editor, loader, sampler):
         raise NoFixError("a seed for each epoch does not cover every resume")
     seeds = start_seeds(run, generator)
-    if len(seeds) != 1 or run.several_processes or not run.scene.follows(feed.guard, seeds[0].guard):
+    if len(seeds) != 1 or run.several_processes or not run.timeline.follows(loader.guard, seeds[0].guard):
         raise NoFixError("there is no one seed to build on")
     if isinstance(generator, GlobalRng):
         call = constructor(editor, sampler)
@@ -64,8 +64,8 @@ def _seed_each_epoch(run: Run, editor: Editor, feed: Feed, shuffle: Shuffle, sam
     if not base:
         raise NoFixError("the seed is not at hand in the loop")
     owner = name_of(run, sampler.value, loop.place, loop.start, loop.guard)
-    if owner is None and run.scene.values(feed.loader.argument("sampler")) == [sampler.value]:
-        owner = sole_name(run, feed.loader.value, loop.place, loop.start, loop.guard) + ".sampler"
+    if owner is None and run.timeline.values(loader.state.argument("sampler")) == [sampler.value]:
+        owner = sole_name(run, loader.state.value, loop.place, loop.start, loop.guard) + ".sampler"
     if owner is None:
         raise NoFixError("the sampler is not at hand in the loop")
-    begin_epochs_with(editor, feed, f"{owner}.generator.manual_seed({base} + {epoch})")
+    begin_epochs_with(editor, loader, f"{owner}.generator.manual_seed({base} + {epoch})")

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import State, Value
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._sites import apart, caused_by
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Snapshot, Value
 
 _READS_RATE = re.compile(r"param_groups|get_last_lr|get_lr")
 
@@ -18,7 +18,7 @@ _READS_RATE = re.compile(r"param_groups|get_last_lr|get_lr")
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     save, step = hazard.detail
     # The optimizer's state holds the rate, so it has to be taken after the step too.
-    states = [entry.value for entry in save.entries if isinstance(entry.value, State)]
+    states = [entry.value for entry in save.entries if isinstance(entry.value, Snapshot)]
     taken = [state.event for state in states if run.roles.of.get(state.owner) in ("optimizer", "scheduler")]
     pair = apart(editor, min(taken, key=lambda event: event.time, default=save).place, step.place)
     passed = [pair.first, *pair.between]

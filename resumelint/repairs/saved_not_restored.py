@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.codemods.editor import Editor
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor
 from resumelint.findings import Fix
 from resumelint.repairs._keeping import restore_saved
 from resumelint.repairs._random_state import restore_generator
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.states import State
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    assert isinstance(hazard.subject, Thing)
+    assert isinstance(hazard.subject, State)
     restore = restore_generator if hazard.subject.role in ("rng", "generator") else restore_saved
     return restore(run, hazard.subject, editor)

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.analysis.values import Object, constant
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._sites import apart, caused_by, in_first_run, load_receiver, name_of
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Object, constant
 
 _CYCLE_MOMENTUM = ("OneCycleLR", "CyclicLR")
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     scheduler, (optimizer, load) = hazard.subject, hazard.detail
-    assert isinstance(scheduler, Thing)
+    assert isinstance(scheduler, State)
     try:
         _build_first(run, editor, scheduler, load)
     except NoFixError:
@@ -25,11 +25,11 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     return editor.fix("Build the scheduler before the optimizer is loaded", "safe")
 
 
-def _build_first(run: Run, editor: Editor, scheduler: Thing, load: Event) -> None:
+def _build_first(run: Run, editor: Editor, scheduler: State, load: Event) -> None:
     assert isinstance(scheduler.value, Object)
     pair = apart(editor, load.place, scheduler.value.built.place)
     moved = caused_by(run, editor, pair.frame, [pair.second], Kind.BUILD, Kind.RESTORE, Kind.BACKWARD)
-    schedulers = {thing.value for thing in run.with_role("scheduler")}
+    schedulers = {state.value for state in run.with_role("scheduler")}
     builds_only = all(event.kind is Kind.BUILD and event.subject in schedulers for event in moved)
     if not builds_only or any(run.progress(arg) for event in moved for arg in getattr(event.subject, "args", ())):
         raise NoFixError("the statement does more than build the scheduler")
@@ -37,12 +37,12 @@ def _build_first(run: Run, editor: Editor, scheduler: Thing, load: Event) -> Non
     setting_up = caused_by(run, editor, pair.frame, passed, Kind.BUILD, Kind.PREPARE, Kind.STORE, Kind.CALL)
     sets_rate = any(event.kind is Kind.STORE and event.name == "lr" for event in setting_up)
     always = in_first_run(run, setting_up, load)
-    if sets_rate or any(event.subject in run.things or event.kind is Kind.STORE for event in always):
+    if sets_rate or any(event.subject in run.states or event.kind is Kind.STORE for event in always):
         raise NoFixError("what comes between sets training up")
     editor.move(pair.second, before=pair.first)
 
 
-def _set_rate_again(run: Run, editor: Editor, scheduler: Thing, optimizer: Thing) -> None:
+def _set_rate_again(run: Run, editor: Editor, scheduler: State, optimizer: State) -> None:
     assert scheduler.built is not None
     cycles = any(name in scheduler.built.callee for name in _CYCLE_MOMENTUM)
     if getattr(scheduler.value, "cls", None) or (

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.arithmetic import sums
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event, Kind
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import (
     begin_epochs_with,
@@ -23,69 +19,73 @@ from resumelint.repairs._epochs import (
 )
 from resumelint.repairs._sites import given, nearest
 from resumelint.repairs.seedable_sampler_not_saved import tell_copies
-from resumelint.rule import Hazard
+from resumelint.run.arithmetic import sums
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Event, Kind
 
 _MESSAGE = "Set the restored epoch before each pass"
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    feed: Feed = hazard.detail
-    sampler, loop = hazard.subject, epoch_loop(feed)
-    assert isinstance(sampler, Thing)
-    epoch, first = epoch_number(run, feed, editor)
-    calls = [call for call in run.scene.about(sampler.value, Kind.SET_EPOCH) if loop in call.loops]
+    loader: Loader = hazard.detail
+    sampler, loop = hazard.subject, epoch_loop(loader)
+    assert isinstance(sampler, State)
+    epoch, first = epoch_number(run, loader, editor)
+    calls = [call for call in run.timeline.about(sampler.value, Kind.SET_EPOCH) if loop in call.loops]
     same_numbers = starts_at_zero(run, first)
     if hazard.variant == "overwritten":
-        if not feed.manager_has("rebuilds-loaders"):
-            instead = f"# leave `{feed.loader.name}` out of `setup_dataloaders`, and as each epoch begins\n"
+        if not loader.manager_has("rebuilds-loaders"):
+            instead = f"# leave `{loader.state.name}` out of `setup_dataloaders`, and as each epoch begins\n"
             reason = "Fabric's loader has no `set_epoch`, and overwrites the sampler's epoch"
             raise NoFixError(reason, instead=f"{instead}{sampler.name}.set_epoch({epoch})")
-        begin_epochs_with(editor, feed, f"{prepared_loader(run, feed)}.set_epoch({epoch})")
-        tell_copies(run, editor, feed)
-        _delete_plain(editor, feed, calls)
-        same_numbers = same_numbers and not is_cut_short(run, feed)
+        begin_epochs_with(editor, loader, f"{prepared_loader(run, loader)}.set_epoch({epoch})")
+        tell_copies(run, editor, loader)
+        _delete_plain(editor, loader, calls)
+        same_numbers = same_numbers and not is_cut_short(run, loader)
     elif hazard.variant == "restarts" and calls:
         call = calls[-1]
         if call.loops[-1] is not loop:
             raise NoFixError(f"`{call.place.code}` counts the turns of another loop than the epochs'")
-        editor.replace(given(editor, call.place, "epoch", 0), epoch_at(run, feed, editor, call.place, call.time))
+        editor.replace(given(editor, call.place, "epoch", 0), epoch_at(run, loader, editor, call.place, call.time))
         same_numbers = same_numbers and call.value is loop.turn
     else:
-        begin_epochs_with(editor, feed, _call_on(run, editor, feed, sampler, epoch))
-        _delete_plain(editor, feed, calls)
-        same_numbers = same_numbers and bool(calls) and all(_sets_next_epoch(run, feed, call) for call in calls)
+        begin_epochs_with(editor, loader, _call_on(run, editor, loader, sampler, epoch))
+        _delete_plain(editor, loader, calls)
+        same_numbers = same_numbers and bool(calls) and all(_sets_next_epoch(run, loader, call) for call in calls)
     return editor.fix(_MESSAGE, "safe", changes_draws=not same_numbers)
 
 
-def _call_on(run: Run, editor: Editor, feed: Feed, sampler: Thing, epoch: str) -> str:
+def _call_on(run: Run, editor: Editor, loader: Loader, sampler: State, epoch: str) -> str:
     """The call, under a test where other settings give another sampler or none."""
-    loop = epoch_loop(feed)
+    loop = epoch_loop(loader)
     if found := nearest(run, sampler.value, loop.place, loop.start, loop.guard):
         code, is_sure = found.code, not found.optional and not found.others
     else:
         slots = {
-            slot: run.scene.values(feed.loader.argument(slot), feed.guard)
+            slot: run.timeline.values(loader.state.argument(slot), loader.guard)
             for slot in ("sampler", "batch_sampler", "dataset")
         }
         slot = next((slot for slot, values in slots.items() if sampler.value in values), None)
-        loader = nearest(run, feed.loader.value, loop.place, loop.start, loop.guard)
-        if slot is None or loader is None or loader.optional:
+        loader_state = nearest(run, loader.state.value, loop.place, loop.start, loop.guard)
+        if slot is None or loader_state is None or loader_state.optional:
             raise NoFixError(f"`{sampler.name}` is not at hand in the epoch loop")
-        code, is_sure = f"{loader.code}.{slot}", len(slots[slot]) == 1 and not loader.others
+        code, is_sure = f"{loader_state.code}.{slot}", len(slots[slot]) == 1 and not loader_state.others
     call = f"{code}.set_epoch({epoch})"
-    is_sure = is_sure and is_always_used(run, editor, feed, sampler)
+    is_sure = is_sure and is_always_used(run, editor, loader, sampler)
     return call if is_sure else f'if hasattr({code}, "set_epoch"):\n    {call}'
 
 
-def _delete_plain(editor: Editor, feed: Feed, calls: list[Event]) -> None:
+def _delete_plain(editor: Editor, loader: Loader, calls: list[Event]) -> None:
     """Drop the calls that the new one replaces, where they stand directly in the epoch loop."""
-    loop = epoch_loop(feed)
+    loop = epoch_loop(loader)
     for call in (each for each in calls if each.place.frame is loop.place.frame):
         view, statement = editor.view(call.place.location), editor.statement(call.place.location)
         if isinstance(statement, cst.Expr) and view.parent(view.block(statement)) is editor.statement(loop.place.head):
             editor.delete(statement)
 
 
-def _sets_next_epoch(run: Run, feed: Feed, call: Event) -> bool:
-    turn = epoch_loop(feed).turn
-    return all(total.single is turn and total.offset == 1 for _, total in sums(run.scene, call.value, call.guard))
+def _sets_next_epoch(run: Run, loader: Loader, call: Event) -> bool:
+    turn = epoch_loop(loader).turn
+    return all(total.single is turn and total.offset == 1 for _, total in sums(run.timeline, call.value, call.guard))

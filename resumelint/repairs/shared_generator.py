@@ -4,40 +4,40 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.facts.things import Thing
-from resumelint.analysis.run import Run
 from resumelint.checks._random import effective_draws
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
 from resumelint.repairs._sites import can_repeat, constructor, given, hoist, is_reference, operand
-from resumelint.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.run.states import State
 
 _SHUFFLE, _SAMPLER = 2, 3
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    feed, shuffle = hazard.detail
-    assert isinstance(hazard.subject, Thing)
+    loader, shuffle = hazard.detail
+    assert isinstance(hazard.subject, State)
     generator = hazard.subject.value
     has_consumers = bool(effective_draws(run, generator))
     if shuffle and shuffle.sampler and has_consumers:
         shared = given(editor, constructor(editor, shuffle.sampler), "generator", 3)
         editor.replace(shared, new_generator(editor, shared, f"{_seed_of(run, editor, shuffle.sampler, shared)} + 1"))
-    if generator in run.scene.values(feed.loader.argument("generator")):
-        _separate_loader(run, editor, feed, has_consumers)
+    if generator in run.timeline.values(loader.state.argument("generator")):
+        _separate_loader(run, editor, loader, has_consumers)
     return editor.fix("Give each user of the generator its own", "safe", changes_draws=True)
 
 
-def _separate_loader(run: Run, editor: Editor, feed: Feed, has_consumers: bool) -> None:
-    call = constructor(editor, feed.loader)
+def _separate_loader(run: Run, editor: Editor, loader: Loader, has_consumers: bool) -> None:
+    call = constructor(editor, loader.state)
     shared = given(editor, call, "generator", None)
     shuffle = editor.argument(call, "shuffle", _SHUFFLE)
     shuffles = shuffle is not None and editor.code(shuffle.value) not in ("False", "None")
     # The loader's generator seeds its workers, so with workers it has to follow the script's seed.
-    needs_seed = run.scene.possible(feed.workers)
-    seed = _seed_of(run, editor, feed.loader, shared) if needs_seed or (shuffles and has_consumers) else None
+    needs_seed = run.timeline.possible(loader.workers)
+    seed = _seed_of(run, editor, loader.state, shared) if needs_seed or (shuffles and has_consumers) else None
     if shuffle and shuffles:
         order = new_generator(editor, call, f"{seed} + 1") if has_consumers else editor.code(shared)
         _shuffle_by_sampler(editor, call, shuffle.value, order)
@@ -57,8 +57,8 @@ def _shuffle_by_sampler(editor: Editor, call: cst.Call, shuffle: cst.BaseExpress
     editor.add_argument(call, sampler, "sampler")
 
 
-def _seed_of(run: Run, editor: Editor, user: Thing, generator: cst.BaseExpression) -> str:
-    if run.scene.vm.none in run.scene.values(user.argument("generator")):
+def _seed_of(run: Run, editor: Editor, user: State, generator: cst.BaseExpression) -> str:
+    if run.timeline.vm.none in run.timeline.values(user.argument("generator")):
         raise NoFixError("there may be no generator to take a seed from")
     if is_reference(generator):
         return f"{editor.code(generator)}.initial_seed()"

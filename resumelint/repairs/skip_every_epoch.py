@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.analysis.facts.feeds import Feed
-from resumelint.analysis.facts.skips import Skip
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Kind, Place
-from resumelint.analysis.values import Const, Suspended, View
-from resumelint.codemods.editor import Editor, NoFixError
-from resumelint.codemods.view import Statement
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number
 from resumelint.repairs._sites import (
@@ -25,55 +21,59 @@ from resumelint.repairs._sites import (
     sole_name,
     statement_at,
 )
-from resumelint.rule import Hazard
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.run.skips import Skip
+from resumelint.trace.events import Kind, Place
+from resumelint.trace.values import Const, Suspended, View
 
 _OF_THE_PASS = ("end_of_dataloader", "remainder")
 """What accelerate's loader knows only while it is the one that is iterated."""
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    feed, culprit = hazard.detail
+    loader, culprit = hazard.detail
     if hazard.variant == "reloaded":
-        first = f"if {epoch_number(run, feed, editor)[0]} == first_epoch:  # the epoch that is resumed"
+        first = f"if {epoch_number(run, loader, editor)[0]} == first_epoch:  # the epoch that is resumed"
         reason = "above the epoch loop, the load might come before a call that it has to follow"
         raise NoFixError(reason, instead=f"{first}\n    {culprit.place.code}")
     if hazard.variant == "cycle":
-        return _start_each_pass_anew(run, editor, feed, culprit)
+        return _start_each_pass_anew(run, editor, loader, culprit)
     if hazard.variant == "stream":
-        loop = epoch_loop(feed)
+        loop = epoch_loop(loader)
         stream = sole_name(run, culprit.value, loop.place, loop.start, loop.guard)
-        begin_epochs_with(editor, feed, f"{stream}.set_epoch({epoch_number(run, feed, editor)[0]})")
+        begin_epochs_with(editor, loader, f"{stream}.set_epoch({epoch_number(run, loader, editor)[0]})")
         return editor.fix("Tell the stream its epoch", "safe", changes_draws=True)
-    if culprit.view and (hazard.variant == "replaced" or epoch_loop(feed) not in culprit.loops):
-        _go_back_to_whole_loader(run, editor, feed, culprit)
+    if culprit.view and (hazard.variant == "replaced" or epoch_loop(loader) not in culprit.loops):
+        _go_back_to_whole_loader(run, editor, loader, culprit)
     else:
-        _skip_once(run, editor, feed, culprit)
+        _skip_once(run, editor, loader, culprit)
     return editor.fix("Skip batches in the resumed epoch only", "safe")
 
 
-def _start_each_pass_anew(run: Run, editor: Editor, feed: Feed, cycle: View) -> Fix:
+def _start_each_pass_anew(run: Run, editor: Editor, loader: Loader, cycle: View) -> Fix:
     call = editor.find(cycle.made.place.location, cst.Call)
-    loader = editor.code(given(editor, call, None, 0))
-    if any(isinstance(each, View | Suspended) for each in run.scene.values(cycle.sources[0])):
-        instead = f"itertools.chain.from_iterable(itertools.repeat({feed.loader.name}))"
-        raise NoFixError(f"`{loader}` may not be able to start again", instead=instead)
+    loader_state = editor.code(given(editor, call, None, 0))
+    if any(isinstance(each, View | Suspended) for each in run.timeline.values(cycle.sources[0])):
+        instead = f"itertools.chain.from_iterable(itertools.repeat({loader.state.name}))"
+        raise NoFixError(f"`{loader_state}` may not be able to start again", instead=instead)
     chain, repeat = (editor.name_for(f"itertools.{name}", call) for name in ("chain", "repeat"))
-    editor.replace(call, f"{chain}.from_iterable({repeat}({loader}))")
+    editor.replace(call, f"{chain}.from_iterable({repeat}({loader_state}))")
     # `cycle` replays the batches of its first pass, so a loader that shuffles now gives other orders.
     return editor.fix("Go through the loader again for each pass", changes_draws=True)
 
 
-def _go_back_to_whole_loader(run: Run, editor: Editor, feed: Feed, skip: Skip) -> None:
+def _go_back_to_whole_loader(run: Run, editor: Editor, loader: Loader, skip: Skip) -> None:
     """Keep the shortened loader under a name of its own. All else then finds the whole one, as in an unbroken run."""
-    epochs, site = epoch_loop(feed), _iterated_at(feed, skip)
+    epochs, site = epoch_loop(loader), _iterated_at(loader, skip)
     call = editor.find(skip.place.location, cst.Call)
-    view, loader = editor.view(call), given(editor, call, "dataloader", 0)
+    view, loader_state = editor.view(call), given(editor, call, "dataloader", 0)
     choice = parent if isinstance(parent := view.parent(call), cst.IfExp) else None
     target = assigned_to(editor, choice or call)
-    if target is None or site is None or skip.place.frame is not site.frame or not is_reference(loader):
+    if target is None or site is None or skip.place.frame is not site.frame or not is_reference(loader_state):
         raise NoFixError("the shortened loader is not made in the function that loops over the epochs")
-    start, whole, active = statement_at(editor, site), editor.code(loader), editor.code(target)
-    batch_loop = _whole_pass(editor, feed, site)
+    start, whole, active = statement_at(editor, site), editor.code(loader_state), editor.code(target)
+    batch_loop = _whole_pass(editor, loader, site)
     is_outside, has_name = epochs not in skip.loops, active != whole
     if has_name:
         editor.insert_after(batch_loop, f"{active} = {whole}")
@@ -93,20 +93,20 @@ def _go_back_to_whole_loader(run: Run, editor: Editor, feed: Feed, skip: Skip) -
                 editor.insert_before(first, f"{active} = {whole}")
             editor.replace(target, active)
     # The copy has a count of passes of its own, which it hands to the sampler and the dataset.
-    told = [feed.loader.value] * is_outside + [skip.view] * (not has_name)
-    for setting in (each for value in told if value for each in feed.epoch_settings(value) if epochs in each.loops):
+    told = [loader.state.value] * is_outside + [skip.view] * (not has_name)
+    for setting in (each for value in told if value for each in loader.epoch_settings(value) if epochs in each.loops):
         where = site_in(site.frame, setting.place)
         if where is None or where.statement is site.statement or setting.place.callee == f"{active}.set_epoch":
             continue
         if has_name or not is_outside or run.affected("skip-resets-epoch").affected is not False:
-            epoch = argument_code(where, 0) if where is setting.place else epoch_number(run, feed, editor)[0]
+            epoch = argument_code(where, 0) if where is setting.place else epoch_number(run, loader, editor)[0]
             editor.insert_before(start, f"{active}.set_epoch({epoch})")
         break
 
 
-def _iterated_at(feed: Feed, skip: Skip) -> Place | None:
+def _iterated_at(loader: Loader, skip: Skip) -> Place | None:
     """Where, in the epoch loop's function, the shortened loader is wrapped, looped over or passed on."""
-    epochs, each = epoch_loop(feed), next((one for one in feed.passes if skip.view in one.views), feed.passes[0])
+    epochs, each = epoch_loop(loader), next((one for one in loader.passes if skip.view in one.views), loader.passes[0])
     wrappers = [view.made for view in each.views if view.kind != "skip" and epochs in view.made.loops]
     return site_in(epochs.place.frame, (wrappers[-1] if wrappers else each.taken).place)
 
@@ -154,21 +154,21 @@ def _count_in_place_of(
     return count
 
 
-def _skip_once(run: Run, editor: Editor, feed: Feed, skip: Skip) -> None:
-    amount, nothing = _amount(run, editor, feed, skip)
+def _skip_once(run: Run, editor: Editor, loader: Loader, skip: Skip) -> None:
+    amount, nothing = _amount(run, editor, loader, skip)
     place = skip.place
-    while isinstance(amount, cst.Name) and place.frame is not epoch_loop(feed).place.frame:
+    while isinstance(amount, cst.Name) and place.frame is not epoch_loop(loader).place.frame:
         amount, place = _passed_for(editor, amount, place)
-    site = site_in(place.frame, feed.passes[0].taken.place)
+    site = site_in(place.frame, loader.passes[0].taken.place)
     if site and _is_variable(run, editor, amount, place):
-        batch_loop = _whole_pass(editor, feed, site)
+        batch_loop = _whole_pass(editor, loader, site)
         _require_only_a_position(editor, amount, batch_loop)
         editor.insert_after(_last_use(editor, amount, batch_loop), f"{editor.code(amount)} = {nothing}")
     else:
-        editor.embed(amount, f"$ if {_is_first_turn(editor, feed, place)} else {nothing}")
+        editor.embed(amount, f"$ if {_is_first_turn(editor, loader, place)} else {nothing}")
 
 
-def _amount(run: Run, editor: Editor, feed: Feed, skip: Skip) -> tuple[cst.BaseExpression, int]:
+def _amount(run: Run, editor: Editor, loader: Loader, skip: Skip) -> tuple[cst.BaseExpression, int]:
     """The expression that says how far to skip, and the number with which nothing is skipped."""
     if skip.view:
         return given(editor, skip.place, "num_batches", 1), 0
@@ -187,7 +187,7 @@ def _amount(run: Run, editor: Editor, feed: Feed, skip: Skip) -> tuple[cst.BaseE
     fixed = [side for side in (tests[0].left, comparison.comparator) if not view.names.read(side) & changing]
     if len(fixed) != 1:
         raise NoFixError(f"it is not plain which side of `{view.code(tests[0])}` is the restored position")
-    fresh = {value.value for value in run.scene.values(skip.amount) if isinstance(value, Const)} - {None}
+    fresh = {value.value for value in run.timeline.values(skip.amount) if isinstance(value, Const)} - {None}
     if len(fresh) == 1 and isinstance(only := fresh.pop(), int):
         return fixed[0], only
     # `index < done` and `index >= done` skip nothing at 0; the other two need -1.
@@ -217,7 +217,7 @@ def _is_variable(run: Run, editor: Editor, amount: cst.BaseExpression, place: Pl
         return cell is not None and not any(map(run.inside, cell.writes))
     if not isinstance(amount, cst.Attribute):
         return False
-    targets = (event.place.node for event in run.scene.events(Kind.ASSIGN, Kind.STORE) if run.before(event))
+    targets = (event.place.node for event in run.timeline.events(Kind.ASSIGN, Kind.STORE) if run.before(event))
     return any(isinstance(target, cst.Attribute) and target.attr.value == amount.attr.value for target in targets)
 
 
@@ -247,14 +247,14 @@ def _last_use(editor: Editor, amount: cst.BaseExpression, batch_loop: Statement)
     return last
 
 
-def _whole_pass(editor: Editor, feed: Feed, site: Place) -> Statement:
+def _whole_pass(editor: Editor, loader: Loader, site: Place) -> Statement:
     """The statement that goes through one epoch's batches."""
-    loops = [loop for loop in feed.spans if loop.place.frame is site.frame]
+    loops = [loop for loop in loader.spans if loop.place.frame is site.frame]
     return statement_at(editor, loops[0].place if loops else site)
 
 
-def _is_first_turn(editor: Editor, feed: Feed, place: Place) -> str:
-    epochs = epoch_loop(feed)
+def _is_first_turn(editor: Editor, loader: Loader, place: Place) -> str:
+    epochs = epoch_loop(loader)
     loop = statement_at(editor, epochs.place)
     if place.frame is epochs.place.frame and epochs.turn and isinstance(loop, cst.For):
         turns, view = loop.iter, editor.view(loop)

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from resumelint.analysis.facts.unpickling import refused_state
-from resumelint.analysis.run import Run
-from resumelint.analysis.trace import Event
-from resumelint.analysis.values import Object, State
-from resumelint.codemods.editor import Editor, NoFixError
+from resumelint.checks.rule import Hazard
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._needs import Needs, plain_values
 from resumelint.repairs._own_state import unwrap_scheduler, wrapped_parts
-from resumelint.rule import Hazard
+from resumelint.run.run import Run
+from resumelint.run.unpickling import refused_state
+from resumelint.trace.events import Event
+from resumelint.trace.values import Object, Snapshot
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     load, entry = hazard.detail
-    thing = run.things.get(entry.value.owner) if isinstance(entry.value, State) else None
-    parts = wrapped_parts(run, thing) if thing else {}
-    if thing and parts and refused_state(run, thing, parts).refused is False:
-        unwrap_scheduler(run, thing, editor)
+    state = run.states.get(entry.value.owner) if isinstance(entry.value, Snapshot) else None
+    parts = wrapped_parts(run, state) if state else {}
+    if state and parts and refused_state(run, state, parts).refused is False:
+        unwrap_scheduler(run, state, editor)
         editor.doubt("checkpoints written before the fix still cannot be loaded")
-        return editor.fix(f"Save plain state for `{thing.name}`, not the objects that it holds")
+        return editor.fix(f"Save plain state for `{state.name}`, not the objects that it holds")
     _trust(Needs(run, editor), load, plain_values(hazard.fields["what"]))
     editor.doubt("the load will run any code that the file holds")
     return editor.fix("Load with `weights_only=False`, which is for trusted files only")

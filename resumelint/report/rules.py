@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 
-from resumelint.catalogue import ONLY_IF_SELECTED, RuleInfo
+from resumelint.config.catalogue import ONLY_IF_SELECTED, RuleInfo
 
 _FIXES = {"none": "none", "safe": "`--fix`", "unsafe": "`--fix --unsafe-fixes`"}
 _EVIDENCE = {"run": "shown by running", "source": "read from the library's source"}

@@ -10,10 +10,11 @@ from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
-from resumelint import __version__, baseline
-from resumelint.catalogue import RuleInfo
-from resumelint.config import Configs
+from resumelint import __version__
+from resumelint.config.catalogue import RuleInfo
 from resumelint.findings import Finding, Fix, Location
+from resumelint.lint import baseline
+from resumelint.lint.configs import Configs
 from resumelint.report import rules
 from resumelint.report.json import Json
 from resumelint.source.layout import Layouts

@@ -6,10 +6,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from resumelint.api import FixReport
-from resumelint.catalogue import NOT_FOLLOWED, OUT_OF_BUDGET
+from resumelint.config.catalogue import NOT_FOLLOWED, OUT_OF_BUDGET
 from resumelint.findings import Finding
-from resumelint.linter import Report
+from resumelint.lint.api import FixReport
+from resumelint.lint.linter import Report
 from resumelint.report.console import place, printable, relative
 
 DRAWS_NOTE = "a given seed may give other random draws after this fix"

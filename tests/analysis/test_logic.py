@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from resumelint.analysis.logic import ALWAYS, NEVER, BudgetError, Logic, members
+from resumelint.trace.logic import ALWAYS, NEVER, BudgetError, Logic, members
 
 VARIABLES = 5
 ROWS = frozenset(product((False, True), repeat=VARIABLES))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from resumelint.baseline import Entry, accepted
+from resumelint.lint.baseline import Entry, accepted
 from tests.front.project import LOOP, RESTARTS, SHARED_GENERATOR
 
 NAME = "baseline.json"

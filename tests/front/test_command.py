@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 import resumelint
-from resumelint import catalogue
-from resumelint.project import runner
+from resumelint.config import catalogue
+from resumelint.lint import runner
 from tests.front.project import BROKEN, EXAMPLES, HELPERS, LOOP_ROW, RESTARTS, SHOWN_ONLY, TRAINER, program
 
 
@@ -175,4 +175,4 @@ def test_importing_the_package_loads_nothing(project):
 def test_a_cached_run_loads_no_parser(project, script):
     project.write("train.py", script)
     project.lint()
-    assert not {"libcst", "yaml"} & modules_after(project, "from resumelint.cli import main; main([])")
+    assert not {"libcst", "yaml"} & modules_after(project, "from resumelint.cli.command import main; main([])")

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import resumelint
-from resumelint.codemods import write
+from resumelint.edits import write
 from tests.front.project import (
     EXAMPLES,
     HELPERS,

@@ -10,7 +10,7 @@ from importlib import metadata
 import pytest
 
 from resumelint import Finding, Fix, Gap, Location, NoFix, Position, Related, RunSummary, StateRow, TextEdit
-from resumelint.project import runner
+from resumelint.lint import runner
 from resumelint.report.console import Console
 from resumelint.report.progress import ProgressLine
 from tests.front.project import RESTARTS, SHARED_GENERATOR, notebook

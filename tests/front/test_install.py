@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from resumelint import catalogue
+from resumelint.config import catalogue
 from tests.front.project import EXAMPLES, HELPERS, OPTIMIZER_ENTRY, RESTARTS, ROOT, TRAINER, program
 
 pytestmark = pytest.mark.install

@@ -2,7 +2,8 @@
 
 import re
 
-from resumelint import arguments, config_file
+from resumelint.cli import arguments
+from resumelint.config import file as config_file
 from tests.front.project import ROOT
 
 

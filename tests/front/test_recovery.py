@@ -10,7 +10,7 @@ import pytest
 
 WRITER = """
 import os, pathlib, signal, sys
-from resumelint.codemods.write import write
+from resumelint.edits.write import write
 
 name, number, ending = sys.argv[1:]
 real, calls = getattr(os, name), []

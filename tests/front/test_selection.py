@@ -2,9 +2,9 @@
 
 import pytest
 
-from resumelint import catalogue
-from resumelint.catalogue import RuleInfo
-from resumelint.selection import Choice, RuleSet
+from resumelint.config import catalogue
+from resumelint.config.catalogue import RuleInfo
+from resumelint.config.selection import Choice, RuleSet
 
 EVERY = set(catalogue.index())
 STRICT = {"RSM207", "RSM503"}

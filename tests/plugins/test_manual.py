@@ -5,7 +5,7 @@ import re
 import pytest
 
 from resumelint import plugin
-from resumelint.analysis import models
+from resumelint.libraries import models
 from tests.plugins.test_rules import PUBLIC
 from tests.rules.linting import ROOT
 

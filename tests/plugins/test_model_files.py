@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from resumelint import ConfigError
-from resumelint.cli import main
+from resumelint.cli.command import main
 from tests.analysis.scripts import statuses
 from tests.rules.linting import ROOT, codes, concise, lint, write
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from resumelint.settings import AnalysisSettings
+from resumelint.config.settings import AnalysisSettings
 
 SETTINGS = AnalysisSettings(codes=frozenset({"RSM101", "RSM901"}))
 

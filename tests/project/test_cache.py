@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from resumelint.project import fingerprint
+from resumelint.lint import fingerprint
 from resumelint.source.workspace import Workspace
 from tests.project.layout import settings, write
 from tests.project.toy import entries, found, run
@@ -21,7 +21,7 @@ def root(tmp_path, monkeypatch):
 
 def test_an_unchanged_run_is_not_even_planned(root, monkeypatch):
     first = run(root, cache=True)
-    monkeypatch.setattr("resumelint.project.plan.Plan", None)
+    monkeypatch.setattr("resumelint.lint.plan.Plan", None)
     assert run(root, cache=True) == first
 
 
@@ -66,7 +66,7 @@ def test_settings_model_files_plugins_and_the_tool_are_part_of_the_key(root, mon
     for name in ("m.yaml", "toy_rules/a.py"):
         write(root / "tools", {name: "# changed"})
         assert not is_cached(**extended)
-    monkeypatch.setattr("resumelint.project.cache.tool_key", lambda: "another release")
+    monkeypatch.setattr("resumelint.lint.cache.tool_key", lambda: "another release")
     assert not is_cached()
 
 

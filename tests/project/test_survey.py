@@ -2,9 +2,9 @@
 
 import pytest
 
-from resumelint.analysis.vocabulary import Vocabulary
-from resumelint.project.memory import Surveys
-from resumelint.project.plan import Plan
+from resumelint.interpreter.vocabulary import Vocabulary
+from resumelint.lint.memory import Surveys
+from resumelint.lint.plan import Plan
 from resumelint.source.workspace import Workspace
 from tests.project.layout import SETTINGS, write
 

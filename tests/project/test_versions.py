@@ -1,6 +1,6 @@
 import pytest
 
-from resumelint.cli import main
+from resumelint.cli.command import main
 from resumelint.project.versions import Verdict, Versions
 from resumelint.source.workspace import Workspace
 from tests.project.layout import settings, write

@@ -61,7 +61,7 @@ def test_workers_of_a_large_project_start_afresh(tmp_path, monkeypatch):
     methods, get_context = [], multiprocessing.get_context
     monkeypatch.setattr("multiprocessing.get_context", lambda method: methods.append(method) or get_context(method))
     monkeypatch.setattr("threading.active_count", lambda: 1)
-    monkeypatch.setattr("resumelint.project.workers._MAX_INHERITED_BYTES", 3 * len(PADDING))
+    monkeypatch.setattr("resumelint.lint.workers._MAX_INHERITED_BYTES", 3 * len(PADDING))
     assert run(scripts(tmp_path), jobs=2) == run(tmp_path, jobs=1)
     assert methods == ["spawn", "spawn"]
 

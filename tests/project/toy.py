@@ -14,7 +14,7 @@ import time
 
 from resumelint.errors import ConfigError
 from resumelint.findings import Finding, Fix, Location, Position, Related, TextEdit
-from resumelint.project import runner
+from resumelint.lint import runner
 from resumelint.project.imports import Importer
 from resumelint.results import FileResult, RunResult, RunSummary
 from resumelint.source.text import UnreadableError

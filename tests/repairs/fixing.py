@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import resumelint
-from resumelint.catalogue import all_rules
+from resumelint.config.catalogue import all_rules
 from tests.fixture_cases import Case, all_cases
 
 SNAPSHOT = "fixed.diff"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import resumelint
-from resumelint.catalogue import all_rules
+from resumelint.config.catalogue import all_rules
 from tests.fixture_cases import all_cases
 from tests.repairs.fixing import SNAPSHOT, codes_of, fixable_cases, options_for
 

@@ -5,8 +5,8 @@ import ast
 import pytest
 
 import resumelint
-from resumelint.catalogue import all_rules
-from resumelint.codemods.errors import NoFixError
+from resumelint.config.catalogue import all_rules
+from resumelint.edits.errors import NoFixError
 from tests.repairs.state_scripts import ADAM, HEAD, RANKS, SGD, in_order, script
 
 NUMPY_RATE = 'optimizer.param_groups[0]["lr"] = 0.1 * numpy.cos(epoch / 9)'

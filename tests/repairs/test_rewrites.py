@@ -4,7 +4,8 @@ from textwrap import indent
 
 import pytest
 
-from resumelint import engine, fix
+from resumelint import fix
+from resumelint.lint import engine
 from tests.repairs.shapes import DISTRIBUTED, NUMBERED, SHAPES, script
 from tests.rules.linting import codes, lint, options, write
 from tests.training.harness import resume_with, unbroken_trace, verdict

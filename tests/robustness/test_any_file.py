@@ -8,8 +8,8 @@ import random
 import pytest
 
 from resumelint import fix
-from resumelint.analysis.models import load_models
-from resumelint.analysis.walk.builtin_calls import HANDLERS
+from resumelint.interpreter.builtin_calls import HANDLERS
+from resumelint.libraries.models import load_models
 from tests.analysis.scripts import STEP, script
 from tests.fixture_cases import all_cases
 from tests.robustness import mutants

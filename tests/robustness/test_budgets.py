@@ -4,9 +4,9 @@ import tracemalloc
 
 import pytest
 
-from resumelint.analysis import logic
-from resumelint.analysis.walk import machine
-from resumelint.cli import main
+from resumelint.cli.command import main
+from resumelint.interpreter import machine
+from resumelint.trace import logic
 from tests.analysis.scripts import BUILD, STEP, block, script, without
 from tests.rules.linting import codes, lint, write
 

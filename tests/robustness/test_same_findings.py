@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from resumelint import catalogue
-from resumelint.project import runner, tasks
-from resumelint.settings import AnalysisSettings
+from resumelint.config import catalogue
+from resumelint.config.settings import AnalysisSettings
+from resumelint.lint import runner, tasks
 from tests.fixture_cases import all_cases
 from tests.robustness.test_any_file import SCALE, mutated
 from tests.rules.linting import copy, lint

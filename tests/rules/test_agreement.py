@@ -7,10 +7,10 @@ from string import Formatter
 
 import pytest
 
-from resumelint import catalogue
-from resumelint.analysis import models
-from resumelint.analysis.walk import effects
-from resumelint.checks.registry import builtin_rules
+from resumelint.config import catalogue
+from resumelint.interpreter import effects
+from resumelint.libraries import models
+from resumelint.lint.registry import builtin_rules
 from tests.fixture_cases import all_cases
 from tests.rules.linting import ROOT
 

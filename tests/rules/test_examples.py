@@ -2,7 +2,7 @@
 
 import pytest
 
-from resumelint import catalogue
+from resumelint.config import catalogue
 from tests.rules.linting import codes, concise, lint, write
 
 RULES = pytest.mark.parametrize("rule", catalogue.all_rules().values(), ids=lambda rule: rule.name)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from resumelint import catalogue
+from resumelint.config import catalogue
 from tests.fixture_cases import Mark, all_cases
 from tests.rules.linting import concise, copy, lint
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from resumelint import catalogue
-from resumelint.cli import main
+from resumelint.cli.command import main
+from resumelint.config import catalogue
 from tests.rules.linting import write
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"

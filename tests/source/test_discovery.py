@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from resumelint.source.discovery import discover
+from resumelint.project.discovery import discover
 from tests.project.layout import names, settings, write
 
 

@@ -1,0 +1,5 @@
+"""The commands."""
+
+from resumelint.cli.command import main
+
+__all__ = ["main"]

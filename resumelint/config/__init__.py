@@ -1,0 +1,1 @@
+"""One `Settings`, from the file and the flags."""

@@ -1,0 +1,98 @@
+"""Fits new or displaced code to its place: indent, quotes and line breaks. All text here ends its lines with LF."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from textwrap import dedent
+
+import libcst as cst
+
+from resumelint.edits.errors import NoFixError
+from resumelint.edits.layout.lines import format_line
+from resumelint.edits.layout.printer import columns
+from resumelint.edits.rows import Rows, logical_lines, margin_of, unix
+from resumelint.edits.spans import Span, Tree
+from resumelint.edits.style import Style
+
+_LEFT_ALONE = re.compile(r"#.*\bfmt: ?skip")
+
+
+def parse_expression(code: str) -> cst.BaseExpression:
+    try:
+        # Only in parentheses are `a := b` and an expression over several lines valid by themselves.
+        parsed = cst.parse_expression(f"({code})")
+    except cst.ParserSyntaxError as error:
+        raise NoFixError(f"`{code}` is not an expression") from error
+    if not parsed.lpar or not code.strip():
+        raise NoFixError(f"`{code}` is not an expression")
+    return parsed.with_changes(lpar=parsed.lpar[1:], rpar=parsed.rpar[:-1])
+
+
+def too_long(code: str, margin: str, style: Style) -> bool:
+    return any(columns(line, style.tab) > style.width for line in (margin + code).split("\n"))
+
+
+def reflow(old: str, new: str, old_margin: str, margin: str, style: Style) -> str:
+    """The logical line `new`, which was `old`, broken as its author would want.
+
+    What was laid out as the formatter does it is formatted again. Any other layout is the author's own and stays,
+    unless a single line has grown too long.
+    """
+    if _LEFT_ALONE.search(old):
+        return new
+    overflows = too_long(new, margin, style)
+    if "\n" not in old + new and not overflows:
+        return new
+    outgrown = overflows and "\n" not in old and not too_long(old, old_margin, style)
+    if outgrown or format_line(old, old_margin, style) == old:
+        return format_line(new, margin, style) or new
+    return new
+
+
+def fit_new(code: str, margin: str, style: Style) -> list[str]:
+    """The rows for statements that are written with four-space indents and double quotes."""
+
+    def remargin(old: str) -> str:
+        levels, rest = divmod(len(old), 4)
+        return margin + style.indent * levels + " " * rest
+
+    def lay_out(old: str, new: str, old_margin: str) -> str:
+        return format_line(new, remargin(old_margin), style) or new
+
+    return _shift(style.requote(dedent(unix(code)).strip("\n").rstrip()), remargin, lay_out)
+
+
+def fit_deeper(rows: list[str], margin: str, style: Style) -> list[str]:
+    """The user's own statements, which stood at `margin`, one level deeper."""
+
+    def remargin(old: str) -> str:
+        return margin + style.indent + old[len(margin) :] if old.startswith(margin) else style.indent + old
+
+    def lay_out(old: str, new: str, old_margin: str) -> str:
+        return reflow(old, new, old_margin, remargin(old_margin), style)
+
+    if not margin:
+        return _shift("\n".join(rows), remargin, lay_out)
+    return _shift("\n".join(["if True:", *rows]), remargin, lay_out)[1:]
+
+
+def _shift(code: str, remargin: Callable[[str], str], lay_out: Callable[[str, str, str], str]) -> list[str]:
+    tree, rows = Tree(code + "\n"), Rows(code)
+    in_string = {
+        row + 1
+        for node in tree.parents
+        if isinstance(node, (cst.SimpleString, cst.FormattedString))
+        for row in range(*map(rows.at, tree.span(node)))
+    }
+    shifted = [
+        line if row in in_string or not line.strip() else remargin(margin_of(line)) + line.lstrip(" \t")
+        for row, line in enumerate(rows.lines)
+    ]
+    for span in reversed(list(logical_lines(tree))):
+        first, last = rows.at(span.start), rows.at(span.end)
+        new = "\n".join(shifted[first : last + 1])
+        old = tree.slice(Span(span.start, rows.end(last)))
+        laid_out = lay_out(old, new.lstrip(" \t"), rows.before(span.start))
+        shifted[first : last + 1] = (margin_of(new) + laid_out).split("\n")
+    return shifted

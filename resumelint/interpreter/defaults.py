@@ -1,0 +1,42 @@
+"""What a script's options are when the user leaves them alone. The options stay unknown; this is noted beside them."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from resumelint.interpreter import expressions
+from resumelint.interpreter.machine import Machine
+from resumelint.trace.events import Kind
+from resumelint.trace.values import Function, Value
+
+
+def note(vm: Machine, option: Value, default: Value) -> Value:
+    if default is not vm.none:
+        vm.emit(Kind.NOTE, name="default", given={"option": option, "default": default})
+    return option
+
+
+def of_parameter(vm: Machine, function: Function, param: cst.Param, option: Value) -> None:
+    """A parameter that nobody in sight passes: its own default, or that which a decorator gives it."""
+    written = param.default or _from_decorator(function, param.name.value)
+    if isinstance(written, cst.Call) and written.args:  # `typer.Option("text")`
+        written = written.args[0].value
+    if isinstance(written, cst.SimpleString | cst.Integer | cst.Name):
+        frame, vm.frame = vm.frame, function.closure
+        note(vm, option, expressions.evaluate(vm, written))
+        vm.frame = frame
+
+
+def _from_decorator(function: Function, name: str) -> cst.BaseExpression | None:
+    """`@click.option("--name", default=...)`."""
+    for decorator in getattr(function.node, "decorators", ()):
+        args = getattr(decorator.decorator, "args", ())
+        flags = [str(arg.value.evaluated_value) for arg in args if isinstance(arg.value, cst.SimpleString)]
+        given: dict[str, cst.BaseExpression] = {arg.keyword.value: arg.value for arg in args if arg.keyword}
+        if name in (variable_for(flag.partition("/")[0]) for flag in flags):
+            return given.get("default")
+    return None
+
+
+def variable_for(flag: str) -> str:
+    return flag.lstrip("-").replace("-", "_")

@@ -1,0 +1,171 @@
+"""Stepping into the project's own functions."""
+
+from __future__ import annotations
+
+from functools import lru_cache, partial
+from pathlib import Path
+
+import libcst as cst
+
+from resumelint.interpreter import (
+    assignments,
+    cells,
+    containers,
+    defaults,
+    expressions,
+    generators,
+    hints,
+    relevance,
+    statements,
+)
+from resumelint.interpreter.machine import Exits, Machine
+from resumelint.interpreter.syntax import is_abstract
+from resumelint.trace.events import Frame, Place
+from resumelint.trace.values import Arguments, Cell, Function, Suspended, Value, constant
+
+MAX_DEPTH = 60
+_WITHOUT_GRAD = frozenset({"no_grad", "inference_mode"})
+
+
+def key_of(path: Path, name: str) -> str:
+    """How a top-level function or class is known across runs."""
+    return f"{path}::{name}"
+
+
+def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
+    node = function.node
+    recursive = node in vm.stack and not _dispatches_again(vm, function, args)
+    if recursive or len(vm.stack) > MAX_DEPTH:
+        if not recursive:
+            vm.leave_out("calls are nested too deeply", vm.place)
+            vm.too_deep = True
+        return _pass_over(vm, function, args, "")
+    idle = relevance.idle_depth(vm, function, args)
+    if idle is None and relevance.builds_layers(vm, function, args):
+        return vm.none
+    if idle is None:
+        return _pass_over(vm, function, args, function.name)
+    if isinstance(node, cst.FunctionDef):
+        owner = function.owner.node if function.owner else node
+        vm.reached.add(key_of(function.closure.file.path, owner.name.value))
+        if "abstractmethod" in function.decorators or is_abstract(function.piece.body(node)[1]):
+            receiver = args.positional[0] if function.owner and args.positional else None
+            return vm.unseen(receiver, args, node.name.value)
+        if _is_generator(function):
+            resume = partial(_generate, vm, function, args)
+            drives = generators.drives_training(relevance.code_of(function.text))
+            return Suspended(resume, args, vm.loops, resume if drives else None)
+    return vm.choice(_enter(vm, function, args, idle).returns)
+
+
+def _pass_over(vm: Machine, function: Function, args: Arguments, name: str) -> Value:
+    """A call that is not followed. Once a plain method has been, another call does not hide its object."""
+    on_object = function.owner and args.positional and "staticmethod" not in function.decorators
+    if on_object and function.node in vm.walked and not vm.project.vocabulary.acts(relevance.code_of(function.text)):
+        args = Arguments(args.positional[1:], args.keywords, args.spread)
+    return vm.unseen(None, args, name)
+
+
+def _dispatches_again(vm: Machine, function: Function, args: Arguments) -> bool:
+    """A hook that `emit("epoch_end")` calls may well `emit("save")`, which is no recursion."""
+    active = [place.frame for place in vm.place.callers() if place.frame.function is function]
+    held = {write.value for frame in active for cell in frame.cells.values() for write in cell.writes[:1]}
+    named = any(isinstance(constant(arg), str) and arg not in held for arg in args)
+    return named and len(active) == 1 and vm.stack[-1] is not function.node
+
+
+def _generate(vm: Machine, function: Function, args: Arguments, consumer: generators.Body | None = None) -> Value:
+    yields = _enter(vm, function, args, 0, consumer).yields
+    return yields[0] if len(set(yields)) == 1 else vm.term("any", *yields)
+
+
+def _is_generator(function: Function) -> bool:
+    assert isinstance(function.node, cst.FunctionDef)
+    return "yield" in function.text and any(map(_holds_yield, function.piece.body(function.node)[1]))
+
+
+@lru_cache(maxsize=256)
+def _holds_yield(statement: cst.CSTNode) -> bool:
+    stack = [statement]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, cst.Yield):
+            return True
+        if isinstance(node, cst.Expr | cst.Assign):
+            stack.append(node.value)
+        elif not isinstance(node, cst.FunctionDef | cst.ClassDef | cst.BaseExpression):
+            for part in (getattr(node, name, None) for name in ("body", "orelse", "handlers", "finalbody", "cases")):
+                stack += part if isinstance(part, list | tuple) else [part] if part else []
+    return False
+
+
+def _enter(
+    vm: Machine, function: Function, args: Arguments, idle: int, consumer: generators.Body | None = None
+) -> Frame:
+    node, caller = function.node, vm.place
+    outer = vm.frame, vm.guard, vm.exits, vm.idle, vm.modes
+    closure = function.closure
+    if function.owner and closure.outer:
+        closure = closure.outer
+    frame = vm.frame = Frame(closure.file, closure, function, caller, len(vm.events), consumer=consumer)
+    frame.receiver = args.positional[0] if function.owner and args.positional else None
+    vm.exits, vm.idle = Exits(), idle
+    vm.modes |= {"no_grad"} if function.decorators & _WITHOUT_GRAD else set()
+    vm.stack.append(node)
+    vm.walked.add(node)
+    _bind_parameters(vm, function, args)
+    if isinstance(node, cst.Lambda):
+        vm.place = Place(function.piece, node.body, frame, node)
+        frame.returns.append((vm.guard, expressions.evaluate(vm, node.body)))
+    else:
+        statements.block(vm, *function.piece.body(node))
+        frame.returns.append((vm.guard, vm.none))
+    vm.stack.pop()
+    vm.frame, vm.guard, vm.exits, vm.idle, vm.modes = outer
+    vm.place = caller
+    return frame
+
+
+def _bind_parameters(vm: Machine, function: Function, args: Arguments) -> None:
+    params, frame = function.node.params, vm.frame
+    positional, keywords = list(args.positional), dict(args.keywords)
+    plain = [*params.posonly_params, *params.params]
+
+    def bind(param: cst.Param, value: Value) -> None:
+        vm.place = Place(function.piece, param.name, frame, function.node)
+        cell = frame.cells[param.name.value] = Cell(param.name.value, frame)
+        cells.write(vm, cell, value)
+        if param.annotation:
+            hints.apply(vm, value, param.annotation.annotation)
+
+    for index, param in enumerate([*plain, *params.kwonly_params]):
+        vm.place = Place(function.piece, param.name, frame, function.node)
+        given = positional[index] if index < min(len(plain), len(positional)) else keywords.pop(param.name.value, None)
+        bind(param, given or _missing(vm, function, param, args))
+    if isinstance(params.star_arg, cst.Param):
+        rest = containers.tuple_of(vm, *positional[len(plain) :])
+        for unknown in args.spread:
+            containers.extend(vm, rest, unknown)
+        bind(params.star_arg, rest)
+    if params.star_kwarg:
+        # Called with nothing, as a click command is, it gets its options from a decorator.
+        from_decorator = [Value()] if function.decorators and not list(args) else []
+        named = containers.merged(vm, *args.spread, *from_decorator)
+        for key, value in keywords.items():
+            containers.set_item(vm, named, vm.const(key), value)
+        bind(params.star_kwarg, named)
+
+
+def _missing(vm: Machine, function: Function, param: cst.Param, args: Arguments) -> Value:
+    if args.spread:
+        found = containers.get_item(vm, args.spread[0], vm.const(param.name.value), strict=False)
+    elif param.default:
+        frame, vm.frame = vm.frame, function.closure
+        default = expressions.evaluate(vm, param.default)
+        vm.frame = frame
+        return assignments.as_flag(vm, default) if len(vm.stack) == 1 else default
+    else:
+        found = Value()
+    vm.names.setdefault(found, vm.place)
+    defaults.of_parameter(vm, function, param, found)
+    return found

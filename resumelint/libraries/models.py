@@ -1,0 +1,264 @@
+"""Library knowledge: what the classes and calls named in `rules/libraries/*.yaml` and users' model files mean."""
+
+from __future__ import annotations
+
+import difflib
+import sys
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from resumelint.config.catalogue import RULES_DIR
+from resumelint.errors import ConfigError
+
+FORMAT = 1
+ROLES = frozenset(
+    "model optimizer scheduler scaler ema loader dataset sampler generator custom manager settings".split()  # noqa: SIM905
+)
+EFFECTS = frozenset(
+    """same same_each value show note capture restore save serialise write load load_into save_weights load_weights
+    rename copy listing gather seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare
+    register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
+    cycle count chain launch handler join partial fields operator build fork_rng remove mode
+    keep_arguments release save_fit""".split()  # noqa: SIM905
+)
+ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch"})
+
+
+@dataclass(frozen=True)
+class CallModel:
+    effect: str
+    params: tuple[str, ...] = ()
+    use: Mapping[str, str] = field(default_factory=dict)
+    """Which parameter fills each slot of the effect, where the names differ."""
+    traits: frozenset[str] = frozenset()
+    of: tuple[str, ...] = ()
+    """What the effect applies to: global generators, a class to build, or a name."""
+    only_in: Mapping[str, str] = field(default_factory=dict)
+    """For each trait that only some releases have, the behaviour under `affected` that names them."""
+
+
+@dataclass(frozen=True)
+class ClassModel:
+    name: str
+    role: str
+    traits: frozenset[str]
+    params: tuple[str, ...]
+    use: Mapping[str, str]
+    methods: Mapping[str, CallModel]
+    attributes: Mapping[str, str]
+    when: Mapping[str, Mapping[object, frozenset[str]]] = field(default_factory=dict)
+    """For a parameter and its value, the traits that an instance has in place of `traits`."""
+
+
+@dataclass
+class Models:
+    """All library knowledge. A name may hold `*`; an exact name wins, then the longest pattern."""
+
+    classes: dict[str, ClassModel] = field(default_factory=dict)
+    functions: dict[str, CallModel] = field(default_factory=dict)
+    methods: dict[str, CallModel] = field(default_factory=dict)
+    """Methods that mean the same on any object."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    harmless: set[str] = field(default_factory=lambda: set(sys.stdlib_module_names))
+    """Packages whose unmodelled calls never save or restore what they are given."""
+    affected: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For each behaviour that only some releases have, the library and the specifier."""
+    newest: dict[str, str] = field(default_factory=dict)
+    distributions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The other names under which a library is installed."""
+    traits: set[str] = field(default_factory=set)
+    _found: dict[str, ClassModel | CallModel | None] = field(default_factory=dict)
+
+    def canonical(self, name: str) -> str:
+        return self.aliases.get(name, name)
+
+    def names(self, name: str) -> bool:
+        """Whether this very name is modelled, in which case the model outranks the source."""
+        return name in self.classes or name in self.functions
+
+    def find(self, name: str) -> ClassModel | CallModel | None:
+        if name not in self._found:
+            table: dict[str, ClassModel | CallModel] = {**self.functions, **self.classes}
+            if name in table:
+                self._found[name] = table[name]
+            else:
+                fitting = [key for key in table if "*" in key and fnmatchcase(name, key)]
+                self._found[name] = table[max(fitting, key=len)] if fitting else None
+        return self._found[name]
+
+    def is_class_name(self, word: str) -> bool:
+        return word in self._class_names
+
+    @cached_property
+    def _class_names(self) -> frozenset[str]:
+        return frozenset(name.rpartition(".")[2] for name in self.classes)
+
+    def is_harmless(self, name: str) -> bool:
+        return name.partition(".")[0] in self.harmless
+
+
+class _Reader:
+    """Validates one file and adds it to the models."""
+
+    def __init__(self, path: Path, models: Models, built_in: bool) -> None:
+        self.path, self.models, self.built_in = path, models, built_in
+
+    def fail(self, key: str, problem: str) -> ConfigError:
+        return ConfigError(f"{self.path}: {key}: {problem}" if key else f"{self.path}: {problem}")
+
+    def one_of(self, key: str, value: object, valid: Collection[str]) -> str:
+        if isinstance(value, str) and value in valid:
+            return value
+        near = difflib.get_close_matches(str(value), list(valid), n=1)
+        hint = f"did you mean `{near[0]}`?" if near else f"expected one of {', '.join(sorted(valid))}"
+        raise self.fail(key, f"unknown `{value}`; {hint}")
+
+    def table(self, key: str, value: object, valid: Collection[str] | None = None) -> dict[str, Any]:
+        if value is None:
+            return {}
+        if not isinstance(value, dict) or not all(isinstance(name, str) for name in value):
+            raise self.fail(key, "expected a mapping with text keys")
+        for name in value if valid else ():
+            self.one_of(key, name, valid or ())
+        return value
+
+    def words(self, key: str, value: object) -> tuple[str, ...]:
+        items = [] if value is None else [value] if isinstance(value, str) else value
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            raise self.fail(key, "expected a list of names")
+        return tuple(items)
+
+    def traits(self, key: str, value: object) -> frozenset[str]:
+        """The built-in models define the traits; any other word in a user's file would silently do nothing."""
+        words = self.words(key, value)
+        if self.built_in:
+            self.models.traits.update(words)
+        return frozenset(self.one_of(key, word, self.models.traits) for word in words)
+
+    def specifier(self, key: str, text: str) -> str:
+        if not self.built_in:
+            from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+            try:
+                SpecifierSet(text)
+            except InvalidSpecifier as error:
+                raise self.fail(key, f"`{text}` is no version specifier") from error
+        return text
+
+    def texts(self, key: str, value: object) -> dict[str, str]:
+        table = self.table(key, value)
+        for name, text in table.items():
+            if not isinstance(text, str):
+                raise self.fail(f"{key}.{name}", "expected text")
+        return table
+
+    def calls(self, key: str, value: object) -> dict[str, CallModel]:
+        found: dict[str, CallModel] = {}
+        for names, entry in self.table(key, value).items():
+            at = f"{key}.{names}"
+            spec = {"effect": entry} if isinstance(entry, str) else entry
+            spec = self.table(at, spec, ("effect", "params", "use", "traits", "of", "only_in"))
+            model = CallModel(
+                self.one_of(f"{at}.effect", spec.get("effect"), EFFECTS),
+                self.words(f"{at}.params", spec.get("params")),
+                self.texts(f"{at}.use", spec.get("use")),
+                self.traits(f"{at}.traits", spec.get("traits")),
+                self.words(f"{at}.of", spec.get("of")),
+                self.texts(f"{at}.only_in", spec.get("only_in")),
+            )
+            for trait, behaviour in model.only_in.items():
+                self.one_of(f"{at}.only_in", trait, model.traits)
+                self.one_of(f"{at}.only_in.{trait}", behaviour, self.models.affected)
+            if model.effect in ("build", "note", "add_hook") and not model.of:
+                raise self.fail(f"{at}.of", f"the effect `{model.effect}` needs it")
+            found.update(dict.fromkeys(_expand(names), model))
+        return found
+
+    def add_class(self, names: str, entry: object) -> None:
+        at = f"classes.{names}"
+        spec = self.table(at, entry, ("role", "extends", "traits", "params", "use", "methods", "attributes", "when"))
+        base = ClassModel("", "", frozenset(), (), {}, {}, {})
+        if "extends" in spec:
+            base = self.models.classes[self.one_of(f"{at}.extends", spec["extends"], self.models.classes)]
+        attributes = self.texts(f"{at}.attributes", spec.get("attributes"))
+        for name, kind in attributes.items():
+            self.one_of(f"{at}.attributes.{name}", kind, ATTRIBUTE_KINDS)
+        when = {}
+        for name, cases in self.table(f"{at}.when", spec.get("when")).items():
+            if not isinstance(cases, dict):
+                raise self.fail(f"{at}.when.{name}", "expected a mapping from values to traits")
+            when[name] = {value: self.traits(f"{at}.when.{name}", traits) for value, traits in cases.items()}
+        for name in _expand(names):
+            self.models.classes[name] = ClassModel(
+                name,
+                self.one_of(f"{at}.role", spec.get("role", base.role or None), ROLES),
+                base.traits | self.traits(f"{at}.traits", spec.get("traits")),
+                self.words(f"{at}.params", spec.get("params")) or base.params,
+                {**base.use, **self.texts(f"{at}.use", spec.get("use"))},
+                {**base.methods, **self.calls(f"{at}.methods", spec.get("methods"))},
+                {**base.attributes, **attributes},
+                {**base.when, **when},
+            )
+
+    def read(self) -> None:
+        try:
+            loaded = yaml.load(self.path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        except OSError as error:
+            raise self.fail("", f"cannot be read: {error.strerror}") from error
+        except (yaml.YAMLError, RecursionError, ValueError) as error:
+            raise self.fail("", f"is not valid YAML: {' '.join(str(error).split())}") from error
+        about = ("format", "library", "distributions", "newest", "affected")
+        top = self.table("", loaded, (*about, "harmless", "aliases", "classes", "functions", "methods"))
+        if top.get("format") != FORMAT:
+            raise self.fail(
+                "format", f"expected {FORMAT}, found {repr(top['format']) if 'format' in top else 'nothing'}"
+            )
+        models, library = self.models, str(top.get("library", ""))
+        if "newest" in top:
+            models.newest[library] = str(top["newest"])
+        if "distributions" in top:
+            models.distributions[library] = self.words("distributions", top["distributions"])
+        for behaviour, specifier in self.texts("affected", top.get("affected")).items():
+            models.affected[behaviour] = (library, self.specifier(f"affected.{behaviour}", specifier))
+        models.harmless.update(self.words("harmless", top.get("harmless")))
+        for names, target in self.texts("aliases", top.get("aliases")).items():
+            models.aliases.update(dict.fromkeys(_expand(names), target))
+        for names, entry in self.table("classes", top.get("classes")).items():
+            self.add_class(names, entry)
+        models.functions.update(self.calls("functions", top.get("functions")))
+        models.methods.update(self.calls("methods", top.get("methods")))
+
+
+def _expand(names: str) -> list[str]:
+    """`a.(b|c) d` stands for a.b, a.c and d."""
+    found = []
+    for name in names.replace("| ", "|").split():
+        head, bracket, rest = name.partition("(")
+        middle, _, tail = rest.partition(")")
+        found += [full for part in middle.split("|") for full in _expand(head + part + tail)] if bracket else [name]
+    return found
+
+
+def builtin_files() -> list[Path]:
+    # Other libraries' classes extend torch's.
+    return sorted((RULES_DIR / "libraries").glob("*.yaml"), key=lambda path: (path.stem != "torch", path.stem))
+
+
+def load_models(files: tuple[Path, ...]) -> Models:
+    """The built-in models, then the user's files on top."""
+    stamps = tuple(path.stat().st_mtime_ns if path.exists() else 0 for path in files)
+    return _load(files, stamps)
+
+
+@cache
+def _load(files: tuple[Path, ...], _stamps: tuple[int, ...]) -> Models:
+    models = Models()
+    for path in (*builtin_files(), *files):
+        _Reader(path, models, built_in=path not in files).read()
+    return models

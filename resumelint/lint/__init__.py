@@ -1,0 +1,1 @@
+"""`check` and `fix`: which files, the workers, the cache, the baseline and suppressions."""

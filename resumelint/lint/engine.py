@@ -1,0 +1,212 @@
+"""From one file to its findings: walk each entry point, make runs of the trace, and ask every rule about each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from resumelint.checks.rule import Hazard, Rule
+from resumelint.config import catalogue
+from resumelint.config.catalogue import Message
+from resumelint.config.settings import AnalysisSettings
+from resumelint.edits.errors import NoFixError
+from resumelint.findings import Finding, Fix, Location, NoFix, Related
+from resumelint.interpreter import entries
+from resumelint.interpreter.machine import Machine, Project
+from resumelint.interpreter.vocabulary import Vocabulary
+from resumelint.libraries.models import load_models
+from resumelint.lint import inventory
+from resumelint.lint.registry import builtin_rules, load_plugins
+from resumelint.lint.related import related_places
+from resumelint.project.imports import Importer
+from resumelint.project.versions import Versions
+from resumelint.results import FileResult, RunResult, RunSummary
+from resumelint.run.loops import find_runs
+from resumelint.run.run import Run
+from resumelint.source.text import UnreadableError
+from resumelint.source.workspace import Workspace
+from resumelint.trace.events import Kind
+from resumelint.trace.logic import BudgetError
+
+_Cause = tuple[str, str, Location, Location]
+_RESTORES = (Kind.RESTORE, Kind.LOAD)
+
+
+def analyse_file(path: Path, workspace: Workspace, settings: AnalysisSettings) -> FileResult:
+    """Follow the file's top level, then its trainers that nothing in it calls."""
+    return _Analysis(path, workspace, settings).result()
+
+
+class _Analysis:
+    def __init__(self, path: Path, workspace: Workspace, settings: AnalysisSettings) -> None:
+        self.path, self.workspace, self.settings = path, workspace, settings
+        models, importer = load_models(settings.model_files), Importer(workspace, path, settings)
+        self.project = Project(workspace, importer, models, Vocabulary(settings), {})
+        self.versions = Versions(workspace, path, settings)
+        self.errors: list[str] = []
+        self._earlier: dict[_Cause, Location] = {}
+        """Where earlier runs placed each cause. A loop that is reached in two ways is two runs, with one fault."""
+
+    def result(self) -> FileResult:
+        runs = tuple(result for root, vm, found in self.walks() for result in self._results(root, vm, found))
+        unreadable = tuple(error.finding() for error in self.project.unreadable.values())
+        return FileResult(runs, unreadable, tuple(dict.fromkeys(self.errors)))
+
+    def walks(self) -> Iterator[tuple[str | None, Machine, list[Run]]]:
+        try:
+            file = self.workspace.parse(self.path)
+        except UnreadableError as error:
+            self.project.unreadable[self.path] = error
+            return
+        if not file.top_level():
+            return
+        vm, runs = self._walk(entries.top_level(self.project, file))
+        yield None, vm, runs
+        reached = set(vm.reached)
+        for root, start in entries.uncalled(vm, reached, any(run.resumes for run in runs)):
+            if vm.too_deep:
+                return  # what it did not come to would be judged without the code that leads there
+            vm, runs = self._walk(start)
+            reached |= vm.reached
+            yield root, vm, runs
+
+    def _walk(self, start: entries.Start) -> tuple[Machine, list[Run]]:
+        vm = start(False)
+        runs = self._runs(vm)
+        if vm.skipped_restore and not any(run.resumes for run in runs):
+            # `RESUME = False` at the top of a script is there to be changed.
+            again = start(True)
+            found = self._runs(again)
+            if any(run.resumes for run in found):
+                return again, found
+        return vm, runs
+
+    def _runs(self, vm: Machine) -> list[Run]:
+        vm.logic.limit *= 2  # the walk's allowance is its own
+        try:
+            return [] if vm.exhausted else find_runs(vm, self.versions)
+        except BudgetError as error:
+            vm.give_up(str(error))
+            return []
+
+    def _results(self, root: str | None, vm: Machine, runs: list[Run]) -> Iterator[RunResult]:
+        reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))
+        codes = self.settings.codes
+        restores = tuple(dict.fromkeys(event.place.head for event in vm.events if event.kind in _RESTORES))
+        checked = {run: self._hazards(run) for run in runs}
+        chosen = {run: [each for each in checked[run] if each[0].info.code in codes] for run in runs}
+        for run, hazards in chosen.items():
+            # Of a loop's formats of checkpoint, the inventory shows the one that fares worst.
+            worst = max((each for each in runs if each.loop is run.loop), key=lambda each: len(chosen[each]))
+            summary = _summary(run, checked[run], codes) if run.trains and run is worst else None
+            findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
+            findings = tuple(
+                each for each in findings if self._earlier.get(_cause(run, each), each.location) == each.location
+            )
+            self._earlier = {_cause(run, each): each.location for each in findings} | self._earlier
+            if summary and catalogue.NOT_FOLLOWED in codes:
+                findings += tuple(_not_followed(summary))
+            if summary or findings:
+                yield RunResult(root, reached, summary, findings, restores if summary and run.resumes else ())
+        if vm.spent:
+            summary = inventory.unfinished(vm, vm.loops[0].place if vm.loops else vm.place) if vm.exhausted else None
+            yield RunResult(root, reached, summary, tuple(_out_of_budget(root, vm)), restores)
+
+    def _blame(self, rule: Rule, error: BaseException) -> None:
+        plugin = next((name for name, each in load_plugins(self.settings.plugins) if each is rule), None)
+        who = f"plugin {plugin} raised in {rule.info.code}" if plugin else f"internal error in {rule.info.code}"
+        self.errors.append(f"{self.path}: {who}: {type(error).__name__}: {error}")
+
+    def _hazards(self, run: Run) -> list[tuple[Rule, Hazard]]:
+        """Built-in rules all run, chosen or not, so that ignoring one does not bring out its less specific twin."""
+        plugins = [rule for _, rule in load_plugins(self.settings.plugins) if rule.info.code in self.settings.codes]
+        found: list[tuple[Rule, Hazard]] = []
+        for rule in (*builtin_rules(), *plugins):
+            try:
+                hazards = list(rule.check(run)) if run.resumes or not rule.needs_resume else []
+                if not all(isinstance(hazard, Hazard) for hazard in hazards):
+                    raise TypeError("a check must yield Hazard objects")
+                found += [(rule, hazard) for hazard in hazards]
+            except BudgetError:
+                run.timeline.vm.leave_out(f"too many conditions for {rule.info.code}", run.loop.place)
+            except (Exception, SystemExit) as error:
+                self._blame(rule, error)
+        subjects = {(rule.info.code, id(hazard.subject)) for rule, hazard in found if hazard.subject is not None}
+        return [
+            (rule, hazard)
+            for rule, hazard in found
+            if not any((code, id(hazard.subject)) in subjects for code in rule.yields_to)
+        ]
+
+    def _finding(self, run: Run, rule: Rule, hazard: Hazard) -> Finding | None:
+        info = rule.info
+        try:
+            message = info.messages[hazard.variant] if info.messages else Message(info.summary)
+            text, advice = message.text.format_map(hazard.fields), message.help.format_map(hazard.fields)
+            location = hazard.place.head
+            related = related_places(run, hazard, location)
+        except (Exception, SystemExit) as error:
+            self._blame(rule, error)
+            return None
+        text += f" (when {hazard.setting})" if hazard.setting else ""
+        severity = hazard.severity or info.severity
+        finding = Finding(info.code, info.name, severity, text, advice, location, related)
+        try:
+            return replace(finding, fix=self._fix(run, rule, hazard))
+        except NoFixError as error:
+            from resumelint.repairs._by_hand import by_hand
+
+            instead = error.instead or (by_hand(info.name, run, hazard) if info.code.startswith("RSM") else "")
+            return replace(finding, no_fix=NoFix(str(error), instead))
+
+    def _fix(self, run: Run, rule: Rule, hazard: Hazard) -> Fix | None:
+        if rule.repair is None:
+            return None
+        from resumelint.edits.editor import Editor
+
+        try:
+            fix = rule.repair(run, hazard, Editor(self.workspace))
+            if not isinstance(fix, Fix):
+                raise TypeError("a repair must return editor.fix(...)")
+            return fix
+        except NoFixError:
+            raise
+        except BudgetError:
+            raise NoFixError("the analysis ran out of budget while planning it") from None
+        except (Exception, SystemExit) as error:
+            self._blame(rule, error)
+            return None
+
+
+def _summary(run: Run, hazards: inventory.Hazards, codes: frozenset[str]) -> RunSummary:
+    try:
+        return inventory.summarise(run, hazards, codes)
+    except BudgetError:
+        run.timeline.vm.leave_out("too many conditions for the inventory", run.loop.place)
+        return inventory.unfinished(run.timeline.vm, run.loop.place)
+
+
+def _not_followed(summary: RunSummary) -> Iterator[Finding]:
+    """One finding for each place at which state goes out of sight."""
+    names: dict[tuple[Location, str], list[str]] = {}
+    for row in summary.state:
+        if not row.followed:
+            names.setdefault((row.note_at or row.built or summary.location, row.note), []).append(f"`{row.name}`")
+    for (place, reason), lost in names.items():
+        loop = (Related(summary.location, "the training loop is here"),) if place != summary.location else ()
+        yield catalogue.finding(catalogue.NOT_FOLLOWED, "default", place, loop, names=", ".join(lost), reason=reason)
+
+
+def _out_of_budget(root: str | None, vm: Machine) -> Iterator[Finding]:
+    """It stands in the file where the walk began, as the place where a budget ends may serve many runs."""
+    if vm.spent:
+        reason, place = vm.spent
+        start = next((each for each in reversed(place.callers()) if each.frame.function or not root), place).head
+        related = (Related(place.head, "the budget ran out here"),) if place.head != start else ()
+        yield catalogue.finding(catalogue.OUT_OF_BUDGET, "default", start, related, reason=reason)
+
+
+def _cause(run: Run, finding: Finding) -> _Cause:
+    first = finding.related[0].location if finding.related else finding.location
+    return finding.code, finding.message, first, run.loop.place.head

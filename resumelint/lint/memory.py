@@ -1,0 +1,138 @@
+"""Keeping the survey of a project from one call to the next, as flake8 asks about one file at a time."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from resumelint.config.settings import AnalysisSettings
+from resumelint.lint.fingerprint import settings_key
+from resumelint.project.discovery import SettingsFor
+from resumelint.project.survey import ByteFilters, Survey
+from resumelint.source.text import UnreadableError
+from resumelint.source.workspace import Observations, Workspace, read_file
+
+FiltersFor = Callable[[AnalysisSettings], ByteFilters]
+_Stamp = tuple[int, ...]
+_SETTLED_NS = 2_000_000_000
+"""Two changes within one tick of the file system's clock get one timestamp, so a fresh one proves nothing."""
+
+
+class Surveys:
+    """The surveys of one workspace, one for each set of settings."""
+
+    def __init__(self, workspace: Workspace, filters_for: FiltersFor) -> None:
+        self.workspace = workspace
+        self.filters_for = filters_for
+        self._surveys: dict[AnalysisSettings, tuple[str, Survey]] = {}
+        self._watched: dict[str, tuple[_Stamp | None, Observations]] = {}
+        self._watched_count = 0
+
+    def __getitem__(self, settings: AnalysisSettings) -> Survey:
+        if settings not in self._surveys:
+            survey = Survey(self.workspace, settings, self.filters_for(settings))
+            self._surveys[settings] = (settings_key(settings), survey)
+        return self._surveys[settings][1]
+
+    def is_current(self) -> bool:
+        """Whether the disk still gives the same answers. It costs a `stat` for each file and folder."""
+        if any(key != settings_key(settings) for settings, (key, _) in self._surveys.items()):
+            return False
+        self._watch_new_answers()
+        disk = Workspace()
+        for path, (known, answers) in self._watched.items():
+            stamp = _stamp(path)
+            if stamp is None or stamp != known:
+                if not disk.agrees_with(answers):
+                    return False
+                self._watched[path] = (stamp, answers)
+        return True
+
+    def _watch_new_answers(self) -> None:
+        observations = self.workspace.observations
+        for (question, path), answer in islice(observations.items(), self._watched_count, None):
+            # Whether a name exists is a matter of its folder, and one look at that answers for all its names.
+            watched = os.path.dirname(path) if question in ("kind", "real") else path
+            answers = self._watched.get(watched, (None, {}))[1]
+            answers[question, path] = answer
+            self._watched[watched] = (None, answers)
+        self._watched_count = len(observations)
+
+
+class Sweep:
+    """Calls that go over a project file by file. The disk is taken as unchanged until a file comes round again."""
+
+    def __init__(self) -> None:
+        self.files: set[Path] = set()
+        self._settings_for: SettingsFor | None = None
+
+    def lasting(self, settings_for: SettingsFor) -> SettingsFor:
+        """The first call's way to a file's settings, so that the configuration is looked for once."""
+        self._settings_for = self._settings_for or cache(settings_for)
+        return self._settings_for
+
+    @contextmanager
+    def at(self, file: Path) -> Iterator[None]:
+        global _sweep
+        _sweep = self
+        if file in self.files:
+            self.files.clear()
+            self._settings_for = None
+        try:
+            yield
+        finally:
+            _sweep = None
+            self.files.add(file)
+
+
+_last: Surveys | None = None
+_sweep: Sweep | None = None
+
+
+def remembered(workspace: Workspace, filters_for: FiltersFor) -> tuple[Surveys, bool]:
+    """Surveys that hold for this workspace, and whether an earlier call made them."""
+    global _last
+    if not all(_is_saved(path, data) for path, data in workspace.overlay.items()):
+        return Surveys(workspace, filters_for), False
+    if _last is not None and _last.filters_for is filters_for and _still_holds(_last, workspace):
+        return _last, True
+    _last = Surveys(Workspace(), filters_for)
+    return _last, False
+
+
+def _still_holds(surveys: Surveys, workspace: Workspace) -> bool:
+    """Looking at every file for each file of a sweep would take time with the square of their number."""
+    if _sweep is None or not _sweep.files:
+        return surveys.is_current()
+    disk = Workspace()
+    return surveys.workspace.agrees_with(
+        {("content", str(p)): disk.answer("content", str(p)) for p in workspace.overlay}
+    )
+
+
+def current_sweep() -> Sweep | None:
+    return _sweep
+
+
+def _is_saved(path: Path, data: bytes) -> bool:
+    """Whether the file on disk says the same. flake8 hands it over without its byte order mark and with LF."""
+    try:
+        return read_file(path).removeprefix(codecs.BOM_UTF8).splitlines() == data.splitlines()
+    except UnreadableError:
+        return False
+
+
+def _stamp(path: str) -> _Stamp | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < _SETTLED_NS:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

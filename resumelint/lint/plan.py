@@ -1,0 +1,189 @@
+"""The entry points for some named files, and which of their results belong to those files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from resumelint.config import catalogue
+from resumelint.config.settings import AnalysisSettings
+from resumelint.findings import Finding, Location
+from resumelint.lint.memory import Surveys
+from resumelint.lint.tasks import Task, internal_error
+from resumelint.project.discovery import SettingsFor, matches_exclude
+from resumelint.results import FileResult, RunResult, RunSummary
+from resumelint.source.text import UnreadableError
+from resumelint.source.workspace import Workspace
+
+
+class Plan:
+    def __init__(
+        self,
+        files: Sequence[Path],
+        settings_for: SettingsFor,
+        workspace: Workspace,
+        surveys: Surveys,
+        byte_filter: bool,
+    ) -> None:
+        self._settings_for = settings_for
+        self._workspace = workspace
+        self._surveys = surveys
+        self._byte_filter = byte_filter
+        self._named = frozenset(files)
+        self._errors: list[str] = []
+        self._unopened: list[Finding] = []
+        self._tasks: dict[Path, Task] = {}
+        self.consulted: dict[Path, AnalysisSettings] = {}
+        """The settings of the other files that were considered."""
+
+        targets: dict[tuple[AnalysisSettings, frozenset[Path]], list[Path]] = {}
+        for path in files:
+            settings = settings_for(path)
+            if self._add_named(path, settings):
+                targets.setdefault((settings, surveys[settings].scope(path)), []).append(path)
+        for (settings, scope), paths in targets.items():
+            self._add_callers(surveys[settings].importers(paths, scope, self._named), paths)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [self._tasks[path] for path in sorted(self._tasks)]
+
+    def _add_named(self, path: Path, settings: AnalysisSettings) -> bool:
+        """Returns whether the file's callers matter."""
+        try:
+            self._workspace.read_bytes(path)
+        except UnreadableError as error:
+            self._unopened.append(error.finding())
+            return False
+        survey = self._surveys[settings]
+        try:
+            analyse = not self._byte_filter or survey.is_entry(path)
+        except Exception as error:
+            self._errors.append(internal_error(path, error))
+            return False
+        if analyse or survey.mentions_state(path):
+            self._tasks[path] = Task(path, settings, analyse)
+        return path in self._tasks or survey.may_serve(path)
+
+    def _add_callers(self, callers: list[Path], targets: list[Path]) -> None:
+        self.consulted.update((path, self._settings_for(path)) for path in callers)
+        for settings, paths in groupby(callers, self.consulted.__getitem__):
+            survey = self._surveys[settings]
+            for path in paths:
+                matters = not self._byte_filter or (survey.is_entry(path) and survey.uses_any(path, targets))
+                if matters and not matches_exclude(path, settings):
+                    self._tasks[path] = Task(path, settings, analyse=True)
+
+    def gather(
+        self, results: Mapping[Path, FileResult]
+    ) -> tuple[tuple[Finding, ...], tuple[RunSummary, ...], tuple[str, ...], tuple[Finding, ...]]:
+        """The findings, runs and errors of the named files, and what in them was left unchecked."""
+        runs = [(path, run) for path in sorted(results) for run in results[path].runs]
+        reaching: dict[str, list[tuple[Path, RunResult]]] = {}
+        for path, run in runs:
+            for key in run.reached:
+                reaching.setdefault(key, []).append((path, run))
+
+        findings = [finding for finding in self._unreadable(results) if self._is_on(finding)]
+        summaries = []
+        for path, run in runs:
+            callers = [
+                other for entry, other in reaching.get(run.root or "", ()) if self._calls(entry, other, path, run)
+            ]
+            if any(caller.summary and caller.summary.resumes for caller in callers):
+                continue
+            findings += [each for each in run.findings if self._touches_named(path, _finding_places(each))]
+            shown_by_caller = run.summary and not run.summary.resumes and any(caller.summary for caller in callers)
+            if run.summary is None or shown_by_caller:
+                continue
+            if path in self._named or self._touches_named(path, _run_places(run.summary)):
+                summaries.append(run.summary)
+        errors = {*self._errors, *(error for result in results.values() for error in result.errors)}
+        # A loop that several scripts come to is listed once, as it fares worst.
+        listed = {_order(each.location): each for each in sorted(summaries, key=_concern)}
+        spent = [each for each in findings if each.code == catalogue.OUT_OF_BUDGET]
+        unchecked = _distinct([*spent, *self._restores_without_run(results)])
+        findings = [each for each in findings if each not in spent] + list(filter(self._is_on, unchecked))
+        return _distinct(findings), tuple(listed[key] for key in sorted(listed)), tuple(sorted(errors)), unchecked
+
+    def _restores_without_run(self, results: Mapping[Path, FileResult]) -> Iterator[Finding]:
+        met = {
+            _order(place)
+            for entry, result in results.items()
+            for run in result.runs
+            for place in run.restores
+            if place.path in self._named and self._speaks_for(entry, place.path)
+        }
+        for path, result in results.items():
+            if path in self._named and result.restores and met.isdisjoint(map(_order, result.restores)):
+                yield catalogue.finding(catalogue.NOT_FOLLOWED, "no-run", result.restores[0])
+
+    def _calls(self, entry: Path, caller: RunResult, path: Path, run: RunResult) -> bool:
+        """Of two trainers that reach each other, the first stands."""
+        mutual = caller.root is not None and caller.root in run.reached
+        return entry != path and not (mutual and path < entry) and self._speaks_for(entry, path)
+
+    def _speaks_for(self, entry: Path, path: Path) -> bool:
+        """Whether a run from `entry` would be found if `path` alone were named.
+
+        No search finds an excluded file, so the excluded files that are named speak for each other.
+        """
+        if entry == path:
+            return True
+        scope = self._surveys[self._tasks[path].settings if path in self._tasks else self._settings_for(path)].scope(
+            path
+        )
+        if path not in scope and entry in self._named:
+            return True
+        return entry in scope and not matches_exclude(entry, self._tasks[entry].settings)
+
+    def _touches_named(self, entry: Path, places: Iterator[Location | None]) -> bool:
+        paths = {place.path for place in places if place}
+        return any(self._speaks_for(entry, path) for path in sorted(paths & self._named))
+
+    def _unreadable(self, results: Mapping[Path, FileResult]) -> Iterator[Finding]:
+        yield from self._unopened
+        for entry, result in results.items():
+            survey = self._surveys[self._tasks[entry].settings]
+            for finding in result.unreadable:
+                path = finding.location.path
+                if path == entry:
+                    if entry in self._named and survey.mentions_state(entry):
+                        yield finding
+                elif (entry in self._named or path in self._named) and survey.is_entry(entry):
+                    yield finding
+
+    def _is_on(self, finding: Finding) -> bool:
+        path = finding.location.path
+        if path not in self._named:
+            self.consulted[path] = self._settings_for(path)
+        return finding.code in self._settings_for(path).codes
+
+
+def _finding_places(finding: Finding) -> Iterator[Location]:
+    yield finding.location
+    yield from (related.location for related in finding.related)
+
+
+def _run_places(summary: RunSummary) -> Iterator[Location | None]:
+    yield summary.location
+    for row in summary.state:
+        yield from (row.built, row.saved_at, row.restored_at)
+
+
+def _concern(summary: RunSummary) -> tuple[bool, int, int, int]:
+    rows = summary.state
+    return summary.resumes, sum(len(row.codes) for row in rows), sum(not row.followed for row in rows), len(rows)
+
+
+def _order(location: Location) -> tuple[Path, int, int, int]:
+    return location.path, location.cell or 0, location.start.row, location.start.column
+
+
+def _distinct(findings: list[Finding]) -> tuple[Finding, ...]:
+    """One finding for each rule and place: an error before a warning, then one with a fix, then the first."""
+    best: dict[tuple[tuple[Path, int, int, int], str], Finding] = {}
+    for finding in sorted(findings, key=lambda each: (each.severity != "error", each.fix is None)):
+        best.setdefault((_order(finding.location), finding.code), finding)
+    return tuple(best[key] for key in sorted(best))

@@ -1,0 +1,108 @@
+"""Checking a set of files: plan the work, take what the cache holds, and do the rest here or in workers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache as memoised
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from resumelint.config.settings import AnalysisSettings
+from resumelint.findings import Finding
+from resumelint.lint.cache import Slot, cache_folder
+from resumelint.lint.fingerprint import settings_key
+from resumelint.results import RunSummary
+from resumelint.source.garbage import collecting_seldom
+from resumelint.source.workspace import Workspace
+
+if TYPE_CHECKING:
+    from resumelint.lint.memory import FiltersFor
+    from resumelint.lint.tasks import Analyser
+    from resumelint.project.survey import ByteFilters
+
+_WORTH_STORING = 20
+"""With fewer files than this and nothing to analyse, a run is as quick as reading the cache."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Sorted and without duplicates; before suppression and baseline."""
+
+    findings: tuple[Finding, ...]
+    runs: tuple[RunSummary, ...]
+    errors: tuple[str, ...]
+    unchecked: tuple[Finding, ...] = ()
+    """Each spent budget, and each file that restores training state outside any run, whatever rules are on."""
+
+
+@collecting_seldom()
+def run(
+    files: Sequence[Path],
+    settings_for: Callable[[Path], AnalysisSettings],
+    *,
+    workspace: Workspace | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    byte_filter: bool = True,
+    progress: Callable[[int, int], None] | None = None,
+    analyser: Analyser | None = None,
+    filters_for: FiltersFor | None = None,
+) -> Outcome:
+    """The findings that have a place in one of `files`, wherever in the project their run starts.
+
+    `analyser` and `filters_for` stand in for the engine and its vocabulary.
+    """
+    named = sorted({Path(os.path.abspath(file)) for file in files}, key=str)
+    if not named:
+        return Outcome((), (), ())
+    workspace = workspace or Workspace()
+    key_of = memoised(settings_key)
+    one_by_one, sweep = jobs == 1 and len(named) == 1, None
+    if one_by_one:
+        from resumelint.lint.memory import current_sweep
+
+        sweep = current_sweep()
+    settings_for = sweep.lasting(settings_for) if sweep else settings_for
+    folder = cache_folder(workspace, named[0], settings_for(named[0])) if cache and not sweep else None
+    slot = None
+    if folder is not None:
+        slot = Slot(folder, "run", "\0".join([str(byte_filter), *(f"{p}\0{key_of(settings_for(p))}" for p in named)]))
+        if stored := slot.load(workspace):
+            findings, runs, unchecked, consulted = stored[1]
+            if all(key_of(settings_for(path)) == key for path, key in consulted):
+                return Outcome(findings, runs, (), unchecked)
+
+    # Imported here so that a run which the cache answers does not pay for them.
+    from resumelint.lint import memory, tasks
+    from resumelint.lint.plan import Plan
+    from resumelint.lint.schedule import Schedule
+
+    if one_by_one:
+        surveys, reused = memory.remembered(workspace, filters_for or _vocabulary)
+        if sweep:
+            workspace = surveys.workspace  # what was read for one file serves for the next
+    else:
+        surveys, reused = memory.Surveys(workspace, filters_for or _vocabulary), False
+    plan = Plan(named, settings_for, workspace, surveys, byte_filter)
+    # Remembered surveys bring their results, which spares flake8 the same analyses where the cache is read-only.
+    known = (surveys.workspace if cache else workspace).results
+    schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of, known)
+    outcome = Outcome(*plan.gather(schedule.perform(plan.tasks, jobs, progress)))
+
+    worth_storing = (plan.tasks or len(named) >= _WORTH_STORING) and not reused
+    if slot and worth_storing and not outcome.errors and not workspace.overlay:
+        consulted = [(path, key_of(settings)) for path, settings in plan.consulted.items()]
+        planned_on = surveys.workspace.observations
+        if workspace.agrees_with(planned_on):
+            kept = outcome.findings, outcome.runs, outcome.unchecked, consulted
+            slot.store({**workspace.observations, **schedule.observations}, kept)
+            slot.prune()
+    return outcome
+
+
+def _vocabulary(settings: AnalysisSettings) -> ByteFilters:
+    from resumelint.interpreter.vocabulary import Vocabulary
+
+    return Vocabulary(settings)

@@ -1,0 +1,50 @@
+"""How tests such as `"scaler" in checkpoint` come out on a resume, given what the run writes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from resumelint.interpreter.truth import truth
+from resumelint.run.timeline import Timeline
+from resumelint.trace.logic import ALWAYS, Guard
+from resumelint.trace.values import Const, Snapshot, Term
+
+if TYPE_CHECKING:
+    from resumelint.run.checkpoints import Checkpoints, Origin
+
+
+def what_the_keys_tell(timeline: Timeline, checkpoints: Checkpoints) -> Guard:
+    known = ALWAYS
+    for atom in list(timeline.vm.atoms):
+        outcome = _outcome(timeline, checkpoints, atom.term)
+        if outcome is not None:
+            holds = atom.holds if outcome else timeline.logic.negate(atom.holds)
+            known = timeline.logic.both(known, holds) or known
+    return known
+
+
+def _outcome(timeline: Timeline, checkpoints: Checkpoints, test: Term) -> bool | None:
+    vm = timeline.vm
+    if test.op == "in" and isinstance(test.args[0], Const):
+        origin = checkpoints.origin(vm.term("item", test.args[1], test.args[0]))
+        if origin is None or not checkpoints.is_own(origin.root):
+            return None
+        return True if _always_written(checkpoints, origin) else False if checkpoints.lacks(origin) else None
+    side = next((index for index, arg in enumerate(test.args) if checkpoints.origin(arg)), None)
+    origin = None if side is None else checkpoints.origin(test.args[side])
+    if origin is None or side is None or not origin.keys or not _always_written(checkpoints, origin):
+        return None
+    values = {entry.value for _, entry in checkpoints.written(origin) if len(entry.keys) == len(origin.keys)}
+    if len(values) == 1 and isinstance(only := next(iter(values)), Const) and test.op in ("<", "==", "true"):
+        args = [only if index == side else arg for index, arg in enumerate(test.args)]
+        if all(isinstance(arg, Const) for arg in args):
+            return truth(vm, only if test.op == "true" else vm.term(test.op, *args)) == ALWAYS
+    if test.op == "==" and test.args[1] is vm.none and vm.none not in values:
+        return False
+    return True if test.op == "true" and values and all(isinstance(each, Snapshot) for each in values) else None
+
+
+def _always_written(checkpoints: Checkpoints, origin: Origin) -> bool:
+    holding = {save for save, entry in checkpoints.written(origin) if len(entry.keys) >= len(origin.keys)}
+    full = [save for save in checkpoints.sources(origin.root) if save.loops and len(save.entries) > 1]
+    return bool(holding) and all(save in holding for save in full)

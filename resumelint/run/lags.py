@@ -1,0 +1,115 @@
+"""How far the number that a resume starts its loop from is from the turn that should come next."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from resumelint.run.arithmetic import sums
+from resumelint.run.counters import Counter
+from resumelint.run.paths import Match
+from resumelint.run.progress import reads_file
+from resumelint.trace.events import Entry, Event
+from resumelint.trace.values import Value, constant, descendants, is_term
+
+_TEXT = ("concat", "format", "path", "/")
+
+
+@dataclass
+class Lag:
+    save: Event
+    entry: Entry
+    turns: int
+    """0 is right, -1 runs a finished turn again, and 1 leaves one out."""
+
+
+def lags(counter: Counter) -> list[Lag]:
+    """One for each save whose arithmetic is plain. Only a counter of the training loop's own turns has any."""
+    run = counter.run
+    if counter.role != "counter" or counter.loop is not run.loop or not _counts_every_turn(counter):
+        return []
+    by_save: dict[Event, list[Lag]] = {}
+    for guard, start in sums(run.timeline, counter.initial, run.resuming):
+        if not start.terms:
+            continue
+        written = _written_as(counter, start.single) if start.single else None
+        if written is None or _depends_on_content(counter, guard):
+            return []
+        for save, entry in written:
+            expected = _turns_done(counter, save)
+            if expected is None or save not in run.resume_saves:
+                continue
+            for _, saved in sums(run.timeline, entry.value, entry.guard):
+                shift = _ahead_of(counter, saved.single)
+                turns = 0 if shift is None else saved.offset + shift + start.offset - expected
+                by_save.setdefault(save, []).append(Lag(save, entry, turns))
+    # Where a flag or a test chooses between sums, one that is right is taken to be the one that applies.
+    return [min(found, key=lambda lag: abs(lag.turns)) for found in by_save.values()]
+
+
+def _written_as(counter: Counter, number: Value) -> list[tuple[Event, Entry]] | None:
+    """Where a restored number was saved: under a key, or in the checkpoint's name. None if that is not known."""
+    run = counter.run
+    origin = run.checkpoints.origin(number)
+    if origin and origin.keys:
+        return [(save, entry) for save, entry in run.checkpoints.written(origin) if entry.keys == origin.keys]
+    if origin:  # a file that holds nothing else
+        saves = [save for save in run.resume_saves if run.checkpoints.match(origin.root, save) is Match.YES]
+        return [(save, entry) for save in saves for entry in save.entries if not entry.keys]
+    if not is_term(number, "int") or not run.progress(number) or run.checkpoints.origins(number):
+        return None
+    if any(map(reads_file, descendants(number))):
+        return None
+    found = []
+    for save in run.resume_saves:
+        parts = descendants(save.path, lambda part: not is_term(part, *_TEXT)) if save.path else ()
+        numbers = [part for part in parts if not is_term(part, *_TEXT) and run.timeline.varies(part)]
+        if len(numbers) == 1:
+            found.append((save, Entry((), numbers[0], save.guard, save.place)))
+    return found
+
+
+def _counts_every_turn(counter: Counter) -> bool:
+    timeline = counter.run.timeline
+    return len(counter.changes) <= 1 and all(
+        any(timeline.follows(update.guard, change.guard) for update in counter.run.updates[:1])
+        and 1 in map(constant, change.value.parts() if change.value else ())
+        for change in counter.changes
+    )
+
+
+def _depends_on_content(counter: Counter, guard: int) -> bool:
+    """The start is chosen by comparing what the checkpoint holds, as in `if batch == len(loader): epoch += 1`."""
+    run = counter.run
+    tests = [atom.term for atom in run.timeline.tests(guard, run.resuming)]
+    return any(
+        test.op in ("<", "==")
+        and any(run.checkpoints.origins(arg) for arg in test.args)
+        and run.timeline.vm.none not in test.args
+        for test in tests
+    )
+
+
+def _turns_done(counter: Counter, save: Event) -> int | None:
+    """1 if this turn's training is over at the save, 0 if it is not, None if that varies."""
+    run = counter.run
+    if save.interrupts:
+        return 0 if any(run.trains_in(loop) and loop is not run.loop for loop in save.interrupts) else None
+    if run.loop not in save.loops:
+        return None
+    if any(run.trains_in(loop) for loop in save.loops[save.loops.index(run.loop) + 1 :]):
+        return None if any(loader.is_on_last_batch(save) for loader in run.loaders) else 0
+    times = [update.time for update in run.updates]
+    return 1 if times and save.time > max(times) else 0 if times and save.time < min(times) else None
+
+
+def _ahead_of(counter: Counter, saved: Value | None) -> int | None:
+    """By how much a value that goes in step with the counter is greater."""
+    if saved is counter.symbol:
+        return 0
+    run = counter.run
+    other = next((each for each in run.counters if each.symbol is saved and each.loop is run.loop), None)
+    if other is None or not _counts_every_turn(other):
+        return None
+    starts = sums(run.timeline, other.initial, run.resuming)
+    gaps = {a.plus(b, -1) for guard, a in starts for _, b in sums(run.timeline, counter.initial, guard)}
+    return next(iter(gaps)).offset if len(gaps) == 1 and not next(iter(gaps)).terms else None

@@ -1,0 +1,118 @@
+"""Which restores put back stored state before training, and which of them make a run a resumed one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from resumelint.run.checkpoints import is_text
+from resumelint.run.paths import Match
+from resumelint.run.rehearsals import carried_states
+from resumelint.run.states import contents
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Const, Object, Snapshot, Value
+
+if TYPE_CHECKING:
+    from resumelint.run.run import Run
+
+WEIGHTS = ("model", "ema", "custom")
+
+
+def is_resume_restore(run: Run, event: Event) -> bool:
+    """It puts back stored state before training goes on."""
+    first_update = run.updates[0].time if run.updates else len(run.timeline.vm.events)
+    if (
+        event.time >= first_update
+        or not run.timeline.possible(event.guard, run.loop.guard)
+        or _training_between(run, event)
+    ):
+        return False
+    values = [value for value in run.timeline.values(event.value, event.guard) if not isinstance(value, Const)]
+    return any(run.checkpoints.origins(value) or _is_stored(run, value, event) for value in values)
+
+
+def _is_stored(run: Run, value: Value, restore: Event) -> bool:
+    """Copying the weights that are being trained into an average or a target restores nothing."""
+    if _is_untouched(run, value, restore):
+        return False
+    owners = [state.owner for state in run.states_in(value) if state.owner is not restore.subject]
+    if owners and run.roles.of.get(restore.subject or Value()) in WEIGHTS:
+        return not all(map(run.roles.is_trained, owners))
+    return value.tracked or bool(run.states_in(value))
+
+
+def _is_untouched(run: Run, value: Value, restore: Event) -> bool:
+    """A new optimizer is given its own state back, and nothing was loaded into that in between."""
+    if not isinstance(value, Snapshot) or value.owner is not restore.subject or value.attrs or value.absorbed:
+        return False
+    filled = any(value is entry.value for load in run.timeline.events(Kind.LOAD) for entry in load.entries)
+    handed = any(
+        value in contents(arg) for call in run.timeline.events(Kind.CALL) for arg in call.args or () if arg.tracked
+    )
+    return run.roles.of.get(value.owner) == "optimizer" and not filled and not handed
+
+
+def _training_between(run: Run, event: Event) -> bool:
+    between = [each for each in run.all_updates if event.time < each.time < run.loop.start]
+    if not between:
+        return False
+    going_on = run.logic.without(
+        run.loop.guard, run.logic.any(each.guard for each in run.timeline.notes("exit") if run.before(each))
+    )
+    return any(run.timeline.possible(each.guard, going_on) for each in between)
+
+
+def signs_of_resuming(run: Run) -> list[tuple[Event, list[Value]]]:
+    """The restores that make this a resume, each with the loaded checkpoints that it reads."""
+    found: list[tuple[Event, list[Value]]] = []
+    for state in run.states.values():
+        for event in state.restores:
+            roots = [origin.root for origin in run.checkpoints.origins(event.value, event.guard)]
+            if state.role in WEIGHTS:
+                roots = [root for root in roots if _is_own_checkpoint(run, root) or _comes_with_progress(run, event)]
+                if not roots:
+                    continue
+            # Putting a generator back as it was a moment ago is common, and has nothing to do with resuming.
+            if roots or (
+                state.role not in ("rng", "generator") and (run.states_in(event.value) or carried_states(run, event))
+            ):
+                found.append((event, roots))
+    for load in filter(run.before, run.timeline.events(Kind.LOAD)):
+        partner = run.checkpoints.partner(load)
+        if (
+            load.value
+            and run.timeline.possible(load.guard, run.loop.guard)
+            and (partner in run.saves or load.traits & {"registry", "managed"})
+        ):
+            found.append((load, [load.value]))
+    return found
+
+
+def taken_again(run: Run, owner: Value) -> tuple[Event, Event] | None:
+    """Its first restore, and where its state is taken after that, if only in the next turn of a loop."""
+    rebuilt_in = owner.built.loops if isinstance(owner, Object) else ()
+    for restore in run.timeline.about(owner, Kind.RESTORE)[:1]:
+        for capture in run.timeline.about(owner, Kind.CAPTURE):
+            if capture.time > restore.time or set(capture.loops).intersection(restore.loops).difference(rebuilt_in):
+                return restore, capture
+    return None
+
+
+def _comes_with_progress(run: Run, restore: Event) -> bool:
+    """Just when these weights are loaded, the loop's own record of its progress is read."""
+    loads = [load for load in run.timeline.events(Kind.LOAD) if is_text(load) and run.before(load) and load.value]
+    return not run.timeline.follows(run.loop.guard, restore.guard) and any(
+        run.timeline.follows(load.guard, restore.guard)
+        and _is_own_checkpoint(run, load.value or Value())
+        and run.checkpoints.keys_read(load.value or Value())
+        for load in loads
+    )
+
+
+def _is_own_checkpoint(run: Run, root: Value) -> bool:
+    """Weights alone resume training only if they come from where this loop, and no earlier one, saves them."""
+    saves = run.checkpoints.sources(root)
+    if any(run.before(save) and run.checkpoints.match(root, save) is Match.YES for save in saves if save.loops):
+        return False
+    if not any(run.inside(save) for save in saves):
+        return False
+    return run.checkpoints.is_own(root)

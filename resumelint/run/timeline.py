@@ -1,0 +1,185 @@
+"""The trace of one walk, indexed, with the questions about conditions and values that all other facts need."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property, reduce
+
+import libcst as cst
+
+from resumelint.interpreter.machine import Atom, Machine
+from resumelint.interpreter.truth import equal, truth
+from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.logic import ALWAYS, NEVER, Guard, members
+from resumelint.trace.values import (
+    Carried,
+    Choice,
+    Const,
+    GlobalRng,
+    Object,
+    Option,
+    Rank,
+    Reach,
+    Term,
+    Turn,
+    Value,
+    constant,
+    descendants,
+)
+
+
+class Timeline:
+    def __init__(self, vm: Machine, world: Guard = ALWAYS) -> None:
+        vm.guard, vm.loops = ALWAYS, ()
+        self.vm = vm
+        self.logic = vm.logic
+        self.world = world
+        """What is known to hold on a resume, such as that a key which the run writes is in the checkpoint."""
+        self._by_kind: dict[Kind, list[Event]] = {}
+        self._by_subject: dict[Value | None, list[Event]] = {}
+        self.assume(vm.assumed)
+
+    def assume(self, condition: Guard) -> None:
+        """Narrow the world, and forget the events that can then no longer happen."""
+        self.world = self.logic.both(self.world, condition) or self.world
+        self._by_kind, self._by_subject = defaultdict(list), defaultdict(list)
+        for event in self.vm.events:
+            if self.logic.meet(self.world, event.guard):
+                self._by_kind[event.kind].append(event)
+                self._by_subject[event.subject].append(event)
+
+    def events(self, *kinds: Kind) -> list[Event]:
+        found = [event for kind in kinds for event in self._by_kind.get(kind, ())]
+        return sorted(found, key=lambda event: event.time) if len(kinds) > 1 else found
+
+    def about(self, subject: Value, *kinds: Kind) -> list[Event]:
+        return [event for event in self._by_subject.get(subject, ()) if event.kind in kinds]
+
+    def notes(self, name: str) -> list[Event]:
+        return [event for event in self.events(Kind.NOTE) if event.name == name]
+
+    def terms(self, op: str) -> list[Term]:
+        """Every operation of this kind that the walk met."""
+        return list(self.vm.terms[op])
+
+    def all(self, *guards: Guard) -> Guard:
+        """Their conjunction; NEVER if no resume meets it."""
+        return reduce(self.logic.both, guards, ALWAYS) if self.possible(*guards) else NEVER
+
+    def possible(self, *guards: Guard) -> bool:
+        """One consistent setting meets all these conditions."""
+        return self.logic.meet_all((self.world, *guards))
+
+    def follows(self, premise: Guard, conclusion: Guard) -> bool:
+        return not self.possible(premise, self.logic.negate(conclusion))
+
+    def options(self, value: Value | None, guard: Guard = ALWAYS) -> list[Option]:
+        """The plain values that a value can be under the condition."""
+        if value is None:
+            return []
+        found: list[Option] = []
+        for condition, option in self.vm.options(value, guard):
+            if isinstance(option, Carried) and not option.updates:
+                found += self.options(option.initial, condition)
+            elif self.possible(condition):
+                found.append((condition, option))
+        return found
+
+    def values(self, value: Value | None, guard: Guard = ALWAYS) -> list[Value]:
+        return [option for _, option in self.options(value, guard)]
+
+    def true(self, value: Value | None, default: bool = False) -> Guard:
+        """The condition under which a value is true."""
+        return truth(self.vm, value or self.vm.const(default))
+
+    def equals(self, value: Value, wanted: object) -> Guard:
+        return equal(self.vm, value, self.vm.const(wanted))
+
+    def tests(self, guard: Guard, given: Guard = ALWAYS) -> list[Atom]:
+        """The tests that a condition depends on, beyond those of `given`."""
+        numbers = members(self.logic.support(guard) & ~self.logic.support(given))
+        return [self.vm.atoms[number] for number in numbers]
+
+    def depends(self, guard: Guard, on: Reach, given: Guard = ALWAYS) -> bool:
+        return any(on(atom.term) for atom in self.tests(guard, given))
+
+    def chosen_by(self, value: Value, on: Reach) -> bool:
+        """Which of its options the value takes depends on a test that meets `on`."""
+        choices = (part for part in descendants(value) if isinstance(part, Choice))
+        return any(self.depends(guard, on) for choice in choices for guard, _ in choice.options)
+
+    @cached_property
+    def varies(self) -> Reach:
+        """Whether a value changes as training goes on."""
+        acts = (Kind.BACKWARD, Kind.STEP, Kind.SAVE, Kind.CAPTURE)
+        training = {loop for event in self.vm.events if event.kind in acts for loop in event.loops}
+
+        def changes(value: Value) -> bool:
+            if not isinstance(value, Turn | Carried) or training.isdisjoint((value.loop, *value.loop.outer)):
+                return False
+            return isinstance(value, Turn) or bool(value.updates)
+
+        return Reach(changes)
+
+    @cached_property
+    def ranked(self) -> Reach:
+        """Whether a value differs between processes."""
+        return Reach(lambda value: isinstance(value, Rank))
+
+    def name(self, value: Value | None) -> str:
+        """The user's own words for a value, or nothing."""
+        if value is None:
+            return ""
+        if value in self.vm.names:
+            return self.vm.names[value].code
+        if isinstance(value, Carried):
+            return value.cell.writes[-1].place.code if value.cell.writes else value.cell.name
+        if isinstance(value, GlobalRng):
+            return value.library
+        if isinstance(value, Const):
+            return repr(value.value)
+        if isinstance(value, Term) and value.op in ("attr", "item") and (base := self.name(value.args[0])):
+            key = constant(value.args[1])
+            if isinstance(key, str) and (base.endswith("[...]") or _is_slot(self.vm.names.get(value.args[0]))):
+                return key
+            return f"{base}.{key}" if value.op == "attr" else f"{base}[{'...' if key is None else repr(key)}]"
+        if isinstance(value, Choice):
+            return next(filter(None, (self.name(part) for part in value.parts() if not isinstance(part, Const))), "")
+        if isinstance(value, Object) and value.cls:
+            return f"{value.cls.node.name.value}(...)"
+        return _head(value.built.place) if isinstance(value, Object) else ""
+
+    def setting(self, guard: Guard, given: Guard) -> str:
+        """In words, the setting of the script's flags that a condition needs beyond `given`; often nothing."""
+        words = []
+        for atom in self.tests(guard, given):
+            forced = self.follows(guard, atom.holds), self.follows(guard, self.logic.negate(atom.holds))
+            if any(forced) and not self.varies(atom.term) and (text := self._test_in_words(atom.term, forced[0])):
+                words.append(text)
+        # "x is set" says "x is not None" already.
+        named = {text.split("`")[1]: text for text in words}
+        return " and ".join(list(named.values())[:2])
+
+    def _test_in_words(self, term: Term, holds: bool) -> str:
+        name = self.name(term.args[0])
+        if not name[:1].isidentifier() or name in ("True", "False", "None") or isinstance(term.args[0], Object):
+            return ""
+        if term.op == "true":
+            return f"`{name}` is {'set' if holds else 'off'}"
+        if term.op == "==" and isinstance(term.args[1], Const):
+            return f"`{name}` is {'' if holds else 'not '}{term.args[1].value!r}"
+        return ""
+
+
+def _is_slot(place: Place | None) -> bool:
+    """As `kwargs[field.name]` in a parser of settings: it says how the value got there, not what it is."""
+    if place is None or not isinstance(place.node, cst.Subscript):
+        return False
+    return not isinstance(getattr(place.node.slice[0].slice, "value", None), cst.SimpleString | cst.Integer)
+
+
+def _head(place: Place) -> str:
+    """Nothing for what was made without a call in sight, as by `__getattr__`."""
+    if place.node is place.statement or place.node is getattr(place.statement, "test", None):
+        return ""
+    return f"{place.callee}(...)"

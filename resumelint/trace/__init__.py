@@ -1,0 +1,1 @@
+"""What the interpreter hands over: events, values and the conditions under which they apply."""
