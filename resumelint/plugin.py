@@ -12,10 +12,11 @@ a whole. Of the classes that describe a training run, only these members are. Th
     Place: location, code, node, argument, callers
 """
 
-from resumelint.checks.rule import Hazard, Rule
+from resumelint.checks.hazard import Hazard
 from resumelint.config.catalogue import Message, RuleInfo
 from resumelint.edits.editor import Editor
 from resumelint.edits.errors import NoFixError
+from resumelint.lint.rule import Rule
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind, Place

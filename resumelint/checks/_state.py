@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.checkpoints import Origin, is_text
 from resumelint.run.paths import Match
 from resumelint.run.run import Run

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from resumelint.checks._state import load_place
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.arithmetic import Sum, sums
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from resumelint.checks._state import story
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.arithmetic import sums
 from resumelint.run.loaders import Loader
 from resumelint.run.rehearsals import is_looked_at

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.checks._random import effective_draws, is_reseeded, order_is_lost, replays_from_start, start_seeds
 from resumelint.checks._state import is_missing, missing
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard

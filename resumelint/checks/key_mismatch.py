@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from resumelint.checks._state import checkpoint_place, is_missing
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.checkpoints import Origin
 from resumelint.run.paths import Match
 from resumelint.run.run import Run

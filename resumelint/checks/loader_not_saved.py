@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.checks._state import checkpoint_place, custom_changes, is_absent, is_missing, outlives_loop, story
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.project.versions import Verdict
 from resumelint.run.arithmetic import sums
 from resumelint.run.loaders import Loader

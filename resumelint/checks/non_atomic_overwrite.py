@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.checks._state import load_place
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.paths import Match
 from resumelint.run.releases import call_has
 from resumelint.run.run import Run

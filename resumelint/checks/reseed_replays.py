@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.checks._random import effective_draws, is_reseeded, order_is_lost, start_seeds
 from resumelint.checks._state import load_place
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.paths import is_clock
 from resumelint.run.run import Run
 from resumelint.run.states import State

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.checks._state import story
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.arithmetic import sums
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.checks._random import effective_draws, order_is_lost, rng_state
 from resumelint.checks._state import checkpoint_place
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.run.states import State

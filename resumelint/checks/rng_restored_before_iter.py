@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.checks._random import effective_draws, is_undone, order_is_lost, rng_state
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.checks._random import rng_state, start_seeds
 from resumelint.checks._state import story
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.lags import lags
 from resumelint.run.run import Run
 from resumelint.run.statefulness import is_memoryless, is_moved_on, scheduler_has_state

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.checks._random import effective_draws, is_reseeded, order_is_lost
 from resumelint.checks._state import custom_changes, in_use, load_place, outlives_loop, story
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.run import Run
 from resumelint.run.statefulness import optimizer_has_state, scaler_has_state, scheduler_has_state
 from resumelint.run.states import State, contents

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.checks._state import missing_state
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.run import Run
 from resumelint.run.statefulness import scaler_has_state
 from resumelint.run.states import State

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.checks._random import replays_from_start
 from resumelint.checks._state import load_place, story
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from resumelint.checks._random import replays_from_start
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.run.states import State, contents

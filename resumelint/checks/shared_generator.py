@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from resumelint.checks._random import effective_draws, rng_state
 from resumelint.checks._state import story
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.run.run import Run
 from resumelint.trace.values import GlobalRng
 

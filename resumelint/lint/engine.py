@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from resumelint.checks.rule import Hazard, Rule
+from resumelint.checks.hazard import Hazard
 from resumelint.config import catalogue
 from resumelint.config.catalogue import Message
 from resumelint.config.settings import AnalysisSettings
@@ -19,6 +19,7 @@ from resumelint.libraries.models import load_models
 from resumelint.lint import inventory
 from resumelint.lint.registry import builtin_rules, load_plugins
 from resumelint.lint.related import related_places
+from resumelint.lint.rule import Rule
 from resumelint.project.imports import Importer
 from resumelint.project.versions import Versions
 from resumelint.results import FileResult, RunResult, RunSummary

@@ -8,9 +8,10 @@ from dataclasses import replace
 import libcst as cst
 
 from resumelint.checks._state import is_absent
-from resumelint.checks.rule import Hazard, Rule
+from resumelint.checks.hazard import Hazard
 from resumelint.findings import Location
 from resumelint.interpreter.machine import Machine
+from resumelint.lint.rule import Rule
 from resumelint.results import Gap, RunSummary, StateRow, Status
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run

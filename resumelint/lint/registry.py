@@ -15,8 +15,8 @@ from resumelint.config.catalogue import RuleInfo
 from resumelint.errors import ConfigError
 
 if TYPE_CHECKING:
-    from resumelint.checks.rule import Rule
     from resumelint.findings import Fix
+    from resumelint.lint.rule import Rule
 
 GROUP = "resumelint.rules"
 _CODE = re.compile(r"[A-Z]{1,3}[0-9]{3}")
@@ -24,7 +24,7 @@ _CODE = re.compile(r"[A-Z]{1,3}[0-9]{3}")
 
 @cache
 def builtin_rules() -> list[Rule]:
-    from resumelint.checks.rule import Rule
+    from resumelint.lint.rule import Rule
 
     rules = []
     for code, key in catalogue.index().items():
@@ -83,7 +83,7 @@ def load_plugins(modules: tuple[str, ...]) -> list[tuple[str, Rule]]:
 
 
 def _rules_of(name: str, target: str) -> list[Rule]:
-    from resumelint.checks.rule import Rule
+    from resumelint.lint.rule import Rule
 
     module, _, attribute = target.partition(":")
     try:
