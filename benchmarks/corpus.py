@@ -13,11 +13,16 @@ import yaml
 
 from benchmarks.commands import BenchmarkError, exit_with, run, table
 
+
+def checkout_name(repository: str, commit: str) -> str:
+    return f"{repository.split('/')[1]}@{commit[:8]}"
+
+
 _LISTED = yaml.safe_load(Path(__file__).with_name("projects.yaml").read_text(encoding="utf-8"))
 SPEED_RELEASES: dict[str, str] = _LISTED["speed_releases"]
 RELEASES: dict[str, str] = SPEED_RELEASES | _LISTED["other_releases"]
 CHECKOUTS: dict[str, tuple[str, str]] = {
-    f"{entry['repository'].split('/')[1]}@{entry['commit'][:8]}": (entry["repository"], entry["commit"])
+    checkout_name(entry["repository"], entry["commit"]): (entry["repository"], entry["commit"])
     for entry in _LISTED["checkouts"]
 }
 
@@ -101,13 +106,13 @@ def count_lines(folder: Path) -> int:
     return sum(path.read_bytes().count(b"\n") for path in folder.rglob("*.py") if path.is_file())
 
 
-def checkout_commands() -> list[str]:
-    """Shell commands that make the listed checkouts in the current folder."""
-    return [
+def checkout_command(repository: str, commit: str) -> str:
+    """A shell command that makes the checkout in the current folder."""
+    name = checkout_name(repository, commit)
+    return (
         f"git init -q {name} && git -C {name} fetch -q --depth 1 https://github.com/{repository} {commit}"
         f" && git -C {name} checkout -q FETCH_HEAD"
-        for name, (repository, commit) in CHECKOUTS.items()
-    ]
+    )
 
 
 def main() -> bool:
@@ -115,7 +120,7 @@ def main() -> bool:
     parser.add_argument("--checkout-commands", action="store_true", help="print the commands that make the checkouts")
     options = parser.parse_args()
     if options.checkout_commands:
-        print("\n".join(checkout_commands()))
+        print("\n".join(checkout_command(*pin) for pin in CHECKOUTS.values()))
     else:
         rows = [(project.name, f"{count_lines(project.folder):,}") for project in chosen_projects(options)]
         print(table(["project", "lines of Python"], rows))

@@ -62,6 +62,15 @@ def list_mutations(file: str, source: bytes) -> list[Mutation]:
     return sorted(_Lister(file, source).mutations())
 
 
+def removal_at(file: str, source: bytes, line: int) -> Mutation:
+    """The removal of the restore that begins on a line."""
+    lister = _Lister(file, source)
+    for node in ast.walk(lister.tree):
+        if isinstance(node, ast.stmt) and node.lineno == line:
+            return lister.without_statement(node, "named", "restore")
+    raise ValueError(f"no statement begins at {file}:{line}")
+
+
 def role_of(text: str) -> str | None:
     """The kind of state that a name or a key suggests."""
     words = text.strip("'\"").lower()
