@@ -85,7 +85,7 @@ def _acts_anyway(run: Run, draw: Event) -> bool:
     decides = (
         not in_data
         and run.trains_in(draw.loops[-1])
-        and any(tested(atom.term) for atom in run.timeline.vm.atoms if atom.place.frame is draw.place.frame)
+        and any(tested(atom.term) for atom in run.timeline.trace.atoms if atom.place.frame is draw.place.frame)
     )
     return in_data or decides or "in-place" in draw.traits
 

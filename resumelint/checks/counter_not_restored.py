@@ -146,7 +146,7 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
         return False
     mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
     own_updates = {write.value for write in getattr(counter.symbol, "updates", ())}
-    pairs = [atom.term for atom in timeline.vm.atoms if atom.term.op in ("<", "in")] + timeline.terms("+")
+    pairs = [atom.term for atom in timeline.trace.atoms if atom.term.op in ("<", "in")] + timeline.terms("+")
     recorded = {entry.value for save in run.resume_saves for entry in save.entries}
     names = [value for save in run.resume_saves for value in (save.path, *(save.args or ())) if value]
     recorded.update(part for value in (*names, run.loop.limit or Value()) for part in descendants(value))

@@ -35,7 +35,7 @@ def check(run: Run) -> Iterator[Hazard]:
 
 def _iterator_is_stateless(run: Run, dataset: Object) -> bool:
     """What `__iter__` gives is in sight, and has no state methods either."""
-    calls = [event.place.frame for event in run.timeline.vm.events if event.place.frame.receiver is dataset]
+    calls = [event.place.frame for event in run.timeline.trace.events if event.place.frame.receiver is dataset]
     frames = [frame for frame in calls if frame.function and frame.function.name == "__iter__"]
     if not frames or dataset.cls is None or dataset.cls.member("__getattr__"):
         return False

@@ -175,7 +175,7 @@ def _guarded_misses(run: Run) -> Iterator[Hazard]:
         if state.saves and not state.restored and (state.active or state.role in ("model", "loader")):
             tried = [
                 event
-                for event in run.timeline.vm.events
+                for event in run.timeline.trace.events
                 if event.kind is Kind.RESTORE and event.subject in state.members
             ]
             for event in tried[:1]:
@@ -188,7 +188,7 @@ def _guarded_misses(run: Run) -> Iterator[Hazard]:
             for part in descendants(counter.initial):
                 origin = checkpoints.origin(part)
                 if origin and origin.keys and _is_absent(run, origin) and _has_other_key(counter.saves, origin):
-                    place = run.timeline.vm.places.get(part, counter.built)
+                    place = run.timeline.trace.places.get(part, counter.built)
                     yield _miss(run, place, origin, counter.name, counter.saves[0][1], counter)
                     break
 

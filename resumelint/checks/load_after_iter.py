@@ -47,7 +47,7 @@ def _into_used_iterator(run: Run) -> Iterator[Hazard]:
         if not isinstance(iterator, View) or iterator.kind != "iter":
             continue
         model = run.roles.model_of(iterator.sources[0])
-        used = [each for each in timeline.vm.passes if iterator in each.views and each.taken.time < restore.time]
+        used = [each for each in timeline.trace.passes if iterator in each.views and each.taken.time < restore.time]
         if model and model.role == "sampler" and "stateful" in model.traits and used:
             fields = {"name": restore.place.callee.rpartition(".")[0]}
             yield Hazard(restore.place, fields, "used", [(used[0].taken.place, "items are taken from it here")])

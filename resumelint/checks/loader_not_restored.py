@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from resumelint.checks._state import load_place, story
 from resumelint.checks.hazard import Hazard
-from resumelint.interpreter.trainers import setting
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind
 from resumelint.trace.logic import NEVER
@@ -35,7 +34,7 @@ def check(run: Run) -> Iterator[Hazard]:
 def _told_not_to_skip(run: Run) -> Iterator[Hazard]:
     timeline, fit = run.timeline, run.managed
     for options in run.savers:
-        by_epoch = timeline.equals(setting(timeline.vm, options, "strategy"), "epoch")
-        if fit and constant(setting(timeline.vm, options, "no_skip")) is True and by_epoch == NEVER:
+        by_epoch = timeline.equals(timeline.slot(options, "strategy"), "epoch")
+        if fit and constant(timeline.slot(options, "no_skip")) is True and by_epoch == NEVER:
             place = options.built.place.argument(options.parameter("no_skip"))
             yield Hazard(place, {}, "no-skip", [(fit.place, "training resumes here")], detail=options)

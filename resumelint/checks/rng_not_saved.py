@@ -20,7 +20,7 @@ def check(run: Run) -> Iterator[Hazard]:
     if run.checkpoint is None or any("whole" in event.traits for event in run.updates):
         return
     for library in ("torch", "numpy", "random"):
-        rng = rng_state(run, timeline.vm.rng(library))
+        rng = rng_state(run, timeline.rng(library))
         draws = [draw.place for draw in effective_draws(run, rng.value)]
         draws += [
             loader.state.built for loader in run.loaders if loader.state.built and _shuffles_with(run, loader, rng)

@@ -16,7 +16,7 @@ YIELDS_TO = ("RSM206",)
 
 def check(run: Run) -> Iterator[Hazard]:
     timeline = run.timeline
-    rng = rng_state(run, timeline.vm.rng("torch"))
+    rng = rng_state(run, timeline.rng("torch"))
     shuffled = [
         loader
         for loader in run.loaders
@@ -36,7 +36,7 @@ def check(run: Run) -> Iterator[Hazard]:
             each.generator is rng.value and order_is_lost(run, loader, each) for each in loader.shuffles
         ):
             continue  # the order itself is lost, which RSM107 reports
-        if any(value is not timeline.vm.none for value in timeline.values(loader_state.argument("generator"))):
+        if any(value is not timeline.none for value in timeline.values(loader_state.argument("generator"))):
             continue
         if all(is_undone(run, each.opened) for each in loader.passes):
             continue

@@ -37,7 +37,7 @@ def _mismatches(run: Run, loader: Loader | None, units: Units) -> Iterator[tuple
                 count, length = map(units.of, part.args)
                 if count and length and count != length and loader and Reach(loader.is_length)(part.args[1]):
                     yield (
-                        run.timeline.vm.places.get(part) or _assigned(run, part),
+                        run.timeline.trace.places.get(part) or _assigned(run, part),
                         "batches" if count == BATCHES else "default",
                     )
     for skip in skips:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from resumelint.checks.hazard import Hazard
-from resumelint.interpreter.trainers import setting
 from resumelint.run.paths import Match
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
@@ -22,7 +21,7 @@ def check(run: Run) -> Iterator[Hazard]:
     resumed = run.logic.any(
         load.guard for load in timeline.events(Kind.LOAD) if "managed" in load.traits and load.subject is fit.subject
     )
-    partial = [saver for saver in run.savers if constant(setting(timeline.vm, saver, "weights_only")) is True]
+    partial = [saver for saver in run.savers if constant(timeline.slot(saver, "weights_only")) is True]
     read = [save for save in run.resume_saves if "managed" in save.traits]
     if resumed and read and all("weights-alone" in save.traits for save in read):
         by_saver = partial and read[0].place.node is fit.place.node
@@ -40,7 +39,7 @@ def check(run: Run) -> Iterator[Hazard]:
     for saver in run.savers:
         if (
             not resumed
-            and timeline.possible(timeline.true(setting(timeline.vm, saver, "path")))
+            and timeline.possible(timeline.true(timeline.slot(saver, "path")))
             and saver.parameter("path") in (*saver.given, *(saver.attrs or ()))
         ):
             yield Hazard(

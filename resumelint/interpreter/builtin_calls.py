@@ -16,10 +16,10 @@ from resumelint.interpreter import (
     ordering,
 )
 from resumelint.interpreter.machine import Machine
-from resumelint.interpreter.truth import flag, truth
 from resumelint.libraries.models import ClassModel
 from resumelint.trace.events import Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
+from resumelint.trace.truth import flag, truth
 from resumelint.trace.values import (
     Arguments,
     Class,

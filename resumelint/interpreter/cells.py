@@ -9,8 +9,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from resumelint.interpreter.machine import MAX_OPTIONS, Machine
+from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import assigned_names
+from resumelint.trace.algebra import MAX_OPTIONS
 from resumelint.trace.events import Frame, Kind, Loop
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import (

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from resumelint.interpreter import calls, cells, objects, ordering, splits
 from resumelint.interpreter.machine import Machine
-from resumelint.interpreter.truth import contains, equal, truth
 from resumelint.trace.events import Kind
 from resumelint.trace.logic import ALWAYS
+from resumelint.trace.truth import contains, equal, truth
 from resumelint.trace.values import (
     Arguments,
     Cell,

@@ -6,6 +6,7 @@ import libcst as cst
 
 from resumelint.interpreter import expressions
 from resumelint.interpreter.machine import Machine
+from resumelint.libraries.flags import variable_for
 from resumelint.trace.events import Kind
 from resumelint.trace.values import Function, Value
 
@@ -36,7 +37,3 @@ def _from_decorator(function: Function, name: str) -> cst.BaseExpression | None:
         if name in (variable_for(flag.partition("/")[0]) for flag in flags):
             return given.get("default")
     return None
-
-
-def variable_for(flag: str) -> str:
-    return flag.lstrip("-").replace("-", "_")

@@ -8,9 +8,9 @@ from functools import cache
 from resumelint.interpreter import calls, containers, expressions, iteration, objects, storage, trainers
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
-from resumelint.interpreter.truth import truth
 from resumelint.libraries.models import CallModel, ClassModel
 from resumelint.trace.events import Kind
+from resumelint.trace.truth import truth
 from resumelint.trace.values import (
     Arguments,
     Const,

@@ -11,8 +11,8 @@ import libcst as cst
 
 from resumelint.interpreter import assignments, calls, containers, iteration, names, objects
 from resumelint.interpreter.machine import Machine
-from resumelint.interpreter.truth import contains, truth
 from resumelint.trace.events import Frame
+from resumelint.trace.truth import contains, truth
 from resumelint.trace.values import (
     Arguments,
     Const,

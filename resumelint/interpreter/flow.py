@@ -10,9 +10,9 @@ import libcst as cst
 from resumelint.interpreter import assignments, calls, expressions, generators, iteration, objects, statements
 from resumelint.interpreter.machine import Exits, Machine
 from resumelint.interpreter.syntax import dotted, only_raises
-from resumelint.interpreter.truth import equal, truth
 from resumelint.trace.events import Kind, Place
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
+from resumelint.trace.truth import equal, truth
 from resumelint.trace.values import Arguments, Cell, Suspended, Term, Value, is_term
 
 MAX_TESTS = 40

@@ -8,10 +8,10 @@ import libcst as cst
 
 from resumelint.interpreter import calls, cells, containers, expressions, functions, names, statements
 from resumelint.interpreter.machine import Machine
-from resumelint.interpreter.truth import truth
 from resumelint.libraries.models import ClassModel
 from resumelint.trace.events import Frame, Kind
 from resumelint.trace.logic import ALWAYS, Guard
+from resumelint.trace.truth import truth
 from resumelint.trace.values import (
     Arguments,
     Cell,

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from resumelint.interpreter import calls, cells, containers, expressions, iteration, objects, storage
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
-from resumelint.interpreter.truth import equal, truth
 from resumelint.libraries.models import ClassModel
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
+from resumelint.trace.truth import equal, truth
 from resumelint.trace.values import (
     Arguments,
     Const,

@@ -13,6 +13,7 @@ from resumelint.config.settings import AnalysisSettings
 from resumelint.edits.errors import NoFixError
 from resumelint.findings import Finding, Fix, Location, NoFix, Related
 from resumelint.interpreter import entries
+from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Machine, Project
 from resumelint.interpreter.vocabulary import Vocabulary
 from resumelint.libraries.models import load_models
@@ -86,7 +87,7 @@ class _Analysis:
     def _runs(self, vm: Machine) -> list[Run]:
         vm.logic.limit *= 2  # the walk's allowance is its own
         try:
-            return [] if vm.exhausted else find_runs(vm, self.versions)
+            return [] if vm.exhausted else find_runs(freeze(vm), self.versions)
         except BudgetError as error:
             vm.give_up(str(error))
             return []
@@ -95,12 +96,12 @@ class _Analysis:
         reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))
         codes = self.settings.codes
         restores = tuple(dict.fromkeys(event.place.head for event in vm.events if event.kind in _RESTORES))
-        checked = {run: self._hazards(run) for run in runs}
+        checked = {run: self._hazards(vm, run) for run in runs}
         chosen = {run: [each for each in checked[run] if each[0].info.code in codes] for run in runs}
         for run, hazards in chosen.items():
             # Of a loop's formats of checkpoint, the inventory shows the one that fares worst.
             worst = max((each for each in runs if each.loop is run.loop), key=lambda each: len(chosen[each]))
-            summary = _summary(run, checked[run], codes) if run.trains and run is worst else None
+            summary = _summary(vm, run, checked[run], codes) if run.trains and run is worst else None
             findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
             findings = tuple(
                 each for each in findings if self._earlier.get(_cause(run, each), each.location) == each.location
@@ -111,7 +112,8 @@ class _Analysis:
             if summary or findings:
                 yield RunResult(root, reached, summary, findings, restores if summary and run.resumes else ())
         if vm.spent:
-            summary = inventory.unfinished(vm, vm.loops[0].place if vm.loops else vm.place) if vm.exhausted else None
+            place = vm.loops[0].place if vm.loops else vm.place
+            summary = inventory.unfinished(place, vm.gaps) if vm.exhausted else None
             yield RunResult(root, reached, summary, tuple(_out_of_budget(root, vm)), restores)
 
     def _blame(self, rule: Rule, error: BaseException) -> None:
@@ -119,7 +121,7 @@ class _Analysis:
         who = f"plugin {plugin} raised in {rule.info.code}" if plugin else f"internal error in {rule.info.code}"
         self.errors.append(f"{self.path}: {who}: {type(error).__name__}: {error}")
 
-    def _hazards(self, run: Run) -> list[tuple[Rule, Hazard]]:
+    def _hazards(self, vm: Machine, run: Run) -> list[tuple[Rule, Hazard]]:
         """Built-in rules all run, chosen or not, so that ignoring one does not bring out its less specific twin."""
         plugins = [rule for _, rule in load_plugins(self.settings.plugins) if rule.info.code in self.settings.codes]
         found: list[tuple[Rule, Hazard]] = []
@@ -130,7 +132,7 @@ class _Analysis:
                     raise TypeError("a check must yield Hazard objects")
                 found += [(rule, hazard) for hazard in hazards]
             except BudgetError:
-                run.timeline.vm.leave_out(f"too many conditions for {rule.info.code}", run.loop.place)
+                vm.leave_out(f"too many conditions for {rule.info.code}", run.loop.place)
             except (Exception, SystemExit) as error:
                 self._blame(rule, error)
         subjects = {(rule.info.code, id(hazard.subject)) for rule, hazard in found if hazard.subject is not None}
@@ -180,12 +182,12 @@ class _Analysis:
             return None
 
 
-def _summary(run: Run, hazards: inventory.Hazards, codes: frozenset[str]) -> RunSummary:
+def _summary(vm: Machine, run: Run, hazards: inventory.Hazards, codes: frozenset[str]) -> RunSummary:
     try:
-        return inventory.summarise(run, hazards, codes)
+        return inventory.summarise(run, hazards, codes, vm.gaps)
     except BudgetError:
-        run.timeline.vm.leave_out("too many conditions for the inventory", run.loop.place)
-        return inventory.unfinished(run.timeline.vm, run.loop.place)
+        vm.leave_out("too many conditions for the inventory", run.loop.place)
+        return inventory.unfinished(run.loop.place, vm.gaps)
 
 
 def _not_followed(summary: RunSummary) -> Iterator[Finding]:

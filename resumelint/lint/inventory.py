@@ -10,7 +10,6 @@ import libcst as cst
 from resumelint.checks._state import is_absent
 from resumelint.checks.hazard import Hazard
 from resumelint.findings import Location
-from resumelint.interpreter.machine import Machine
 from resumelint.lint.rule import Rule
 from resumelint.results import Gap, RunSummary, StateRow, Status
 from resumelint.run.counters import Counter
@@ -22,10 +21,11 @@ from resumelint.trace.values import External, Object, Term, Value, constant, is_
 
 _ORDER = "model optimizer scheduler scaler ema loader sampler dataset generator rng custom counter best".split()  # noqa: SIM905
 _UNSEEN = "made by code that is not followed"
+Gaps = list[tuple[str, Place]]
 Hazards = Sequence[tuple[Rule, Hazard]]
 
 
-def summarise(run: Run, hazards: Hazards, codes: frozenset[str]) -> RunSummary:
+def summarise(run: Run, hazards: Hazards, codes: frozenset[str], gaps: Gaps) -> RunSummary:
     """`hazards` are those of all rules, so that ignoring one changes no status. Only `codes` are shown."""
     states = [state for state in run.states.values() if _takes_part(run, state, hazards)]
     first: dict[object, State] = {}
@@ -43,7 +43,7 @@ def summarise(run: Run, hazards: Hazards, codes: frozenset[str]) -> RunSummary:
         other = once.get(key, row)
         shown = tuple(sorted(codes & {*row.codes, *other.codes}))
         once[key] = replace(max(other, row, key=_concern), codes=shown)
-    return RunSummary(run.loop.place.head, run.resumes, _cadence(run), tuple(once.values()), _gaps(run.timeline.vm))
+    return RunSummary(run.loop.place.head, run.resumes, _cadence(run), tuple(once.values()), _gaps(gaps))
 
 
 def _slot(state: State) -> object:
@@ -56,12 +56,12 @@ def _concern(row: StateRow) -> tuple[bool, bool, bool]:
     return bool(row.codes), not row.followed, row.restored == "yes"
 
 
-def unfinished(vm: Machine, place: Place) -> RunSummary:
-    return RunSummary(place.head, False, "not checked", (), _gaps(vm))
+def unfinished(place: Place, gaps: Gaps) -> RunSummary:
+    return RunSummary(place.head, False, "not checked", (), _gaps(gaps))
 
 
-def _gaps(vm: Machine) -> tuple[Gap, ...]:
-    return tuple(dict.fromkeys(Gap(reason, place.head) for reason, place in vm.gaps))
+def _gaps(gaps: Gaps) -> tuple[Gap, ...]:
+    return tuple(dict.fromkeys(Gap(reason, place.head) for reason, place in gaps))
 
 
 def _at(place: Place | None) -> Location | None:
@@ -191,10 +191,10 @@ def _unseen_rows(run: Run, shown: list[State]) -> list[StateRow]:
     known |= {state.value for state in shown}
     has_model = any(state.role == "model" for state in shown)
     uses = [event for event in run.events(Kind.STEP, Kind.CALL) if _may_change(run, event, has_model)]
-    uses += [each.taken for each in run.timeline.vm.passes if run.inside(each.taken) and _may_loader(run, each)]
+    uses += [each.taken for each in run.timeline.trace.passes if run.inside(each.taken) and _may_loader(run, each)]
     rows: dict[Value, StateRow] = {}
     for event in uses:
-        value = event.subject or run.timeline.vm.none
+        value = event.subject or run.timeline.none
         if value in known or value in rows or not _is_unseen(value) or event.modes & {"data", "no_grad"}:
             continue
         made = [each.built for each in owners(value) if isinstance(each, Object)]

@@ -135,7 +135,7 @@ def _at(editor: Editor, store: Store, event: Event) -> Iterator[Anchor]:
     for spot in Spot.of(event).outward():
         if not isinstance(spot.place.statement, cst.BaseSmallStatement):
             continue
-        roots = (store.root, run.timeline.vm.term("delegated", store.root))
+        roots = (store.root, run.timeline.term("delegated", store.root))
         names = (expression_for(run, root, spot.place, spot.time, spot.guard) for root in roots)
         name = next(filter(None, names), "")
         is_loaded_here = store.load is not None and store.load.place.statement is spot.place.statement

@@ -65,7 +65,7 @@ def _awaited_keys(counter: Counter, store: Store) -> Keys:
     """The key that the resume would take it from, if only a save wrote it."""
     run = counter.run
     for write in (write for cell in counter.start_cells for write in cell.writes if run.before(write) and write.value):
-        for _, value in run.timeline.vm.options(write.value or Const(None), write.guard):
+        for _, value in run.timeline.branches(write.value or Const(None), write.guard):
             origin = run.checkpoints.origin(value)
             if origin and origin.root is store.root and origin.keys and run.checkpoints.lacks(origin):
                 return origin.keys

@@ -90,7 +90,7 @@ def is_always_used(run: Run, editor: Editor, loader: Loader, sampler: State) -> 
     """No setting gives the loop another sampler. The run's conditions cannot tell, as it may be one call of many."""
     loop = epoch_loop(loader)
     if sampler.built is None or any(
-        each is not loop and each.place.node is loop.place.node for each in run.timeline.vm.all_loops
+        each is not loop and each.place.node is loop.place.node for each in run.timeline.trace.loops
     ):
         return False
     for site in sampler.built.callers():

@@ -35,7 +35,7 @@ def holder_of_state(run: Run, state: State) -> Value | None:
     if wrapper := next((each for each in run.states.values() if _delegates_to(run, each, value)), None):
         return wrapper.value
     if not isinstance(value, Object):
-        if value in run.timeline.vm.annotated or state.role == "optimizer":
+        if value in run.timeline.trace.annotated or state.role == "optimizer":
             return value
         raise NoFixError(f"the class of `{state.name}` is not in sight, and may have no `state_dict`")
     if state.defines("state_dict") and state.defines("load_state_dict"):

@@ -124,7 +124,7 @@ def _restore_entry(run: Run, state: State, editor: Editor) -> None:
     store = store_of(run, save)
     assert isinstance(entry.value, Snapshot)
     owner, callee = entry.value.owner, entry.value.event.place.callee
-    restores = (event for event in run.timeline.vm.events if event.kind is Kind.RESTORE and event.subject is owner)
+    restores = (event for event in run.timeline.trace.events if event.kind is Kind.RESTORE and event.subject is owner)
     if any(run.before(event) and asks_for_a_key(run, event) for event in restores):
         raise NoFixError("the script does restore it, but only if the checkpoint has a key that no save writes")
     if store.is_live:
@@ -190,9 +190,9 @@ def keep_by_hand(run: Run, state: State, editor: Editor, store: Store, take: Tak
 def _awaited(store: Store, state: State) -> tuple[Event | None, Keys]:
     """The restore that is there already, and the key that it would read if only a save wrote it."""
     run = store.run
-    for event in run.timeline.vm.events:
+    for event in run.timeline.trace.events:
         if event.kind is Kind.RESTORE and event.subject in state.members and run.before(event) and event.value:
-            for _, value in run.timeline.vm.options(event.value, event.guard):
+            for _, value in run.timeline.branches(event.value, event.guard):
                 origin = run.checkpoints.origin(value)
                 if origin and origin.root in run.loaded and _is_free(store, origin.keys):
                     return event, origin.keys
@@ -278,6 +278,6 @@ def _fits(state: State, parameter: str) -> bool:
 
 
 def _key_for(store: Store, state: State) -> str:
-    name = plain_name(state.name) if state.value in store.run.timeline.vm.names else state.role
+    name = plain_name(state.name) if state.value in store.run.timeline.trace.names else state.role
     keys = [entry.keys[0] for entry in store.saves[0].entries if entry.keys and isinstance(entry.value, Snapshot)]
     return f"{name}_state_dict" if keys and all(str(key).endswith("_state_dict") for key in keys) else name

@@ -250,4 +250,6 @@ def _wrappers(each: Pass, numbering: View) -> list[cst.CSTNode]:
 def _passes_through(run: Run, numbering: View) -> list[Pass]:
     """All passes that this piece of code numbers, in every call of its function."""
     node = numbering.made.place.node
-    return [each for each in run.timeline.vm.passes if any(view.made.place.node is node for view, _ in each.numbering)]
+    return [
+        each for each in run.timeline.trace.passes if any(view.made.place.node is node for view, _ in each.numbering)
+    ]

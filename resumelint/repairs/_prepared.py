@@ -48,7 +48,7 @@ def turn_on(editor: Editor, loader: Loader, slots: list[str]) -> None:
 def _data_seed(editor: Editor, loader: Loader, owner: Object) -> dict[str, str]:
     """The seedable sampler orders the data by torch's seed, which has to be the same in every process and run."""
     run, timeline = loader.run, loader.run.timeline
-    seeds = timeline.about(timeline.vm.rng("torch"), Kind.SEED)
+    seeds = timeline.about(timeline.rng("torch"), Kind.SEED)
     seeds = [seed for seed in seeds if loader.prepared and seed.time < loader.prepared.time]
     is_common = not any(timeline.ranked(seed.value) or "device_specific" in seed.place.code for seed in seeds)
     if is_common and timeline.follows(loader.guard, run.logic.any(seed.guard for seed in seeds)):

@@ -186,7 +186,7 @@ def _in_words(state: State) -> str:
 
 
 def _key_for(run: Run, state: State) -> str:
-    return plain_name(state.name) if state.value in run.timeline.vm.names else "generator"
+    return plain_name(state.name) if state.value in run.timeline.trace.names else "generator"
 
 
 def _code(editor: Editor, template: str, kind: _Kind, it: str, at: cst.CSTNode, data: str = "") -> str:
@@ -232,7 +232,7 @@ def _finder(run: Run, generator: Value) -> Finder:
 def _last_disturbance(run: Run, generator: Value) -> Event | None:
     """The last thing before the loop that seeds the generator or draws from it, as building a model does."""
     events = run.timeline.about(generator, Kind.SEED, Kind.DRAW)
-    if generator is run.timeline.vm.rng("torch"):
+    if generator is run.timeline.rng("torch"):
         drawing = [*run.with_role("model"), *(each for each in run.with_role("loader") if each.has("stateful"))]
         events += [
             *filter(None, (readiness(run, state.value) for state in drawing)),
@@ -245,7 +245,7 @@ def _last_disturbance(run: Run, generator: Value) -> Event | None:
 
 def _keep_cuda(run: Run, editor: Editor, store: Store, state: State) -> None:
     """On a GPU, dropout and the like draw from the device's generator."""
-    if run.timeline.about(run.timeline.vm.rng("cuda"), Kind.CAPTURE):
+    if run.timeline.about(run.timeline.rng("cuda"), Kind.CAPTURE):
         return
     restore = _restore(editor, store, state, _CUDA, (store.free_key("cuda_rng"),))
     restore.test = "none"

@@ -67,7 +67,7 @@ def _seed_calls(run: Run, state: State, editor: Editor, here: Spot) -> tuple[str
 def torch_to_seed(run: Run, editor: Editor, at: Location) -> str:
     """The name of torch, whose `manual_seed` also seeds the devices' generators."""
     host, device = (
-        {seed.value for seed in run.timeline.about(run.timeline.vm.rng(name), Kind.SEED)} for name in ("torch", "cuda")
+        {seed.value for seed in run.timeline.about(run.timeline.rng(name), Kind.SEED)} for name in ("torch", "cuda")
     )
     if any(map(run.timeline.ranked, device - host)):
         raise NoFixError("each GPU has a seed of its own, which `torch.manual_seed` would overwrite")

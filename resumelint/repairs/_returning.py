@@ -134,7 +134,7 @@ def _assigns_outer(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, t
         return False
     function = definition(editor, frame.function)
     is_global = home.function is None
-    has_result = any(result is not stored.store.run.timeline.vm.none for _, result in frame.returns)
+    has_result = any(result is not stored.store.run.timeline.none for _, result in frame.returns)
     if target in editor.view(function).names.locals(function) or (is_global and has_result and not frame.shared):
         return False
     editor.declare(function, target, cst.Global if is_global else cst.Nonlocal)

@@ -109,7 +109,7 @@ class Store:
         """Every save writes the entry, and never `None` for it."""
         timeline = self.run.timeline
         for save in self.saves:
-            entries = [each for each in save.entries if each.keys == keys and each.value is not timeline.vm.none]
+            entries = [each for each in save.entries if each.keys == keys and each.value is not timeline.none]
             if not timeline.follows(save.guard, timeline.logic.any(entry.guard for entry in entries)):
                 return False
         return True

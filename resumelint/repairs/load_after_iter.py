@@ -46,7 +46,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 def _renew_iterator(run: Run, editor: Editor, restore: Event, each: Pass) -> Fix:
     """Make the iterator again after the load. Moving the first one would shift the draws of a first run."""
     stale = next(view for view in each.views if view.made.time < restore.time)
-    if any(stale in other.views and other.taken.time < restore.time for other in run.timeline.vm.passes):
+    if any(stale in other.views and other.taken.time < restore.time for other in run.timeline.trace.passes):
         raise NoFixError("a batch is taken from the iterator before the load")
     for site in restore.place.callers():
         home = _home(run, stale, site, restore)

@@ -36,7 +36,7 @@ def _seed_from_progress(run: Run, seed: Event, editor: Editor) -> Fix:
 
 def _seeding(run: Run, seed: Event, training: Spot, editor: Editor) -> str | None:
     """A call that gives the generator this process's seed again, up to the number that is added."""
-    if seed.subject is run.timeline.vm.rng("torch"):
+    if seed.subject is run.timeline.rng("torch"):
         torch = torch_to_seed(run, editor, training.place.location)
         return f"{torch}.manual_seed({torch}.initial_seed() + {STRIDE} * "
     if seed.place.frame is not training.place.frame or not run.timeline.follows(run.resuming, seed.guard):

@@ -58,7 +58,7 @@ def _shuffle_by_sampler(editor: Editor, call: cst.Call, shuffle: cst.BaseExpress
 
 
 def _seed_of(run: Run, editor: Editor, user: State, generator: cst.BaseExpression) -> str:
-    if run.timeline.vm.none in run.timeline.values(user.argument("generator")):
+    if run.timeline.none in run.timeline.values(user.argument("generator")):
         raise NoFixError("there may be no generator to take a seed from")
     if is_reference(generator):
         return f"{editor.code(generator)}.initial_seed()"

@@ -104,7 +104,7 @@ class Checkpoints:
                 continue
             for value in self._alternatives(event.value):
                 base = value.args[0] if isinstance(value, Term) and value.op == "item" else value
-                is_parameter_list = type(base) is Value and base not in self._timeline.vm.names
+                is_parameter_list = type(base) is Value and base not in self._timeline.trace.names
                 if not isinstance(value, Const):
                     roots.add(value if is_parameter_list else base)
         return roots

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from resumelint.interpreter.machine import Atom
 from resumelint.run.arithmetic import sums
 from resumelint.run.checkpoints import Origin
 from resumelint.run.progress import reads_file
 from resumelint.run.uses import Uses, uses_of
+from resumelint.trace.algebra import Atom
 from resumelint.trace.events import Entry, Event, Kind, Loop, Place
 from resumelint.trace.values import (
     Carried,
@@ -182,7 +182,7 @@ class Counter:
         numbers = [event for event in writes if is_term(event.value, "item", "int", "+") or not self.origins]
         own = [event for event in numbers if event.cell in self.start_cells]
         reads = [
-            place for part, place in run.timeline.vm.places.items() if part in parts and run.checkpoints.origin(part)
+            place for part, place in run.timeline.trace.places.items() if part in parts and run.checkpoints.origin(part)
         ]
         return next(
             iter([*(event.place for event in own or numbers), *reads, *(event.place for event in writes)]), None
@@ -205,7 +205,7 @@ def find_counters(run: Run) -> list[Counter]:
         name = loop.place.at(target).code if target else "the loop variable"
         found.append(Counter(run, "counter", name, loop.turn, {loop.turn}, loop.turn.first, loop, []))
     by_cell: dict[Cell, list[Carried]] = {}
-    for carried in run.timeline.vm.carried:
+    for carried in run.timeline.trace.carried:
         if carried.loop in run.loops:
             by_cell.setdefault(carried.cell, []).append(carried)
     for cell, chain in by_cell.items():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from resumelint.interpreter.truth import truth
 from resumelint.run.timeline import Timeline
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import Const, Snapshot, Term
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 def what_the_keys_tell(timeline: Timeline, checkpoints: Checkpoints) -> Guard:
     known = ALWAYS
-    for atom in list(timeline.vm.atoms):
+    for atom in timeline.trace.atoms:
         outcome = _outcome(timeline, checkpoints, atom.term)
         if outcome is not None:
             holds = atom.holds if outcome else timeline.logic.negate(atom.holds)
@@ -24,9 +23,8 @@ def what_the_keys_tell(timeline: Timeline, checkpoints: Checkpoints) -> Guard:
 
 
 def _outcome(timeline: Timeline, checkpoints: Checkpoints, test: Term) -> bool | None:
-    vm = timeline.vm
     if test.op == "in" and isinstance(test.args[0], Const):
-        origin = checkpoints.origin(vm.term("item", test.args[1], test.args[0]))
+        origin = checkpoints.origin(timeline.term("item", test.args[1], test.args[0]))
         if origin is None or not checkpoints.is_own(origin.root):
             return None
         return True if _always_written(checkpoints, origin) else False if checkpoints.lacks(origin) else None
@@ -38,8 +36,8 @@ def _outcome(timeline: Timeline, checkpoints: Checkpoints, test: Term) -> bool |
     if len(values) == 1 and isinstance(only := next(iter(values)), Const) and test.op in ("<", "==", "true"):
         args = [only if index == side else arg for index, arg in enumerate(test.args)]
         if all(isinstance(arg, Const) for arg in args):
-            return truth(vm, only if test.op == "true" else vm.term(test.op, *args)) == ALWAYS
-    if test.op == "==" and test.args[1] is vm.none and vm.none not in values:
+            return timeline.true(only if test.op == "true" else timeline.term(test.op, *args)) == ALWAYS
+    if test.op == "==" and test.args[1] is timeline.none and timeline.none not in values:
         return False
     return True if test.op == "true" and values and all(isinstance(each, Snapshot) for each in values) else None
 

@@ -84,7 +84,7 @@ def _depends_on_content(counter: Counter, guard: int) -> bool:
     return any(
         test.op in ("<", "==")
         and any(run.checkpoints.origins(arg) for arg in test.args)
-        and run.timeline.vm.none not in test.args
+        and run.timeline.none not in test.args
         for test in tests
     )
 

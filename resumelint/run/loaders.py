@@ -132,9 +132,9 @@ class Loader:
         cases += [(guard, sampler, sampler) for guard, sampler in self.samplers if sampler.has("random")]
         found = []
         for guard, owner, sampler in cases:
-            for condition, given in timeline.options(_generator(owner) or timeline.vm.none, guard):
+            for condition, given in timeline.options(_generator(owner) or timeline.none, guard):
                 if timeline.possible(condition, self.guard) and owner.arguments_known:
-                    generator = timeline.vm.rng("torch") if given is timeline.vm.none else given
+                    generator = timeline.rng("torch") if given is timeline.none else given
                     found.append(Shuffle(logic.both(condition, self.guard), generator, sampler))
         return found
 
@@ -291,7 +291,7 @@ class Loader:
         timeline = self.run.timeline
         return [
             each
-            for each in timeline.vm.passes
+            for each in timeline.trace.passes
             if each.source is self.state.value and each not in self.passes and timeline.possible(each.taken.guard)
         ]
 
@@ -330,7 +330,7 @@ def find_loaders(run: Run) -> list[Loader]:
     timeline = run.timeline
     losses = [event.value for event in run.events(Kind.BACKWARD)]
     by_source: dict[Value, list[Pass]] = {}
-    for each in timeline.vm.passes:
+    for each in timeline.trace.passes:
         state = run.states.get(each.source)
         if state is None or "data" in each.taken.modes or not timeline.possible(each.taken.guard):
             continue
@@ -360,7 +360,9 @@ def find_loaders(run: Run) -> list[Loader]:
 def _is_peek(run: Run, each: Pass) -> bool:
     """One item is taken from an iterator of its own, and then a loop goes over the source anew."""
     later = [
-        other for other in run.timeline.vm.passes if other.source is each.source and other.taken.time > each.taken.time
+        other
+        for other in run.timeline.trace.passes
+        if other.source is each.source and other.taken.time > each.taken.time
     ]
     if each.spans or not later or not later[0].own or later[0].opened is each.opened:
         return False

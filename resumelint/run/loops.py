@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from resumelint.interpreter.machine import Machine
 from resumelint.project.versions import Versions
 from resumelint.run.checkpoints import Checkpoints
 from resumelint.run.formats import alternatives
@@ -12,33 +11,34 @@ from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
 from resumelint.trace.events import Event, Kind, Loop, Pass
 from resumelint.trace.logic import ALWAYS, NEVER
+from resumelint.trace.trace import Trace
 from resumelint.trace.values import Loaded, Value
 
 
-def find_runs(vm: Machine, versions: Versions) -> list[Run]:
+def find_runs(trace: Trace, versions: Versions) -> list[Run]:
     """One run for each training loop of a walk. Without any, one run that stands for the walk as a whole.
 
     A loop with two formats of checkpoint has a run for each.
     """
     found: list[Run] = []
-    for run in _runs_in(Timeline(vm), versions):
+    for run in _runs_in(Timeline(trace), versions):
         loads = [root.event for root in run.loaded if isinstance(root, Loaded)]
         worlds = alternatives(run.timeline, [save for save in run.saves if run.inside(save)], loads)
         each_way = [
-            each for world in worlds for each in _runs_in(Timeline(vm, world), versions) if each.loop is run.loop
+            each for world in worlds for each in _runs_in(run.timeline.within(world), versions) if each.loop is run.loop
         ]
         found += each_way or [run]
     return found
 
 
 def _runs_in(timeline: Timeline, versions: Versions) -> list[Run]:
-    vm = timeline.vm
+    end = len(timeline.trace.events)
     roles = Roles(timeline)
     checkpoints = Checkpoints(timeline, roles)
     loops = [_outermost(timeline, roles, event) for event in updates_in(timeline, roles)]
     if not any(loops):
         loops = [_outermost(timeline, roles, each.taken) for each in _passes_without_updates(timeline, checkpoints)[:1]]
-    found = list(dict.fromkeys(filter(None, loops))) or [Loop(vm.place, (), ALWAYS, len(vm.events), len(vm.events))]
+    found = list(dict.fromkeys(filter(None, loops))) or [Loop(timeline.trace.end, (), ALWAYS, end, end)]
     return [
         Run(timeline, roles, checkpoints, loop, versions)
         for loop in found
@@ -48,7 +48,7 @@ def _runs_in(timeline: Timeline, versions: Versions) -> list[Run]:
 
 def _passes_without_updates(timeline: Timeline, checkpoints: Checkpoints) -> list[Pass]:
     """Where no update is in sight, the passes over data that may be training, the likeliest first."""
-    passes = timeline.vm.passes
+    passes = timeline.trace.passes
     later = [each for each in passes if follows_restore(timeline, each)]
     saving = [each for each in later if any(each.own in save.loops for save in checkpoints.saves)]
     # Workers that are not in sight may do the training, and save and load their own part.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resumelint.interpreter.defaults import variable_for
+from resumelint.libraries.flags import variable_for
 from resumelint.run.timeline import Timeline
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Class, Const, DictValue, External, Term, Value, constant, descendants, is_term

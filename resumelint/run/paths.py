@@ -40,7 +40,7 @@ class Paths:
     def patterns(self, path: Value | None) -> list[str]:
         if path not in self._patterns:
             self._patterns[path] = ["*"]
-            options = [value for value in self._timeline.values(path) if value is not self._timeline.vm.none]
+            options = [value for value in self._timeline.values(path) if value is not self._timeline.none]
             found = [
                 pattern if len(pattern) <= MAX_LENGTH else "*" for option in options for pattern in self._render(option)
             ]

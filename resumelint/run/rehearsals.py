@@ -42,7 +42,7 @@ def carried_states(run: Run, restore: Event) -> list[Snapshot]:
 
 
 def passes_before(timeline: Timeline, source: Value | None, event: Event) -> list[Pass]:
-    earlier = (each for each in timeline.vm.passes if each.source is source and each.taken.time < event.time)
+    earlier = (each for each in timeline.trace.passes if each.source is source and each.taken.time < event.time)
     return [each for each in earlier if timeline.possible(each.taken.guard, event.guard)]
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def declared(run: Run, behaviour: str) -> Verdict:
     """What the project says, under any of the library's names, of a behaviour that a model lists under `affected`."""
-    library, specifier = run.timeline.vm.models.affected[behaviour]
+    library, specifier = run.timeline.trace.models.affected[behaviour]
     return run.versions.within(_distribution(run, library), specifier)
 
 
@@ -23,8 +23,8 @@ def assumed(run: Run, behaviour: str) -> bool | None:
     """The same, with the newest release assumed where the project leaves that possible. None if it cannot be told."""
     if (affected := declared(run, behaviour).affected) is not None:
         return affected
-    library, specifier = run.timeline.vm.models.affected[behaviour]
-    newest = run.timeline.vm.models.newest.get(library)
+    library, specifier = run.timeline.trace.models.affected[behaviour]
+    newest = run.timeline.trace.models.newest.get(library)
     if newest is None or not run.versions.allows(_distribution(run, library), newest):
         return None
     return SpecifierSet(specifier).contains(newest)
@@ -37,5 +37,5 @@ def call_has(run: Run, call: Event, trait: str) -> bool | None:
 
 
 def _distribution(run: Run, library: str) -> str:
-    names = (library, *run.timeline.vm.models.distributions.get(library, ()))
+    names = (library, *run.timeline.trace.models.distributions.get(library, ()))
     return next((name for name in names if run.versions.within(name, "").origin), library)

@@ -19,7 +19,7 @@ WEIGHTS = ("model", "ema", "custom")
 
 def is_resume_restore(run: Run, event: Event) -> bool:
     """It puts back stored state before training goes on."""
-    first_update = run.updates[0].time if run.updates else len(run.timeline.vm.events)
+    first_update = run.updates[0].time if run.updates else len(run.timeline.trace.events)
     if (
         event.time >= first_update
         or not run.timeline.possible(event.guard, run.loop.guard)

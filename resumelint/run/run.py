@@ -44,7 +44,7 @@ class Run:
         self.versions = versions
         self.loop = loop
         """The outermost loop of training."""
-        self.loops = [each for each in timeline.vm.all_loops if each is loop or loop in each.outer]
+        self.loops = [each for each in timeline.trace.loops if each is loop or loop in each.outer]
         self.all_updates = updates_in(timeline, roles)
         self.updates = [event for event in self.all_updates if self.inside(event)]
         """The backward passes and optimizer steps."""
@@ -193,12 +193,10 @@ class Run:
     @cached_property
     def loss_parts(self) -> set[Value]:
         """Everything that the loss is computed from."""
-        found = set(
-            descendants(self.timeline.vm.term("any", *(e.value for e in self.events(Kind.BACKWARD) if e.value)))
-        )
+        found = set(descendants(self.timeline.term("any", *(e.value for e in self.events(Kind.BACKWARD) if e.value))))
         # A batch that is fetched in one turn may be used in the next.
         carried = [write.value for part in found if isinstance(part, Carried) for write in part.updates if write.value]
-        return found | set(descendants(self.timeline.vm.term("any", *carried)))
+        return found | set(descendants(self.timeline.term("any", *carried)))
 
     @cached_property
     def escaped(self) -> dict[Value, Event]:
@@ -208,7 +206,7 @@ class Run:
     @cached_property
     def several_processes(self) -> bool:
         return bool(self.timeline.notes("several-processes")) or any(
-            self.timeline.ranked(atom.term) for atom in self.timeline.vm.atoms
+            self.timeline.ranked(atom.term) for atom in self.timeline.trace.atoms
         )
 
     @cached_property
@@ -230,7 +228,7 @@ class Run:
     def is_unknown(self, value: Value) -> bool:
         """It comes straight from code that is not in sight, and so may be anything."""
         if isinstance(value, Term) and value.op == "item":
-            return type(value.args[0]) is Value and value in self.timeline.vm.names  # a parameter that nobody passes
+            return type(value.args[0]) is Value and value in self.timeline.trace.names  # a parameter that nobody passes
         return type(value) is Value or (isinstance(value, Object) and value.opaque) or is_term(value, "name", "dynamic")
 
     def may_restore_unseen(self, state: State) -> bool:
@@ -239,10 +237,10 @@ class Run:
 
     def affected(self, behaviour: str) -> Verdict:
         """Whether the project's release of a library has a behaviour that its model lists under `affected`."""
-        return self.versions.within(*self.timeline.vm.models.affected[behaviour])
+        return self.versions.within(*self.timeline.trace.models.affected[behaviour])
 
     def affected_releases(self, behaviour: str) -> str:
-        return "".join(self.timeline.vm.models.affected[behaviour])
+        return "".join(self.timeline.trace.models.affected[behaviour])
 
 
 def updates_in(timeline: Timeline, roles: Roles) -> list[Event]:

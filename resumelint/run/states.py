@@ -142,7 +142,7 @@ class Roles:
         self.members: dict[Value, list[Value]] = {}
         self.mutations: dict[Value, list[Event]] = {}
         subjects = [event.subject for event in timeline.events(Kind.BUILD, *_SIGNS)]
-        candidates = [value for value in dict.fromkeys([*subjects, *timeline.vm.annotated]) if value]
+        candidates = [value for value in dict.fromkeys([*subjects, *timeline.trace.annotated]) if value]
         candidates = [value for value in candidates if not self._only_passes_steps_on(value)]
         for value in candidates:
             if role := self._declared(value) or self._by_own_use(value):
@@ -159,7 +159,7 @@ class Roles:
         """The unseen calls that give an optimizer or a scheduler, perhaps in a tuple."""
 
     def model_of(self, value: Value) -> ClassModel | None:
-        return getattr(value, "model", None) or self._timeline.vm.annotated.get(value)
+        return getattr(value, "model", None) or self._timeline.trace.annotated.get(value)
 
     def _only_passes_steps_on(self, value: Value) -> bool:
         """The user's wrapper round an optimizer, with no `state_dict`. What it holds is judged piece by piece."""
@@ -192,7 +192,7 @@ class Roles:
             return "model"
         if self._timeline.about(value, Kind.DRAW):
             return "generator"
-        return "loader" if any(each.source is value for each in self._timeline.vm.passes) else ""
+        return "loader" if any(each.source is value for each in self._timeline.trace.passes) else ""
 
     def _made_from_parameters(self, value: Value) -> bool:
         if not isinstance(value, Object) or not value.opaque:
@@ -298,7 +298,7 @@ class Roles:
         timeline = self._timeline
         role = role or self.of[value]
         built = (
-            value.built.place if isinstance(value, Object) else getattr(value, "place", timeline.vm.names.get(value))
+            value.built.place if isinstance(value, Object) else getattr(value, "place", timeline.trace.names.get(value))
         )
         members = list(dict.fromkeys([value, *self.members.get(value, ())]))
         return State(value, role, timeline.name(value) or f"the {role}", built, self.model_of(value), members)

@@ -7,10 +7,11 @@ from functools import cached_property, reduce
 
 import libcst as cst
 
-from resumelint.interpreter.machine import Atom, Machine
-from resumelint.interpreter.truth import equal, truth
+from resumelint.trace.algebra import Algebra, Atom
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import ALWAYS, NEVER, Guard, members
+from resumelint.trace.trace import Trace
+from resumelint.trace.truth import equal, truth
 from resumelint.trace.values import (
     Carried,
     Choice,
@@ -29,21 +30,26 @@ from resumelint.trace.values import (
 
 
 class Timeline:
-    def __init__(self, vm: Machine, world: Guard = ALWAYS) -> None:
-        vm.guard, vm.loops = ALWAYS, ()
-        self.vm = vm
-        self.logic = vm.logic
+    def __init__(self, trace: Trace, world: Guard = ALWAYS, algebra: Algebra | None = None) -> None:
+        self.trace = trace
+        self._algebra = algebra or trace.algebra()
+        self.logic = self._algebra.logic
+        self.none = self._algebra.none
         self.world = world
         """What is known to hold on a resume, such as that a key which the run writes is in the checkpoint."""
         self._by_kind: dict[Kind, list[Event]] = {}
         self._by_subject: dict[Value | None, list[Event]] = {}
-        self.assume(vm.assumed)
+        self.assume(trace.assumed)
+
+    def within(self, world: Guard) -> Timeline:
+        """The same trace, in another world."""
+        return Timeline(self.trace, world, self._algebra)
 
     def assume(self, condition: Guard) -> None:
         """Narrow the world, and forget the events that can then no longer happen."""
         self.world = self.logic.both(self.world, condition) or self.world
         self._by_kind, self._by_subject = defaultdict(list), defaultdict(list)
-        for event in self.vm.events:
+        for event in self.trace.events:
             if self.logic.meet(self.world, event.guard):
                 self._by_kind[event.kind].append(event)
                 self._by_subject[event.subject].append(event)
@@ -60,7 +66,22 @@ class Timeline:
 
     def terms(self, op: str) -> list[Term]:
         """Every operation of this kind that the walk met."""
-        return list(self.vm.terms[op])
+        return list(self.trace.terms.get(op, ()))
+
+    def term(self, op: str, *args: Value) -> Term:
+        return self._algebra.term(op, *args)
+
+    def rng(self, library: str) -> GlobalRng:
+        """The global generator of a library."""
+        return self._algebra.rng(library)
+
+    def slot(self, saver: Value, name: str) -> Value:
+        """What an object that tells a library's trainer how to save has in a slot of its model."""
+        return self.trace.slots.get((saver, name), self.none)
+
+    def branches(self, value: Value, guard: Guard) -> list[Option]:
+        """Like `options`, but also those that no resume takes."""
+        return self._algebra.options(value, guard)
 
     def all(self, *guards: Guard) -> Guard:
         """Their conjunction; NEVER if no resume meets it."""
@@ -78,7 +99,7 @@ class Timeline:
         if value is None:
             return []
         found: list[Option] = []
-        for condition, option in self.vm.options(value, guard):
+        for condition, option in self.branches(value, guard):
             if isinstance(option, Carried) and not option.updates:
                 found += self.options(option.initial, condition)
             elif self.possible(condition):
@@ -90,15 +111,15 @@ class Timeline:
 
     def true(self, value: Value | None, default: bool = False) -> Guard:
         """The condition under which a value is true."""
-        return truth(self.vm, value or self.vm.const(default))
+        return truth(self._algebra, value or self._algebra.const(default))
 
     def equals(self, value: Value, wanted: object) -> Guard:
-        return equal(self.vm, value, self.vm.const(wanted))
+        return equal(self._algebra, value, self._algebra.const(wanted))
 
     def tests(self, guard: Guard, given: Guard = ALWAYS) -> list[Atom]:
         """The tests that a condition depends on, beyond those of `given`."""
         numbers = members(self.logic.support(guard) & ~self.logic.support(given))
-        return [self.vm.atoms[number] for number in numbers]
+        return [self._algebra.atoms[number] for number in numbers]
 
     def depends(self, guard: Guard, on: Reach, given: Guard = ALWAYS) -> bool:
         return any(on(atom.term) for atom in self.tests(guard, given))
@@ -112,7 +133,7 @@ class Timeline:
     def varies(self) -> Reach:
         """Whether a value changes as training goes on."""
         acts = (Kind.BACKWARD, Kind.STEP, Kind.SAVE, Kind.CAPTURE)
-        training = {loop for event in self.vm.events if event.kind in acts for loop in event.loops}
+        training = {loop for event in self.trace.events if event.kind in acts for loop in event.loops}
 
         def changes(value: Value) -> bool:
             if not isinstance(value, Turn | Carried) or training.isdisjoint((value.loop, *value.loop.outer)):
@@ -130,8 +151,8 @@ class Timeline:
         """The user's own words for a value, or nothing."""
         if value is None:
             return ""
-        if value in self.vm.names:
-            return self.vm.names[value].code
+        if value in self.trace.names:
+            return self.trace.names[value].code
         if isinstance(value, Carried):
             return value.cell.writes[-1].place.code if value.cell.writes else value.cell.name
         if isinstance(value, GlobalRng):
@@ -140,7 +161,7 @@ class Timeline:
             return repr(value.value)
         if isinstance(value, Term) and value.op in ("attr", "item") and (base := self.name(value.args[0])):
             key = constant(value.args[1])
-            if isinstance(key, str) and (base.endswith("[...]") or _is_slot(self.vm.names.get(value.args[0]))):
+            if isinstance(key, str) and (base.endswith("[...]") or _is_slot(self.trace.names.get(value.args[0]))):
                 return key
             return f"{base}.{key}" if value.op == "attr" else f"{base}[{'...' if key is None else repr(key)}]"
         if isinstance(value, Choice):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from resumelint.interpreter.machine import Atom
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
 from resumelint.run.skips import Skip
+from resumelint.trace.algebra import Atom
 from resumelint.trace.events import Kind
 from resumelint.trace.values import Const, Term, Value, constant, descendants, is_term
 

@@ -333,7 +333,7 @@ class _Contents:
             texts = [text for arg in option.args[2:] if isinstance(text := constant(arg), str)]
             replaced = any(text.lstrip("-").replace("-", "_") in (namespace.attrs or ()) for text in texts)
             if constant(option.args[1]) == "add_argument" and not replaced:
-                types = [self._timeline.vm.models.find(arg.name) for arg in option.args if isinstance(arg, External)]
+                types = [self._timeline.trace.models.find(arg.name) for arg in option.args if isinstance(arg, External)]
                 found += [Term("path", ()) for each in types if isinstance(each, CallModel) and each.effect == "join"]
         return found
 

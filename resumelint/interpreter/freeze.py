@@ -1,0 +1,40 @@
+"""Turns the machine that has finished a walk into a `Trace`."""
+
+from __future__ import annotations
+
+from types import MappingProxyType
+
+from resumelint.interpreter.machine import Machine
+from resumelint.interpreter.trainers import setting
+from resumelint.trace.events import Kind
+from resumelint.trace.logic import ALWAYS
+from resumelint.trace.trace import Trace
+from resumelint.trace.values import Value
+
+_SAVER_SLOTS = ("strategy", "no_skip", "weights_only", "path")
+
+
+def freeze(vm: Machine) -> Trace:
+    vm.guard, vm.loops = ALWAYS, ()
+    slots = {(saver, slot): setting(vm, saver, slot) for saver in _savers(vm) for slot in _SAVER_SLOTS}
+    return Trace(
+        events=tuple(vm.events),
+        loops=tuple(vm.all_loops),
+        passes=tuple(vm.passes),
+        carried=tuple(vm.carried),
+        atoms=tuple(vm.atoms),
+        terms=MappingProxyType({op: tuple(terms) for op, terms in vm.terms.items()}),
+        assumed=vm.assumed,
+        names=MappingProxyType(vm.names),
+        places=MappingProxyType(vm.places),
+        annotated=MappingProxyType(vm.annotated),
+        slots=MappingProxyType(slots),
+        models=vm.models,
+        end=vm.place,
+        algebra=vm.fork,
+    )
+
+
+def _savers(vm: Machine) -> list[Value]:
+    lists = [fit.given["savers"] for fit in vm.events if fit.kind is Kind.FIT and fit.given and "savers" in fit.given]
+    return [saver for each in lists for part in each.parts() for _, saver in vm.options(part)]
