@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import libcst as cst
 
 from resumelint.edits.errors import NoFixError
+from resumelint.edits.formatter import format_line
 from resumelint.edits.items import Bracket, inside, item_span, items_of
-from resumelint.edits.layout.lines import format_line
 from resumelint.edits.rows import is_comment, margin_of
 from resumelint.edits.snippets import too_long
 from resumelint.edits.spans import Span

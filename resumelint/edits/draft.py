@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from textwrap import dedent
 
 import libcst as cst
 
@@ -15,7 +16,7 @@ from resumelint.edits.rows import logical_line, unix
 from resumelint.edits.snippets import fit_new, reflow
 from resumelint.edits.spans import Span, Tree
 from resumelint.edits.splices import Splice, in_order, narrowed, spliced
-from resumelint.edits.style import Project
+from resumelint.edits.style import FormatSettings
 from resumelint.edits.view import ModuleView, Statement, statements_on
 from resumelint.findings import TextEdit
 from resumelint.source.rows import LINE_END
@@ -24,10 +25,10 @@ _FORMATTER_SWITCH = re.compile(r"# ?fmt: ?(on|off)\b")
 
 
 class Draft:
-    def __init__(self, view: ModuleView, project: Project) -> None:
+    def __init__(self, view: ModuleView, settings: FormatSettings) -> None:
         self.view = view
-        self.project = project
-        self.style = project.style(view.indent, view.quote)
+        self.settings = settings
+        self.style = settings.style(view.indent, view.quote)
         self.changes = Changes()
         self.reserved: dict[str, list[cst.CSTNode]] = {}
         """The names that this fix introduces, each with its scopes."""
@@ -58,7 +59,7 @@ class Draft:
     def new_code(self, code: str, beside: Statement) -> Chunk:
         """Statements in the file's style, at the indent of `beside`."""
         rows = fit_new(code, self.geometry(beside).margin, self.style)
-        body = Tree("\n".join(fit_new(code, "", self.style)) + "\n").module.body
+        body = Tree(dedent(unix(code)) + "\n").module.body
         if not body:
             raise NoFixError("there is no statement to insert")
         return Chunk(rows, kind_of(statements_on(body[0])[0]), kind_of(statements_on(body[-1])[-1]))

@@ -14,7 +14,7 @@ from resumelint.edits.errors import NoFixError
 from resumelint.edits.imports import Imports
 from resumelint.edits.mentions import count_mentions
 from resumelint.edits.splices import insertion
-from resumelint.edits.style import Project
+from resumelint.edits.style import FormatSettings
 from resumelint.edits.view import ModuleView, N, Statement, view_of
 from resumelint.findings import Applicability, Fix, Location
 from resumelint.source.workspace import Workspace
@@ -283,6 +283,6 @@ class Editor:
             raise TypeError("the node is not from a view of this editor; pass its Location")
         path = place.path if isinstance(place, Location) else place
         if path not in self._drafts:
-            draft = self._drafts[path] = Draft(view_of(self._workspace, path), Project(self._workspace, path))
+            draft = self._drafts[path] = Draft(view_of(self._workspace, path), FormatSettings(self._workspace, path))
             self._imports[draft] = Imports(draft)
         return self._drafts[path]

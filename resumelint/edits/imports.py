@@ -155,10 +155,10 @@ class Imports:
         return max((list(run) for (kind, _), run in runs if kind == "import"), key=len, default=[])
 
     def _order(self, new: Import) -> tuple[int, bool, list[str], tuple[int, list[str], str], str]:
-        mixed = self._draft.project.isort("force-sort-within-sections", bool)
+        mixed = self._draft.settings.isort("force-sort-within-sections", bool)
         member = _member_order(new.name) if new.name else (-1, [], "")
         return (
-            self._draft.project.section(new.module),
+            self._draft.settings.section(new.module),
             bool(new.name) and not mixed,
             _natural(new.module),
             member,
@@ -170,9 +170,9 @@ class Imports:
         return imports[0][1] if imports else Import(_module(statement), "*")
 
     def _merge(self, new: Import, block: list[Statement]) -> bool:
-        project = self._draft.project
-        combines = project.isort("combine-as-imports", bool)
-        if not new.name or project.isort("force-single-line", bool) or (new.alias and not combines):
+        settings = self._draft.settings
+        combines = settings.isort("combine-as-imports", bool)
+        if not new.name or settings.isort("force-single-line", bool) or (new.alias and not combines):
             return False
         for statement in block:
             members = [known for _, known in imports_in(statement)]
@@ -192,7 +192,7 @@ class Imports:
                 raise NoFixError("the file is empty")
             return statements[0], is_docstring(statements[0])
         order = self._order(new)
-        sections = {statement: self._draft.project.section(_module(statement)) for statement in block}
+        sections = {statement: self._draft.settings.section(_module(statement)) for statement in block}
         peers = [statement for statement in block if sections[statement] == order[0]]
         if not peers:
             earlier = [statement for statement in block if sections[statement] < order[0]]
@@ -201,11 +201,11 @@ class Imports:
         return (earlier[-1], True) if earlier else (peers[0], False)
 
     def _pieces(self, imports: list[Import], anchor: Statement, after: bool) -> list[Piece]:
-        section = self._draft.project.section
+        section = self._draft.settings.section
         beside = section(_module(anchor)) if kind_of(anchor) == "import" else None
         pieces: list[Piece] = []
         last = beside if after else None
-        joins = not self._draft.project.isort("force-single-line", bool)
+        joins = not self._draft.settings.isort("force-single-line", bool)
         for _, group in groupby(imports, lambda i: (i.module, i if i.alias or not (i.name and joins) else None)):
             members = list(group)
             first = members[0]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from resumelint.edits.style import Project
+from resumelint.edits.style import FormatSettings
 from resumelint.project.root import is_shared
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
@@ -20,7 +20,7 @@ _COMMENT = re.compile(rb"^[ \t]*#.*", re.MULTILINE)
 
 def count_mentions(workspace: Workspace, name: str, paths: Sequence[Path]) -> int | None:
     """In the project that holds these files. An import counts only if it gives another name."""
-    root = Path(os.path.commonpath([Project(workspace, path).root for path in paths]))
+    root = Path(os.path.commonpath([FormatSettings(workspace, path).root for path in paths]))
     word = re.compile(rb"\b%s\b" % name.encode())
     alias = re.compile(rb"\b%s\s+as\b" % name.encode())
     if is_shared(root):

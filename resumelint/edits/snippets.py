@@ -9,13 +9,13 @@ from textwrap import dedent
 import libcst as cst
 
 from resumelint.edits.errors import NoFixError
-from resumelint.edits.layout.lines import format_line
-from resumelint.edits.layout.printer import columns
+from resumelint.edits.formatter import format_line
 from resumelint.edits.rows import Rows, logical_lines, margin_of, unix
 from resumelint.edits.spans import Span, Tree
-from resumelint.edits.style import Style
+from resumelint.edits.style import Style, columns
 
 _LEFT_ALONE = re.compile(r"#.*\bfmt: ?skip")
+_TRAILING_COMMA = re.compile(r", *[)\]}]")
 
 
 def parse_expression(code: str) -> cst.BaseExpression:
@@ -42,12 +42,20 @@ def reflow(old: str, new: str, old_margin: str, margin: str, style: Style) -> st
     if _LEFT_ALONE.search(old):
         return new
     overflows = too_long(new, margin, style)
-    if "\n" not in old + new and not overflows:
+    if not overflows and _keeps_layout(old, new):
         return new
     outgrown = overflows and "\n" not in old and not too_long(old, old_margin, style)
     if outgrown or format_line(old, old_margin, style) == old:
         return format_line(new, margin, style) or new
     return new
+
+
+def _keeps_layout(old: str, new: str) -> bool:
+    """Whether the formatter has nothing to join: there is one row, or rows only grew, or a column only gained items."""
+    before, after = old.split("\n"), new.split("\n")
+    if len(before) == len(after):
+        return len(after) == 1 or all(len(was) <= len(row) for was, row in zip(before, after, strict=True))
+    return ",\n" in old and [row for row in after if row in before or not row.endswith(",")] == before
 
 
 def fit_new(code: str, margin: str, style: Style) -> list[str]:
@@ -58,7 +66,9 @@ def fit_new(code: str, margin: str, style: Style) -> list[str]:
         return margin + style.indent * levels + " " * rest
 
     def lay_out(old: str, new: str, old_margin: str) -> str:
-        return format_line(new, remargin(old_margin), style) or new
+        if "\n" in new or _TRAILING_COMMA.search(new) or too_long(new, remargin(old_margin), style):
+            return format_line(new, remargin(old_margin), style) or new
+        return new
 
     return _shift(style.requote(dedent(unix(code)).strip("\n").rstrip()), remargin, lay_out)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-_COMMENT_OR_STRING = re.compile(
+COMMENT_OR_STRING = re.compile(
     r"""#[^\r\n]*|\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*'""",
     re.DOTALL,
 )
@@ -36,7 +37,17 @@ class Style:
         """`code` with the file's quotes in place of double ones, wherever that needs no escape."""
         if self.quote == '"':
             return code
-        return _COMMENT_OR_STRING.sub(lambda m: f"'{m[0][1:-1]}'" if _plain_quote(m[0]) == '"' else m[0], code)
+        return COMMENT_OR_STRING.sub(lambda m: f"'{m[0][1:-1]}'" if _plain_quote(m[0]) == '"' else m[0], code)
+
+
+def columns(text: str, tab: int) -> int:
+    """The width of `text` on a screen."""
+    if text.isascii():
+        return len(text) + text.count("\t") * (tab - 1)
+    return sum(
+        tab if char == "\t" else 0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )
 
 
 def _plain_quote(token: str) -> str:
@@ -45,7 +56,7 @@ def _plain_quote(token: str) -> str:
 
 
 def strings_in(code: str) -> Iterator[str]:
-    return (token for token in _COMMENT_OR_STRING.findall(code) if token[0] != "#")
+    return (token for token in COMMENT_OR_STRING.findall(code) if token[0] != "#")
 
 
 def majority_quote(code: str) -> str | None:
@@ -54,7 +65,7 @@ def majority_quote(code: str) -> str | None:
     return None if single == double else "'" if single > double else '"'
 
 
-class Project:
+class FormatSettings:
     """The ruff and black settings that apply to one file. What is missing or malformed counts as the default."""
 
     def __init__(self, workspace: Workspace, path: Path) -> None:

@@ -2,11 +2,14 @@
 
 import ast
 import random
+import subprocess
 
 import libcst as cst
 import pytest
 
-from resumelint.edits.style import Project
+from resumelint.edits.errors import NoFixError
+from resumelint.edits.formatter import format_line
+from resumelint.edits.style import FormatSettings, Style
 from resumelint.source.workspace import Workspace
 from tests.edits.helpers import Script, ruff
 
@@ -127,4 +130,66 @@ def test_line_length_comes_from_the_project(tmp_path, files, width):
     (tmp_path / "a").mkdir()
     for name, content in files.items():
         (tmp_path / name).write_text(content)
-    assert Project(Workspace(), tmp_path / "a" / "train.py").style(None, None).width == width
+    assert FormatSettings(Workspace(), tmp_path / "a" / "train.py").style(None, None).width == width
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    """The input of each process that is started."""
+    inputs, run = [], subprocess.run
+    monkeypatch.setattr(subprocess, "run", lambda *a, **k: inputs.append(k["input"]) or run(*a, **k))
+    format_line.cache_clear()
+    return inputs
+
+
+def test_code_that_fits_starts_no_process(tmp_path, processes):
+    script = Script(tmp_path, 'c = {\n    "a": 1,\n}\nf(\n    a,\n)\ng(a)\n')
+    script.editor.add_entry(script.at("{", cst.Dict), "k", "v")
+    script.editor.embed(script.at("a", cst.Name), "int($)")
+    script.editor.add_argument(script.call("g"), "b")
+    script.editor.insert_after(script.call("g"), "if a:\n    b()")
+    assert script.result() == 'c = {\n    "a": 1,\n    "k": v,\n}\nf(\n    int(a),\n)\ng(a, b)\nif a:\n    b()\n'
+    assert processes == []
+
+
+def test_ruff_is_asked_once_about_a_line(tmp_path, processes):
+    for _ in range(2):
+        script = Script(tmp_path, "f()\n")
+        script.editor.insert_after(script.call("f"), f"value = g({'x' * 80})")
+        assert script.result() == f"f()\nvalue = g(\n    {'x' * 80}\n)\n"
+    assert len(processes) == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("f(1E+3, .5, 0XfF, U'a', f'{a+b}')  #why", "f(\n      1E+3, .5, 0XfF, U'a', f'{a+b}'\n  )  #why"),
+        ('f("""a\n \nb""", c)', 'f(\n      """a\n \nb""",\n      c,\n  )'),
+        (
+            "elif first_condition and second_condition:",
+            "elif (\n      first_condition\n      and second_condition\n  ):",
+        ),
+        ("f('one ' 'string')", None),
+        ("except (A, B):", None),
+    ],
+)
+def test_only_the_layout_changes(code, expected):
+    assert format_line(code, "  ", Style(width=38)) == expected
+
+
+def test_the_surroundings_do_not_choose_or_configure_ruff(tmp_path, monkeypatch, processes):
+    (tmp_path / "ruff.toml").write_text("not settings")
+    (tmp_path / "ruff").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "ruff").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("RUFF_OUTPUT_FORMAT", "no such format")
+    assert format_line("f(a,)", "", Style()) == "f(\n    a,\n)"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ruff", "ruff.toml"]
+
+
+def test_a_ruff_that_cannot_run_is_the_reason_for_no_fix(tmp_path, monkeypatch, processes):
+    monkeypatch.setattr("resumelint.edits.formatter.find_ruff_bin", lambda: str(tmp_path / "ruff"))
+    script = Script(tmp_path, "f()\n")
+    with pytest.raises(NoFixError, match=r"ruff.*cannot be run"):
+        script.editor.insert_after(script.call("f"), f"g({'x' * 90})")
