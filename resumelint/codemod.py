@@ -9,9 +9,8 @@ import libcst as cst
 from libcst.codemod import CodemodCommand, CodemodContext
 
 from resumelint.cli.arguments import comma_list
-from resumelint.config.options import Options
+from resumelint.config.options import Options, absolute
 from resumelint.lint.api import fix
-from resumelint.lint.configs import absolute
 from resumelint.report.summary import fix_notes
 
 

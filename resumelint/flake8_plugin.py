@@ -44,7 +44,7 @@ class Plugin:
             yield row, column, printable(text), type(self)
 
     def _check(self) -> Iterator[tuple[int, int, str]]:
-        from resumelint.lint.configs import absolute
+        from resumelint.config.options import absolute
         from resumelint.lint.memory import Sweep
 
         path = absolute(self._filename)

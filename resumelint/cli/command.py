@@ -10,11 +10,13 @@ from pathlib import Path
 
 from resumelint.cli import arguments
 from resumelint.config.catalogue import UNREADABLE_FILE, UNUSED_NOQA
+from resumelint.config.finder import SettingsFinder
+from resumelint.config.options import absolute
 from resumelint.errors import ConfigError
 from resumelint.findings import Finding
 from resumelint.lint import api
-from resumelint.lint.configs import Configs, absolute
 from resumelint.lint.linter import Linter, Report
+from resumelint.lint.registry import plugin_rules
 from resumelint.report import summary
 from resumelint.report.console import Console
 from resumelint.report.progress import ProgressLine
@@ -142,7 +144,7 @@ class _Command:
     def _describe_rules(self) -> int:
         from resumelint.report import rules as pages
 
-        rules = Configs(replace(self.options, no_baseline=True)).known_rules()
+        rules = SettingsFinder(self.options, plugin_rules).known_rules()
         if self.args.list_rules:
             infos = [rules.info(code) for code in rules.keys]
             document: object = [pages.as_json(info) for info in infos]
@@ -175,7 +177,7 @@ class _Command:
         elif form == "json":
             out.json(json.as_json(findings))
         elif form == "sarif":
-            out.json(sarif.as_json(findings, workspace, Configs(self.options)))
+            out.json(sarif.as_json(findings, workspace, SettingsFinder(self.options, plugin_rules).for_file))
         elif form == "github":
             out.commands(github.as_commands(findings))
         elif form == "concise":

@@ -105,6 +105,10 @@ def finding(code: str, variant: str, location: Location, related: tuple[Related,
     return Finding(code, info.name, info.severity, text, advice, location, related)
 
 
+def modelled_libraries() -> list[str]:
+    return [path.stem.replace("_", "-") for path in (RULES_DIR / "libraries").glob("*.yaml")]
+
+
 def all_rules() -> Mapping[str, RuleInfo]:
     """Every built-in rule by code, in order."""
     return {code: rule(code) for code in index()}

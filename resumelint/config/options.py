@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
+from pathlib import Path
 
-StrPath = str | PathLike[str]
+StrPath = str | os.PathLike[str]
+
+
+def absolute(name: StrPath) -> Path:
+    """Unlike `resolve`, it follows no link."""
+    return Path(os.path.abspath(name))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from resumelint.config import catalogue
 from resumelint.config.catalogue import ONLY_IF_SELECTED, UNREADABLE_FILE, RuleInfo, RuleKey
@@ -12,8 +12,7 @@ from resumelint.errors import ConfigError, nearest
 ALL = "ALL"
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """What one layer, the configuration file or the command line, says about the rules to run."""
 
     select: Sequence[str] | None = None
@@ -45,6 +44,10 @@ class RuleSet:
         for selector in selectors:
             if not self.matching(selector):
                 raise ConfigError(f"{where}: unknown rule `{selector}`{self.hint(selector)}")
+
+    def require_choice(self, choice: Choice, where: Callable[[str], str]) -> None:
+        for key, selectors in zip(("select", "extend-select", "ignore"), choice, strict=True):
+            self.require(selectors or (), where(key))
 
     def exactly(self, selector: str, where: str) -> RuleInfo:
         """The one rule with this code or name."""

@@ -1,14 +1,21 @@
-"""The part of the configuration that decides what the analysis of a file yields."""
+"""The settings that hold for a file."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+
+from resumelint.config.selection import RuleSet
 
 
 @dataclass(frozen=True)
-class AnalysisSettings:
-    """Hashable, and part of the cache key. All paths are absolute."""
+class Settings:
+    """One configuration file, or none, with the options laid over it. All paths are absolute.
+
+    Only the fields that decide what an analysis yields are compared, and they are part of the cache's key.
+    """
 
     codes: frozenset[str]
     """The rules to run."""
@@ -22,3 +29,31 @@ class AnalysisSettings:
     model_files: tuple[Path, ...] = ()
     plugins: tuple[str, ...] = ()
     """Modules that hold rules, besides those registered through an entry point."""
+
+    file: Path | None = field(default=None, compare=False)
+    rules: RuleSet = field(default_factory=RuleSet, compare=False)
+    enabled: frozenset[str] = field(default=frozenset(), compare=False)
+    """The rules to report. RSM902 makes more than these run."""
+    per_file_ignores: Mapping[str, frozenset[str]] = field(default_factory=dict, compare=False)
+    baseline: Path | None = field(default=None, compare=False)
+
+    def reports(self, code: str, path: Path) -> bool:
+        """Whether the rule is on in this file, after `per-file-ignores`."""
+        name = path.relative_to(self.root) if self.root and path.is_relative_to(self.root) else path
+        # As in ruff, a leading `!` means every file but these.
+        return code in self.enabled and not any(
+            code in codes and matcher(pattern.removeprefix("!"))(name.as_posix()) != pattern.startswith("!")
+            for pattern, codes in self.per_file_ignores.items()
+        )
+
+
+AnalysisSettings = Settings
+SettingsFor = Callable[[Path], Settings]
+
+
+@cache
+def matcher(pattern: str) -> Callable[[str], bool]:
+    """Raises ValueError if the pattern is not in gitignore form."""
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines([pattern]).match_file

@@ -8,12 +8,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from resumelint.config.catalogue import RULES_DIR
+from resumelint.config.catalogue import RULES_DIR, modelled_libraries
 from resumelint.errors import ConfigError
 
 FORMAT = 1
@@ -98,6 +99,13 @@ class Models:
     @cached_property
     def _class_names(self) -> frozenset[str]:
         return frozenset(name.rpartition(".")[2] for name in self.classes)
+
+    def libraries(self) -> set[str]:
+        """The names under which a release may be asked for."""
+        from packaging.utils import canonicalize_name
+
+        names = chain(modelled_libraries(), self.newest, *self.distributions.values(), dict(self.affected.values()))
+        return set(map(canonicalize_name, names))
 
     def is_harmless(self, name: str) -> bool:
         return name.partition(".")[0] in self.harmless

@@ -46,7 +46,7 @@ def write_baseline(linter: Linter, path: Path, progress: Progress | None) -> tup
     report = linter.lint(linter.workspace, progress)
     kept = [entry for entry in old if os.path.exists(entry.file) and not _was_checked(entry, linter, report)]
     layouts = Layouts(linter.workspace)
-    current = [baseline.entry_for(finding, layouts.of(finding.location.path)) for finding in report.findings]
+    current = [baseline.entry_for(finding, layouts) for finding in report.findings]
     already = baseline.accepted(kept, current)
     entries = kept + [entry for index, entry in enumerate(current) if index not in already]
     baseline.save(path, entries)
@@ -56,4 +56,4 @@ def write_baseline(linter: Linter, path: Path, progress: Progress | None) -> tup
 def _was_checked(entry: baseline.Entry, linter: Linter, report: Report) -> bool:
     if report.errors or not linter.is_named(entry.file):
         return False
-    return entry.code in linter.configs.for_file(entry.file).codes
+    return entry.code in linter.settings_for(entry.file).enabled

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from resumelint.errors import ConfigError
 from resumelint.findings import Finding
-from resumelint.source.layout import Layout
+from resumelint.source.layout import Layouts
 
 VERSION = 1
 # The surest matches are made first, so that a new finding cannot take the entry of an old one beside it.
@@ -37,10 +37,9 @@ class Entry(NamedTuple):
     message: str
 
 
-def entry_for(finding: Finding, layout: Layout | None) -> Entry:
-    """`layout` is that of the finding's file, or None if the file cannot be read."""
+def entry_for(finding: Finding, layouts: Layouts) -> Entry:
     scope = text = ""
-    if layout is not None:
+    if layout := layouts.of(finding.location.path):
         scope = layout.scope(layout.row_of(finding.location))
         start, end = layout.source.offsets(finding.location)
         text = _STRING_OR_COMMENT.sub(r"\1", layout.source.text[start:end])
@@ -65,6 +64,11 @@ def accepted(known: Iterable[Entry], current: Sequence[Entry]) -> set[int]:
                 unspent[candidates.pop()] -= 1
                 matched.add(index)
     return matched
+
+
+def not_accepted(known: Sequence[Entry], findings: Sequence[Finding], layouts: Layouts) -> list[Finding]:
+    matched = accepted(known, [entry_for(finding, layouts) for finding in findings]) if known else ()
+    return [finding for index, finding in enumerate(findings) if index not in matched]
 
 
 def _key(entry: Entry, marks: tuple[str, ...]) -> tuple[object, ...]:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.lint.fingerprint import tool_key
 from resumelint.lint.plain import from_plain, to_plain
 from resumelint.project.root import find_project, is_install_folder
@@ -24,7 +24,7 @@ _KEPT = {"run": 20, "file": 5000}
 _MARKS = {".gitignore": "*\n", "CACHEDIR.TAG": "Signature: 8a477f597d28d172789f06886806bc55\n"}
 
 
-def cache_folder(workspace: Workspace, file: Path, settings: AnalysisSettings) -> Path | None:
+def cache_folder(workspace: Workspace, file: Path, settings: Settings) -> Path | None:
     """None for an installed library, which is not the user's to write in."""
     if chosen := os.environ.get(FOLDER_VARIABLE):
         return Path(os.path.abspath(chosen))

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from resumelint.config.catalogue import RULES_DIR
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import digest, read_file
 
@@ -22,9 +22,9 @@ _METADATA = (".dist-info", ".egg-info")
 _LIBRARIES = ("libcst", "packaging", "pathspec", "pyyaml")
 
 
-def settings_key(settings: AnalysisSettings) -> str:
+def settings_key(settings: Settings) -> str:
     """The same in every process, unlike `hash`. It takes in the content of the model files and plugins."""
-    values = {field.name: getattr(settings, field.name) for field in dataclasses.fields(settings)}
+    values = {field.name: getattr(settings, field.name) for field in dataclasses.fields(settings) if field.compare}
     values["codes"] = sorted(settings.codes)
     if settings.exclude and settings.root is None:
         values["root"] = os.getcwd()  # what the patterns are relative to

@@ -5,17 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 
-from resumelint.config.catalogue import UNREADABLE_FILE, UNUSED_NOQA
-from resumelint.config.options import Options, StrPath
+from resumelint.config.catalogue import UNREADABLE_FILE, UNUSED_NOQA, modelled_libraries
+from resumelint.config.finder import SettingsFinder
+from resumelint.config.options import Options, StrPath, absolute
+from resumelint.config.settings import Settings
 from resumelint.edits.journal import recover
+from resumelint.errors import nearest
 from resumelint.findings import Finding
-from resumelint.lint import runner
-from resumelint.lint.configs import Configs, absolute
+from resumelint.lint import baseline, runner
+from resumelint.lint.registry import plugin_rules
+from resumelint.lint.suppressions import unsuppressed
 from resumelint.project.discovery import discover, is_excluded
 from resumelint.results import RunSummary
+from resumelint.source.layout import Layouts
 from resumelint.source.workspace import Workspace
 
 Progress = Callable[[int, int], None]
@@ -53,19 +59,25 @@ class Linter:
         write: bool = True,
     ) -> None:
         self.options = options
-        self.configs = Configs(options)
+        self.finder = SettingsFinder(options, plugin_rules)
+        self.settings_for = self.finder.for_file
         self.workspace = Workspace({absolute(path): data for path, data in (sources or {}).items()})
         named = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
         self.files, self._problems = self._discover(named)
         # Read all the settings now, so that a fault in them stops the run before it starts.
-        warnings = [warning for path in self.files for warning in self.configs.for_file(path).warnings]
-        self.configs.require_given_rules()
+        in_use = {settings.file: settings for settings in map(self.settings_for, self.files)}.values()
+        self.finder.require_given_rules()
+        warnings = [warning for settings in in_use for warning in _model_warnings(settings)]
+        self._baseline = cache(baseline.load)
+        for settings in in_use:
+            if settings.baseline:
+                self._baseline(settings.baseline)
         self._warnings = (*dict.fromkeys(warnings), *(() if sources else recover(self.files, write)))
 
     def lint(self, workspace: Workspace, progress: Progress | None = None) -> Report:
         outcome = runner.run(
             self.files,
-            self.configs.settings_for,
+            self.settings_for,
             workspace=workspace,
             jobs=self.options.jobs,
             cache=not self.options.no_cache,
@@ -94,7 +106,7 @@ class Linter:
         return frozenset(map(os.path.realpath, self.files))
 
     def _discover(self, named: Sequence[Path]) -> tuple[list[Path], list[Finding]]:
-        settings_for, force = self.configs.settings_for, self.options.force_exclude
+        settings_for, force = self.settings_for, self.options.force_exclude
         unsaved = [path for path in map(absolute, named) if path in self.workspace.overlay]
         on_disk = discover([path for path in named if absolute(path) not in unsaved], settings_for, force)
         kept = [path for path in unsaved if not (force and is_excluded(path, settings_for))]
@@ -102,26 +114,38 @@ class Linter:
 
     def _sift(self, found: list[Finding], audited: list[Path], workspace: Workspace) -> tuple[list[Finding], int]:
         """The findings to report, and how many more the baseline accepts."""
-        from resumelint.lint.silencing import Silencer  # a clean run does not pay for it
-
-        silencer = Silencer(workspace, self.configs)
+        layouts = Layouts(workspace)
         if not self.options.ignore_noqa:
-            found = silencer.unsuppressed(found)
-            found += silencer.unused_suppressions(audited)
+            found = unsuppressed(found, {path: self.settings_for(path).rules for path in audited}, layouts)
         enabled = sorted(filter(self._is_enabled, found), key=_place)
-        new = silencer.not_in_baseline(enabled)
+        new = []
+        for path, in_file in groupby(enabled, lambda finding: finding.location.path):
+            file = self.settings_for(path).baseline
+            known = [entry for entry in self._baseline(file) if entry.file == path] if file else []
+            new += baseline.not_accepted(known, list(in_file), layouts)
         return new, len(enabled) - len(new)
 
     def _audited(self, findings: Sequence[Finding]) -> list[Path]:
         """The files in which unused suppressions are looked for."""
         unreadable = {finding.location.path for finding in findings if finding.code == UNREADABLE_FILE}
         return [
-            path for path in self.files if UNUSED_NOQA in self.configs.for_file(path).codes and path not in unreadable
+            path for path in self.files if UNUSED_NOQA in self.settings_for(path).enabled and path not in unreadable
         ]
 
     def _is_enabled(self, finding: Finding) -> bool:
-        path = finding.location.path
-        return finding.code in self.configs.for_file(path).codes_for(path)
+        return self.settings_for(finding.location.path).reports(finding.code, finding.location.path)
+
+
+def _model_warnings(settings: Settings) -> list[str]:
+    """Loads the model files, and warns of each library in `versions` whose release no model can ask for."""
+    names = [name for name, _ in settings.versions if name not in modelled_libraries()]
+    if not (names or settings.model_files):
+        return []
+    from resumelint.libraries.models import load_models
+
+    known = load_models(settings.model_files).libraries()
+    unknown = (f"`{name}`{nearest(name, known)}" for name in names if name not in known)
+    return [f"{settings.file}: `versions`: no model knows the releases of {each}" for each in unknown]
 
 
 def _place(finding: Finding) -> tuple[Path, int, int, int, str]:

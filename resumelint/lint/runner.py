@@ -9,7 +9,7 @@ from functools import cache as memoised
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.findings import Finding
 from resumelint.lint.cache import Slot, cache_folder
 from resumelint.lint.fingerprint import settings_key
@@ -40,7 +40,7 @@ class Outcome:
 @collecting_seldom()
 def run(
     files: Sequence[Path],
-    settings_for: Callable[[Path], AnalysisSettings],
+    settings_for: Callable[[Path], Settings],
     *,
     workspace: Workspace | None = None,
     jobs: int | None = None,
@@ -102,7 +102,7 @@ def run(
     return outcome
 
 
-def _vocabulary(settings: AnalysisSettings) -> ByteFilters:
+def _vocabulary(settings: Settings) -> ByteFilters:
     from resumelint.interpreter.vocabulary import Vocabulary
 
     return Vocabulary(settings)

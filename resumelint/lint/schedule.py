@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.lint.cache import Slot, cache_folder
 from resumelint.lint.tasks import Analyser, Done, Task, perform, preload
 from resumelint.results import FileResult
@@ -25,7 +25,7 @@ class Schedule:
         workspace: Workspace,
         analyser: Analyser,
         cache: bool,
-        key_of: Callable[[AnalysisSettings], str],
+        key_of: Callable[[Settings], str],
         memory: dict[str, Done],
     ) -> None:
         self._workspace = workspace
@@ -60,24 +60,23 @@ class Schedule:
                 accept(task, known)
         # Neighbours share the modules that they parse, and the short tasks at the end keep every worker busy.
         pending = sorted((task for task in tasks if task.path not in results), key=lambda task: not task.analyse)
-        for task in self._hand_out(pending, jobs, deliver):
-            deliver(task, perform(task, self._workspace, self._analyser))
+        self._hand_out(pending, jobs, deliver)
+        for task in pending:
+            if task.path not in results:
+                deliver(task, perform(task, self._workspace, self._analyser))
         if len(pending) > 1 and (slot := self._slot(pending[0])):
             slot.prune()
         return results
 
-    def _hand_out(self, tasks: list[Task], jobs: int | None, deliver: Callable[[Task, Done], None]) -> list[Task]:
-        """Give the tasks to workers if that pays. Returns those that are left."""
-        count = min(jobs or _processors(), len(tasks), sum(map(self._weight, tasks)) // _BYTES_PER_WORKER)
-        if count < 2:
-            return tasks
-        from resumelint.lint import workers
+    def _hand_out(self, tasks: list[Task], jobs: int | None, deliver: Callable[[Task, Done], None]) -> None:
+        """Give the tasks to workers if that pays."""
+        count = min(jobs or _processors(), len(tasks))
+        if count > 1 and (count := min(count, sum(map(self._weight, tasks)) // _BYTES_PER_WORKER)) > 1:
+            from resumelint.lint import workers
 
-        if not workers.can_start_workers():
-            return tasks
-        if any(task.analyse for task in tasks):
-            preload(self._analyser)
-        return workers.perform_all(tasks, self._workspace, self._analyser, count, deliver)
+            if any(task.analyse for task in tasks):
+                preload(self._analyser)
+            workers.perform_all(tasks, self._workspace, self._analyser, count, deliver)
 
     def _weight(self, task: Task) -> int:
         try:

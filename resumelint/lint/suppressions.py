@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 from resumelint.config import catalogue
 from resumelint.config.catalogue import UNUSED_NOQA
 from resumelint.config.selection import ALL, RuleSet, covers
 from resumelint.findings import Finding, Location, Position, TextEdit
-from resumelint.source.layout import Comment, Layout
-from resumelint.source.text import SourceText
+from resumelint.source.layout import Comment, Layout, Layouts
 
 _ANY_MARK = re.compile(r"noqa|resumelint:", re.IGNORECASE)
 _CODES = r"(?P<list>[A-Z]+[0-9]+(?:[,\s]*[A-Z]+[0-9]+)*)"
@@ -22,8 +23,7 @@ _OWN = re.compile(r"#\s*resumelint:\s*(?P<file>file-)?ignore\s*\[(?P<list>[^\]]*
 _SELECTOR = re.compile(r"[^,\s]+")
 
 
-@dataclass(frozen=True)
-class Suppression:
+class Suppression(NamedTuple):
     """One selector in one comment."""
 
     selector: str
@@ -34,9 +34,18 @@ class Suppression:
     """Other linters read this kind of comment too, so the selector may be theirs."""
 
 
-def may_suppress(source: SourceText) -> bool:
-    """A cheap test that spares most files the tokenizer."""
-    return _ANY_MARK.search(source.text) is not None
+def unsuppressed(findings: Iterable[Finding], audited: Mapping[Path, RuleSet], layouts: Layouts) -> list[Finding]:
+    """The findings that no comment silences, and RSM902 for each unused suppression in the `audited` files."""
+
+    @cache
+    def comments(path: Path) -> Suppressions | None:
+        source = layouts.source(path)
+        # The search spares most files the tokenizer.
+        layout = layouts.of(path) if source and _ANY_MARK.search(source.text) else None
+        return Suppressions(layout) if layout else None
+
+    kept = [each for each in findings if not ((found := comments(each.location.path)) and found.silences(each))]
+    return kept + [each for path, rules in audited.items() if (found := comments(path)) for each in found.unused(rules)]
 
 
 class Suppressions:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.errors import ConfigError
 from resumelint.project.restores import restores_in
 from resumelint.results import FileResult
@@ -17,19 +17,19 @@ from resumelint.source.stack import on_deep_stack
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace
 
-Analyser = Callable[[Path, Workspace, AnalysisSettings], FileResult]
+Analyser = Callable[[Path, Workspace, Settings], FileResult]
 Done = tuple[Observations, FileResult]
 
 
 @dataclass(frozen=True)
 class Task:
     path: Path
-    settings: AnalysisSettings
+    settings: Settings
     analyse: bool
     """False for a file that is no entry point, but mentions state and so has to be readable."""
 
 
-def analyse_file(path: Path, workspace: Workspace, settings: AnalysisSettings) -> FileResult:
+def analyse_file(path: Path, workspace: Workspace, settings: Settings) -> FileResult:
     from resumelint.lint.engine import analyse_file as analyse  # imports libcst
 
     return analyse(path, workspace, settings)

@@ -1,20 +1,18 @@
-"""Performing tasks in worker processes. The pools of the standard library cannot say which task killed a worker."""
+"""Performing tasks in worker processes."""
 
 from __future__ import annotations
 
 import multiprocessing
+import os
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager, nullcontext, suppress
-from importlib import import_module
-from multiprocessing.connection import Connection, wait
+from functools import partial
 from types import ModuleType
-from typing import Any
 
-from resumelint.errors import ConfigError
 from resumelint.lint.tasks import Analyser, Done, Task, perform
 from resumelint.results import FileResult
 from resumelint.source.garbage import collecting_seldom
@@ -22,103 +20,89 @@ from resumelint.source.workspace import Workspace
 
 _MAX_INHERITED_BYTES = 48 << 20
 """With more source than this in memory, a worker starts afresh: it needs few of the files, and would carry them all."""
+_Deliver = Callable[[Task, Done], None]
 _starting = threading.Lock()
+_perform: Callable[[Task], Done]
 
 
-def can_start_workers() -> bool:
-    """flake8's own workers are daemons, which may not have children."""
-    return not multiprocessing.current_process().daemon
+def perform_all(tasks: Sequence[Task], workspace: Workspace, analyser: Analyser, jobs: int, deliver: _Deliver) -> None:
+    """Hand out the tasks in order. Where no process can be started, some or all are not delivered."""
+    with suppress(OSError, NotImplementedError):
+        while tasks:
+            left = _in_pool(tasks, workspace, analyser, jobs, deliver)
+            # A worker's death breaks the whole pool. The oldest tasks left were under way, so each is tried alone.
+            for task in left[:jobs]:
+                if _in_pool([task], workspace, analyser, 1, deliver):
+                    error = f"{task.path}: internal error: the process checking it was killed, or crashed"
+                    deliver(task, ({}, FileResult(errors=(error,))))
+            tasks = left[jobs:]
 
 
-def perform_all(
-    tasks: Sequence[Task], workspace: Workspace, analyser: Analyser, jobs: int, deliver: Callable[[Task, Done], None]
+def _in_pool(
+    tasks: Sequence[Task], workspace: Workspace, analyser: Analyser, jobs: int, deliver: _Deliver
 ) -> list[Task]:
-    """Hand out the tasks in order. Returns those that are left because no process could be started."""
-    waiting = deque(tasks)
-    busy: dict[Any, _Worker] = {}
-    workers: list[_Worker] = []
-    try:
-        while waiting or busy:
-            with suppress(OSError):
-                while waiting and len(busy) < jobs:
-                    workers.append(_Worker(workspace, analyser, [worker.pipe for worker in busy.values()]))
-                    busy[workers[-1].pipe] = workers[-1].give(waiting.popleft())
-            if not busy:
-                break
-            for pipe in wait(list(busy)):
-                worker = busy.pop(pipe)
-                task, done = worker.take()
-                if waiting and not worker.pipe.closed:
-                    busy[pipe] = worker.give(waiting.popleft())
-                deliver(task, done)
-    finally:
-        for worker in workers:
-            worker.stop()
-    return list(waiting)
-
-
-class _Worker:
-    def __init__(self, workspace: Workspace, analyser: Analyser, siblings: list[Connection]) -> None:
-        # A fork starts with all that was imported and read. It is safe only on Linux and without other threads.
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
-        forks = can_fork and workspace.bytes_held() <= _MAX_INHERITED_BYTES
-        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
-        self.pipe: Connection
-        self.pipe, theirs = context.Pipe()
-        view = workspace if forks else Workspace(workspace.overlay)
-        inherited = [self.pipe, *siblings] if forks else []
-        self._process = context.Process(target=_serve, args=(theirs, inherited, view, analyser), daemon=True)
-        with theirs, nullcontext() if forks else _without_user_code():
-            self._process.start()
-
-    def give(self, task: Task) -> _Worker:
-        self._task = task
-        with suppress(OSError):  # `take` finds out that the worker has died
-            self.pipe.send(task)
-        return self
-
-    def take(self) -> tuple[Task, Done]:
+    """Returns the tasks that were lost because a worker died."""
+    method = _start_method(workspace)
+    view = workspace if method == "fork" else Workspace(workspace.overlay)
+    others = set(multiprocessing.active_children())
+    futures: dict[Future[Done], Task] = {}
+    left = {task.path: task for task in tasks}
+    guard = nullcontext if method == "fork" else _without_user_code
+    with guard():
+        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _begin, (view, analyser))
+    with pool:
         try:
-            reply: Done | ConfigError = self.pipe.recv()
-        except (EOFError, OSError):
-            self._process.join(1)
-            self.stop()
-            code = self._process.exitcode
-            cause = f"was killed by signal {-code}" if code < 0 else f"ended with status {code}"
-            reply = {}, FileResult(errors=(f"{self._task.path}: internal error: the process checking it {cause}",))
-        if isinstance(reply, ConfigError):
-            raise reply
-        return self._task, reply
+            with guard(), suppress(BrokenExecutor):
+                futures.update((pool.submit(_work, task), task) for task in tasks)
+            for future in as_completed(futures):
+                with suppress(BrokenExecutor):
+                    deliver(futures[future], future.result())
+                    del left[futures[future].path]
+        except BaseException:
+            # The pool would wait for every task, and has no way to stop them before Python 3.14.
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()
+            raise
+    return list(left.values())
 
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
+
+def _start_method(workspace: Workspace) -> str:
+    """A fork starts with all that was imported and read. It is safe only on Linux and without other threads."""
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    can_spawn = sys.flags.isolated or (sys.version_info >= (3, 11) and not sys.flags.ignore_environment)
+    if multiprocessing.current_process().daemon or not (can_fork or can_spawn):
+        raise NotImplementedError  # flake8's own workers are daemons, which may not have children
+    return "fork" if can_fork and (not can_spawn or workspace.bytes_held() <= _MAX_INHERITED_BYTES) else "spawn"
 
 
 @contextmanager
 def _without_user_code() -> Iterator[None]:
     """Keep a spawned process from running its parent's main script, and from importing from the working directory."""
-    util: Any = import_module("multiprocessing.util")  # there is no public way to give the interpreter a flag
     with _starting:
-        main, flags = sys.modules["__main__"], util._args_from_interpreter_flags
-        util._args_from_interpreter_flags = lambda: [*flags(), "-P" if sys.version_info >= (3, 11) else "-I"]
-        sys.modules["__main__"] = ModuleType("__main__")
+        main, safe_path = sys.modules["__main__"], os.environ.get("PYTHONSAFEPATH")
+        sys.modules["__main__"], os.environ["PYTHONSAFEPATH"] = ModuleType("__main__"), "1"
         try:
             yield
         finally:
-            sys.modules["__main__"], util._args_from_interpreter_flags = main, flags
+            sys.modules["__main__"], os.environ["PYTHONSAFEPATH"] = main, safe_path or ""
+            if safe_path is None:
+                del os.environ["PYTHONSAFEPATH"]
+
+
+def _begin(workspace: Workspace, analyser: Analyser) -> None:
+    global _perform
+    _perform = partial(perform, workspace=workspace, analyser=analyser)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would wait for ever for a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 @collecting_seldom()
-def _serve(pipe: Connection, inherited: list[Connection], workspace: Workspace, analyser: Analyser) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
-    for other in inherited:
-        other.close()  # so that we, and our siblings, see the end of the pipe if the parent is killed
-    with suppress(EOFError, OSError):
-        while True:
-            task = pipe.recv()
-            try:
-                pipe.send(perform(task, workspace, analyser))
-            except ConfigError as error:
-                pipe.send(error)
+def _work(task: Task) -> Done:
+    return _perform(task)

@@ -12,7 +12,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
+from resumelint.config.settings import SettingsFor as SettingsFor
 from resumelint.findings import Finding
 from resumelint.source.encoding import decode_leniently
 from resumelint.source.text import UnreadableError
@@ -20,8 +21,6 @@ from resumelint.source.workspace import Workspace
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
-
-SettingsFor = Callable[[Path], AnalysisSettings]
 
 _NEVER_CODE = frozenset(
     {".bzr", ".direnv", ".eggs", ".git", ".hg", ".ipynb_checkpoints", ".jj", ".nox", ".pixi", ".svn", ".tox", ".venv"}
@@ -115,7 +114,7 @@ def _listing(folder: Path) -> list[str]:
     return [name for name in ("__init__.py", "pyvenv.cfg", "conda-meta") if os.path.exists(folder / name)]
 
 
-def matches_exclude(path: Path, settings: AnalysisSettings, is_folder: bool = False) -> bool:
+def matches_exclude(path: Path, settings: Settings, is_folder: bool = False) -> bool:
     if not settings.exclude:
         return False
     top = settings.root or Path.cwd()

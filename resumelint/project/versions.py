@@ -15,7 +15,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.project import declarations
 from resumelint.project.declarations import Declaration, Declarations, declare, is_side
 from resumelint.project.root import find_project
@@ -75,7 +75,7 @@ class _Claim:
 class Versions:
     """Looks in the folders from `entry` up to the project's root. Among equal sources, the nearest counts."""
 
-    def __init__(self, workspace: Workspace, entry: Path, settings: AnalysisSettings) -> None:
+    def __init__(self, workspace: Workspace, entry: Path, settings: Settings) -> None:
         self._workspace = workspace
         self._entry = entry
         self._settings = settings

@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from resumelint import __version__
 from resumelint.config.catalogue import RuleInfo
+from resumelint.config.settings import SettingsFor
 from resumelint.findings import Finding, Fix, Location
 from resumelint.lint import baseline
-from resumelint.lint.configs import Configs
 from resumelint.report import rules
 from resumelint.report.json import Json
 from resumelint.source.layout import Layouts
@@ -24,8 +24,8 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 _LONGEST_DESCRIPTION = 1024  # GitHub's limit
 
 
-def as_json(findings: Sequence[Finding], workspace: Workspace, configs: Configs) -> Json:
-    infos = {found.code: configs.for_file(found.location.path).rules.info(found.code) for found in findings}
+def as_json(findings: Sequence[Finding], workspace: Workspace, settings_for: SettingsFor) -> Json:
+    infos = {found.code: settings_for(found.location.path).rules.info(found.code) for found in findings}
     codes = sorted(infos)
     results = [
         {**_result(finding), "ruleIndex": codes.index(finding.code), "partialFingerprints": {"resumelint/v1": mark}}
@@ -117,7 +117,7 @@ def _fingerprints(findings: Sequence[Finding], workspace: Workspace) -> Iterator
     layouts = Layouts(workspace)
     seen: Counter[str] = Counter()
     for finding in findings:
-        entry = baseline.entry_for(finding, layouts.of(finding.location.path))
+        entry = baseline.entry_for(finding, layouts)
         marks = " ".join([_uri(entry.file), entry.code, entry.scope, entry.message])
         digest = hashlib.sha256(marks.encode(errors="replace")).hexdigest()[:16]
         seen[digest] += 1

@@ -8,8 +8,8 @@ from __future__ import annotations
 import io
 import tokenize
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from resumelint.findings import Location
 from resumelint.source.text import SourceText, UnreadableError
@@ -18,8 +18,7 @@ from resumelint.source.workspace import Workspace
 _NOT_CODE = {tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
 
 
-@dataclass(frozen=True)
-class Comment:
+class Comment(NamedTuple):
     """A comment from its `#` on. `column` is from 1."""
 
     row: int

@@ -36,7 +36,7 @@ def mask(lines: list[str]) -> list[str]:
             masked.append(MARK + line)
         else:
             masked.append(_mask_row(line) if scanner.between_statements else line)
-            scanner.loader(masked[-1])
+            scanner.feed(masked[-1])
         in_command = len(masked[-1]) != len(line) and line.endswith("\\")
     return masked
 
@@ -78,7 +78,7 @@ class _Scanner:
     def between_statements(self) -> bool:
         return not (self._quote or self._depth or self._continued)
 
-    def loader(self, line: str) -> None:
+    def feed(self, line: str) -> None:
         self._continued = False
         for token in _TOKEN.findall(line):
             if token[0] == "\\":

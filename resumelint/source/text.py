@@ -10,7 +10,7 @@ from pathlib import Path
 
 from resumelint.findings import Location, Position, TextEdit
 from resumelint.source import magics, notebook
-from resumelint.source.encoding import decode, edit_bytes, source_encoding
+from resumelint.source.encoding import decode, edit_bytes
 from resumelint.source.limits import MAX_CODE_BYTES, UnreadableError, too_large
 from resumelint.source.rows import LINE_END, Rows, splice
 
@@ -42,9 +42,8 @@ class SourceText:
         self.is_notebook = is_notebook(path)
         if not self.is_notebook and len(data) > MAX_CODE_BYTES:
             raise UnreadableError(path, too_large(MAX_CODE_BYTES))
-        self.encoding = "utf-8" if self.is_notebook else source_encoding(data)
         self._cells: dict[int, _Cell] = {}
-        decoded = decode(path, data, self.encoding)
+        decoded, self.encoding = decode(path, data)
         self.text = self._join_cells(decoded) if self.is_notebook else magics.mask_script(decoded)
         self._unmasked = self.text if self.is_notebook else decoded
         ending = LINE_END.search(self.text)
@@ -109,7 +108,7 @@ class SourceText:
             if edit.location.cell is None or edit.location.cell not in self._cells:
                 raise ValueError(f"an edit of {self.path} names no code cell")
             by_cell.setdefault(edit.location.cell, []).append(edit)
-        document = decode(self.path, self.data, self.encoding)
+        document = self.data.decode(self.encoding)
         sources = {number: self._edit_cell(self._cells[number], edits) for number, edits in by_cell.items()}
         return edit_bytes(self.data, self.encoding, document, notebook.source_changes(document, sources))
 

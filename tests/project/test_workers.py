@@ -17,6 +17,7 @@ from tests.project.toy import entries, found, run
 
 SCRIPT = "TRAIN()\n# hazard\n"
 PADDING = "#" * 70_000 + "\n"
+spawns = pytest.mark.skipif(sys.version_info < (3, 11), reason="a fresh worker needs PYTHONSAFEPATH")
 
 
 def scripts(root, **extra):
@@ -31,6 +32,7 @@ def test_workers_give_the_same_outcome_and_report_progress(tmp_path):
     assert len(parallel.findings) == 4
 
 
+@spawns
 def test_workers_that_are_spawned_see_unsaved_text(tmp_path, monkeypatch):
     monkeypatch.setattr("threading.active_count", lambda: 2)
     workspace = Workspace({tmp_path / "a.py": f"\n{SCRIPT}{PADDING}".encode()})
@@ -57,13 +59,14 @@ def test_spawned_workers_do_not_run_the_calling_program_again(tmp_path):
     assert done.stdout.splitlines() == ["started", "4 () True"]
 
 
+@spawns
 def test_workers_of_a_large_project_start_afresh(tmp_path, monkeypatch):
     methods, get_context = [], multiprocessing.get_context
     monkeypatch.setattr("multiprocessing.get_context", lambda method: methods.append(method) or get_context(method))
     monkeypatch.setattr("threading.active_count", lambda: 1)
     monkeypatch.setattr("resumelint.lint.workers._MAX_INHERITED_BYTES", 3 * len(PADDING))
     assert run(scripts(tmp_path), jobs=2) == run(tmp_path, jobs=1)
-    assert methods == ["spawn", "spawn"]
+    assert methods == ["spawn"]
 
 
 def test_little_work_is_done_in_this_process_with_neighbours_together(tmp_path):
@@ -72,7 +75,7 @@ def test_little_work_is_done_in_this_process_with_neighbours_together(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("fault", "jobs", "cause"), [("raise", 1, "KeyError: 'toy'"), ("raise", 2, "KeyError"), ("die", 2, "signal 9")]
+    ("fault", "jobs", "cause"), [("raise", 1, "KeyError: 'toy'"), ("raise", 2, "KeyError"), ("die", 2, "was killed")]
 )
 def test_a_failure_names_its_file_and_the_others_finish(tmp_path, fault, jobs, cause):
     outcome = run(scripts(tmp_path, a=f"# do: {fault}", c=f"# do: {fault}"), jobs=jobs)
@@ -113,6 +116,27 @@ def test_ctrl_c_ends_the_run_and_its_workers(tmp_path, jobs):
     for path in tmp_path.glob("*.pid"):
         with pytest.raises(ProcessLookupError):
             os.kill(int(path.read_text()), 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends signals")
+def test_workers_end_when_their_parent_is_killed(tmp_path):
+    scripts(tmp_path, a="# do: hang", b="# do: hang")
+    code = f"import pathlib; from tests.project.toy import run; run(pathlib.Path({str(tmp_path)!r}), jobs=2)"
+    process = subprocess.Popen([sys.executable, "-c", code], cwd=Path(__file__).parents[2], stdout=subprocess.PIPE)
+    while len(list(tmp_path.glob("*.pid"))) < 2 and process.poll() is None:
+        time.sleep(0.01)
+    process.kill()
+    # The pipe ends only when every worker, which holds it too, has gone.
+    assert process.communicate(timeout=60)[0] == b""
+    assert len(list(tmp_path.glob("*.pid"))) == 2
+
+
+def test_where_no_process_can_be_started_the_work_is_done_here(tmp_path, monkeypatch):
+    def refuse(*args):
+        raise OSError("no semaphores")
+
+    monkeypatch.setattr("resumelint.lint.workers.ProcessPoolExecutor", refuse)
+    assert len(run(scripts(tmp_path), jobs=2).findings) == 4
 
 
 def test_the_deep_stack_is_deep_and_leaves_the_limit_as_it_was():

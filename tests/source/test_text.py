@@ -25,6 +25,7 @@ def edit(start, end, content):
         (b"\x0ca = '\x0c'\nif a:\n\tb = old\n", 3, 6, "\n"),
         ("a = '\u2028\x85'\né, b = '😀', old\n".encode(), 2, 13, "\n"),
         (b"#!/bin/python\r# coding: latin-1\rb = '\xe9', old\r", 3, 10, "\r"),
+        (b"# Jos\xe9\n# coding: latin-1\nb = old\n", 3, 5, "\n"),
         (b"# -*- coding: utf-8-unix -*-\nb = '\xc3\xa9', old\n", 2, 10, "\n"),
         # Both spellings of the same sign, and a character whose second byte is a backslash.
         (b"# coding: cp932\nb = '\x87\x90\x81\xe0\x95\x5c', old  # \x87\x90\n", 2, 12, "\n"),
@@ -59,10 +60,11 @@ def test_edits_that_overlap_or_do_not_fit_the_encoding_are_refused():
     [
         (b"a = 1\r\nb = '\xc3\xa9\xff'\n", "byte 0xff is not valid utf-8", (2, 7)),
         (b"a = 1\n# coding: latin-1\nb = '\xe9'\n", "not valid utf-8", (3, 6)),
-        (b"# coding: uft-8\n", "unknown encoding uft-8", (1, 1)),
-        (b"# coding: hex\n", "unknown encoding hex", (1, 1)),
+        (b"\xef\xbb\xbfb = '\xff'\n", "byte 0xff is not valid utf-8;", (1, 6)),
+        (b"# coding: uft-8\n", "unknown encoding: uft-8", (1, 1)),
+        (b"# coding: hex\n", "'hex' is not a text encoding", (1, 1)),
         (b"\xef\xbb\xbf# coding: latin-1\n", "byte order mark", (1, 1)),
-        ("a = 1\n".encode("utf-16"), "UTF-16", (1, 1)),
+        ("a = 1\n".encode("utf-16"), "byte 0xff is not valid utf-8; save it as UTF-8", (1, 1)),
         pytest.param(b"#" * (MAX_CODE_BYTES + 1), "limit of 2 MiB", (1, 1), id="large"),
     ],
 )
