@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from resumelint.interpreter.vocabulary import Vocabulary
 from resumelint.libraries.models import ClassModel, Models
 from resumelint.project.imports import Importer
+from resumelint.project.summaries import Summaries
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 from resumelint.trace.algebra import Algebra
@@ -42,6 +43,7 @@ class Project:
     importer: Importer
     models: Models
     vocabulary: Vocabulary
+    summaries: Summaries
     unreadable: dict[Path, UnreadableError]
 
 

@@ -41,7 +41,8 @@ def _function(vm: Machine, node: cst.FunctionDef) -> None:
         return
     owner = cls if isinstance(cls, Class) and vm.frame is cls.frame else None
     name = f"{node.name.value}.setter" if "setter" in decorators else node.name.value
-    function = Function(node, vm.place.piece, vm.frame, decorators, owner)
+    piece = vm.place.piece
+    function = Function(node, piece, vm.frame, decorators, owner, vm.project.summaries.function(piece, node))
     cells.write(vm, names.own_cell(vm, name), function)
     if node.decorators and owner is None and ("state_dict" in function.text or _is_for_an_object(vm, node)):
         _register(vm, function, node)

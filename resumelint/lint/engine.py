@@ -22,6 +22,7 @@ from resumelint.lint.registry import builtin_rules, load_plugins
 from resumelint.lint.related import related_places
 from resumelint.lint.rule import Rule
 from resumelint.project.imports import Importer
+from resumelint.project.summaries import Summaries
 from resumelint.project.versions import Versions
 from resumelint.results import FileResult, RunResult, RunSummary
 from resumelint.run.loops import find_runs
@@ -44,7 +45,7 @@ class _Analysis:
     def __init__(self, path: Path, workspace: Workspace, settings: AnalysisSettings) -> None:
         self.path, self.workspace, self.settings = path, workspace, settings
         models, importer = load_models(settings.model_files), Importer(workspace, path, settings)
-        self.project = Project(workspace, importer, models, Vocabulary(settings), {})
+        self.project = Project(workspace, importer, models, Vocabulary(settings), Summaries(workspace, models), {})
         self.versions = Versions(workspace, path, settings)
         self.errors: list[str] = []
         self._earlier: dict[_Cause, Location] = {}

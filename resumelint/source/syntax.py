@@ -89,6 +89,14 @@ class ParsedFile:
         self._parsed_in_pieces = False
         return newer.outline(whole)
 
+    def tree(self) -> ast.Module:
+        """The standard `ast`. Syntax that is newer than this Python is put in older words, in the same rows."""
+        if self._parsed_in_pieces:
+            return self._tree or parse_quietly("\n".join(self._lines))
+        from resumelint.source.older import in_older_syntax
+
+        return in_older_syntax(self._lines, self._pieces[0]._fragment)
+
     def top_level(self) -> list[Piece]:
         """All top-level statements, in order."""
         return [self._piece(index) for index in range(len(self._outline))]
@@ -149,6 +157,11 @@ class Piece:
         if cut is None or cut.function_row is None:
             return self.code(fn)
         return self.file.rows(cut.function_row, cut.end.row)
+
+    def row(self, fn: cst.FunctionDef) -> int:
+        """A row of the file's text that is this function's and no inner one's."""
+        cut = self._cut(fn)
+        return cut.function_row if cut and cut.function_row else self._fragment.span(fn.name)[0].row
 
     def location(self, node: cst.CSTNode) -> Location:
         return self.file.source.location(*self._fragment.span(node))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from resumelint.project.summary import NOTHING, Summary
 from resumelint.trace.logic import Guard, Variables
 
 if TYPE_CHECKING:
@@ -237,6 +238,8 @@ class Function(Value):
     closure: Frame
     decorators: frozenset[str] = frozenset()
     owner: Class | None = None
+    summary: Summary = NOTHING
+    """Empty for a lambda."""
 
     @property
     def name(self) -> str:
