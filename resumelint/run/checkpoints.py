@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from resumelint.run.key_tests import what_the_keys_tell
 from resumelint.run.paths import Match, Paths
 from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
@@ -50,11 +49,9 @@ class Checkpoints:
         self._origins: dict[Value, list[Origin]] = {}
         self._is_loaded = Reach(self._is_read_in)
         self._own: dict[Value, bool] = {}
-        self.saves = self._find_saves()
-        timeline.assume(what_the_keys_tell(timeline, self))
-        self.saves = self._find_saves()
+        self.saves = self.find_saves()
 
-    def _find_saves(self) -> list[Event]:
+    def find_saves(self) -> list[Event]:
         saves = [save for save in self._timeline.events(Kind.SAVE) if self._is_checkpoint(save)]
         regular = [save for save in saves if save.loops and not self._awaits_record(save)]
         return [save for save in saves if save in regular or not self._is_copy_of_best(save, regular)]

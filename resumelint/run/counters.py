@@ -8,9 +8,13 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
+from resumelint.run.answers import NO, Answer
 from resumelint.run.arithmetic import sums
 from resumelint.run.checkpoints import Origin
+from resumelint.run.core import Core
+from resumelint.run.loaders import Loader
 from resumelint.run.progress import reads_file
+from resumelint.run.states import State
 from resumelint.run.uses import Uses, uses_of
 from resumelint.trace.algebra import Atom
 from resumelint.trace.events import Entry, Event, Kind, Loop, Place
@@ -37,6 +41,7 @@ class Counter:
     """A value that lives as long as the training loop. Its role is `counter` or `best`."""
 
     run: Run
+    loaders: list[Loader]
     role: str
     name: str
     symbol: Turn | Carried
@@ -91,6 +96,15 @@ class Counter:
     def restored(self) -> bool:
         return self.run.restores_into(self.initial)
 
+    @property
+    def start(self) -> Answer:
+        """Whether a resume starts it from where training had come."""
+        if self.restored:
+            return Answer(True, self.restored_at)
+        if self.is_out_of_sight:
+            return Answer(None, why="its owner is handed to code that is not followed")
+        return NO if self.starts_over else Answer(None)
+
     @cached_property
     def starts_over(self) -> bool:
         """It is certain that a resume gives it the value that a first run does."""
@@ -105,19 +119,22 @@ class Counter:
         if self._picks_checkpoint or self._is_read_off_restored or any(map(reads_file, descendants(self.initial))):
             return False
         # A start that the user can set on the command line counts only if the checkpoint has it and nobody reads it.
-        settings_only = not any(run.is_unknown(part) for start in starts for part in descendants(start, _is_setting))
-        return (
-            settings_only
-            and not any(root in run.escaped for root in run.loaded)
-            and (bool(self.saves) or self._is_looked_for)
-        )
+        settings_only = not any(run.unseen.gives(part) for start in starts for part in descendants(start, _is_setting))
+        return settings_only and not run.unseen.checkpoint and (bool(self.saves) or self._is_looked_for)
+
+    @property
+    def _owner(self) -> tuple[Value | None, State | None]:
+        """The object or dict that it is kept in."""
+        owner = self.cell.owner if self.cell else None
+        return (owner, self.run.states.get(owner)) if isinstance(owner, Value) else (None, None)
 
     @property
     def is_out_of_sight(self) -> bool:
         """Unseen code gets its owner, and has no `load_state_dict` of the owner's to go through."""
-        owner = self.cell.owner if self.cell else None
-        state = self.run.states.get(owner) if isinstance(owner, Value) else None
-        return owner in self.run.escaped and not (state and state.restores and state.defines("load_state_dict"))
+        owner, state = self._owner
+        return bool(owner and self.run.unseen.holds(owner)) and not (
+            state and state.restores and state.defines("load_state_dict")
+        )
 
     @property
     def _is_read_off_restored(self) -> bool:
@@ -154,13 +171,10 @@ class Counter:
     @cached_property
     def belongs_elsewhere(self) -> bool:
         """It is part of an object that is judged as a whole, and that a resume does not restore."""
-        owner = self.cell.owner if self.cell else None
-        state = self.run.states.get(owner) if isinstance(owner, Value) else None
-        wrappers = [each.taken.place.frame.receiver for loader in self.run.loaders for each in loader.passes]
+        owner, state = self._owner
+        wrappers = [each.taken.place.frame.receiver for loader in self.loaders for each in loader.passes]
         in_wrapper = owner is not None and owner in wrappers and all("generator" in each.modes for each in self.changes)
-        if in_wrapper and any(
-            loader.mid_saves and not (loader.restores or loader.skips) for loader in self.run.loaders
-        ):
+        if in_wrapper and any(loader.mid_saves and not (loader.restores or loader.skips) for loader in self.loaders):
             return True  # a count of passes, lost along with the position
         if state is None or any(place.frame.receiver is owner for place in self.run.loop.place.callers()):
             return False
@@ -196,14 +210,14 @@ def _is_setting(value: Value) -> bool:
 _NUMERIC = ("+", "-", "*", "//", "int", "float", "max", "min", "any", "method")
 
 
-def find_counters(run: Run) -> list[Counter]:
+def find_counters(run: Run, loaders: list[Loader]) -> list[Counter]:
     found = []
     loop = run.loop
     if loop.turn:
         target = getattr(loop.place.node, "target", None)
         target = target.elements[0].value if isinstance(target, cst.Tuple) else target
         name = loop.place.at(target).code if target else "the loop variable"
-        found.append(Counter(run, "counter", name, loop.turn, {loop.turn}, loop.turn.first, loop, []))
+        found.append(Counter(run, loaders, "counter", name, loop.turn, {loop.turn}, loop.turn.first, loop, []))
     by_cell: dict[Cell, list[Carried]] = {}
     for carried in run.timeline.trace.carried:
         if carried.loop in run.loops:
@@ -224,7 +238,9 @@ def find_counters(run: Run) -> list[Counter]:
         else:
             continue
         name = changes[0].place.code if changes[0].cell is cell else cell.name
-        found.append(Counter(run, role, name, outermost, symbols, outermost.initial, changes[0].loops[-1], changes))
+        found.append(
+            Counter(run, loaders, role, name, outermost, symbols, outermost.initial, changes[0].loops[-1], changes)
+        )
     # `range(self.epoch, n)` with `self.epoch += 1` inside is one counter, and the cell is the one that is saved.
     for counter in found[1:] if loop.turn else ():
         if counter.loop is loop and counter.cell in loop.header_cells:
@@ -232,14 +248,14 @@ def find_counters(run: Run) -> list[Counter]:
     return found
 
 
-def _adds_one(run: Run, update: Event, symbols: set[Value]) -> bool:
+def _adds_one(run: Core, update: Event, symbols: set[Value]) -> bool:
     value = update.value
     if not isinstance(value, Term) or value.op != "+" or 1 not in map(constant, value.args):
         return False
     return any(term in symbols for _, total in sums(run.timeline, value, update.guard) for term, _ in total.terms)
 
 
-def _totals_for_rate(run: Run, updates: list[Event], symbols: set[Value]) -> list[Event]:
+def _totals_for_rate(run: Core, updates: list[Event], symbols: set[Value]) -> list[Event]:
     """`tokens += n` measures progress too, where the learning rate is computed from it."""
     rates = [event.value for event in run.events(Kind.STORE) if event.name == "lr"]
     if not any(map(Reach(symbols.__contains__), rates)):
@@ -247,7 +263,7 @@ def _totals_for_rate(run: Run, updates: list[Event], symbols: set[Value]) -> lis
     return [each for each in updates if is_term(each.value, "+") and each.value and symbols & set(each.value.parts())]
 
 
-def record_tests(run: Run, guard: int, symbols: set[Value]) -> list[Atom]:
+def record_tests(run: Core, guard: int, symbols: set[Value]) -> list[Atom]:
     """The comparisons with a running record that the condition depends on."""
     holds = Reach(symbols.__contains__, lambda value: isinstance(value, Term) and value.op not in _NUMERIC)
     tests = run.timeline.tests(guard, run.loop.guard)
@@ -260,12 +276,12 @@ def _is_ordering(test: Term, holds: Reach) -> bool:
     return any(map(holds, test.args))
 
 
-def _scores(run: Run, update: Event) -> set[Value]:
+def _scores(run: Core, update: Event) -> set[Value]:
     value = update.value or Value()
     return {value, *run.timeline.values(value, update.guard), *(value.parts() if is_term(value, *_NUMERIC) else ())}
 
 
-def _keeps_best(run: Run, update: Event, symbols: set[Value]) -> bool:
+def _keeps_best(run: Core, update: Event, symbols: set[Value]) -> bool:
     value = update.value
     if isinstance(value, Term) and value.op in ("max", "min"):
         return any(arg in symbols for arg in value.args)

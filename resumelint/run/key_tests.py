@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from resumelint.run.checkpoints import Checkpoints, Origin
+from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import Const, Snapshot, Term
 
-if TYPE_CHECKING:
-    from resumelint.run.checkpoints import Checkpoints, Origin
+
+def read_checkpoints(timeline: Timeline, roles: Roles) -> Checkpoints:
+    """Find the checkpoints, and narrow the timeline to the world in which a resume reads one of them."""
+    checkpoints = Checkpoints(timeline, roles)
+    timeline.assume(_what_the_keys_tell(timeline, checkpoints))
+    checkpoints.saves = checkpoints.find_saves()
+    return checkpoints
 
 
-def what_the_keys_tell(timeline: Timeline, checkpoints: Checkpoints) -> Guard:
+def _what_the_keys_tell(timeline: Timeline, checkpoints: Checkpoints) -> Guard:
     known = ALWAYS
     for atom in timeline.trace.atoms:
         outcome = _outcome(timeline, checkpoints, atom.term)

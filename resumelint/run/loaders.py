@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from resumelint.run import rehearsals
+from resumelint.run.answers import NO, Answer
+from resumelint.run.core import Core
 from resumelint.run.skips import Skip, find_skips, has_offset
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind, Loop, Pass
@@ -16,7 +18,6 @@ from resumelint.trace.values import Carried, Object, Reach, Term, Turn, Value, c
 
 if TYPE_CHECKING:
     from resumelint.run.run import Run
-
 
 MAX_WRAPPERS = 3
 
@@ -306,12 +307,20 @@ class Loader:
 
     @cached_property
     def skips(self) -> list[Skip]:
-        return find_skips(self)
+        return find_skips(self.run, self.passes, self.side_passes)
 
     @cached_property
     def offset(self) -> bool:
         """The loader is built, seeded or moved from the restored progress, in some way of the user's own."""
-        return has_offset(self)
+        return has_offset(self.run, self.state.value, [shuffle.generator for shuffle in self.shuffles])
+
+    @property
+    def position_kept(self) -> Answer:
+        """Whether a resume finds its place in the data again: from saved state, by skipping, or by an offset."""
+        ways: list[Event | Skip] = [*self.restores, *self.skips]
+        if ways or self.offset:
+            return Answer(True, ways[0].place if ways else self.state.built)
+        return Answer(None, why="its position is left to code that is not followed") if self.hidden else NO
 
     @property
     def hidden(self) -> bool:
@@ -357,7 +366,7 @@ def find_loaders(run: Run) -> list[Loader]:
     return [Loader(run, run.states[source], passes) for source, passes in by_source.items()]
 
 
-def _is_peek(run: Run, each: Pass) -> bool:
+def _is_peek(run: Core, each: Pass) -> bool:
     """One item is taken from an iterator of its own, and then a loop goes over the source anew."""
     later = [
         other
@@ -370,11 +379,11 @@ def _is_peek(run: Run, each: Pass) -> bool:
     return not any(each.taken.time < event.time < later[0].taken.time for event in between)
 
 
-def _feeds_every_update(run: Run, each: Pass) -> bool:
+def _feeds_every_update(run: Core, each: Pass) -> bool:
     """An item is taken for each backward pass, though it cannot be traced to the loss."""
     backward = [event for event in run.events(Kind.BACKWARD) if event.loops[-1] in each.spans]
     return any(run.timeline.follows(event.guard, each.taken.guard) for event in backward)
 
 
-def _restores_dataset(run: Run, loader: State) -> bool:
+def _restores_dataset(run: Core, loader: State) -> bool:
     return any(run.timeline.about(value, Kind.RESTORE) for value in run.timeline.values(loader.argument("dataset")))

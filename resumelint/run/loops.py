@@ -5,10 +5,12 @@ from __future__ import annotations
 from resumelint.project.versions import Versions
 from resumelint.run.checkpoints import Checkpoints
 from resumelint.run.formats import alternatives
+from resumelint.run.key_tests import read_checkpoints
 from resumelint.run.rehearsals import follows_restore
-from resumelint.run.run import Run, updates_in
+from resumelint.run.run import Run
 from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
+from resumelint.run.training import updates_in
 from resumelint.trace.events import Event, Kind, Loop, Pass
 from resumelint.trace.logic import ALWAYS, NEVER
 from resumelint.trace.trace import Trace
@@ -34,7 +36,7 @@ def find_runs(trace: Trace, versions: Versions) -> list[Run]:
 def _runs_in(timeline: Timeline, versions: Versions) -> list[Run]:
     end = len(timeline.trace.events)
     roles = Roles(timeline)
-    checkpoints = Checkpoints(timeline, roles)
+    checkpoints = read_checkpoints(timeline, roles)
     loops = [_outermost(timeline, roles, event) for event in updates_in(timeline, roles)]
     if not any(loops):
         loops = [_outermost(timeline, roles, each.taken) for each in _passes_without_updates(timeline, checkpoints)[:1]]

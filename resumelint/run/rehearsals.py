@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from resumelint.run.paths import Match
 from resumelint.run.timeline import Timeline
+from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind, Loop, Pass
 from resumelint.trace.values import Carried, Reach, Snapshot, Value, descendants, is_term
 
-if TYPE_CHECKING:
-    from resumelint.run.run import Run
 
-
-def states_behind(run: Run, restore: Event) -> list[Snapshot]:
+def states_behind(run: Training, restore: Event) -> list[Snapshot]:
     """The state that a restore puts back, where this very process took it: kept in memory, or passed through a file."""
     values = [restore.value]
     for origin in run.checkpoints.origins(restore.value):
@@ -28,13 +24,13 @@ def states_behind(run: Run, restore: Event) -> list[Snapshot]:
     return [state for value in values for state in run.states_in(value)]
 
 
-def _is_rehearsed(run: Run, root: Value, save: Event) -> bool:
+def _is_rehearsed(run: Training, root: Value, save: Event) -> bool:
     if run.updates:
         return run.before(save) and run.checkpoints.match(root, save) is Match.YES
     return not run.inside(save)
 
 
-def carried_states(run: Run, restore: Event) -> list[Snapshot]:
+def carried_states(run: Training, restore: Event) -> list[Snapshot]:
     """In a loop that stands for restarts, the state that one turn leaves for the next."""
     parts = descendants(restore.value) if restore.value and not run.updates else ()
     left = (write.value for part in parts if isinstance(part, Carried) for write in part.updates)

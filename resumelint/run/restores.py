@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from resumelint.run.checkpoints import is_text
 from resumelint.run.paths import Match
 from resumelint.run.rehearsals import carried_states
 from resumelint.run.states import contents
+from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Const, Object, Snapshot, Value
-
-if TYPE_CHECKING:
-    from resumelint.run.run import Run
 
 WEIGHTS = ("model", "ema", "custom")
 
 
-def is_resume_restore(run: Run, event: Event) -> bool:
+def is_resume_restore(run: Training, event: Event) -> bool:
     """It puts back stored state before training goes on."""
     first_update = run.updates[0].time if run.updates else len(run.timeline.trace.events)
     if (
@@ -30,7 +26,7 @@ def is_resume_restore(run: Run, event: Event) -> bool:
     return any(run.checkpoints.origins(value) or _is_stored(run, value, event) for value in values)
 
 
-def _is_stored(run: Run, value: Value, restore: Event) -> bool:
+def _is_stored(run: Training, value: Value, restore: Event) -> bool:
     """Copying the weights that are being trained into an average or a target restores nothing."""
     if _is_untouched(run, value, restore):
         return False
@@ -40,7 +36,7 @@ def _is_stored(run: Run, value: Value, restore: Event) -> bool:
     return value.tracked or bool(run.states_in(value))
 
 
-def _is_untouched(run: Run, value: Value, restore: Event) -> bool:
+def _is_untouched(run: Training, value: Value, restore: Event) -> bool:
     """A new optimizer is given its own state back, and nothing was loaded into that in between."""
     if not isinstance(value, Snapshot) or value.owner is not restore.subject or value.attrs or value.absorbed:
         return False
@@ -51,7 +47,7 @@ def _is_untouched(run: Run, value: Value, restore: Event) -> bool:
     return run.roles.of.get(value.owner) == "optimizer" and not filled and not handed
 
 
-def _training_between(run: Run, event: Event) -> bool:
+def _training_between(run: Training, event: Event) -> bool:
     between = [each for each in run.all_updates if event.time < each.time < run.loop.start]
     if not between:
         return False
@@ -61,7 +57,7 @@ def _training_between(run: Run, event: Event) -> bool:
     return any(run.timeline.possible(each.guard, going_on) for each in between)
 
 
-def signs_of_resuming(run: Run) -> list[tuple[Event, list[Value]]]:
+def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
     """The restores that make this a resume, each with the loaded checkpoints that it reads."""
     found: list[tuple[Event, list[Value]]] = []
     for state in run.states.values():
@@ -87,7 +83,7 @@ def signs_of_resuming(run: Run) -> list[tuple[Event, list[Value]]]:
     return found
 
 
-def taken_again(run: Run, owner: Value) -> tuple[Event, Event] | None:
+def taken_again(run: Training, owner: Value) -> tuple[Event, Event] | None:
     """Its first restore, and where its state is taken after that, if only in the next turn of a loop."""
     rebuilt_in = owner.built.loops if isinstance(owner, Object) else ()
     for restore in run.timeline.about(owner, Kind.RESTORE)[:1]:
@@ -97,7 +93,7 @@ def taken_again(run: Run, owner: Value) -> tuple[Event, Event] | None:
     return None
 
 
-def _comes_with_progress(run: Run, restore: Event) -> bool:
+def _comes_with_progress(run: Training, restore: Event) -> bool:
     """Just when these weights are loaded, the loop's own record of its progress is read."""
     loads = [load for load in run.timeline.events(Kind.LOAD) if is_text(load) and run.before(load) and load.value]
     return not run.timeline.follows(run.loop.guard, restore.guard) and any(
@@ -108,7 +104,7 @@ def _comes_with_progress(run: Run, restore: Event) -> bool:
     )
 
 
-def _is_own_checkpoint(run: Run, root: Value) -> bool:
+def _is_own_checkpoint(run: Training, root: Value) -> bool:
     """Weights alone resume training only if they come from where this loop, and no earlier one, saves them."""
     saves = run.checkpoints.sources(root)
     if any(run.before(save) and run.checkpoints.match(root, save) is Match.YES for save in saves if save.loops):

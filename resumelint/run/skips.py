@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from enum import Enum
 
 from resumelint.run.states import contents
+from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind, Loop, Pass, Place
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import (
@@ -22,15 +23,18 @@ from resumelint.trace.values import (
     is_term,
 )
 
-if TYPE_CHECKING:
-    from resumelint.run.loaders import Loader
+
+class Skipping(str, Enum):
+    WRAPPER = "wrapper"  # such as `islice`
+    TEST = "test"  # on the index
+    LOOP = "loop"
 
 
 @dataclass(eq=False)
 class Skip:
-    """Batches that are passed over. `how` is `wrapper` (such as `islice`), `test` (on the index) or `loop`."""
+    """Batches that are passed over."""
 
-    how: str
+    how: Skipping
     amount: Value
     guard: Guard
     place: Place
@@ -43,21 +47,21 @@ class Skip:
         return _counts_down(self.amount)
 
 
-def find_skips(loader: Loader) -> list[Skip]:
+def find_skips(run: Training, passes: list[Pass], side_passes: list[Pass]) -> list[Skip]:
     found: dict[object, Skip] = {}
-    for each in loader.passes:
-        for skip in (*_wrappers(loader, each), *_tests(loader, each)):
+    for each in passes:
+        for skip in (*_wrappers(run, each), *_tests(run, each)):
             found.setdefault(skip.view or skip.place.node, skip)
-    for each in loader.side_passes:
-        for skip in (*_wrappers(loader, each), *_loops(loader, each)):
+    for each in side_passes:
+        for skip in (*_wrappers(run, each), *_loops(run, each, passes)):
             found.setdefault(skip.view or skip.place.node, skip)
     return list(found.values())
 
 
-def _wrappers(loader: Loader, each: Pass) -> list[Skip]:
-    timeline = loader.run.timeline
+def _wrappers(run: Training, each: Pass) -> list[Skip]:
+    timeline = run.timeline
     return [
-        Skip("wrapper", view.amount, each.taken.guard, view.made.place, view.made.loops, view)
+        Skip(Skipping.WRAPPER, view.amount, each.taken.guard, view.made.place, view.made.loops, view)
         for view in each.views
         if view.kind == "skip"
         and view.amount is not None
@@ -83,9 +87,9 @@ def _counts_down(value: Value) -> bool:
     )
 
 
-def _tests(loader: Loader, each: Pass) -> list[Skip]:
+def _tests(run: Training, each: Pass) -> list[Skip]:
     """`if i < done: continue`, its inverse round the update, and counting down."""
-    run, timeline = loader.run, loader.run.timeline
+    timeline = run.timeline
     advances = _advances(each.spans)
     index = Reach(
         lambda value: isinstance(value, Turn) and value.loop in each.spans, lambda value: not is_term(value, "+")
@@ -115,16 +119,16 @@ def _tests(loader: Loader, each: Pass) -> list[Skip]:
                 continue
             if amount is not None:
                 guard = event.guard if event in passed_over else timeline.logic.without(each.taken.guard, event.guard)
-                found.append(Skip("test", amount, guard, atom.place, event.loops))
+                found.append(Skip(Skipping.TEST, amount, guard, atom.place, event.loops))
     return found
 
 
-def _loops(loader: Loader, each: Pass) -> list[Skip]:
+def _loops(run: Training, each: Pass, passes: list[Pass]) -> list[Skip]:
     """`for _ in range(done): next(batches)`, or a loop over the loader that is left after so many."""
-    run, timeline = loader.run, loader.run.timeline
+    timeline = run.timeline
     found = []
     for loop in each.taken.loops:
-        if run.trains_in(loop) or loop.start > max(one.taken.time for one in loader.passes):
+        if run.trains_in(loop) or loop.start > max(one.taken.time for one in passes):
             continue
         bounds = [loop.limit] if loop.limit else []
         bounds += [view.stop for view in each.views if view.stop and loop is each.own]
@@ -133,17 +137,16 @@ def _loops(loader: Loader, each: Pass) -> list[Skip]:
                 bounds += [arg for atom in timeline.tests(jump.guard, loop.guard) for arg in atom.term.args]
         for amount in bounds:
             if run.progress(amount):
-                found.append(Skip("loop", amount, each.taken.guard, loop.place, loop.outer))
+                found.append(Skip(Skipping.LOOP, amount, each.taken.guard, loop.place, loop.outer))
     return found
 
 
-def has_offset(loader: Loader) -> bool:
-    run, timeline = loader.run, loader.run.timeline
+def has_offset(run: Training, loader: Value, drawn_from: list[Value]) -> bool:
+    timeline = run.timeline
     parts = {part for part in _building_blocks(loader) if not (isinstance(part, Object) and "data" in part.built.modes)}
     built_from = [arg for part in parts if isinstance(part, Object) for arg in part.args]
     if any(map(run.progress, built_from)) or (run.managed and any(map(Reach(_is_trainers_step), built_from))):
         return True
-    drawn_from = [shuffle.generator for shuffle in loader.shuffles]
     for seed in timeline.events(Kind.SEED):
         if seed.subject in drawn_from and not run.inside(seed) and run.progress(seed.value):
             return True
@@ -163,10 +166,10 @@ def _is_trainers_step(value: Value) -> bool:
     return isinstance(value, Term) and value.op == "attr" and constant(value.args[1]) == "global_step"
 
 
-def _building_blocks(loader: Loader) -> set[Value]:
+def _building_blocks(loader: Value) -> set[Value]:
     """The loader and what it is made of, as far as that is in sight."""
     found: set[Value] = set()
-    stack = [loader.state.value]
+    stack = [loader]
     while stack:
         for part in contents(stack.pop()):
             if part not in found:

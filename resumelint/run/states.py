@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -66,6 +66,12 @@ class State:
             value.cls and (value.cls.member(method) or method in (value.attrs or ()))
         )
 
+    def keeps(self, attribute: str) -> bool:
+        """Its own `state_dict` reads this attribute, by name or along with all the others."""
+        method = self.value.cls.member("state_dict") if isinstance(self.value, Object) and self.value.cls else None
+        text = getattr(method, "text", "")
+        return "__dict__" in text or "vars(" in text or f".{attribute}" in text
+
     @property
     def built_guard(self) -> Guard:
         """The condition under which it exists."""
@@ -86,12 +92,27 @@ class State:
     @property
     def hidden(self) -> bool:
         """Code that is not in sight may save and restore it."""
-        return self.escape is not None or (self.holder is not None and self.holder.hidden)
+        return self.way_out is not None
+
+    @property
+    def way_out(self) -> Event | None:
+        """Where it, or an object whose state includes it, is handed to such code."""
+        return self.escape or (self.holder.way_out if self.holder else None)
+
+    @property
+    def keeper(self) -> State:
+        """Itself; or, if it is saved and restored only as a part of another object, that one."""
+        return self if self.saves or self.restores or not self.holder else self.holder.keeper
 
 
-def contents(value: Value) -> Iterator[Value]:
-    """The value and the objects that it gives access to: items, attributes, and a library object's arguments."""
-    seen, stack = {value}, [value]
+def parts_of(values: Iterable[Value | None]) -> set[Value]:
+    """The values, and all that they are computed from."""
+    return set(descendants(ListValue([(ALWAYS, value) for value in values if value])))
+
+
+def contents(*values: Value) -> Iterator[Value]:
+    """The values and the objects that they give access to: items, attributes, and a library object's arguments."""
+    seen, stack = set(values), list(values)
     while stack:
         current = stack.pop()
         yield current
@@ -272,9 +293,7 @@ class Roles:
 
     @cached_property
     def _in_loss(self) -> set[Value]:
-        return set(
-            descendants(ListValue([(ALWAYS, each.value or Value()) for each in self._timeline.events(Kind.BACKWARD)]))
-        )
+        return parts_of(each.value for each in self._timeline.events(Kind.BACKWARD))
 
     def is_trained(self, model: Value) -> bool:
         return self.of.get(model) == "model" and model in self._optimised
@@ -282,7 +301,7 @@ class Roles:
     @cached_property
     def _optimised(self) -> set[Value]:
         optimizers = [value for value, role in self.of.items() if role == "optimizer" and isinstance(value, Object)]
-        return set(descendants(ListValue([(ALWAYS, arg) for optimizer in optimizers for arg in optimizer.args])))
+        return parts_of(arg for optimizer in optimizers for arg in optimizer.args)
 
     def _wrapper(self, change: Event, copy: Value) -> Value:
         """The user's own averaging class, where the copy lives in one."""

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from enum import Enum
 
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
 from resumelint.run.skips import Skip
 from resumelint.trace.algebra import Atom
 from resumelint.trace.events import Kind
 from resumelint.trace.values import Const, Term, Value, constant, descendants, is_term
 
-if TYPE_CHECKING:
-    from resumelint.run.run import Run
 
-BATCHES, UPDATES = "batches", "updates"
+class Unit(str, Enum):
+    BATCHES = "batches"
+    UPDATES = "updates"
+
+
+BATCHES, UPDATES = Unit.BATCHES, Unit.UPDATES
 
 
 class Units:
@@ -38,7 +42,7 @@ class Units:
         self.factors = [each for each in dict.fromkeys(factors) if each and constant(each, 2) not in (None, 1)]
         """The number of batches in one optimizer step."""
 
-    def of_counter(self, counter: Counter) -> str | None:
+    def of_counter(self, counter: Counter) -> Unit | None:
         if counter.role == "counter" and counter.loop in self._update_loops and len(counter.changes) <= 1:
             return UPDATES
         if counter.role != "counter" or counter.loop not in self._batch_loops or len(counter.changes) != 1:
@@ -48,7 +52,7 @@ class Units:
             return UPDATES
         return BATCHES if not any(_period(atom) for atom in tests) else None
 
-    def of_stored(self, value: Value) -> str | None:
+    def of_stored(self, value: Value) -> Unit | None:
         """The unit of what the checkpoint holds under the key that this value is read from."""
         run, found = self.run, set()
         for option in run.timeline.values(value, run.resuming):
@@ -60,7 +64,7 @@ class Units:
                     found.add(self.of_counter(counter) if plain or not is_term(entry.value, "*", "//") else None)
         return found.pop() if len(found) == 1 else None
 
-    def of(self, value: Value) -> str | None:
+    def of(self, value: Value) -> Unit | None:
         found = {
             self._of_plain(option)
             for option in self.run.timeline.values(value, self.run.resuming)
@@ -68,7 +72,7 @@ class Units:
         }
         return found.pop() if len(found) == 1 else None
 
-    def _of_plain(self, value: Value) -> str | None:
+    def _of_plain(self, value: Value) -> Unit | None:
         run = self.run
         if self.loader and self.loader.is_length(value):
             return BATCHES
@@ -85,7 +89,7 @@ class Units:
             return self.of(value.initial)
         return self._of_term(value) if isinstance(value, Term) else None
 
-    def _of_term(self, term: Term) -> str | None:
+    def _of_term(self, term: Term) -> Unit | None:
         if term.op == "int":
             return self.of(term.args[0])
         if term.op == "*":

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import libcst as cst
 import libcst.matchers as m
 
 from resumelint.libraries.models import CallModel
+from resumelint.run.core import Core
 from resumelint.run.options import exported
 from resumelint.run.releases import call_has, declared
+from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import (
@@ -31,10 +32,6 @@ from resumelint.trace.values import (
     descendants,
     is_term,
 )
-
-if TYPE_CHECKING:
-    from resumelint.run.run import Run
-    from resumelint.run.states import State
 
 _DEEPEST = 12
 _BY_DEFAULT = "weights-only-by-default"
@@ -58,7 +55,7 @@ class Refusal:
 ACCEPTED, UNKNOWN = Refusal(False), Refusal(None)
 
 
-def restricts(run: Run, load: Event, registered: bool = False) -> bool | None:
+def restricts(run: Core, load: Event, registered: bool = False) -> bool | None:
     """Whether the load uses the weights-only unpickler; with `registered`, for the objects registered with it."""
     if "weights-only" not in load.traits:
         return False
@@ -81,13 +78,13 @@ def restricts(run: Run, load: Event, registered: bool = False) -> bool | None:
     return call_has(run, load, "weights-only") and (None if lifted is None else not lifted)
 
 
-def refused_state(run: Run, state: State, without: Collection[str] = ()) -> Refusal:
+def refused_state(run: Core, state: State, without: Collection[str] = ()) -> Refusal:
     """Whether the weights-only unpickler would refuse the thing's state, were these attributes left out of it."""
     contents = _Contents(run, state.built_guard, wary=True)
     return _worst((contents.state(state.value, without=without), contents.own_state(state.value)))
 
 
-def first_refused(run: Run, load: Event, save: Event) -> tuple[Entry, str] | None:
+def first_refused(run: Core, load: Event, save: Event) -> tuple[Entry, str] | None:
     """The first entry of the save on which the load is sure to fail, and what in it is refused."""
     if "attempt" in load.modes and _has_fallback(run, load):
         return None
@@ -101,7 +98,7 @@ def first_refused(run: Run, load: Event, save: Event) -> tuple[Entry, str] | Non
     return None
 
 
-def why_restricted(run: Run, load: Event) -> str:
+def why_restricted(run: Core, load: Event) -> str:
     """The declared release that makes the load use the weights-only unpickler, if there is one to name."""
     if (load.given or {}).get("weights_only") or call_has(run, load, "always-weights-only"):
         return ""
@@ -119,7 +116,7 @@ def _worst(answers: Iterable[Refusal]) -> Refusal:
     return worst
 
 
-def _switched_on(run: Run, load: Event, variable: str) -> bool | None:
+def _switched_on(run: Core, load: Event, variable: str) -> bool | None:
     """Whether the script has set this environment variable to a true value by the time of the load."""
     answer: bool | None = False
     for event in run.timeline.events(Kind.STORE, Kind.NOTE):
@@ -131,11 +128,11 @@ def _switched_on(run: Run, load: Event, variable: str) -> bool | None:
     return answer
 
 
-def _has_fallback(run: Run, load: Event) -> bool:
+def _has_fallback(run: Core, load: Event) -> bool:
     return any(other is not load and other.path is load.path for other in run.timeline.events(Kind.LOAD))
 
 
-def _registered_keys(run: Run, save: Event) -> set[tuple[object, ...]]:
+def _registered_keys(run: Core, save: Event) -> set[tuple[object, ...]]:
     states = [(entry.keys, entry.value) for entry in save.entries if len(entry.keys) == 1]
     return {
         keys for keys, state in states if isinstance(state, Snapshot) and run.timeline.about(state.owner, Kind.REGISTER)
@@ -169,7 +166,7 @@ class _Contents:
     Nearly every function of numpy gives one of its types. A finding needs the model to say so; a `wary` fix does not.
     """
 
-    def __init__(self, run: Run, guard: Guard, wary: bool = False) -> None:
+    def __init__(self, run: Core, guard: Guard, wary: bool = False) -> None:
         self._run, self._timeline, self._guard, self._wary = run, run.timeline, guard, wary
         self._seen: set[Value] = set()
 
@@ -193,7 +190,7 @@ class _Contents:
             return Refusal(True if self._wary and self._is_allowed(value) is False else None, f"the result of `{name}`")
         if isinstance(value, Function | Partial | Class):
             return Refusal(None, "a function or a class")
-        if self._run.is_unknown(value) or (isinstance(value, Object) and value.cls and value.cls.foreign):
+        if self._run.unseen.gives(value) or (isinstance(value, Object) and value.cls and value.cls.foreign):
             return UNKNOWN
         return self._all(self._held(value), depth)
 

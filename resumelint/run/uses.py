@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import (
     Carried,
@@ -20,9 +20,6 @@ from resumelint.trace.values import (
     is_term,
 )
 
-if TYPE_CHECKING:
-    from resumelint.run.run import Run
-
 
 @dataclass
 class Uses:
@@ -36,7 +33,7 @@ class Uses:
     """It goes into something that is printed or logged."""
 
 
-def uses_of(run: Run, symbols: set[Value]) -> Uses:
+def uses_of(run: Training, symbols: set[Value]) -> Uses:
     timeline = run.timeline
     reach = Reach(symbols.__contains__, _is_another_matter)
     beyond_modulo = Reach(symbols.__contains__, lambda value: _is_another_matter(value) or is_term(value, "%"))

@@ -1,0 +1,111 @@
+"""Whether a piece of state is saved, and whether it is restored."""
+
+from __future__ import annotations
+
+from resumelint.run.answers import NO, Answer
+from resumelint.run.checkpoints import Origin, is_text
+from resumelint.run.core import Core
+from resumelint.run.paths import Match
+from resumelint.run.states import State, contents, sources
+from resumelint.trace.events import Entry, Event, Kind
+from resumelint.trace.logic import ALWAYS
+from resumelint.trace.values import Const, Snapshot, Value, is_term
+
+
+def saved(run: Core, state: State) -> Answer:
+    if state.saved:
+        return Answer(True, next((entry.place for _, entry in state.keeper.saves), None))
+    if (unseen := run.unseen.saves(state)).unknown:
+        return unseen
+    if run.checkpoint is None:
+        return Answer(None, why="the checkpoint is written out of sight")
+    if _saves_itself(run, state) or _may_be_saved_as_another(run, state) or _is_read_from_an_entry(run, state):
+        return Answer(None, why="it may be part of an entry that is not followed")
+    return NO
+
+
+def restored(run: Core, state: State) -> Answer:
+    if state.restored:
+        # A `from_pretrained` that builds it counts only if nothing else loads into it.
+        keeper = state.keeper
+        built = keeper.built.head if keeper.built else None
+        return Answer(
+            True, min((each.place for each in keeper.restores), key=lambda at: at.head == built, default=None)
+        )
+    if run.unseen.may_restore(state):
+        return Answer(None, why="its saved state goes into code that is not followed")
+    return NO
+
+
+def _may_be_saved_as_another(run: Core, state: State) -> bool:
+    others = [each for each in run.states.values() if each.saves]
+    if state.role == "optimizer" and any(_is_part_of(state, each) for each in others):
+        return True
+    return state.model is None and any(_may_be_same(run, state, each) for each in others)
+
+
+def _is_read_from_an_entry(run: Core, state: State) -> bool:
+    """Something that we cannot identify is written under the key that it is restored from."""
+    for event in state.restores:
+        origins = _read_from(run, event)
+        written = [entry for origin in origins for entry in _written_as(run, state, origin)]
+        if not origins or any(run.timeline.possible(entry.guard, event.guard) for entry in written):
+            return True
+    return state.restored and not state.restores
+
+
+def _saves_itself(run: Core, state: State) -> bool:
+    """One of its own methods writes a file, and it is not the trainer."""
+    writers = {place.frame.receiver for save in run.saves for place in save.place.callers()}
+    return state.value in writers and all(place.frame.receiver is not state.value for place in run.loop.place.callers())
+
+
+def _read_from(run: Core, restore: Event) -> list[Origin]:
+    """What a restore reads; where it takes the state of another object, what that was loaded from."""
+    before = [
+        event for state in run.states_in(restore.value) for event in run.timeline.about(state.owner, Kind.RESTORE)
+    ]
+    events = [restore, *(event for event in before if event.time < restore.time)]
+    return next(filter(None, (run.checkpoints.origins(event.value, event.guard) for event in events)), [])
+
+
+def _is_part_of(optimizer: State, other: State) -> bool:
+    """An optimizer that wraps others may be saved through them."""
+    is_attribute = is_term(other.value, "attr") and optimizer.value in sources(other.value)
+    return is_attribute or (other.role != "model" and other.value in contents(optimizer.value))
+
+
+def _may_be_same(run: Core, state: State, other: State) -> bool:
+    """The other is saved, but is only some item of an unseen collection, which may hold the thing."""
+    if other.active or not is_term(other.value, "element", "item", "any"):
+        return False
+    return any(run.timeline.possible(entry.guard, run.in_use(state) or ALWAYS) for _, entry in other.saves)
+
+
+def _written_as(run: Core, state: State, origin: Origin) -> list[Entry]:
+    if origin.keys:
+        written = [entry for _, entry in run.checkpoints.written(origin)]
+        return [entry for entry in written if not (state.role == "ema" and _is_raw_weights(run, entry))]
+    # A whole file, or all of a checkpoint, is handed to it. A library's object takes a file that holds nothing else.
+    saves = run.checkpoints.sources(origin.root)
+    exact = [save for save in saves if save in run.saves and run.checkpoints.match(origin.root, save) is Match.YES]
+    if alone := [entry for save in exact for entry in save.entries if not entry.keys and "registry" not in save.traits]:
+        return alone
+    if state.role != "custom" and not state.defines("load_state_dict"):
+        saves = [
+            save for save in saves if not is_text(save) and not any(_is_known_state(run, each) for each in save.entries)
+        ]
+    entries = [entry for save in saves for entry in save.entries if not isinstance(entry.value, Const)]
+    return [entry for entry in entries if not _is_known_state(run, entry)]
+
+
+def _is_known_state(run: Core, entry: Entry) -> bool:
+    return any(state.owner in run.states for state in run.states_in(entry.value))
+
+
+def _is_raw_weights(run: Core, entry: Entry) -> bool:
+    """It is the state of a network into which the loop never swaps other weights."""
+    owner = entry.value.owner if isinstance(entry.value, Snapshot) else None
+    if owner is None or run.roles.of.get(owner) != "model":
+        return False
+    return not any(owner in sources(event.subject or Value()) for event in run.events(Kind.RESTORE, Kind.MUTATE))

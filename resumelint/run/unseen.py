@@ -1,0 +1,175 @@
+"""Code that is not in sight: what it makes, what it gets hold of, and so what it may save or restore."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from resumelint.run.answers import NO, Answer
+from resumelint.run.checkpoints import is_text
+from resumelint.run.states import State, contents, sources
+from resumelint.run.training import Training
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import (
+    DictValue,
+    External,
+    ListValue,
+    Object,
+    Reach,
+    Snapshot,
+    Term,
+    Value,
+    descendants,
+    is_term,
+    owners,
+)
+
+
+class Unseen:
+    def __init__(self, run: Training, loaded: list[Value]) -> None:
+        self._run, self._loaded = run, loaded
+        self._handed = {call: given for call in run.timeline.events(Kind.CALL) if (given := _handed_over(run, call))}
+        self._holders = {value: call for call, given in reversed(self._handed.items()) for value in given}
+        for value, call in ((value, call) for call, given in self._handed.items() for value in given):
+            state = run.owners.get(value.owner if isinstance(value, Snapshot) else value)
+            # Its state alone lets unseen code save it, and nothing more.
+            if state and state.escape is None and not (isinstance(value, Snapshot) and state.saves):
+                state.escape = call
+
+    def gives(self, value: Value) -> bool:
+        """It comes straight from such code, and so may be anything."""
+        if isinstance(value, Term) and value.op == "item":  # a parameter that nobody passes
+            return type(value.args[0]) is Value and value in self._run.timeline.trace.names
+        return type(value) is Value or (isinstance(value, Object) and value.opaque) or is_term(value, "name", "dynamic")
+
+    def feeds(self, value: Value) -> bool:
+        """It is computed from something that such code gives."""
+        return any(map(self.gives, descendants(value)))
+
+    def made(self, value: Value) -> bool:
+        """It comes from such code, directly or as a part of something that does."""
+        return all(
+            each.opaque
+            if isinstance(each, Object)
+            else type(each) in (Value, External) or is_term(each, "attr", "item")
+            for each in owners(value)
+        )
+
+    def holds(self, value: Value) -> Event | None:
+        """The first call that hands it the value."""
+        return self._holders.get(value)
+
+    @cached_property
+    def checkpoint(self) -> Event | None:
+        """The call that hands it the checkpoint which a resume reads."""
+        return next(filter(None, map(self.holds, self._loaded)), None)
+
+    def manager(self, state: State) -> tuple[Event, Event] | None:
+        """The `save` and `load` of a checkpoint manager that was given this state."""
+        for save, load in self.managers:
+            given = [*getattr(save.subject, "args", ()), *(save.args or ())]
+            if state.value is save.subject or any(state.value in contents(arg) for arg in given):
+                return save, load
+        return None
+
+    @cached_property
+    def managers(self) -> list[tuple[Event, Event]]:
+        """The `save` and `load` of each object that does both out of sight."""
+        return [(save, load) for save in self._run.saves if (load := self._run.checkpoints.partner(save))]
+
+    def saves(self, state: State) -> Answer:
+        """Unknown if such code may save it, otherwise no."""
+        if call := state.way_out:
+            return Answer(None, call.place, f"handed to `{call.place.callee}`, not followed")
+        for save, _ in self.managers:
+            if save.subject and save.subject in sources(state.value):
+                return Answer(None, save.place, f"saved by `{save.place.callee}`, not followed")
+        return NO
+
+    def may_restore(self, state: State) -> bool:
+        """Before training, it or its saved state goes somewhere that we cannot follow."""
+        run = self._run
+        if state.escape and ((run.before(state.escape) and state.role != "model") or self._goes_with_optimizer(state)):
+            return True
+        if self._is_in_engine(state):
+            return True
+        its_state = self._saved_state_of(state)
+        if any(its_state(extra) for each in state.members if isinstance(each, DictValue) for extra in each.absorbed):
+            return True
+        events = run.timeline.events(Kind.CALL, Kind.STORE, Kind.MUTATE, Kind.BUILD, Kind.RESTORE, Kind.SAVE)
+        return any(
+            any(map(its_state, _could_reach(run, state, event)))
+            and run.timeline.possible(event.guard, state.built_guard)
+            for event in filter(run.before, events)
+        )
+
+    def _saved_state_of(self, state: State) -> Reach:
+        checkpoints = self._run.checkpoints
+        keys = {entry.keys[0] for _, entry in state.saves if entry.keys}
+
+        def is_its_state(value: Value) -> bool:
+            origin = checkpoints.origin(value)
+            if origin is None:
+                return False
+            if origin.load and is_text(origin.load) and not any(is_text(save) for save, _ in state.saves):
+                return False  # a file of settings may well have a key of the same name
+            if origin.keys:
+                return origin.keys[0] in keys or (isinstance(origin.keys[0], Value) and origin.root in self._loaded)
+            files = checkpoints.sources(origin.root) if origin.root in self._loaded else []
+            return any(save in files for save, _ in state.saves) and (bool(keys) or len(files) == 1)
+
+        return Reach(is_its_state, lambda value: checkpoints.origin(value) is not None)
+
+    def _goes_with_optimizer(self, state: State) -> bool:
+        """A model goes to all sorts of code. What also gets its optimizer, or gives the checkpoint, may load it."""
+        run = self._run
+        return any(
+            call.value in self._loaded or any(run.roles.of.get(each) == "optimizer" for each in given)
+            for call, given in self._handed.items()
+            if run.before(call) and state.value in given
+        )
+
+    def _is_in_engine(self, state: State) -> bool:
+        """It is a model, or was prepared along with one, and an object such as a DeepSpeed engine loads for it."""
+        run = self._run
+        loads = [load for load in run.timeline.events(Kind.LOAD) if "delegated" in load.traits and run.before(load)]
+        engines = [load.subject for load in loads if load.subject]
+        if engines and (state.role == "model" or any(state.value in sources(engine) for engine in engines)):
+            return True
+        prepared = run.timeline.about(state.value, Kind.PREPARE)
+        return bool(prepared) and any(run.timeline.about(engine, Kind.PREPARE) for engine in engines)
+
+
+def _handed_over(run: Training, call: Event) -> list[Value]:
+    """What unseen code gets hold of through this call."""
+    # What builds a scheduler or a loader, or scales an update, does not save its arguments.
+    subject, roles = call.subject, run.roles
+    if call.value in roles.factories or roles.of.get(call.value or Value()) in ("scheduler", "optimizer", "loader"):
+        return []
+    if roles.of.get(subject or Value()) in ("scaler", "optimizer", "scheduler"):
+        return []
+    given = [arg for arg in call.args or () if arg.tracked]
+    if isinstance(subject, Object) and subject.cls and subject.cls.foreign and subject.cls.model is None:
+        given.append(subject)
+    elif subject and subject.attrs and getattr(subject, "opaque", True):
+        given += [held for cell in subject.attrs.values() for _, held in cell.options if held.tracked]
+    elif subject and is_term(subject, "item", "element"):  # it may be any of what a collection holds
+        given += [each for each in sources(subject) if isinstance(each, DictValue | ListValue) and each.tracked]
+    return list(contents(*given))
+
+
+def _could_reach(run: Training, state: State, event: Event) -> list[Value | None]:
+    """The values that this event may put into the state."""
+    subject = event.subject or Value()
+    if event.kind is Kind.RESTORE:
+        # An object of which nothing else is known may be another name for it, unless this very load makes it.
+        other = run.states.get(subject)
+        anonymous = other is None or (other.model is None and not other.saves and not getattr(other.value, "cls", None))
+        is_new = isinstance(subject, Object) and subject.built.place is event.place
+        # So may the model that it is then copied from.
+        copied = any(isinstance(each, Object) and each.copy_of is subject for each in state.members)
+        return [event.value] if (anonymous and not is_new) or copied else []
+    if event.kind is Kind.STORE:
+        return [event.value] if state.value in sources(subject) else []
+    if event.kind is Kind.SAVE:
+        return [event.value]  # written to a buffer, for code that only reads files
+    return list(event.args or ()) if event.kind is not Kind.BUILD or subject is state.value else []
