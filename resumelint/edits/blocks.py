@@ -10,8 +10,7 @@ from typing import Literal, NamedTuple
 import libcst as cst
 
 from resumelint.edits.rows import is_comment, margin_of
-from resumelint.edits.spans import Span
-from resumelint.edits.splices import Splice
+from resumelint.edits.splices import Span, Splice
 from resumelint.edits.view import Block, ModuleView, Statement, lines_of, statements_on
 
 Kind = Literal["import", "definition", "docstring", "other"]
@@ -27,21 +26,27 @@ class Chunk(NamedTuple):
 
 Piece = Chunk | list[str]
 """Code, or the blank lines and free-standing comments between code."""
+Pieces = Callable[[], list[Piece]]
+"""Code is produced late, when every edit inside it is known."""
 
 
 @dataclass
 class Changes:
-    """What happens at each statement. Code is produced late, when every edit inside it is known."""
+    """What happens at each statement."""
 
-    before: dict[Statement, list[Callable[[], list[Piece]]]] = field(default_factory=dict)
-    after: dict[Statement, list[Callable[[], list[Piece]]]] = field(default_factory=dict)
-    instead: dict[Statement, Callable[[], list[Piece]]] = field(default_factory=dict)
+    before: dict[Statement, list[Pieces]] = field(default_factory=dict)
+    after: dict[Statement, list[Pieces]] = field(default_factory=dict)
+    instead: dict[Statement, Pieces] = field(default_factory=dict)
     removed: dict[Statement, Literal["deleted", "moved"]] = field(default_factory=dict)
     swallowed: set[Statement] = field(default_factory=set)
     """Removed together with the blank lines and comments above them, by an earlier statement's `instead`."""
 
     def statements(self) -> list[Statement]:
         return list({**self.before, **self.after, **self.removed})
+
+    def beside(self, statement: Statement, after: bool) -> list[Pieces]:
+        """What is inserted on one side of a statement, to be added to."""
+        return (self.after if after else self.before).setdefault(statement, [])
 
 
 def is_docstring(statement: cst.CSTNode) -> bool:
@@ -119,7 +124,7 @@ class BlockEdit:
                 if line is not None and self._rewrites(line):
                     gone.append(line)
                     continue
-                if gone or self._inserted(previous, "after") or self._inserted(line, "before"):
+                if gone or _first(previous) in self._changes.after or _first(line) in self._changes.before:
                     yield self._stretch(previous, gone, line)
                 previous, gone = line, []
 
@@ -136,10 +141,6 @@ class BlockEdit:
             return not self._touched.isdisjoint(statements)
         return statements[0] in self._changes.removed
 
-    def _inserted(self, line: cst.CSTNode | None, side: str) -> list[Callable[[], list[Piece]]]:
-        table = self._changes.after if side == "after" else self._changes.before
-        return [] if line is None else table.get(statements_on(line)[0], [])
-
     def _unfold_suite(self, suite: cst.SimpleStatementSuite) -> Splice:
         rows = self._arrange(None, self._replacement(suite), None)
         start = len(self._view.text[: self._view.span(suite.body[0]).start].rstrip(" \t\\\r\n"))
@@ -152,15 +153,14 @@ class BlockEdit:
             start = geometry.last_row(previous) + 1
         else:
             start = geometry.comment_row(gone[0] if gone else following or geometry.lines[0])
-        pieces = [piece for make in self._inserted(previous, "after") for piece in make()]
+        pieces = _made(self._changes.after, _first(previous))
         row = start
         for line in gone:
             swallowed = statements_on(line)[0] in self._changes.swallowed
             pieces += [[] if swallowed else text[row : geometry.comment_row(line)], *self._replacement(line)]
             row = geometry.last_row(line) + 1
         if following is not None:
-            pieces += [text[row : geometry.comment_row(following)]]
-            pieces += [piece for make in self._inserted(following, "before") for piece in make()]
+            pieces += [text[row : geometry.comment_row(following)], *_made(self._changes.before, _first(following))]
             row = geometry.comment_row(following)
         return self._splice_rows(
             start, row, self._arrange(previous, pieces, following), previous is None, following is None
@@ -169,7 +169,7 @@ class BlockEdit:
     def _replacement(self, line: cst.CSTNode) -> list[Piece]:
         pieces: list[Piece] = []
         for statement in statements_on(line):
-            pieces += [piece for make in self._changes.before.get(statement, ()) for piece in make()]
+            pieces += _made(self._changes.before, statement)
             if statement not in self._changes.removed:
                 pieces.append(self._copy(statement))
             elif statement in self._changes.instead:
@@ -177,7 +177,7 @@ class BlockEdit:
             elif self._changes.removed[statement] == "deleted" and self._comments_outlive(line, statement):
                 comments = self._view.rows.lines[self._geometry.comment_row(line) : self._geometry.first_row(line)]
                 pieces.append(comments)
-            pieces += [piece for make in self._changes.after.get(statement, ()) for piece in make()]
+            pieces += _made(self._changes.after, statement)
         return pieces
 
     def _comments_outlive(self, line: cst.CSTNode, statement: Statement) -> bool:
@@ -251,6 +251,14 @@ class BlockEdit:
         if opens:
             return Splice(Span(rows.start(start), rows.end(end - 1)), "\n".join(new))
         return Splice(Span(rows.end(start - 1), rows.end(end - 1)), "".join("\n" + row for row in new))
+
+
+def _first(line: cst.CSTNode | None) -> Statement | None:
+    return None if line is None else statements_on(line)[0]
+
+
+def _made(inserted: dict[Statement, list[Pieces]], at: Statement | None) -> list[Piece]:
+    return [piece for make in inserted.get(at, ()) for piece in make()] if at else []
 
 
 def _blanks(rows: list[str]) -> int:

@@ -2,19 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import libcst as cst
 
 from resumelint.edits.errors import NoFixError
 from resumelint.edits.formatter import format_line
-from resumelint.edits.items import Bracket, inside, item_span, items_of
 from resumelint.edits.rows import is_comment, margin_of
 from resumelint.edits.snippets import too_long
-from resumelint.edits.spans import Span
-from resumelint.edits.splices import Splice, insertion
+from resumelint.edits.splices import Span, Splice, insertion
 from resumelint.edits.style import Style
 from resumelint.edits.view import ModuleView
+
+Bracket: TypeAlias = cst.Call | cst.Dict | cst.Tuple | cst.FunctionDef | cst.ImportFrom
+
+
+def items_of(node: Bracket) -> Sequence[cst.CSTNode]:
+    if isinstance(node, cst.Call):
+        return node.args
+    if isinstance(node, cst.ImportFrom):
+        return () if isinstance(node.names, cst.ImportStar) else node.names
+    if isinstance(node, cst.FunctionDef):
+        p = node.params
+        every = (*p.posonly_params, p.posonly_ind, *p.params, p.star_arg, *p.kwonly_params, p.star_kwarg)
+        return [item for item in every if isinstance(item, cst.CSTNode)]
+    return node.elements
+
+
+def _item_span(view: ModuleView, item: cst.CSTNode) -> Span:
+    """The item with its parentheses, but without its comma and the white space after it."""
+    start = view.outer(item).start
+    if isinstance(item, cst.Element):
+        return view.outer(item.value)
+    if isinstance(item, (cst.Arg, cst.DictElement, cst.StarredDictElement, cst.StarredElement)):
+        last = item.value
+    elif isinstance(item, cst.Param):
+        last = item.default or (item.annotation.annotation if item.annotation else item.name)
+    elif isinstance(item, cst.ImportAlias):
+        last = item.asname.name if item.asname else item.name
+    else:  # the `*` or `/` of a signature
+        return Span(start, start + 1)
+    return Span(start, view.outer(last).end)
+
+
+def _inside(view: ModuleView, node: Bracket) -> Span | None:
+    """What lies between the brackets; None for a tuple or an import that has none."""
+    if isinstance(node, cst.Call):
+        return Span(view.text.index("(", view.outer(node.func).end) + 1, view.span(node).end - 1)
+    if isinstance(node, cst.FunctionDef):
+        start = view.text.index("(", view.span(node.type_parameters or node.name).end) + 1
+        return Span(start, max(start, view.span(node.params).end))
+    if isinstance(node, cst.ImportFrom):
+        return Span(view.span(node.lpar).end, view.span(node.rpar).start) if node.lpar and node.rpar else None
+    if isinstance(node, cst.Tuple):
+        return Span(view.span(node.lpar[-1]).end, view.span(node.rpar[0]).start) if node.lpar else None
+    start, end = view.span(node)
+    return Span(start + 1, end - 1)
 
 
 class BracketEdit:
@@ -23,7 +67,7 @@ class BracketEdit:
     def __init__(self, view: ModuleView, node: Bracket, style: Style) -> None:
         self._view, self._node, self._style = view, node, style
         self._items = items_of(node)
-        self._spans = [item_span(view, item) for item in self._items]
+        self._spans = [_item_span(view, item) for item in self._items]
         self._added: list[tuple[tuple[int, int], str]] = []
         self.removed: set[int] = set()
         self.keys: set[str] = set()
@@ -59,7 +103,7 @@ class BracketEdit:
             yield self._remove(index, kept[-1])
 
     def _refill(self, texts: list[str]) -> Splice:
-        span = inside(self._view, self._node) or Span(self._spans[0].start, self._spans[-1].end)
+        span = _inside(self._view, self._node) or Span(self._spans[0].start, self._spans[-1].end)
         if any(is_comment(line) for line in self._view.slice(span).splitlines()):
             raise NoFixError("a comment is in the way")
         lone = "," if isinstance(self._node, cst.Tuple) and len(texts) == 1 else ""
@@ -124,7 +168,7 @@ class BracketEdit:
         return self._view.text.index(",", self._view.span(comma).start) + 1
 
     def _starts_row(self, span: Span) -> bool:
-        return not self._view.rows.before(span.start).strip() and inside(self._view, self._node) is not None
+        return not self._view.rows.before(span.start).strip() and _inside(self._view, self._node) is not None
 
     def _is_alone(self, index: int) -> bool:
         """Whether the item has its rows to itself."""

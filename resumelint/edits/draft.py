@@ -9,14 +9,13 @@ from textwrap import dedent
 import libcst as cst
 
 from resumelint.edits.blocks import BlockEdit, Changes, Chunk, Geometry, kind_of
-from resumelint.edits.brackets import BracketEdit
+from resumelint.edits.brackets import Bracket, BracketEdit
 from resumelint.edits.errors import NoFixError
-from resumelint.edits.items import Bracket
-from resumelint.edits.rows import logical_line, unix
+from resumelint.edits.rows import unix
 from resumelint.edits.snippets import fit_new, reflow
-from resumelint.edits.spans import Span, Tree
-from resumelint.edits.splices import Splice, in_order, narrowed, spliced
+from resumelint.edits.splices import Span, Splice, in_order, narrowed, spliced
 from resumelint.edits.style import FormatSettings
+from resumelint.edits.tree import Tree
 from resumelint.edits.view import ModuleView, Statement, statements_on
 from resumelint.findings import TextEdit
 from resumelint.source.rows import LINE_END
@@ -25,28 +24,24 @@ _FORMATTER_SWITCH = re.compile(r"# ?fmt: ?(on|off)\b")
 
 
 class Draft:
+    """The edits are kept by node, and become text only at the end."""
+
     def __init__(self, view: ModuleView, settings: FormatSettings) -> None:
         self.view = view
         self.settings = settings
         self.style = settings.style(view.indent, view.quote)
         self.changes = Changes()
+        self.brackets: dict[cst.CSTNode, BracketEdit] = {}
         self.reserved: dict[str, list[cst.CSTNode]] = {}
         """The names that this fix introduces, each with its scopes."""
         self._splices: list[tuple[cst.CSTNode, Splice]] = []
-        self._brackets: dict[Bracket, BracketEdit] = {}
 
     def splice(self, node: cst.CSTNode, splice: Splice) -> None:
         """Change text within the logical line that holds `node`."""
         self._splices.append((node, splice))
 
     def bracket(self, node: Bracket) -> BracketEdit:
-        return self._brackets.setdefault(node, BracketEdit(self.view, node, self.style))
-
-    def is_emptied(self, node: Bracket) -> bool:
-        return node in self._brackets and self._brackets[node].is_empty()
-
-    def is_removed(self, node: cst.CSTNode, item: cst.CSTNode) -> bool:
-        return isinstance(node, Bracket) and node in self._brackets and self._brackets[node].drops(item)
+        return self.brackets.setdefault(node, BracketEdit(self.view, node, self.style))
 
     def geometry(self, statement: Statement) -> Geometry:
         return Geometry(self.view, self.view.block(statement), self.style.indent)
@@ -97,9 +92,9 @@ class Draft:
     def _line_splices(self) -> list[Splice]:
         """The edits within logical lines, each such line broken anew if need be."""
         lines: dict[Span | None, list[Splice]] = {}
-        in_brackets = [(node, splice) for node, edit in self._brackets.items() for splice in edit.splices()]
+        in_brackets = [(node, splice) for node, edit in self.brackets.items() for splice in edit.splices()]
         for node, splice in (*self._splices, *in_brackets):
-            lines.setdefault(logical_line(self.view, node), []).append(splice)
+            lines.setdefault(self.view.logical_line(node), []).append(splice)
         return [splice for line, splices in lines.items() for splice in self._reflowed(line, splices)]
 
     def _reflowed(self, line: Span | None, splices: list[Splice]) -> Iterator[Splice]:

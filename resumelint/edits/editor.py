@@ -98,12 +98,11 @@ class Editor:
         """`wanted`, or `wanted_2` and so on: a new variable for the scope of `at` that neither captures nor shadows."""
         draft, node = self._draft(at), self._node(at)
         view, scope = draft.view, draft.view.names.scope(node)
+        outward = {scope, *view.ancestors(scope)}
         taken = [
             name
             for name, scopes in draft.reserved.items()
-            if any(
-                other is scope or other in view.ancestors(scope) or scope in view.ancestors(other) for other in scopes
-            )
+            if any(other in outward or scope in view.ancestors(other) for other in scopes)
         ]
         name = view.names.fresh(wanted, node, taken)
         draft.reserved.setdefault(name, []).append(scope)

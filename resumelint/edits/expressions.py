@@ -11,8 +11,8 @@ from resumelint.edits.draft import Draft
 from resumelint.edits.errors import NoFixError
 from resumelint.edits.precedence import as_item, needs_parentheses
 from resumelint.edits.snippets import parse_expression
-from resumelint.edits.spans import Tree
 from resumelint.edits.splices import Splice, insertion
+from resumelint.edits.tree import Tree
 
 _HOLE = "__hole__"
 

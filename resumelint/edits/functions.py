@@ -5,12 +5,12 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.edits.blocks import is_docstring
+from resumelint.edits.brackets import items_of
 from resumelint.edits.draft import Draft
 from resumelint.edits.errors import NoFixError
 from resumelint.edits.expressions import embed, item_code, replace, require_identifier
-from resumelint.edits.items import item_span, items_of
 from resumelint.edits.splices import insertion
-from resumelint.edits.statements import insert, insert_at_start
+from resumelint.edits.statements import body_of, insert, insert_at_start
 
 
 def add_parameter(
@@ -41,7 +41,7 @@ def add_parameter(
 
 def declare(draft: Draft, function: cst.FunctionDef, name: str, kind: type[cst.Global | cst.Nonlocal]) -> None:
     view = draft.view
-    body = view.statements(function.body)  # type: ignore[arg-type]
+    body = body_of(draft, function)
     first = body[is_docstring(body[0]) and len(body) > 1]
     if isinstance(first, cst.Global | cst.Nonlocal) and isinstance(first, kind):
         last = first.names[-1].name
@@ -52,17 +52,13 @@ def declare(draft: Draft, function: cst.FunctionDef, name: str, kind: type[cst.G
 
 def append_to_return(draft: Draft, function: cst.FunctionDef, value: str, annotation: str | None) -> int | None:
     """Gives the length of the returned tuple, or None where a single value was returned."""
-    view = draft.view
-    own = [n for n in view.walk(function, (cst.Return, cst.Yield)) if view.names.scope(n) is function]
+    own = _exits(draft, function)
     values = [node.value for node in own if isinstance(node, cst.Return) and node.value]
     lengths = {_length(result) for result in values}
     if len(values) != len(own) or len(lengths) != 1 or not ends_in_return(function.body):
         raise NoFixError(f"`{function.name.value}` does not always return the same shape")
     for result in values:
-        if isinstance(result, cst.Tuple):
-            draft.bracket(result).add(len(result.elements), item_code(draft, value))
-        else:
-            _pair(draft, result, item_code(draft, value))
+        _lengthen(draft, result, item_code(draft, value))
     length = lengths.pop()
     if function.returns:
         _extend_annotation(draft, function.returns.annotation, length, annotation)
@@ -70,8 +66,7 @@ def append_to_return(draft: Draft, function: cst.FunctionDef, value: str, annota
 
 
 def give_result(draft: Draft, function: cst.FunctionDef, value: str, annotation: str) -> None:
-    view = draft.view
-    own = [n for n in view.walk(function, (cst.Return, cst.Yield)) if view.names.scope(n) is function]
+    view, own = draft.view, _exits(draft, function)
     returns = [n for n in own if isinstance(n, cst.Return) and (n.value is None or view.code(n.value) == "None")]
     if function.asynchronous or returns != own:
         raise NoFixError(f"`{function.name.value}` has a result already")
@@ -81,7 +76,7 @@ def give_result(draft: Draft, function: cst.FunctionDef, value: str, annotation:
         else:
             draft.splice(node, insertion(view.span(node).start + len("return"), f" {value}"))
     if not ends_in_return(function.body):
-        insert(draft, view.statements(function.body)[-1], f"return {value}", after=True)  # type: ignore[arg-type]
+        insert(draft, body_of(draft, function)[-1], f"return {value}", after=True)
     if function.returns:
         replace(draft, function.returns.annotation, annotation)
 
@@ -96,10 +91,7 @@ def append_to_unpacking(draft: Draft, call: cst.Call, target: str, length: int |
     old = statement.targets[0].target
     if _length(old) != length:
         raise NoFixError("the call's result is not unpacked item by item")
-    if isinstance(old, cst.Tuple):
-        draft.bracket(old).add(len(old.elements), target)
-    else:
-        _pair(draft, old, target)
+    _lengthen(draft, old, target)
 
 
 def _extend_alternative(draft: Draft, other: cst.BaseExpression, target: str, length: int | None) -> None:
@@ -107,13 +99,23 @@ def _extend_alternative(draft: Draft, other: cst.BaseExpression, target: str, le
     if _length(other) != length:
         raise NoFixError("the other side of the choice has another shape")
     if isinstance(other, cst.Tuple):
-        draft.bracket(other).add(len(other.elements), target)
+        _lengthen(draft, other, target)
     else:
         embed(draft, other, f"($, {target})")
 
 
-def _pair(draft: Draft, node: cst.BaseExpression, second: str) -> None:
-    draft.splice(node, insertion(draft.view.outer(node).end, f", {second}"))
+def _exits(draft: Draft, function: cst.FunctionDef) -> list[cst.CSTNode]:
+    """Its own `return` and `yield`, without those of the functions in it."""
+    view = draft.view
+    return [node for node in view.walk(function, (cst.Return, cst.Yield)) if view.names.scope(node) is function]
+
+
+def _lengthen(draft: Draft, node: cst.BaseExpression, item: str) -> None:
+    """Add to a tuple, or make a pair of a single value."""
+    if isinstance(node, cst.Tuple):
+        draft.bracket(node).add(len(node.elements), item)
+    else:
+        draft.splice(node, insertion(draft.view.outer(node).end, f", {item}"))
 
 
 def _length(node: cst.BaseExpression) -> int | None:
@@ -143,6 +145,7 @@ def _extend_annotation(draft: Draft, old: cst.BaseExpression, length: int | None
     if annotation is not None and length is None:
         embed(draft, old, f"tuple[$, {annotation}]")
     elif annotation and isinstance(old, cst.Subscript) and len(old.slice) == length and "..." not in code:
-        draft.splice(old, insertion(item_span(draft.view, old.slice[-1]).end, f", {draft.style.requote(annotation)}"))
+        end = draft.view.outer(old.slice[-1].slice).end
+        draft.splice(old, insertion(end, f", {draft.style.requote(annotation)}"))
     else:
         raise NoFixError("the return annotation would no longer be true")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import re
 from functools import partial
-from itertools import chain, count, groupby
+from itertools import groupby
 from typing import NamedTuple
 
 import libcst as cst
@@ -14,7 +14,8 @@ from libcst.helpers import get_full_name_for_node
 from resumelint.edits.blocks import Chunk, Piece, is_docstring, kind_of
 from resumelint.edits.draft import Draft
 from resumelint.edits.errors import NoFixError
-from resumelint.edits.spans import Span
+from resumelint.edits.names import numbered
+from resumelint.edits.splices import Span
 from resumelint.edits.style import strings_in
 from resumelint.edits.view import Statement
 
@@ -85,7 +86,7 @@ class Imports:
         if (alias and not module) or not self._is_free(new.binds, at):
             top = dotted.partition(".")[0]
             wanted = alias or (top.title() + name if name[0].isupper() else f"{top}_{name}" if module else name)
-            free = next(n for n in chain([wanted], (f"{wanted}_{i}" for i in count(2))) if self._is_free(n, at))
+            free = next(n for n in numbered(wanted) if self._is_free(n, at))
             new = new._replace(alias=free)
         self._draft.reserved.setdefault(new.binds, []).append(self._draft.view.module)
         self._added[new] = block
@@ -111,12 +112,11 @@ class Imports:
         for new, block in sorted(self._added.items(), key=lambda entry: self._order(entry[0])):
             if not self._merge(new, block):
                 waiting.setdefault(self._place(new, block), []).append(new)
-        for statement in self._view.statements(self._view.module):
-            if isinstance(statement, cst.ImportFrom) and self._draft.is_emptied(statement):
+        for statement, bracket in self._draft.brackets.items():
+            if isinstance(statement, cst.ImportFrom) and bracket.is_empty():
                 self._draft.remove(statement)
         for (anchor, after), imports in waiting.items():
-            table = self._draft.changes.after if after else self._draft.changes.before
-            table.setdefault(anchor, []).insert(0, partial(self._pieces, imports, anchor, after))
+            self._draft.changes.beside(anchor, after).insert(0, partial(self._pieces, imports, anchor, after))
 
     def _is_free(self, name: str, at: cst.CSTNode) -> bool:
         """Whether a module-level `name` would be seen at `at`, and change the meaning of nothing."""
@@ -137,7 +137,8 @@ class Imports:
                 for alias, known in imports_in(statement):
                     bindings = [view.statement(name) for name in view.names.bindings(known.binds, at)]
                     same = all(self._rebinds_alike(other, known) for other in bindings)
-                    if statement in bindings and same and not self._draft.is_removed(statement, alias):
+                    bracket = self._draft.brackets.get(statement)
+                    if statement in bindings and same and not (bracket and bracket.drops(alias)):
                         found.append(known)
         return sorted(found, key=lambda known: (not known.name, -len(known.module)))
 
@@ -157,13 +158,8 @@ class Imports:
     def _order(self, new: Import) -> tuple[int, bool, list[str], tuple[int, list[str], str], str]:
         mixed = self._draft.settings.isort("force-sort-within-sections", bool)
         member = _member_order(new.name) if new.name else (-1, [], "")
-        return (
-            self._draft.settings.section(new.module),
-            bool(new.name) and not mixed,
-            _natural(new.module),
-            member,
-            new.alias,
-        )
+        section = self._draft.settings.section(new.module)
+        return section, bool(new.name) and not mixed, _natural(new.module), member, new.alias
 
     def _first(self, statement: Statement) -> Import:
         imports = imports_in(statement)
@@ -194,11 +190,11 @@ class Imports:
         order = self._order(new)
         sections = {statement: self._draft.settings.section(_module(statement)) for statement in block}
         peers = [statement for statement in block if sections[statement] == order[0]]
-        if not peers:
+        if peers:
+            earlier = [peer for peer in peers if self._order(self._first(peer)) < order]
+        else:
             earlier = [statement for statement in block if sections[statement] < order[0]]
-            return (earlier[-1], True) if earlier else (block[0], False)
-        earlier = [peer for peer in peers if self._order(self._first(peer))[1:] < order[1:]]
-        return (earlier[-1], True) if earlier else (peers[0], False)
+        return (earlier[-1], True) if earlier else ((peers or block)[0], False)
 
     def _pieces(self, imports: list[Import], anchor: Statement, after: bool) -> list[Piece]:
         section = self._draft.settings.section

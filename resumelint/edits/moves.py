@@ -14,10 +14,10 @@ Path = tuple[str, ...]
 """A variable and the attributes taken from it: `("self", "optimizer")`."""
 
 
-def require_independent(view: ModuleView, moved: Sequence[Statement], passed: Sequence[Statement]) -> None:
-    if any(_jumps_out(view, statement) for statement in (*moved, *passed)):
+def require_independent(view: ModuleView, moved: Statement, passed: Sequence[Statement]) -> None:
+    if any(_jumps_out(view, statement) for statement in (moved, *passed)):
         raise NoFixError("a return, break or continue is in the way")
-    one, other = _Effects(view, moved), _Effects(view, passed)
+    one, other = _Effects(view, [moved]), _Effects(view, passed)
     for first, second in ((one, other), (other, one)):
         for bound in first.binds:
             for path in second.binds | second.reads:

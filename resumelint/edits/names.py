@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from resumelint.edits.spans import Tree
+from resumelint.edits.tree import Tree
 
 _COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
 _UNPACKING = (cst.Element, cst.StarredElement, cst.Tuple, cst.List)
@@ -27,6 +27,11 @@ class Use(NamedTuple):
     reads: bool
     scope: cst.CSTNode
     """The module, class, function, lambda or comprehension in which the mention is evaluated."""
+
+
+def numbered(name: str) -> Iterator[str]:
+    """`name`, `name_2`, `name_3` and so on."""
+    return (name if number == 1 else f"{name}_{number}" for number in count(1))
 
 
 class Names:
@@ -61,32 +66,30 @@ class Names:
 
     def fresh(self, wanted: str, at: cst.CSTNode, taken: Collection[str] = ()) -> str:
         """`wanted`, or `wanted_2` and so on: a name that would neither capture nor shadow another at `at`."""
-        scope = self.scope(at)
-        for number in count(1):
-            name = wanted if number == 1 else f"{wanted}_{number}"
+        extent = self._tree.extent(self.scope(at))
+
+        def is_free(name: str) -> bool:
             reserved = name in taken or keyword.iskeyword(name) or hasattr(builtins, name)
-            extent = self._tree.extent(scope)
             inside = any(extent.covers(self._tree.span(use.node)) for use in self.uses_of(name))
-            if not (reserved or inside or self.is_visible(name, at)):
-                break
-        return name
+            return not (reserved or inside or self.is_visible(name, at))
+
+        return next(filter(is_free, numbered(wanted)))
 
     def scope(self, node: cst.CSTNode) -> cst.CSTNode:
         """The scope in which `node` is evaluated. Defaults, decorators and a first iterable belong to the outer one."""
-        parents = self._tree.parents
         path = [node]
-        while (outer := parents.get(path[-1])) is not None:
+        holder = self._tree.parents.get(node)
+        for outer in self._tree.ancestors(node):
             if isinstance(outer, (cst.FunctionDef, cst.Lambda, cst.ClassDef)):
-                holder = parents[node]
                 is_parameter = isinstance(holder, cst.Param) and holder.name is node
                 if path[-1] is outer.body or (is_parameter and isinstance(path[-1], cst.Parameters)):
                     return outer
             elif isinstance(outer, _COMPREHENSIONS) and outer.for_in.iter not in path:
-                holder = parents[node]
-                if not (isinstance(holder, cst.NamedExpr) and holder.target is node):
+                is_walrus_target = isinstance(holder, cst.NamedExpr) and holder.target is node
+                if not is_walrus_target:
                     return outer
             path.append(outer)
-        return path[-1]
+        return self._tree.module
 
     def owner(self, use: Use) -> cst.CSTNode:
         """The scope whose variable `use` means; the module for builtins and undefined names."""

@@ -10,9 +10,10 @@ import libcst as cst
 
 from resumelint.edits.errors import NoFixError
 from resumelint.edits.formatter import format_line
-from resumelint.edits.rows import Rows, logical_lines, margin_of, unix
-from resumelint.edits.spans import Span, Tree
+from resumelint.edits.rows import margin_of, unix
+from resumelint.edits.splices import Span
 from resumelint.edits.style import Style, columns
+from resumelint.edits.tree import Tree
 
 _LEFT_ALONE = re.compile(r"#.*\bfmt: ?skip")
 _TRAILING_COMMA = re.compile(r", *[)\]}]")
@@ -88,7 +89,8 @@ def fit_deeper(rows: list[str], margin: str, style: Style) -> list[str]:
 
 
 def _shift(code: str, remargin: Callable[[str], str], lay_out: Callable[[str, str, str], str]) -> list[str]:
-    tree, rows = Tree(code + "\n"), Rows(code)
+    tree = Tree(code + "\n")
+    rows = tree.rows
     in_string = {
         row + 1
         for node in tree.parents
@@ -97,9 +99,9 @@ def _shift(code: str, remargin: Callable[[str], str], lay_out: Callable[[str, st
     }
     shifted = [
         line if row in in_string or not line.strip() else remargin(margin_of(line)) + line.lstrip(" \t")
-        for row, line in enumerate(rows.lines)
+        for row, line in enumerate(rows.lines[:-1])
     ]
-    for span in reversed(list(logical_lines(tree))):
+    for span in reversed(tree.logical_lines()):
         first, last = rows.at(span.start), rows.at(span.end)
         new = "\n".join(shifted[first : last + 1])
         old = tree.slice(Span(span.start, rows.end(last)))

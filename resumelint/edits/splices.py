@@ -4,10 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import pairwise
+from os.path import commonprefix
 from typing import NamedTuple
 
 from resumelint.edits.errors import NoFixError
-from resumelint.edits.spans import Span
+from resumelint.source.rows import splice as replaced
+
+
+class Span(NamedTuple):
+    """Offsets into a text, `end` excluded."""
+
+    start: int
+    end: int
+
+    def covers(self, other: Span) -> bool:
+        return self.start <= other.start and other.end <= self.end
 
 
 class Splice(NamedTuple):
@@ -29,22 +40,14 @@ def in_order(splices: Iterable[Splice]) -> list[Splice]:
 
 def spliced(text: str, span: Span, splices: Iterable[Splice]) -> str:
     """That stretch of `text`, with the splices that fall inside it."""
-    parts, offset = [], span.start
-    for splice in in_order(splice for splice in splices if span.covers(splice.span)):
-        parts += [text[offset : splice.span.start], splice.text]
-        offset = splice.span.end
-    return "".join([*parts, text[offset : span.end]])
+    inside = in_order(splice for splice in splices if span.covers(splice.span))
+    return replaced(text[slice(*span)], ((start - span.start, end - span.start, new) for (start, end), new in inside))
 
 
 def narrowed(text: str, splice: Splice) -> Splice:
     """The splice without what it leaves the same at either end."""
     (start, end), new = splice
     old = text[start:end]
-    head = len(_shared_start(old, new).removesuffix("\r"))
-    tail = len(_shared_start(old[head:][::-1], new[head:][::-1]).removesuffix("\n"))
+    head = len(commonprefix([old, new]).removesuffix("\r"))  # noqa: RUF071
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]).removesuffix("\n"))  # noqa: RUF071
     return Splice(Span(start + head, end - tail), new[head : len(new) - tail])
-
-
-def _shared_start(one: str, other: str) -> str:
-    differences = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return one[: next(differences, len(other))]

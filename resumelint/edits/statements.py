@@ -20,13 +20,13 @@ def insert(draft: Draft, anchor: Statement, code: str, after: bool, spaced: bool
     _require_room(draft, anchor, after)
     gap = [""] if spaced else []
     pieces: list[Piece] = [gap, draft.new_code(code, anchor), gap]
-    (draft.changes.after if after else draft.changes.before).setdefault(anchor, []).append(lambda: pieces)
+    draft.changes.beside(anchor, after).append(lambda: pieces)
     if isinstance(anchor, cst.Pass) and anchor not in draft.changes.removed:
         draft.remove(anchor)
 
 
 def insert_at_start(draft: Draft, owner: cst.CSTNode, code: str) -> None:
-    body = _body(draft, owner)
+    body = body_of(draft, owner)
     preamble = 0
     for statement in body:
         is_import = kind_of(statement) == "import" and isinstance(owner, cst.Module)
@@ -40,7 +40,7 @@ def insert_at_start(draft: Draft, owner: cst.CSTNode, code: str) -> None:
 
 
 def insert_at_end(draft: Draft, owner: cst.CSTNode, code: str) -> None:
-    last = _body(draft, owner)[-1]
+    last = body_of(draft, owner)[-1]
     insert(draft, last, code, after=not isinstance(last, _JUMPS))
 
 
@@ -53,10 +53,9 @@ def move(draft: Draft, statement: Statement, target: cst.CSTNode, after: bool) -
     passed = siblings[place:origin] if place <= origin else siblings[origin + 1 : place]
     if not passed:
         raise NoFixError("the statement is already there")
-    require_independent(view, [statement], passed)
+    require_independent(view, statement, passed)
     draft.remove(statement, moved=True)
-    table = draft.changes.after if after else draft.changes.before
-    table.setdefault(anchor, []).append(lambda: [draft.copy(statement)])
+    draft.changes.beside(anchor, after).append(lambda: [draft.copy(statement)])
 
 
 def wrap_in_if(draft: Draft, first: Statement, last: Statement, condition: str) -> None:
@@ -86,7 +85,7 @@ def wrap_in_if(draft: Draft, first: Statement, last: Statement, condition: str) 
     draft.changes.swallowed.update(wrapped[1:])
 
 
-def _body(draft: Draft, owner: cst.CSTNode) -> list[Statement]:
+def body_of(draft: Draft, owner: cst.CSTNode) -> list[Statement]:
     block = owner if isinstance(owner, Block) else getattr(owner, "body", None)
     if not isinstance(block, Block) or not block.body:
         raise NoFixError("there is no block here")

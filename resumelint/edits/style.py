@@ -7,6 +7,7 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ COMMENT_OR_STRING = re.compile(
     r"""#[^\r\n]*|\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*'""",
     re.DOTALL,
 )
+_parse_toml = lru_cache(maxsize=16)(tomllib.loads)
+"""Every fix asks for the settings anew."""
 
 
 @dataclass(frozen=True)
@@ -134,10 +137,9 @@ class FormatSettings:
         if not self._workspace.is_file(path):
             return None
         try:
-            table: dict[str, Any] = tomllib.loads(self._workspace.read(path).text)
+            return _parse_toml(self._workspace.read(path).text)
         except (UnreadableError, tomllib.TOMLDecodeError, RecursionError):
             return None
-        return table
 
 
 def _lookup(table: Any, dotted: str, kind: type) -> Any:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
@@ -11,9 +11,10 @@ import libcst as cst
 
 from resumelint.edits.errors import NoFixError
 from resumelint.edits.names import Names
-from resumelint.edits.rows import Rows, unix
-from resumelint.edits.spans import Span, Tree
+from resumelint.edits.rows import unix
+from resumelint.edits.splices import Span
 from resumelint.edits.style import majority_quote
+from resumelint.edits.tree import Tree
 from resumelint.findings import Location
 from resumelint.source.text import SourceText, UnreadableError
 from resumelint.source.workspace import Workspace
@@ -23,9 +24,6 @@ Statement: TypeAlias = cst.BaseSmallStatement | cst.BaseCompoundStatement
 Block: TypeAlias = cst.Module | cst.IndentedBlock | cst.SimpleStatementSuite
 N = TypeVar("N", bound=cst.CSTNode)
 
-_KEPT = 8
-_views: dict[tuple[Path, bytes], ModuleView] = {}
-
 
 def view_of(workspace: Workspace, path: Path) -> ModuleView:
     """The view of a file. The last few are kept by content, so findings, runs and rounds of repair share one parse."""
@@ -34,11 +32,12 @@ def view_of(workspace: Workspace, path: Path) -> ModuleView:
         source = workspace.parse(path).source
     except UnreadableError as error:
         raise NoFixError(f"{path} cannot be read: {error.reason}") from error
-    key = (path, source.data)
-    view = _views[key] = _views.pop(key) if key in _views else ModuleView(source)
-    if len(_views) > _KEPT:
-        del _views[next(iter(_views))]
-    return view
+    return _view(path, source.data)
+
+
+@lru_cache(maxsize=8)
+def _view(path: Path, data: bytes) -> ModuleView:
+    return ModuleView(SourceText(path, data))
 
 
 class ModuleView(Tree):
@@ -47,7 +46,6 @@ class ModuleView(Tree):
     def __init__(self, source: SourceText) -> None:
         super().__init__(source.text)
         self.source = source
-        self.rows = Rows(source.text)
 
     @cached_property
     def names(self) -> Names:
@@ -66,7 +64,7 @@ class ModuleView(Tree):
     def find(self, location: Location, kind: type[N] | tuple[type[N], ...]) -> N:
         """The node of that kind which stands exactly at `location`."""
         start, end = self.source.offsets(location)
-        for node in self.starting_at(start):
+        for node in self._marks.starts.get(start, ()):
             # The analysis does not parse a function's body until it needs it, so a definition is known by its start.
             if isinstance(node, kind) and (
                 self.span(node).end == end or isinstance(node, (cst.FunctionDef, cst.ClassDef))
@@ -86,12 +84,6 @@ class ModuleView(Tree):
         if node not in self.parents:
             raise NoFixError("the module has no parent")
         return self.parents[node]
-
-    def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-        """The nodes round `node`, from its parent out to the module."""
-        while node in self.parents:
-            node = self.parents[node]
-            yield node
 
     def enclosing(self, node: cst.CSTNode, kind: type[N] | tuple[type[N], ...]) -> N | None:
         """The nearest node of that kind round `node`, such as `cst.FunctionDef`, `cst.ClassDef` or `cst.For`."""

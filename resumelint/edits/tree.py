@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import libcst as cst
 
 from resumelint.edits.errors import NoFixError
+from resumelint.edits.rows import Rows
+from resumelint.edits.splices import Span
 from resumelint.source.garbage import without_collection
 from resumelint.source.offsets import Offsets
 
-
-class Span(NamedTuple):
-    """Offsets into a text, `end` excluded."""
-
-    start: int
-    end: int
-
-    def covers(self, other: Span) -> bool:
-        return self.start <= other.start and other.end <= self.end
+_LINES = (
+    cst.SimpleStatementLine,
+    cst.BaseCompoundStatement,
+    cst.Else,
+    cst.ExceptHandler,
+    cst.ExceptStarHandler,
+    cst.Finally,
+    cst.MatchCase,
+)
 
 
 class Tree:
     """A parsed text."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text, self.rows = text, Rows(text)
         try:
             with without_collection():
                 self.module = cst.parse_module(text)
@@ -60,6 +62,24 @@ class Tree:
     def slice(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
-    def starting_at(self, offset: int) -> list[cst.CSTNode]:
-        """The nodes whose `span` starts at `offset`, innermost first."""
-        return self._marks.starts.get(offset, [])
+    def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        """The nodes round `node`, from its parent out to the module."""
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def logical_line(self, node: cst.CSTNode) -> Span | None:
+        """The simple statement or header that holds `node`, with its comment. None if it shares its line."""
+        holders = (*_LINES, cst.SimpleStatementSuite, cst.Decorator)
+        line = next((outer for outer in (node, *self.ancestors(node)) if isinstance(outer, holders)), None)
+        if isinstance(line, cst.SimpleStatementLine) and len(line.body) == 1:
+            tail = line.trailing_whitespace
+        elif line and isinstance(body := getattr(line, "body", None), cst.IndentedBlock):
+            tail = body.header
+        else:
+            return None
+        return Span(self.span(line).start, self.span(tail.comment).end if tail.comment else self.span(tail).start)
+
+    def logical_lines(self) -> list[Span]:
+        """Every logical line that has its rows to itself, in order."""
+        return sorted(filter(None, (self.logical_line(node) for node in self.parents if isinstance(node, _LINES))))
