@@ -21,6 +21,7 @@ def checkout_name(repository: str, commit: str) -> str:
 _LISTED = yaml.safe_load(Path(__file__).with_name("projects.yaml").read_text(encoding="utf-8"))
 SPEED_RELEASES: dict[str, str] = _LISTED["speed_releases"]
 RELEASES: dict[str, str] = SPEED_RELEASES | _LISTED["other_releases"]
+SLOW_TRAINERS: list[dict[str, str]] = _LISTED["slow_trainers"]
 CHECKOUTS: dict[str, tuple[str, str]] = {
     checkout_name(entry["repository"], entry["commit"]): (entry["repository"], entry["commit"])
     for entry in _LISTED["checkouts"]
@@ -113,6 +114,17 @@ def checkout_command(repository: str, commit: str) -> str:
         f"git init -q {name} && git -C {name} fetch -q --depth 1 https://github.com/{repository} {commit}"
         f" && git -C {name} checkout -q FETCH_HEAD"
     )
+
+
+def check_out(repository: str, commit: str, corpus: Path) -> Path:
+    folder = corpus.resolve() / checkout_name(repository, commit)
+    if not folder.is_dir():
+        print(f"fetching {folder.name}", file=sys.stderr)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as aside:
+            run(["sh", "-c", checkout_command(repository, commit)], Path(aside))
+            Path(aside, folder.name).rename(folder)
+    return folder
 
 
 def main() -> bool:

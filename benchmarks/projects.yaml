@@ -35,3 +35,15 @@ checkouts:
   - {repository: ultralytics/yolov5, commit: 5081342f04fb287fc2e5f2b5a4e06752b7937b1c}
   - {repository: volcengine/verl, commit: b178a3cd56f58b2d502255daba591e92833930a7}
   - {repository: volcengine/verl, commit: c04e8a27a5e588c8dd96cc0e427da57216b45cb1}
+
+# The real trainers that are known to take longest. The speed benchmark fetches them into its corpus folder.
+slow_trainers:
+  - repository: LibreYOLO/libreyolo
+    commit: c41461e622def50d0f91e5f4d11fc43d2746ba93
+    file: libreyolo/training/trainer.py
+  - repository: facebookresearch/detectron2
+    commit: 02b5c4e295e990042a714712c21dc79b731e8833
+    file: detectron2/engine/defaults.py
+  - repository: huggingface/lerobot
+    commit: 7427f31801f944f5ec9ce53cda02862ce7d1638b
+    file: src/lerobot/scripts/lerobot_train.py

@@ -15,7 +15,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.commands import BenchmarkError, Command, exit_with, run, table
-from benchmarks.corpus import SPEED_RELEASES, add_corpus_option, count_lines, install
+from benchmarks.corpus import SLOW_TRAINERS, SPEED_RELEASES, add_corpus_option, check_out, count_lines, install
 from benchmarks.long_trainer import PLANTED_RULE, long_trainer
 from benchmarks.scratch import CACHE
 from benchmarks.timing import Cost, hardware, measure, measure_once
@@ -91,10 +91,25 @@ def imports_libcst(import_times: str) -> bool:
     return re.search(r"\| +libcst(\.|$)", import_times, re.MULTILINE) is not None
 
 
+def share_of_flake8(work: str, ours: Cost, flake8: Cost, parts: int) -> Row:
+    result, target = f"1/{flake8.cpu / ours.cpu:.1f}", f"at most 1/{parts}; under {MEGABYTES} MB"
+    met = ours.cpu * parts <= flake8.cpu and ours.megabytes < MEGABYTES
+    return Row(work, cpu(ours), f"flake8 on the corpus: {cpu(flake8)}", result, target, met)
+
+
 def cold(bench: Bench) -> Row:
-    ours, other = bench.uncached, bench.flake8
-    result, met = f"1/{other.cpu / ours.cpu:.1f}", ours.cpu * 8 <= other.cpu
-    return Row("whole corpus, no cache", cpu(ours), f"flake8: {cpu(other)}", result, "at most 1/8", met)
+    return share_of_flake8("whole corpus, no cache", bench.uncached, bench.flake8, 4)
+
+
+def slowest(bench: Bench) -> Row:
+    costs = {}
+    for entry in SLOW_TRAINERS:
+        folder = check_out(entry["repository"], entry["commit"], bench.corpus)
+        name = f"{entry['repository']}, {entry['file']}"
+        costs[name] = bench.time([*LINT, "--no-cache", entry["file"]], folder)
+        print(f"{name}: {cpu(costs[name])}", file=sys.stderr)
+    name = max(costs, key=lambda name: costs[name].cpu)
+    return share_of_flake8(f"the slowest real trainer known ({name}), no cache", costs[name], bench.flake8, 8)
 
 
 def warm(bench: Bench) -> Row:
@@ -108,21 +123,21 @@ def warm(bench: Bench) -> Row:
     return Row("whole corpus, nothing changed", cpu(ours), f"ruff, no cache: {cpu(other)}", result, target, met)
 
 
-def one_file(bench: Bench, work: str, place: tuple[str, str], name: str, command: Command) -> Row:
+def one_file(bench: Bench, work: str, place: tuple[str, str], name: str, command: Command, most: float) -> Row:
     project, file = bench.folder / place[0], place[1]
     ours, other = bench.time([*LINT, "--no-cache", file], project), bench.time([*command, file], project)
     result = f"{ours.wall / other.wall:.2f} times"
-    return Row(work, wall(ours), f"{name}: {wall(other)}", result, "at most 1", ours.wall <= other.wall)
+    return Row(work, wall(ours), f"{name}: {wall(other)}", result, f"at most {most}", ours.wall <= most * other.wall)
 
 
 def trainer(bench: Bench) -> Row:
     torchfix = bench.tool("torchfix", f"torchfix=={TORCHFIX}")
-    return one_file(bench, "one real trainer with its imports, no cache", REAL_TRAINER, "TorchFix", [torchfix])
+    return one_file(bench, "one real trainer with its imports, no cache", REAL_TRAINER, "TorchFix", [torchfix], 0.5)
 
 
 def unrelated(bench: Bench) -> Row:
     flake8: Command = [bench.plain_flake8, "--isolated"]
-    return one_file(bench, "one file that has nothing to do with training", UNRELATED_FILE, "flake8", flake8)
+    return one_file(bench, "one file that has nothing to do with training", UNRELATED_FILE, "flake8", flake8, 1)
 
 
 def plugin(bench: Bench) -> Row:
@@ -134,8 +149,8 @@ def plugin(bench: Bench) -> Row:
             shutil.rmtree(cache)
         costs.append(measure_once([SCRIPTS / "flake8", "--isolated", "."], bench.folder))
     ours, other = min(costs, key=lambda cost: cost.cpu), bench.flake8
-    result, met = f"{ours.cpu / other.cpu:.2f} times", ours.cpu <= 1.4 * other.cpu
-    return Row("flake8 with the plugin, whole corpus", cpu(ours), f"alone: {cpu(other)}", result, "at most 1.4", met)
+    result, met = f"{ours.cpu / other.cpu:.2f} times", ours.cpu <= 1.3 * other.cpu
+    return Row("flake8 with the plugin, whole corpus", cpu(ours), f"alone: {cpu(other)}", result, "at most 1.3", met)
 
 
 def cores(bench: Bench) -> Row:
@@ -173,7 +188,7 @@ def large_trainer(bench: Bench) -> Row:
 
 ROWS: dict[str, Callable[[Bench], Row]] = {
     row.__name__.replace("_", "-"): row
-    for row in (cold, warm, trainer, unrelated, plugin, cores, large_corpus, large_trainer)
+    for row in (cold, warm, trainer, slowest, unrelated, plugin, cores, large_corpus, large_trainer)
 }
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import fields
 from functools import partial
 
 from resumelint import __version__
@@ -25,21 +26,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def options_of(args: argparse.Namespace) -> Options:
-    return Options(
-        select=args.select,
-        extend_select=args.extend_select,
-        ignore=args.ignore,
-        strict=args.strict,
-        exclude=args.exclude,
-        force_exclude=args.force_exclude,
-        config=args.config,
-        isolated=args.isolated,
-        baseline=args.baseline,
-        no_baseline=args.no_baseline or args.write_baseline is not None,
-        ignore_noqa=args.ignore_noqa,
-        jobs=args.jobs,
-        no_cache=args.no_cache,
-    )
+    given = {field.name: getattr(args, field.name) for field in fields(Options)}
+    return Options(**given | {"no_baseline": args.no_baseline or args.write_baseline is not None})
 
 
 def build_parser() -> argparse.ArgumentParser:

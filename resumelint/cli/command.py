@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -20,12 +22,15 @@ from resumelint.lint.registry import plugin_rules
 from resumelint.report import summary
 from resumelint.report.console import Console
 from resumelint.report.progress import ProgressLine
+from resumelint.source.garbage import collecting_seldom
 from resumelint.source.workspace import Workspace
 
 CLEAN, FINDINGS, FAILED, INTERRUPTED = 0, 1, 2, 130
 
 
+@collecting_seldom()
 def main(argv: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # or Python would collect every tree on its way out
     args = arguments.parse(argv)
     out, err = Console(sys.stdout), Console(sys.stderr)
     try:

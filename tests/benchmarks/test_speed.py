@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from benchmarks.commands import BenchmarkError, run
+from benchmarks.corpus import check_out
 from benchmarks.long_trainer import long_trainer
-from benchmarks.speed import growth, imports_libcst
+from benchmarks.speed import growth, imports_libcst, share_of_flake8
 from benchmarks.timing import Cost, measure
 
 
@@ -40,6 +41,27 @@ def test_an_import_of_libcst_is_seen(module, expected, tmp_path):
 )
 def test_growth_is_held_to_time_memory_and_findings(seconds, megabytes, complete, met):
     assert growth("work", Cost(1, 1, 50, b""), Cost(1, seconds, megabytes, b""), complete).met is met
+
+
+@pytest.mark.parametrize(("seconds", "megabytes", "met"), [(10, 499, True), (10.1, 100, False), (1, 500, False)])
+def test_a_share_of_flake8_is_held_to_time_and_memory(seconds, megabytes, met):
+    assert share_of_flake8("work", Cost(1, seconds, megabytes, b""), Cost(1, 80, 50, b""), 8).met is met
+
+
+def test_a_checkout_is_made_whole_or_not_at_all(tmp_path, monkeypatch):
+    origin, corpus = tmp_path / "lab" / "trainer", tmp_path / "corpus"
+    run(["git", "init", "-q", origin])
+    (origin / "train.py").write_text("x = 1\n")
+    run(["git", "add", "."], origin)
+    run(["git", "-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-qm", "Add"], origin)
+    commit = run(["git", "rev-parse", "HEAD"], origin).stdout.strip()
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{tmp_path.as_uri()}/.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/")
+    with pytest.raises(BenchmarkError):
+        check_out("lab/missing", commit, corpus)
+    assert list(corpus.iterdir()) == []
+    assert (check_out("lab/trainer", commit, corpus) / "train.py").read_text() == "x = 1\n"
 
 
 @pytest.mark.parametrize("lines", [1_000, 10_000])
