@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 import libcst as cst
@@ -20,6 +19,7 @@ from resumelint.interpreter import (
 )
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import CallModel, ClassModel
+from resumelint.project.effects import Effect
 from resumelint.trace.values import (
     Arguments,
     Carried,
@@ -47,11 +47,7 @@ from resumelint.trace.values import (
 )
 
 _DATA_OPS = ("concat", "path", "call", "+", "-", "*", "/", "//", "%", "int", "float", "picked", "listing", "draw")
-
-
-_FORWARD_MATTERS = re.compile(
-    r"\.rand|dropout\(|bernoulli|\.(?:normal_?|uniform_|r?sample)\(|multinomial|\.backward\(|\.step\(|\.(?:lerp|mul)_\("
-)
+_FORWARD_MATTERS = Effect.DRAW | Effect.STEP | Effect.MUTATE
 
 
 def call_node(vm: Machine, node: cst.Call) -> Value:
@@ -122,7 +118,7 @@ def _call_instance(vm: Machine, instance: Object, args: Arguments) -> Value:
         return call_method(vm, instance, "__call__", args)
     forward = objects.own_member(instance, "forward")
     # A network's own arithmetic is of no interest, and there is a great deal of it.
-    if isinstance(forward, Function) and _FORWARD_MATTERS.search(forward.text):
+    if isinstance(forward, Function) and forward.summary.effects & _FORWARD_MATTERS:
         return vm.term("call", instance, call_method(vm, instance, "forward", args), *args)
     if instance.model and instance.model.role == "scaler":
         return effects.scaled_update(vm, instance, args)

@@ -6,9 +6,6 @@ the body first touches it, by a `Carried` value that stands for all that it can 
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
-
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import assigned_names
 from resumelint.trace.algebra import MAX_OPTIONS
@@ -32,8 +29,6 @@ from resumelint.trace.values import (
 )
 
 _NUMERIC = ("+", "-", "*", "//", "%", "/", "int", "float", "item", "max", "min", "setting", "any")
-_ATTRIBUTE_STORE = re.compile(r"\.(\w+)(?=(?:, *[\w.]+)*(?:\)| *:[^=\n]+)? *(?:[-+*/|]|//)?=[^=])")
-_SHARED_NAMES = re.compile(r"^\s*(?:global|nonlocal) +([\w, ]+)", re.MULTILINE)
 
 
 def presence(vm: Machine, cell: Cell | None) -> Guard:
@@ -114,18 +109,14 @@ def _looks_numeric(value: Value, flags: bool) -> bool:
 
 
 def _may_change(vm: Machine, cell: Cell, loop: Loop) -> bool:
-    """A guess from the text, since the rest of the loop's body has not been walked yet."""
+    """A guess from the summaries, since the rest of the loop's body has not been walked yet."""
     owner = cell.owner
     if isinstance(owner, Frame):
         if any(owner is each.frame and cell.name in assigned_names(each.node) for each in (loop.place, *vm.consumers)):
             return True
-        if (
-            owner.on_demand
-            and owner.file is not vm.frame.file
-            and cell.name in _attribute_stores(vm.frame.file.source.text)
-        ):
+        if owner.on_demand and owner.file is not vm.frame.file and cell.name in vm.summary(vm.frame.file).whole.stores:
             return True  # `state.epoch += 1`, where `state` is a module
-        return cell.name in _shared_names(owner.file.source.text)
+        return cell.name in vm.summary(owner.file).whole.shared
     if isinstance(owner, DictValue | ListValue):
         return any(_looks_numeric(value, flags=False) for _, value in cell.options)
     if not any(_looks_numeric(value, flags=True) for _, value in cell.options):
@@ -133,19 +124,6 @@ def _may_change(vm: Machine, cell: Cell, loop: Loop) -> bool:
     files = {loop.place.frame.file, vm.frame.file, *(write.place.frame.file for write in cell.writes)}
     if isinstance(owner, Object) and owner.cls:
         files.add(owner.cls.frame.file)
-    stores = sum(_attribute_stores(file.source.text).get(cell.name, 0) for file in files)
+    stores = sum(vm.summary(file).whole.stores.count(cell.name) for file in files)
     walked = {write.place.statement for write in cell.writes if write.name != "field"}
     return stores > len(walked)
-
-
-@lru_cache(maxsize=64)
-def _shared_names(text: str) -> frozenset[str]:
-    return frozenset(name.strip() for names in _SHARED_NAMES.findall(text) for name in names.split(","))
-
-
-@lru_cache(maxsize=64)
-def _attribute_stores(text: str) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for name in _ATTRIBUTE_STORE.findall(text):
-        counts[name] = counts.get(name, 0) + 1
-    return counts

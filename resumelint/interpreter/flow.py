@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 import libcst as cst
 
-from resumelint.interpreter import assignments, calls, expressions, generators, iteration, objects, statements
+from resumelint.interpreter import assignments, calls, expressions, generators, iteration, names, objects, statements
 from resumelint.interpreter.machine import Exits, Machine
 from resumelint.interpreter.syntax import dotted, only_raises
+from resumelint.project.effects import Effect
 from resumelint.trace.events import Kind, Place
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.truth import equal, truth
@@ -18,7 +18,6 @@ from resumelint.trace.values import Arguments, Cell, Suspended, Term, Value, is_
 MAX_TESTS = 40
 _OTHER_ERRORS = ("FileNotFoundError", "OSError", "IOError", "KeyboardInterrupt", "StopIteration", "SystemExit")
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
-_ABOUT_RESUMING = re.compile(r"load_state|\.load\(|load_checkpoint|resume")
 
 
 def _branches(vm: Machine, holds: Guard, yes: Callable[[], None], no: Callable[[], None]) -> None:
@@ -55,14 +54,14 @@ def walk_if(vm: Machine, node: cst.If) -> None:
     else:
         vm.place = place.at(node.test)
         holds = truth(vm, test)
-        if holds in (NEVER, ALWAYS) and not vm.skipped_restore and not vm.loops:
-            vm.skipped_restore = _ABOUT_RESUMING.search(_text_round(place)) is not None
+        if holds in (NEVER, ALWAYS) and not vm.loops:
+            vm.settled.add(vm.frame.function.summary if vm.frame.function else vm.summary(vm.frame.file).whole)
         _branches(vm, holds, yes, no)
 
 
-def _text_round(place: Place) -> str:
-    function = place.frame.function
-    return function.text if function else place.frame.file.source.text
+def skipped_restore(vm: Machine) -> bool:
+    """A constant, such as `RESUME = False`, may be all that kept the walk from a restore."""
+    return any(names.leads_to(vm, summary, Effect.RESTORE | Effect.LOAD | Effect.FIT) for summary in vm.settled)
 
 
 def walk_match(vm: Machine, node: cst.Match) -> None:

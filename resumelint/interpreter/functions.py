@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import libcst as cst
@@ -20,6 +20,7 @@ from resumelint.interpreter import (
 )
 from resumelint.interpreter.machine import Exits, Machine
 from resumelint.interpreter.syntax import is_abstract
+from resumelint.project.effects import Effect
 from resumelint.trace.events import Frame, Place
 from resumelint.trace.values import Arguments, Cell, Function, Suspended, Value, constant
 
@@ -51,9 +52,9 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
         if "abstractmethod" in function.decorators or is_abstract(function.piece.body(node)[1]):
             receiver = args.positional[0] if function.owner and args.positional else None
             return vm.unseen(receiver, args, node.name.value)
-        if _is_generator(function):
+        if function.summary.yields:
             resume = partial(_generate, vm, function, args)
-            drives = generators.drives_training(relevance.code_of(function.text))
+            drives = generators.drives_training(vm, function)
             return Suspended(resume, args, vm.loops, resume if drives else None)
     return vm.choice(_enter(vm, function, args, idle).returns)
 
@@ -61,7 +62,7 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
 def _pass_over(vm: Machine, function: Function, args: Arguments, name: str) -> Value:
     """A call that is not followed. Once a plain method has been, another call does not hide its object."""
     on_object = function.owner and args.positional and "staticmethod" not in function.decorators
-    if on_object and function.node in vm.walked and not vm.project.vocabulary.acts(relevance.code_of(function.text)):
+    if on_object and function.node in vm.walked and not function.summary.effects & Effect.ON_STATE:
         args = Arguments(args.positional[1:], args.keywords, args.spread)
     return vm.unseen(None, args, name)
 
@@ -77,26 +78,6 @@ def _dispatches_again(vm: Machine, function: Function, args: Arguments) -> bool:
 def _generate(vm: Machine, function: Function, args: Arguments, consumer: generators.Body | None = None) -> Value:
     yields = _enter(vm, function, args, 0, consumer).yields
     return yields[0] if len(set(yields)) == 1 else vm.term("any", *yields)
-
-
-def _is_generator(function: Function) -> bool:
-    assert isinstance(function.node, cst.FunctionDef)
-    return "yield" in function.text and any(map(_holds_yield, function.piece.body(function.node)[1]))
-
-
-@lru_cache(maxsize=256)
-def _holds_yield(statement: cst.CSTNode) -> bool:
-    stack = [statement]
-    while stack:
-        node = stack.pop()
-        if isinstance(node, cst.Yield):
-            return True
-        if isinstance(node, cst.Expr | cst.Assign):
-            stack.append(node.value)
-        elif not isinstance(node, cst.FunctionDef | cst.ClassDef | cst.BaseExpression):
-            for part in (getattr(node, name, None) for name in ("body", "orelse", "handlers", "finalbody", "cases")):
-                stack += part if isinstance(part, list | tuple) else [part] if part else []
-    return False
 
 
 def _enter(

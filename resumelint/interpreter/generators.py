@@ -5,20 +5,20 @@ Any other generator is walked to its end before that block, which is cheaper and
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
+from resumelint.interpreter import names
 from resumelint.interpreter.machine import Exits, Machine
+from resumelint.project.effects import Effect
 from resumelint.trace.logic import NEVER, Guard
-from resumelint.trace.values import Suspended, Value
+from resumelint.trace.values import Function, Suspended, Value
 
-_YIELD = re.compile(r"\byield\b")
-_DRIVES = re.compile(r"save\w*\(|checkpoint\w*\(|\.dump\(|\.backward\(|\.step\(")
 Body = Callable[[Value], None]
 
 
-def drives_training(code: str) -> bool:
-    return len(_YIELD.findall(code)) == 1 and "yield from" not in code and _DRIVES.search(code) is not None
+def drives_training(vm: Machine, generator: Function) -> bool:
+    summary = generator.summary
+    return summary.yields == 1 and names.leads_to(vm, summary, Effect.SAVE | Effect.STEP)
 
 
 def _at_yield(vm: Machine, generator: Suspended, body: Body) -> None:

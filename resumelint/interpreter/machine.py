@@ -12,6 +12,7 @@ from resumelint.interpreter.vocabulary import Vocabulary
 from resumelint.libraries.models import ClassModel, Models
 from resumelint.project.imports import Importer
 from resumelint.project.summaries import Summaries
+from resumelint.project.summary import FileSummary, Summary
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 from resumelint.trace.algebra import Algebra
@@ -36,8 +37,8 @@ MAX_STATEMENTS = 200_000
 
 
 @dataclass
-class Project:
-    """What every walk from one entry file shares."""
+class Codebase:
+    """The code in sight of one entry file, and the models of what is not. Every walk from that file shares it."""
 
     workspace: Workspace
     importer: Importer
@@ -45,6 +46,9 @@ class Project:
     vocabulary: Vocabulary
     summaries: Summaries
     unreadable: dict[Path, UnreadableError]
+
+
+Project = Codebase
 
 
 @dataclass
@@ -58,7 +62,7 @@ class Exits:
 class Machine(Algebra):
     """Both sides of a branch are walked in turn. A write counts only under the condition `guard`."""
 
-    def __init__(self, project: Project, place: Place, open_flags: bool = False) -> None:
+    def __init__(self, project: Codebase, place: Place, open_flags: bool = False) -> None:
         super().__init__(place)
         self.project = project
         self.models = project.models
@@ -80,8 +84,8 @@ class Machine(Algebra):
         self.entry = place.frame.file
         self.open_flags = open_flags
         """Treat the script's constant flags as settings that the user may change."""
-        self.skipped_restore = False
-        """A branch that mentions loading was passed over because of a constant."""
+        self.settled: set[Summary] = set()
+        """The code in which a constant decided a test, outside all loops."""
         self.exhausted = self.too_deep = False
 
         self.events: list[Event] = []
@@ -165,6 +169,9 @@ class Machine(Algebra):
         """A budget is spent, but the rest of the run can still be checked."""
         self.gaps.append((f"the analysis ran out of budget here ({reason})", place))
         self.spent = self.spent or (reason, place)
+
+    def summary(self, file: ParsedFile) -> FileSummary:
+        return self.project.summaries.file(file)
 
     def parse(self, path: Path) -> ParsedFile | None:
         try:

@@ -11,7 +11,9 @@ import libcst as cst
 from resumelint.interpreter import cells, statements
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
+from resumelint.project.effects import Effect
 from resumelint.project.imports import ModuleLocation
+from resumelint.project.summary import Summary
 from resumelint.source.syntax import Piece
 from resumelint.source.text import UnreadableError
 from resumelint.trace.events import Frame
@@ -114,12 +116,24 @@ def _from_star_imports(vm: Machine, frame: Frame, name: str) -> Value | None:
 
 
 def _may_define(vm: Machine, module: Module, name: str) -> bool:
-    """A look at its bytes, since a package may star-import hundreds of modules."""
+    """Opening a module runs its top level. The bytes go first, since a package may star-import hundreds of modules."""
+    path = module.location.file
     try:
-        data = vm.project.workspace.read_bytes(module.location.file) if module.location.file else b""
+        data = vm.project.workspace.read_bytes(path) if path else b""
     except UnreadableError:
         return True
-    return name.encode() in data or b"import *" in data or not name.isascii()
+    if path is None or (name.isascii() and name.encode() not in data and b"import *" not in data):
+        return False
+    summary = vm.project.summaries.file(path)
+    return bool(summary.error or not name.isascii() or name in summary.named or {name, _STARS} & summary.bound.keys())
+
+
+def leads_to(vm: Machine, summary: Summary, effects: Effect) -> bool:
+    """The code has one of these effects, or calls by name a function of an open module that has."""
+    called = {name.rpartition(".")[2] for name in summary.calls} | summary.methods
+    files = [vm.summary(frame.file).functions for frame in vm.modules.values()]
+    callees = (each.summary for functions in files for name in functions.keys() & called for each in functions[name])
+    return any(each.effects & effects for each in (summary, *callees))
 
 
 def decorators(vm: Machine, written: Sequence[cst.Decorator]) -> frozenset[str]:
@@ -128,7 +142,8 @@ def decorators(vm: Machine, written: Sequence[cst.Decorator]) -> frozenset[str]:
     for each in written:
         name = dotted(each.decorator.func if isinstance(each.decorator, cst.Call) else each.decorator)
         # Only an alias needs looking up, and looking up any other name could open a module for nothing.
-        meant = lookup(vm, name) if name and f" as {name}" in vm.frame.file.source.text else None
+        imports = vm.summary(vm.frame.file).bound.get(name, ())
+        meant = lookup(vm, name) if any(imported.path[-1] != name for imported in imports) else None
         found.add((meant.name if isinstance(meant, External) else name).rpartition(".")[2])
     return frozenset(found)
 
@@ -153,7 +168,7 @@ def module_frame(vm: Machine, module: Module) -> Frame | None:
         if file is None:
             return None
         frame = vm.modules[path] = Frame(file, on_demand=True)
-        if vm.project.vocabulary.acts(file.loose_text):
+        if vm.summary(file).on_import.effects & Effect.ON_STATE:
             walk_top_level(vm, frame, file.top_level())
     return vm.modules[path]
 

@@ -71,7 +71,7 @@ def _only_adds_attribute_access(cls: Class) -> bool:
     if not set(cls.frame.cells) <= _ATTRIBUTE_ACCESS:
         return False
     if isinstance(constructor, Function):
-        return "__dict__ = self" in constructor.text
+        return "__dict__" in constructor.summary.own_writes
     return cls.member("__getattr__") is not None
 
 

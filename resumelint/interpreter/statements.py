@@ -10,6 +10,7 @@ import libcst as cst
 from resumelint.interpreter import assignments, calls, cells, containers, expressions, flow, names, objects
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import Statement, dotted, small_statements
+from resumelint.project.effects import Effect
 from resumelint.source.syntax import Piece
 from resumelint.trace.events import Frame, Kind, Place
 from resumelint.trace.values import Arguments, Class, Function, Object, Partial
@@ -44,7 +45,8 @@ def _function(vm: Machine, node: cst.FunctionDef) -> None:
     piece = vm.place.piece
     function = Function(node, piece, vm.frame, decorators, owner, vm.project.summaries.function(piece, node))
     cells.write(vm, names.own_cell(vm, name), function)
-    if node.decorators and owner is None and ("state_dict" in function.text or _is_for_an_object(vm, node)):
+    may_be_hook = node.decorators and owner is None
+    if may_be_hook and (function.summary.effects & (Effect.CAPTURE | Effect.RESTORE) or _is_for_an_object(vm, node)):
         _register(vm, function, node)
 
 

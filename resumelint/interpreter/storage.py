@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from resumelint.interpreter import calls, containers, expressions, objects
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
+from resumelint.libraries.models import CallModel
+from resumelint.project.effects import Effect
+from resumelint.project.summary import library_names
 from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
@@ -31,7 +33,6 @@ from resumelint.trace.values import (
 
 MAX_NESTING = 6
 _EXTRA = "_extra_state"
-_ABOUT_PROGRESS = re.compile(r"step|epoch|resume|state_dict|progress")
 
 
 def capture(vm: Machine, subject: Value, traits: frozenset[str] = frozenset()) -> Value:
@@ -207,10 +208,21 @@ def _load(call: Invocation) -> Value:
     loaded = load_by(call, call.find("path"))
     loaded.event.name = call.name
     if call.name.startswith(("json.", "yaml.")):
-        # Most such files hold settings, and following a setting everywhere it goes would walk the whole project.
-        function = call.vm.frame.function
-        loaded.tracked = function is None or _ABOUT_PROGRESS.search(function.text) is not None
+        loaded.tracked = _may_be_progress(call.vm, call.name.partition(".")[0])
     return loaded
+
+
+def _may_be_progress(vm: Machine, library: str) -> bool:
+    """Most JSON and YAML files hold settings, and following a setting everywhere would walk the whole project.
+
+    Progress is read beside other state, or by a module that also writes that format.
+    """
+    function, file = vm.frame.function, vm.summary(vm.frame.file)
+    if function is None or function.summary.effects & (Effect.RESTORE | Effect.LOAD | Effect.STEP):
+        return True
+    called = (name for each in file.whole.calls for name in library_names(each, file.bound))
+    models = (vm.models.find(name) for name in called if name.startswith(f"{library}."))
+    return any(isinstance(model, CallModel) and model.effect in ("save", "serialise") for model in models)
 
 
 def restore_live(vm: Machine, target: Value, data: Value, for_loaders: Guard = ALWAYS) -> None:

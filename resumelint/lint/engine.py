@@ -13,6 +13,7 @@ from resumelint.config.settings import AnalysisSettings
 from resumelint.edits.errors import NoFixError
 from resumelint.findings import Finding, Fix, Location, NoFix, Related
 from resumelint.interpreter import entries
+from resumelint.interpreter.flow import skipped_restore
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Machine, Project
 from resumelint.interpreter.vocabulary import Vocabulary
@@ -77,7 +78,7 @@ class _Analysis:
     def _walk(self, start: entries.Start) -> tuple[Machine, list[Run]]:
         vm = start(False)
         runs = self._runs(vm)
-        if vm.skipped_restore and not any(run.resumes for run in runs):
+        if not vm.exhausted and not any(run.resumes for run in runs) and skipped_restore(vm):
             # `RESUME = False` at the top of a script is there to be changed.
             again = start(True)
             found = self._runs(again)
