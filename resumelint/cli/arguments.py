@@ -27,7 +27,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def options_of(args: argparse.Namespace) -> Options:
     given = {field.name: getattr(args, field.name) for field in fields(Options)}
-    return Options(**given | {"no_baseline": args.no_baseline or args.write_baseline is not None})
+    given["no_baseline"] |= args.write_baseline is not None
+    return Options(**given)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -19,7 +19,7 @@ from resumelint.source.workspace import digest, read_file
 _PLUGIN_SECTION = re.compile(r"^\[resumelint\.rules\]([^\[]*)", re.MULTILINE)
 _PLUGIN_MODULE = re.compile(r"=\s*(\w+)")
 _METADATA = (".dist-info", ".egg-info")
-_LIBRARIES = ("libcst", "packaging", "pathspec", "pyyaml")
+_LIBRARIES = ("libcst", "packaging", "pathspec", "pyyaml", "ruff")
 
 
 def settings_key(settings: Settings) -> str:

@@ -19,6 +19,8 @@ from resumelint.source.workspace import Observations, Workspace
 
 Analyser = Callable[[Path, Workspace, Settings], FileResult]
 Done = tuple[Observations, FileResult]
+_left_garbage = False
+"""An analysis is cleared away by the next task, so that the last one, often the only one, costs nothing."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,13 @@ def perform(task: Task, workspace: Workspace, analyser: Analyser) -> Done:
     """An internal error becomes part of the result. Only a ConfigError, which holds for every file, is raised."""
 
     def work() -> Done:
-        with workspace.recording() as observations:
-            result = _guarded(task, workspace, analyser)
-        if task.analyse:
+        global _left_garbage
+        if _left_garbage:
             collect_young()
             workspace.release()
-        return observations, result
+        _left_garbage = task.analyse
+        with workspace.recording() as observations:
+            return observations, _guarded(task, workspace, analyser)
 
     return on_deep_stack(work)
 

@@ -1,4 +1,4 @@
-"""The outline of a file whose syntax is newer than the running Python, taken from libcst alone.
+"""Putting syntax that is newer than the running Python in words that `ast` accepts, with the help of libcst.
 
 Without `ast` as a guard, libcst could overflow the stack, which kills the process. So a file that holds enough
 tokens to nest past the limit is first parsed in a process of its own.
@@ -17,7 +17,7 @@ import libcst as cst
 
 from resumelint.source.fragment import Fragment
 from resumelint.source.limits import MAX_DEPTH, TOO_DEEP, LimitError
-from resumelint.source.outline import TopStatement
+from resumelint.source.rows import Rows, splice
 
 # Each level of nesting takes one of these. Strings and comments are counted too, which errs on the safe side.
 _NESTING = re.compile(r"[-+*/%@&|^~<>.(\[{:]|and|await|for|if|lambda|not|or|yield")
@@ -42,23 +42,61 @@ except (libcst.ParserSyntaxError, libcst.CSTValidationError, libcst.CSTLogicErro
     os._exit({_REJECTED})
 os._exit(0)
 """
-_DEFINITIONS = (cst.FunctionDef, cst.ClassDef)
-_MAIN_GUARD = re.compile(r"""\(?\s*(__name__\s*==\s*(['"])__main__\2|(['"])__main__\3\s*==\s*__name__)\s*\)?""")
+_STAR = re.compile(r"\*+")
+_KEYWORD = re.compile(r"(?:lazy|type)([\s\\]+)(\w+)")
 
 
-def parse_whole(lines: Sequence[str]) -> Fragment:
-    """Raises one of PARSE_ERRORS, or LimitError."""
-    text = "\n".join(lines) + "\n"
+def lowered(lines: Sequence[str]) -> list[str]:
+    """Every statement starts and ends where it did. Raises one of PARSE_ERRORS, or LimitError."""
+    text = "\n".join(lines)
     if len(_NESTING.findall(text)) > MAX_DEPTH or len(_BRACKETS.findall(text)) > 200:
-        _try_elsewhere(text)
-    fragment = Fragment(lines, 1, len(lines), (), indented=False)
-    pending: list[tuple[cst.CSTNode, int]] = [(fragment.module, 0)]
+        _try_elsewhere(text + "\n")
+    whole, rows = Fragment(lines, 1, len(lines), (), indented=False), Rows(text)
+    changes = []
+    for node, wording in _newer_nodes(whole.module):
+        start, end = whole.span(node)
+        at = rows.offset(start)
+        if wording is _KEYWORD and (found := _KEYWORD.match(text, at)):
+            changes.append((*found.span(), f"{found[2]}    {found[1]}"))
+        elif wording is _STAR and (found := _STAR.search(text, at)):
+            changes.append((*found.span(), " " * len(found[0])))
+        elif isinstance(wording, str):
+            breaks = end.row - start.row
+            width = end.column - 1 if breaks else end.column - start.column - len(wording)
+            changes.append((at, rows.offset(end), wording + "\\\n" * breaks + wording.rjust(width)))
+    return splice(text, changes).split("\n")
+
+
+def _newer_nodes(module: cst.Module) -> list[tuple[cst.CSTNode, str | re.Pattern[str]]]:
+    """Each with the word to take out of it, or with the quote to put round the blanks that stand in for it."""
+    found = []
+    pending: list[tuple[cst.CSTNode, cst.CSTNode, int, bool]] = [(module, module, 0, False)]
     while pending:
-        node, depth = pending.pop()
+        node, parent, depth, blanked = pending.pop()
         if depth > MAX_DEPTH:
             raise LimitError(TOO_DEEP)
-        pending += [(child, depth + 1) for child in _children(node)]
-    return fragment
+        wording = None if blanked else _wording(node, parent)
+        if wording is not None:
+            found.append((node, wording))
+        pending += [(child, node, depth + 1, blanked or isinstance(wording, str)) for child in _children(node)]
+    return found
+
+
+def _wording(node: cst.CSTNode, parent: cst.CSTNode) -> str | re.Pattern[str] | None:
+    match node:
+        case cst.TypeParameters():
+            return ""
+        case cst.FormattedString() | cst.TemplatedString():
+            return '"'
+        case cst.Tuple() if isinstance(parent, cst.ExceptHandler | cst.ExceptStarHandler):
+            return '"'
+        case cst.ExceptStarHandler() | cst.StarredDictComp() | cst.Index(star="*"):
+            return _STAR
+        case cst.StarredElement() if isinstance(parent, cst.Annotation | cst.BaseSimpleComp):
+            return _STAR
+        case cst.LazyImport() | cst.LazyImportFrom() | cst.TypeAlias():
+            return _KEYWORD
+    return None
 
 
 def _try_elsewhere(text: str) -> None:
@@ -81,74 +119,3 @@ def _children(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
         for child in value if isinstance(value, (list, tuple)) else (value,):
             if isinstance(child, cst.CSTNode):
                 yield child
-
-
-def outline(fragment: Fragment) -> list[TopStatement]:
-    """One entry for each of the fragment's statements."""
-    statements = []
-    for node in fragment.statements:
-        rows = _rows(fragment, node)
-        statement = TopStatement(rows[0], rows[-1], defines=node.name.value if isinstance(node, _DEFINITIONS) else None)
-        loose, kept = set(rows), set[int]()
-        for inner in _module_level(node):
-            statement.binds.update(_bound_by(inner))
-            if _is_main_guard(inner) and isinstance(inner, cst.If):
-                loose -= set(range(_rows(fragment, inner)[0], _rows(fragment, inner.body)[-1] + 1))
-            elif _is_declaration(inner):
-                loose -= set(_rows(fragment, inner))
-            elif isinstance(inner, cst.BaseSmallStatement):
-                kept.update(_rows(fragment, inner))
-        statement.loose_rows = sorted(loose | kept)
-        statements.append(statement)
-    return statements
-
-
-def _rows(fragment: Fragment, node: cst.CSTNode) -> range:
-    first = node.decorators[0] if isinstance(node, _DEFINITIONS) and node.decorators else node
-    return range(fragment.span(first)[0].row, fragment.span(node)[1].row + 1)
-
-
-def _is_declaration(node: cst.CSTNode) -> bool:
-    if isinstance(node, cst.Expr):
-        return isinstance(node.value, (cst.SimpleString, cst.ConcatenatedString, cst.Ellipsis))
-    return isinstance(node, _DEFINITIONS) or _is_import(node)
-
-
-def _is_import(node: cst.CSTNode) -> bool:
-    # Not by class: `lazy import` has classes of its own, which older releases of libcst lack.
-    return isinstance(node, cst.BaseSmallStatement) and "Import" in type(node).__name__
-
-
-def _is_main_guard(node: cst.CSTNode) -> bool:
-    return isinstance(node, cst.If) and bool(_MAIN_GUARD.fullmatch(cst.Module([]).code_for_node(node.test)))
-
-
-def _module_level(statement: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    pending = [statement]
-    while pending:
-        node = pending.pop()
-        yield node
-        if isinstance(node, cst.If) and _is_main_guard(node):
-            pending += [node.orelse] if node.orelse else []
-        elif not isinstance(node, (*_DEFINITIONS, cst.Lambda)):
-            pending += _children(node)
-
-
-def _bound_by(node: cst.CSTNode) -> list[str]:
-    if isinstance(node, (*_DEFINITIONS, cst.TypeAlias)):
-        return [node.name.value]
-    if isinstance(node, cst.ImportStar):
-        return ["*"]
-    if isinstance(node, cst.ImportAlias):
-        return [node.evaluated_alias or node.evaluated_name.partition(".")[0]]
-    if isinstance(node, cst.WithItem) and node.asname:
-        return _target_names(node.asname.name)
-    if isinstance(node, (cst.AssignTarget, cst.AugAssign, cst.For, cst.NamedExpr)):
-        return _target_names(node.target)
-    return _target_names(node.target) if isinstance(node, cst.AnnAssign) and node.value else []
-
-
-def _target_names(target: cst.BaseExpression) -> list[str]:
-    if isinstance(target, (cst.Tuple, cst.List)):
-        return [name for element in target.elements for name in _target_names(element.value)]
-    return [target.value] if isinstance(target, cst.Name) else []

@@ -32,8 +32,9 @@ class ParsedFile:
         self.source = source
         self.path = source.path
         self._lines = source.rows.lines
+        self._plain_lines = self._lines
+        """The rows as `ast` reads them. They differ where the syntax is newer than this Python."""
         self._pieces: dict[int, Piece] = {}
-        self._parsed_in_pieces = True
         self._tree: ast.Module | None = None
         self._statements: list[TopStatement] = []
         try:
@@ -45,7 +46,7 @@ class ParsedFile:
     def _outline(self) -> list[TopStatement]:
         """Made on first use, as many a file is parsed only to see that it can be."""
         if self._tree is not None:
-            self._statements, self._tree = outline(self._tree, self._lines), None
+            self._statements, self._tree = outline(self._tree, self._plain_lines), None
         return self._statements
 
     @cached_property
@@ -70,32 +71,25 @@ class ParsedFile:
         except SyntaxError as error:
             if "too many" in error.msg:
                 raise LimitError(TOO_DEEP, error.lineno or 1) from None
-            self._statements = self._read_newer_syntax(error)
-            return
+            self._tree = self._read_newer_syntax(error)
         guards.check_depth(self._tree, self._lines)
         if len(text) > MAX_BLOCK_CHARS:
             guards.check_blocks(self._outline, self._lines)
 
-    def _read_newer_syntax(self, error: SyntaxError) -> list[TopStatement]:
+    def _read_newer_syntax(self, error: SyntaxError) -> ast.Module:
         from resumelint.source import newer
         from resumelint.source.fragment import PARSE_ERRORS
 
         try:
-            whole = newer.parse_whole(self._lines)
+            self._plain_lines = newer.lowered(self._lines)
+            return self.tree()
         except PARSE_ERRORS:
             place = Position(max(1, error.lineno or 1), max(1, error.offset or 1))
             raise self.source.error(f"it has a syntax error ({error.msg})", place) from None
-        self._pieces = {index: Piece(self, whole, [node], ()) for index, node in enumerate(whole.statements)}
-        self._parsed_in_pieces = False
-        return newer.outline(whole)
 
     def tree(self) -> ast.Module:
         """The standard `ast`. Syntax that is newer than this Python is put in older words, in the same rows."""
-        if self._parsed_in_pieces:
-            return self._tree or parse_quietly("\n".join(self._lines))
-        from resumelint.source.older import in_older_syntax
-
-        return in_older_syntax(self._lines, self._pieces[0]._fragment)
+        return self._tree or parse_quietly("\n".join(self._plain_lines))
 
     def top_level(self) -> list[Piece]:
         """All top-level statements, in order."""
@@ -119,8 +113,7 @@ class ParsedFile:
 
     def drop_pieces(self) -> None:
         """A file and its pieces refer to each other, which keeps both alive. Pieces are parsed again when needed."""
-        if self._parsed_in_pieces:
-            self._pieces.clear()
+        self._pieces.clear()
 
     def _piece(self, index: int) -> Piece:
         if index not in self._pieces:

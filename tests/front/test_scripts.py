@@ -12,7 +12,7 @@ TRIPWIRE = "open('ran', 'a').write(__name__)\n"
 
 def test_the_module_form_imports_nothing_from_the_folder(project):
     project.write("train.py", RESTARTS)
-    for name in ("yaml", "pathspec", "packaging", "libcst", "argparse", "__future__", "dataclasses", "msvcrt"):
+    for name in ("yaml", "pathspec", "packaging", "libcst", "ruff", "argparse", "__future__", "dataclasses", "msvcrt"):
         project.write(f"{name}.py", TRIPWIRE)
     done = project.run("python", "-m", "resumelint")
     assert "RSM101" in done.out, done.err

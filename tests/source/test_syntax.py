@@ -7,6 +7,7 @@ import libcst as cst
 import pytest
 
 from resumelint.source import syntax
+from resumelint.source.outline import parse_quietly
 from resumelint.source.stack import on_deep_stack
 from resumelint.source.text import UnreadableError
 from tests.source.trees import all_nodes, parse, spans_in_pieces, spans_in_whole, text_at
@@ -55,16 +56,17 @@ def last():
     pass'''
 
 
-@pytest.fixture(params=["ast", "libcst alone"])
+@pytest.fixture(params=["ast", "libcst first"])
 def either_parser(request, monkeypatch):
     """Both routes have to give the same interface, whatever syntax this Python knows."""
 
-    def reject(text):
+    def reject_once(text):
+        monkeypatch.setattr(syntax, "parse_quietly", parse_quietly)
         raise SyntaxError("newer syntax")
 
     monkeypatch.setattr("resumelint.source.workspace._recent", {})
     if request.param != "ast":
-        monkeypatch.setattr(syntax, "parse_quietly", reject)
+        monkeypatch.setattr(syntax, "parse_quietly", reject_once)
 
 
 @pytest.mark.usefixtures("either_parser")
@@ -161,10 +163,29 @@ def test_a_huge_literal_becomes_an_unknown_value():
     assert piece.location(piece.statements[0]).end.row == 3002
 
 
-@pytest.mark.parametrize("line", ["type Pair[T] = tuple[T, T]", 'x = f"{a["b"]}"', "def f[T = int](): pass"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "type Pair[T] = tuple[T, T]; a = 1",
+        'x = f"{a["é"]}" "b"',
+        'x = (f"{\n\na}")',
+        "x = t'{a}'",
+        "def f[T = int](): pass",
+        "class A[\n    T,\n\n](B): pass",
+        "def f(*args: *Ts): a[*b] = c[1, *d]",
+        "try: pass\nexcept* A, B: pass",
+        "try: pass\nexcept A, B: pass",
+        "x = [*a for a in b], {**a for a in b}",
+        "lazy import a\nlazy from b import c",
+    ],
+)
 def test_syntax_newer_than_this_python(line):
-    (piece,) = parse(f"{line}\nmodel = build()\n").bindings("model")
+    text = f"{line}\nmodel = build()\ndef g[T]():\n    return t'é{{T}}'\n"
+    file = parse(text)
+    (piece,) = file.bindings("model")
     assert text_at(piece, piece.statements[0]) == "model = build()"
+    assert file.tree().body[-2].lineno == line.count("\n") + 2
+    assert spans_in_pieces(file) == spans_in_whole(text.encode())
 
 
 def test_a_large_file_of_newer_syntax_is_parsed_after_a_trial():
