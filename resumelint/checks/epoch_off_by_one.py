@@ -1,40 +1,36 @@
 """RSM402: a finished epoch runs again, or an unfinished one is dropped."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
+from resumelint.checks._words import about
 from resumelint.checks.hazard import Hazard
-from resumelint.run.lags import lags
+from resumelint.run.lags import Lag, lags
+from resumelint.run.positions import finds_own_place
 from resumelint.run.run import Run
-from resumelint.trace.events import Event
 
 YIELDS_TO = ("RSM110",)
 
 
 def check(run: Run) -> Iterator[Hazard]:
     for counter in run.counters:
-        for lag in lags(counter):
-            if abs(lag.turns) != 1 or not _is_felt(run, lag.save, lag.turns) or counter.restored_at is None:
-                continue
-            batch_loop = any(update.loops[-1] is counter.loop for update in run.updates)
-            fields = {"name": counter.name, "turn": "step" if batch_loop else "epoch"}
+        lag = next((each for each in lags(counter) if abs(each.turns) == 1 and _is_felt(run, each)), None)
+        if lag and counter.restored_at:
+            turn = "step" if any(update.loops[-1] is counter.loop for update in run.updates) else "epoch"
             related = [
                 (lag.entry.place, "the number is saved here"),
                 (counter.loop.place, "the loop starts from it here"),
             ]
-            variant = "default" if lag.turns < 0 else "dropped"
-            yield Hazard(counter.restored_at, fields, variant, related, subject=counter, detail=lag)
+            yield about(
+                counter, counter.restored_at, "default" if lag.turns < 0 else "dropped", related, detail=lag, turn=turn
+            )
             return
 
 
-def _is_felt(run: Run, save: Event, turns: int) -> bool:
-    for loader in run.loaders:
-        if loader.epoch_loop is None:
-            continue
-        if loader.is_mid_epoch(save):
+def _is_felt(run: Run, lag: Lag) -> bool:
+    for loader in (each for each in run.loaders if each.epoch_loop):
+        if loader.is_mid_epoch(lag.save):
             # Without a position, the rest of the epoch is lost or repeated either way, which RSM102 reports.
-            return bool(loader.restores or loader.skips or loader.offset)
-        if turns < 0 and (loader.skips or loader.offset or loader.hidden):
+            return loader.position_kept.yes
+        if lag.turns < 0 and finds_own_place(loader):
             return False  # entering the finished epoch again may skip all of it
     return True

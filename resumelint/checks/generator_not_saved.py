@@ -1,52 +1,34 @@
 """RSM203: an explicit generator drives training and is neither saved nor reseeded."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from resumelint.checks._random import effective_draws, is_reseeded, order_is_lost, replays_from_start, start_seeds
-from resumelint.checks._state import is_missing, missing
+from resumelint.checks._words import not_saved
 from resumelint.checks.hazard import Hazard
+from resumelint.run.context import any_of, building
+from resumelint.run.positions import replays_from_start
+from resumelint.run.randomness import effective_draws, is_reseeded, orders_from, starts_alike
 from resumelint.run.run import Run
+from resumelint.run.stakes import is_missing
+from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind
-from resumelint.trace.logic import Guard
-from resumelint.trace.values import Object, Value
 
 YIELDS_TO = ("RSM111", "RSM202")
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for generator in run.with_role("generator"):
-        value = generator.value
-        if not is_missing(run, generator) or is_reseeded(run, value) or not isinstance(value, Object):
-            continue
-        # Unseeded, it gives fresh numbers after a resume, which is as good.
-        if not start_seeds(run, value) and not generator.has("fixed-default-seed"):
-            continue
-        draws = [draw for draw in effective_draws(run, value) if not _replayed(run, draw)]
-        guard = run.logic.any([*(draw.guard for draw in draws), *_orders(run, value)])
-        if run.timeline.possible(guard, run.resuming):
-            hazard = missing(run, generator, run.timeline.all(value.built.guard, run.resuming))
-            hazard.detail = draws
-            yield hazard
+    # With mid-epoch saves, saving a loader's generator is no cure, and other rules speak.
+    loaders = [each for each in run.loaders if each.repeats and not (each.mid_saves or each.skips or each.hidden)]
+    for generator in filter(building, run.with_role("generator")):
+        if is_missing(run, generator) and starts_alike(run, generator) and not is_reseeded(run, generator):
+            draws = [draw for draw in effective_draws(run, generator.value) if not _is_replayed(run, generator, draw)]
+            used = run.logic.any([any_of(run, draws), *(orders_from(run, each, generator.value) for each in loaders)])
+            if run.timeline.possible(used, run.resuming):
+                yield not_saved(run, generator, generator.built_guard)
 
 
-def _replayed(run: Run, draw: Event) -> bool:
+def _is_replayed(run: Run, generator: State, draw: Event) -> bool:
     """The resume draws it again, while it finds its place in the data."""
-    in_data = bool(draw.modes & {"data", "generator"})
-    if in_data and any(replays_from_start(run, loader) or loader.hidden for loader in run.loaders):
+    if draw.modes & {"data", "generator"} and any(replays_from_start(run, each) or each.hidden for each in run.loaders):
         return True
-    earlier = (each for each in run.timeline.about(draw.subject or Value(), Kind.DRAW) if run.before(each))
+    earlier = filter(run.before, run.timeline.about(generator.value, Kind.DRAW))
     return any(run.progress(loop.limit) for each in earlier for loop in each.loops)
-
-
-def _orders(run: Run, generator: Value) -> Iterator[Guard]:
-    """A loader shuffles with it. With mid-epoch saves, saving it is no cure, and other rules speak."""
-    for loader in run.loaders:
-        for shuffle in loader.shuffles:
-            if (
-                shuffle.generator is generator
-                and loader.repeats
-                and not (loader.mid_saves or loader.skips or loader.hidden)
-            ):
-                yield order_is_lost(run, loader, shuffle)

@@ -1,7 +1,5 @@
 """RSM502: the newest checkpoint is chosen by the text order of unpadded numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from resumelint.checks.hazard import Hazard
@@ -12,8 +10,5 @@ from resumelint.trace.events import Kind
 
 def check(run: Run) -> Iterator[Hazard]:
     if order := next((each for each in text_orders(run) if each.use.kind is Kind.LOAD), None):
-        related = [
-            (order.save.place, "the number goes into the name here"),
-            (order.use.place, "the chosen one is read here"),
-        ]
-        yield Hazard(order.pick.place, related=related, detail=order)
+        named = order.save.place, "the number goes into the name here"
+        yield Hazard(order.pick.place, related=[named, (order.use.place, "the chosen one is read here")], detail=order)

@@ -1,10 +1,8 @@
 """RSM603: `optimize(use_checkpoint=True)` on a release that loses its progress file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from resumelint.checks._releases import by_release
+from resumelint.checks._words import by_release
 from resumelint.checks.hazard import Hazard
 from resumelint.run.options import beginnings
 from resumelint.run.run import Run
@@ -18,12 +16,10 @@ def check(run: Run) -> Iterator[Hazard]:
     timeline = run.timeline
     for call in timeline.notes("optimize"):
         given = call.given or {}
-        if not (guard := timeline.all(call.guard, timeline.true(given.get("use_checkpoint")))):
-            continue
-        hazard = Hazard(call.place, setting=timeline.setting(guard, call.guard))
-        folder = given.get("output_dir")
-        paths = [*run.checkpoints.paths.patterns(folder), *beginnings(timeline, folder)]
-        if any(path.startswith(_REMOTE) and not path.startswith(_OWN_DISK) for path in paths):
-            yield from by_release(run, "progress-path-cut", hazard)
-        elif run.affected("progress-path-cut-locally").affected:
-            yield from by_release(run, "progress-path-cut-locally", hazard)
+        if when := timeline.all(call.guard, timeline.true(given.get("use_checkpoint"))):
+            hazard, folder = Hazard(call.place, setting=timeline.setting(when, call.guard)), given.get("output_dir")
+            paths = [*run.checkpoints.paths.patterns(folder), *beginnings(timeline, folder)]
+            if any(path.startswith(_REMOTE) and not path.startswith(_OWN_DISK) for path in paths):
+                yield from by_release(run, "progress-path-cut", hazard)
+            elif run.affected("progress-path-cut-locally").affected:
+                yield from by_release(run, "progress-path-cut-locally", hazard)

@@ -1,55 +1,40 @@
 """RSM109: one rank's position in per-rank data is given to every rank."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from resumelint.checks._state import story
+from resumelint.checks._words import about, story
 from resumelint.checks.hazard import Hazard
+from resumelint.run.attributes import differs_by_rank
+from resumelint.run.context import held_state, loads_behind, taken_at
 from resumelint.run.loaders import Loader
+from resumelint.run.randomness import start_seeds
 from resumelint.run.run import Run
-from resumelint.trace.events import Kind
-from resumelint.trace.values import Object, Snapshot, Value
+from resumelint.trace.events import Event
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    timeline = run.timeline
     for loader in run.loaders:
-        loader_state = loader.state
-        if not loader_state.restores or not _differs_by_rank(run, loader):
+        state, ranked = loader.state, run.timeline.ranked
+        if not state.restores or not _differs_by_rank(run, loader) or any(_is_per_rank(run, e) for e in state.restores):
             continue
-        read = [event.value for event in loader_state.restores]
-        loads = [origin.load.path for value in read for origin in run.checkpoints.origins(value) if origin.load]
-        if any(map(timeline.ranked, [*read, *loads])) or any(
-            timeline.depends(e.guard, timeline.ranked) for e in loader_state.restores
-        ):
-            continue
-        for save, entry in loader_state.saves:
-            shared = not timeline.ranked(save.path) and not save.traits & {"per-rank", "delegated"}
-            if shared and isinstance(entry.value, Snapshot) and entry.value.owner is loader_state.value:
-                yield Hazard(
-                    entry.value.event.place,
-                    {"name": loader_state.name},
-                    related=story(run, loader_state),
-                    subject=loader_state,
-                )
-                break
+        shared = [
+            (save, entry)
+            for save, entry in state.saves
+            if not (ranked(save.path) or save.traits & {"per-rank", "delegated"})
+        ]
+        if taken := [taken_at(save, entry) for save, entry in shared if held_state(run, entry) is state]:
+            yield about(state, taken[0].place, related=story(run, state))
+
+
+def _is_per_rank(run: Run, restore: Event) -> bool:
+    chosen = [restore.value, *(load.path for load in loads_behind(run, restore))]
+    return any(map(run.timeline.ranked, chosen)) or run.timeline.depends(restore.guard, run.timeline.ranked)
 
 
 def _differs_by_rank(run: Run, loader: Loader) -> bool:
     """The loader's state holds something that is the rank's own. A bare position is the same on all ranks."""
-    timeline = run.timeline
-    for shuffle in loader.shuffles:
-        keeps = shuffle.sampler is None or shuffle.sampler.has("stateful")
-        seeds = [seed for seed in timeline.about(shuffle.generator, Kind.SEED) if run.before(seed)]
-        if keeps and seeds and timeline.ranked(seeds[-1].value) and not loader.seeded_each_epoch(shuffle.generator):
-            return True
-    for part in loader.parts[1:]:
-        if isinstance(part.value, Object) and part.defines("state_dict"):
-            text = run.method_text(part.value, "state_dict")
-            for name, cell in (part.value.attrs or {}).items():
-                first = cell.writes[0].value if cell.writes else None
-                seeded = any(timeline.ranked(seed.value) for seed in timeline.about(first or Value(), Kind.SEED))
-                if f".{name}" in text and (timeline.ranked(first) or seeded):
-                    return True
-    return False
+    kept = [each.generator for each in loader.shuffles if each.sampler is None or each.sampler.has("stateful")]
+    seeds = [seed for each in kept if not loader.seeded_each_epoch(each) for seed in start_seeds(run, each)[-1:]]
+    return any(run.timeline.ranked(seed.value) for seed in seeds) or any(
+        differs_by_rank(run, part) for part in loader.parts[1:]
+    )

@@ -1,7 +1,5 @@
 """RSM506: old checkpoints are pruned in text order, or the last one is removed before the next is written."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from resumelint.checks.hazard import Hazard
@@ -11,7 +9,7 @@ from resumelint.trace.events import Kind
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    pruning = {order.pick.place.node: order for order in text_orders(run) if order.use.kind is Kind.REMOVE}
+    pruning = {order.pick.place.location: order for order in text_orders(run) if order.use.kind is Kind.REMOVE}
     for order in pruning.values():
         related = [(order.save.place, "the number goes into the name here"), (order.use.place, "removed here")]
         yield Hazard(order.pick.place, related=related, detail=order)

@@ -1,29 +1,21 @@
 """RSM303: a gradient scaler is missing from the checkpoint."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from resumelint.checks._state import missing_state
+from resumelint.checks._words import not_saved
 from resumelint.checks.hazard import Hazard
 from resumelint.run.run import Run
+from resumelint.run.stakes import unsaved
 from resumelint.run.statefulness import scaler_has_state
-from resumelint.run.states import State
-from resumelint.trace.values import Const
+from resumelint.trace.logic import ALWAYS
 
 YIELDS_TO = ("RSM307", "RSM605")
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    for hazard in missing_state(run, "scaler", scaler_has_state):
-        scaler = hazard.subject
-        assert isinstance(scaler, State)
-        test = scaler.built.argument("enabled") if scaler.built else None
-        if (
-            test is not scaler.built
-            and test
-            and not hazard.setting
-            and not isinstance(scaler.argument("enabled"), Const)
-        ):
+    for scaler, when in unsaved(run, "scaler"):
+        hazard = not_saved(run, scaler, when)
+        test = scaler.built and scaler.built.argument("enabled")
+        if test and test is not scaler.built and not hazard.setting and scaler_has_state(run, scaler) != ALWAYS:
             hazard.setting = f"`{test.code}` holds"
         yield hazard

@@ -1,29 +1,19 @@
 """RSM302: a stepped scheduler is missing from the checkpoint."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from resumelint.checks._state import missing_state
+from resumelint.checks._words import not_saved
 from resumelint.checks.hazard import Hazard
+from resumelint.run.context import is_done_by
 from resumelint.run.run import Run
-from resumelint.run.statefulness import scheduler_has_state
-from resumelint.run.states import State
-from resumelint.trace.logic import NEVER, Guard
-from resumelint.trace.values import Value
+from resumelint.run.stakes import unsaved
 
 YIELDS_TO = ("RSM307", "RSM605")
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    return missing_state(run, "scheduler", _needed)
-
-
-def _needed(run: Run, scheduler: State) -> Guard:
-    # One that another scheduler steps is that one's business.
-    inner = all(
-        run.roles.of.get(step.place.frame.receiver or Value()) == "scheduler"
-        and step.place.frame.receiver is not scheduler.value
-        for step in scheduler.active
-    )
-    return NEVER if inner else scheduler_has_state(run, scheduler)
+    for scheduler, when in unsaved(run, "scheduler"):
+        # One that another scheduler steps is that one's business.
+        others = [other for other in run.with_role("scheduler") if other is not scheduler]
+        if not all(any(is_done_by(step, other) for other in others) for step in scheduler.active):
+            yield not_saved(run, scheduler, when)

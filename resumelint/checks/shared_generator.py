@@ -1,42 +1,41 @@
 """RSM202: a stateful loader and its sampler, or another consumer, draw from one generator."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from resumelint.checks._random import effective_draws, rng_state
-from resumelint.checks._state import story
+from resumelint.checks._words import about, built_here, story
 from resumelint.checks.hazard import Hazard
+from resumelint.run.positions import restored_stateful_loaders
+from resumelint.run.randomness import effective_draws, rng_state
 from resumelint.run.run import Run
-from resumelint.trace.values import GlobalRng
 
 
 def check(run: Run) -> Iterator[Hazard]:
-    timeline = run.timeline
-    for loader in run.loaders:
-        loader_state = loader.state
-        if not loader_state.has("replays-sampler") or not loader_state.restores or not loader_state.built:
-            continue
-        in_process = timeline.all(run.logic.negate(loader.workers), loader.restored_guard)
-        own = timeline.values(loader_state.argument("generator"))
-        for generator in own if loader.resumes_mid_epoch and not loader.shuffles else ():
-            if generator in run.states and run.states[generator].restores and effective_draws(run, generator):
-                state = run.states[generator]
-                fields = {"name": loader_state.name, "generator": state.name}
-                place, related = loader_state.built.argument("generator"), story(run, state)
-                yield Hazard(place, fields, "seed", related, subject=state, detail=(loader, None))
-        for shuffle in loader.shuffles:
-            generator = shuffle.generator
-            if isinstance(generator, GlobalRng) or (shuffle.sampler and not shuffle.sampler.has("stateful")):
+    for loader in restored_stateful_loaders(run):
+        state = loader.state
+        own, given = run.timeline.values(state.argument("generator")), state.built and state.built.argument("generator")
+        for generator in (
+            filter(None, map(run.states.get, own)) if loader.resumes_mid_epoch and not loader.shuffles else ()
+        ):
+            if given and generator.restores and effective_draws(run, generator.value):
+                related = story(run, generator)
+                yield about(
+                    generator, given, "seed", related, detail=(loader, None), name=state.name, generator=generator.name
+                )
+        in_process = run.timeline.all(run.logic.negate(loader.workers), loader.restored_guard)
+        for shuffle in (each for each in loader.shuffles if each.sampler is None or each.sampler.has("stateful")):
+            if loader.seeded_each_epoch(shuffle.generator) or not run.timeline.possible(shuffle.guard, in_process):
                 continue
-            if loader.seeded_each_epoch(generator) or not timeline.possible(shuffle.guard, in_process):
-                continue
-            state = rng_state(run, generator)
-            fields = {"name": loader_state.name, "generator": state.name}
-            related = [(state.built, f"`{state.name}` is built here"), *story(run, loader_state)[2:]]
-            others = effective_draws(run, generator)
-            if generator in own and (loader.repeats or others or not run.trains):
-                place = loader_state.built.argument("generator")
-                yield Hazard(place, fields, related=related, subject=state, detail=(loader, shuffle))
-            elif others:
-                yield Hazard(others[0].place, fields, "consumer", related, subject=state, detail=(loader, shuffle))
+            generator, others = rng_state(run, shuffle.generator), effective_draws(run, shuffle.generator)
+            is_shared = generator.value in own and (loader.repeats or others or not run.trains)
+            if given and generator.role != "rng" and (is_shared or others):
+                place, variant = (given, "default") if is_shared else (others[0].place, "consumer")
+                related = [built_here(generator), story(run, state)[-1]]
+                yield about(
+                    generator,
+                    place,
+                    variant,
+                    related,
+                    detail=(loader, shuffle),
+                    name=state.name,
+                    generator=generator.name,
+                )

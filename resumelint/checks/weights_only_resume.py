@@ -1,15 +1,12 @@
 """RSM606: a library's trainer resumes from weights alone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from resumelint.checks.hazard import Hazard
-from resumelint.run.paths import Match
+from resumelint.run.context import any_of
+from resumelint.run.library_options import own_weights_loaded, savers_with
 from resumelint.run.run import Run
-from resumelint.trace.events import Event, Kind
-from resumelint.trace.logic import Guard
-from resumelint.trace.values import constant
+from resumelint.trace.events import Kind
 
 NEEDS_RESUME = False
 
@@ -18,42 +15,19 @@ def check(run: Run) -> Iterator[Hazard]:
     fit, timeline = run.managed, run.timeline
     if fit is None:
         return
-    resumed = run.logic.any(
-        load.guard for load in timeline.events(Kind.LOAD) if "managed" in load.traits and load.subject is fit.subject
-    )
-    partial = [saver for saver in run.savers if constant(timeline.slot(saver, "weights_only")) is True]
+    resumed = any_of(run, (e for e in timeline.events(Kind.LOAD) if "managed" in e.traits and e.subject is fit.subject))
     read = [save for save in run.resume_saves if "managed" in save.traits]
     if resumed and read and all("weights-alone" in save.traits for save in read):
-        by_saver = partial and read[0].place.node is fit.place.node
-        name = partial[0].parameter("weights_only") if by_saver else "weights_only"
-        place = partial[0].built.place if by_saver else read[0].place
+        savers = savers_with(run, "weights_only") if read[0].place.location == fit.place.location else []
+        name = savers[0].parameter("weights_only") if savers else "weights_only"
+        place = savers[0].built.place if savers else read[0].place
         yield Hazard(place.argument(name), {"name": name}, related=[(fit.place, "training resumes here")])
-        return
-    for restore in filter(run.before, timeline.events(Kind.RESTORE)):
-        trained = restore.subject in timeline.values((fit.given or {}).get("model"))
-        loads = [origin.load for origin in run.checkpoints.origins(restore.value) if origin.load]
-        afresh = timeline.all(restore.guard, run.logic.negate(resumed))
-        if trained and afresh and any(_is_own(run, load, afresh) for load in loads):
-            yield Hazard(fit.place, {}, "weights", [(restore.place, "only the weights are loaded here")])
-            return
-    for saver in run.savers:
-        if (
-            not resumed
-            and timeline.possible(timeline.true(timeline.slot(saver, "path")))
-            and saver.parameter("path") in (*saver.given, *(saver.attrs or ()))
-        ):
-            yield Hazard(
-                fit.place, {}, "unread", [(saver.built.place.argument(saver.parameter("path")), "it is set here")]
-            )
-
-
-def _is_own(run: Run, load: Event, guard: Guard) -> bool:
-    """Under the condition, it reads from the folder that this trainer, and no earlier one, saves to."""
-    earlier = any(other.time < load.time for other in run.timeline.events(Kind.FIT))
-    saves = [save for save in run.saves if "managed" in save.traits]
-    paths = run.timeline.values(load.path, guard)
-    return (
-        not earlier
-        and "managed" not in load.traits
-        and any(run.checkpoints.paths.match(path, save) is Match.YES for path in paths for save in saves)
-    )
+    elif restore := own_weights_loaded(run, fit, run.logic.negate(resumed)):
+        yield Hazard(fit.place, {}, "weights", [(restore.place, "only the weights are loaded here")])
+    elif not resumed:
+        for saver in run.savers:
+            name = saver.parameter("path")
+            if name in (*saver.given, *(saver.attrs or ())) and timeline.possible(
+                timeline.true(timeline.slot(saver, "path"))
+            ):
+                yield Hazard(fit.place, {}, "unread", [(saver.built.place.argument(name), "it is set here")])

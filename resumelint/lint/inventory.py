@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import libcst as cst
 
-from resumelint.checks._state import is_absent
 from resumelint.checks.hazard import Hazard
 from resumelint.findings import Location
 from resumelint.lint.rule import Rule
@@ -174,7 +173,7 @@ def _why_unknown(run: Run, state: State) -> str:
     loader = next((each for each in run.loaders if each.state is state and each.mid_saves), None)
     if loader and not any(part.restored for part in loader.parts):
         return "its position is left to code that is not followed"
-    return "" if loader or is_absent(run, state) else "it may be part of an entry that is not followed"
+    return "" if loader or run.saved(state).no else "it may be part of an entry that is not followed"
 
 
 def _is_unseen(value: Value) -> bool:

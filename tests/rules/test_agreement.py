@@ -98,7 +98,7 @@ def spelled_out(node):
 def test_every_variant_that_the_check_spells_out_has_a_message(info):
     asked = set()
     for node in ast.walk(trees_of(info)[0]):
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "Hazard" and len(node.args) > 2:
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("Hazard", "about") and len(node.args) > 2:
             asked |= spelled_out(node.args[2])
         elif isinstance(node, ast.keyword | ast.Assign) and re.match(r"variant ?=", ast.unparse(node)):
             asked |= spelled_out(node.value)

@@ -1,0 +1,58 @@
+"""When something happens, in whose code, and from which entries of a checkpoint a value comes."""
+
+from collections.abc import Iterable
+
+from resumelint.run.run import Run
+from resumelint.run.states import State
+from resumelint.trace.events import Entry, Event, Place
+from resumelint.trace.logic import Guard
+from resumelint.trace.values import Object, Snapshot, Value
+
+
+def any_of(run: Run, events: Iterable[Event]) -> Guard:
+    """The condition under which one of the events happens."""
+    return run.logic.any(event.guard for event in events)
+
+
+def may_follow(run: Run, first: Event, second: Event) -> bool:
+    return first.time < second.time and run.timeline.possible(first.guard, second.guard)
+
+
+def building(state: State) -> Event | None:
+    """The call that makes it, if that is in sight."""
+    return state.value.built if isinstance(state.value, Object) else None
+
+
+def outlives_loop(run: Run, state: State) -> bool:
+    built = building(state)
+    return built is None or not run.inside(built)
+
+
+def is_done_by(event: Event, state: State) -> bool:
+    """It stands in one of the object's own methods."""
+    return event.place.frame.receiver is state.value
+
+
+def is_within(place: Place, *objects: Value) -> bool:
+    """It is reached through a method of one of the objects."""
+    return any(caller.frame.receiver in objects for caller in place.callers())
+
+
+def taken_at(save: Event, entry: Entry) -> Event:
+    """When the entry's content is fixed, which may be before the save."""
+    return entry.value.event if isinstance(entry.value, Snapshot) else save
+
+
+def held_state(run: Run, entry: Entry) -> State | None:
+    """The object whose state the entry is, as it was taken."""
+    return run.states.get(entry.value.owner) if isinstance(entry.value, Snapshot) else None
+
+
+def entries_behind(run: Run, value: Value | None) -> list[tuple[Event, Entry]]:
+    """The saved entries that a value is computed from on a resume."""
+    origins = run.checkpoints.origins(value)
+    return [found for origin in origins if origin.keys for found in run.checkpoints.written(origin)]
+
+
+def loads_behind(run: Run, restore: Event) -> list[Event]:
+    return [origin.load for origin in run.checkpoints.origins(restore.value) if origin.load]

@@ -1,0 +1,107 @@
+"""What undoes a restore before training begins."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from resumelint.run.context import may_follow
+from resumelint.run.counters import Counter
+from resumelint.run.run import Run
+from resumelint.run.states import State, sources
+from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.values import Choice, Const, Object, Value, descendants, is_term
+
+
+class Overwrite(NamedTuple):
+    restore: Event
+    place: Place
+
+
+def overwrites(run: Run, state: State) -> Iterator[Overwrite]:
+    """At most one of each kind."""
+    kinds = [_rebuilt(run, state)]
+    if state.restores and state.saves and state.role == "model":
+        kinds += [_initialised(run, state), _loaded_over(run, state)]
+    if state.restores and state.role == "dataset" and state.has("stream"):
+        kinds.append(_transformed(run, state))
+    return filter(None, (next(kind, None) for kind in kinds))
+
+
+def _always(run: Run, restore: Event, undo: Event) -> bool:
+    """It follows the restore whatever the flags; under a flag, the reset is asked for."""
+    is_between = restore.time < undo.time < run.loop.start
+    return is_between and run.timeline.follows(run.timeline.all(restore.guard, run.loop.guard), undo.guard)
+
+
+def _assignments(run: Run, state: State) -> list[Event]:
+    """Where it is put into a variable or an attribute."""
+    return [
+        write
+        for write in run.timeline.events(Kind.ASSIGN)
+        if write.value and write.value.tracked
+        if state.value in descendants(write.value, lambda each: not isinstance(each, Choice))
+    ]
+
+
+def _rebuilt(run: Run, new: State) -> Iterator[Overwrite]:
+    """A new object, made without the old one, is put where the restored one was."""
+    value = new.value
+    is_used = new.active or run.roles.is_trained(value) or any(loader.state is new for loader in run.loaders)
+    if (
+        new.restored
+        or not is_used
+        or not isinstance(value, Object)
+        or value.copy_of
+        or any(map(run.progress, value.args))
+    ):
+        return
+    for old in (each for each in run.with_role(new.role) if each.restores and each.value not in value.args):
+        if may_follow(run, restore := old.restores[-1], value.built) and not run.in_use(old):
+            earlier = _assignments(run, old)
+            for write in _assignments(run, new):
+                replaces = any(each.cell is write.cell and each.time < write.time for each in earlier)
+                if replaces and _always(run, restore, write) and not run.unseen.may_restore(new):
+                    yield Overwrite(restore, write.place)
+
+
+def _initialised(run: Run, model: State) -> Iterator[Overwrite]:
+    """Its weights are drawn anew: all of them, or in a loop or a function whose tests only pick out the layers."""
+    timeline, restore = run.timeline, model.restores[-1]
+    layers = [model.value, *(each.value for each in run.states.values() if each.holder is model)]
+    loaded = {each for each in layers if not (isinstance(each, Object) and each.built.time > restore.time)}
+    for event in filter(run.before, timeline.events(Kind.INITIALISE)):
+        if not may_follow(run, restore, event) or loaded.isdisjoint(sources(event.subject or Value())):
+            continue
+        by_type = all(is_term(atom.term.args[0], "isinstance") for atom in timeline.tests(event.guard, restore.guard))
+        for_layers = timeline.follows(restore.guard, event.loops[0].guard) if event.loops else by_type
+        if for_layers or _always(run, restore, event):
+            callers = (each for each in event.place.callers() if each.frame.entered <= restore.time)
+            yield Overwrite(restore, next(callers, event.place))
+
+
+def _loaded_over(run: Run, model: State) -> Iterator[Overwrite]:
+    """The weights that a first run starts from are loaded after those of the checkpoint."""
+    *earlier, last = model.restores
+    own = [event for event in earlier if any(each.root in run.loaded for each in run.checkpoints.origins(event.value))]
+    origin = run.checkpoints.origin(last.value or Value())
+    foreign = origin is not None and not any(save in run.saves for save in run.checkpoints.sources(origin.root))
+    if own and foreign and last.place.argument("strict") is last.place and _always(run, own[-1], last):
+        yield Overwrite(own[-1], last.place)
+
+
+def _transformed(run: Run, stream: State) -> Iterator[Overwrite]:
+    """A stream that is made from a restored one, and put in its place, starts from the beginning."""
+    restore, writes = stream.restores[-1], _assignments(run, stream)
+    for note in (each for each in run.timeline.about(stream.value, Kind.NOTE) if _always(run, restore, each)):
+        before = {write.cell for write in writes if write.time < note.time}
+        if any(write.cell in before and write.place.statement is note.place.statement for write in writes):
+            yield Overwrite(restore, note.place)
+
+
+def reset_of(run: Run, counter: Counter) -> Overwrite | None:
+    """The variable that it starts from is restored, and then set to a constant."""
+    for cell in () if counter.restored else counter.start_cells:
+        writes = [write for write in cell.writes if run.before(write) and run.timeline.possible(write.guard)]
+        loaded = [write for write in writes if run.restores_into(write.value)]
+        if loaded and isinstance(writes[-1].value, Const) and _always(run, loaded[-1], writes[-1]):
+            return Overwrite(loaded[-1], writes[-1].place)
+    return None

@@ -1,0 +1,174 @@
+"""What training draws from each random number generator, and how the generator is seeded."""
+
+from resumelint.run.context import is_done_by
+from resumelint.run.loaders import Loader, Shuffle
+from resumelint.run.paths import is_clock
+from resumelint.run.run import Run
+from resumelint.run.states import State, contents
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.logic import NEVER, Guard
+from resumelint.trace.values import (
+    Carried,
+    DictValue,
+    GlobalRng,
+    Object,
+    Reach,
+    Term,
+    Value,
+    constant,
+    descendants,
+    is_term,
+)
+
+
+def rng_state(run: Run, generator: Value) -> State:
+    if generator not in run.states:
+        run.states[generator] = run.roles.state(generator, "rng" if isinstance(generator, GlobalRng) else "generator")
+    return run.states[generator]
+
+
+def global_rng(run: Run, library: str) -> State:
+    return rng_state(run, run.timeline.rng(library))
+
+
+def effective_draws(run: Run, generator: Value) -> list[Event]:
+    """The draws from a generator that change what is trained. Dropout counts where its layer is built."""
+    draws = filter(run.inside, run.timeline.about(generator, Kind.DRAW))
+    found = [draw for draw in draws if not _is_switched_off(run, draw) and _affects_training(run, draw)]
+    is_torch = isinstance(generator, GlobalRng) and generator.library == "torch"
+    for layer in run.with_role("model") if is_torch else ():
+        drops = layer.has("draws") and run.timeline.possible(run.timeline.true(layer.argument("p"), default=True))
+        if drops and isinstance(layer.value, Object) and not (_is_frozen(run, layer) or _evaluates(run, layer.value)):
+            found.append(layer.value.built)
+    return found
+
+
+def _is_switched_off(run: Run, draw: Event) -> bool:
+    """It is a call of dropout with no probability, or that is told that the network is not training."""
+    p, training = (draw.given or {}).get("p"), (draw.given or {}).get("training")
+    if isinstance(training, Term) and training.op == "attr" and _evaluates(run, training.args[0]):
+        return True
+    return constant(p) == 0 or not run.timeline.possible(run.timeline.true(training, default=True))
+
+
+def _evaluates(run: Run, module: Value) -> bool:
+    """It is put in evaluation mode before the first update, and nothing is put in training mode after that."""
+    timeline = run.timeline
+    for switch in reversed(timeline.notes("mode")) if run.updates else ():
+        concerned = switch.subject is not None and _holds(switch.subject, module)
+        if timeline.possible(timeline.true(switch.value), switch.guard):
+            if concerned or not isinstance(switch.subject, Object) or switch.subject.opaque:
+                return False
+        elif concerned and switch.time < run.updates[0].time and timeline.follows(run.updates[0].guard, switch.guard):
+            return True
+    return False
+
+
+def _holds(network: Value, layer: Value) -> bool:
+    """The layer is the network, or is found through its attributes and what its modules were built from."""
+    seen, pending = set[Value](), {network}
+    while pending and layer not in seen:
+        found = {part for each in pending for part in contents(each)} - seen
+        seen |= found
+        pending = {arg for each in found if isinstance(each, Object) for arg in each.args} - seen
+    return layer in seen
+
+
+def _is_frozen(run: Run, layer: State) -> bool:
+    """The layer belongs only to networks that no optimizer trains, which are as a rule in evaluation mode."""
+    networks = {each.value for each in run.with_role("model") if each is not layer and not each.holder}
+    trained = set(filter(run.roles.is_trained, networks))
+    if not trained or any(_holds(network, layer.value) for network in trained):
+        return False
+    return any(_holds(each, layer.value) for each in networks & {call.args[0] for call in run.timeline.terms("call")})
+
+
+def _affects_training(run: Run, draw: Event) -> bool:
+    """It goes into the loss, changes tensors in place, is made for a batch, or decides a test in training."""
+    if draw.value in run.loss_parts or "no_grad" in draw.modes:
+        return draw.value in run.loss_parts
+    in_data = "data" in draw.modes and any(loop in draw.loops for loader in run.loaders for loop in loader.spans)
+    tests = (atom.term for atom in run.timeline.trace.atoms if atom.place.frame is draw.place.frame)
+    is_drawn = Reach(lambda value: value is draw.value)
+    return in_data or "in-place" in draw.traits or (run.trains_in(draw.loops[-1]) and any(map(is_drawn, tests)))
+
+
+def batch_picks(run: Run, generator: Value) -> list[Event]:
+    """The draws that choose the batches: in the script where it has no loader, else in a sampler that starts afresh."""
+    samplers = [each for loader in run.loaders if not (loader.skips or loader.restores) for _, each in loader.samplers]
+    picks = [draw for draw in effective_draws(run, generator) if "picks" in draw.traits]
+    return [draw for draw in picks if not run.loaders or any(is_done_by(draw, sampler) for sampler in samplers)]
+
+
+def start_seeds(run: Run, generator: Value) -> list[Event]:
+    """The seeds that a resumed run gives the generator before its loop."""
+    of_torch = isinstance(generator, GlobalRng) and generator.library in ("torch", "cuda")
+    seeds = [seed for seed in run.timeline.about(generator, Kind.SEED) if not (of_torch and is_undone(run, seed))]
+    return [seed for seed in seeds if run.before(seed) and run.timeline.possible(seed.guard, run.resuming)]
+
+
+def loop_seeds(run: Run, generator: Value) -> list[Event]:
+    return [seed for seed in run.timeline.about(generator, Kind.SEED) if run.inside(seed)]
+
+
+def starts_alike(run: Run, generator: State) -> bool:
+    """It is seeded at the start, by the script or by default. Unseeded, it gives fresh numbers at every launch."""
+    return bool(start_seeds(run, generator.value)) or generator.has("fixed-default-seed")
+
+
+def may_differ_by_launch(seed: Event) -> bool:
+    parts = descendants(seed.value) if seed.value else ()
+    return type(seed.value) is Value or any(is_term(part, "draw") or is_clock(part) for part in parts)
+
+
+def is_undone(run: Run, event: Event) -> bool:
+    """It is in a `fork_rng` block that training is not in, so torch's generators are put back after it."""
+    return "fork_rng" in event.modes and not any("fork_rng" in update.modes for update in run.updates)
+
+
+def is_reseeded(run: Run, generator: State) -> bool:
+    """Its seed follows training's progress: it is seeded in the loop, or at the start from the restored step."""
+    seeds = [seed for member in generator.members for seed in run.timeline.about(member, Kind.SEED)]
+    seeds = [seed for seed in seeds if not run.counts_from_resume(seed.value)]
+    return any(run.inside(seed) or (run.before(seed) and run.progress(seed.value)) for seed in seeds)
+
+
+def order_is_lost(run: Run, loader: Loader, shuffle: Shuffle) -> Guard:
+    """The condition under which this shuffle's order comes from its generator alone, with nothing else to keep it."""
+    state = loader.state
+    keeps_order = state.has("stateful") and (shuffle.sampler is None or shuffle.sampler.has("stateful"))
+    if keeps_order and (state.restored or state.hidden):
+        return NEVER
+    return run.timeline.all(run.logic.without(shuffle.guard, loader.prepared_with("seedable")), run.resuming)
+
+
+def orders_from(run: Run, loader: Loader, generator: Value) -> Guard:
+    """The condition under which the loader's order rests on this generator alone."""
+    return run.logic.any(order_is_lost(run, loader, each) for each in loader.shuffles if each.generator is generator)
+
+
+def is_saved_before_shuffle(run: Run, loader: Loader, generator: State) -> bool:
+    """What is stored is its state from before the epoch's order was drawn."""
+    stored = [entry.value for _, entry in generator.saves]
+    taken = [snapshot.event for value in stored for snapshot in run.states_in(value)]
+    if not taken or any(isinstance(part, Carried) for value in stored for part in descendants(value)):
+        taken = run.timeline.about(generator.value, Kind.CAPTURE)
+    return any(not loader.is_mid_epoch(event) and event.time < loader.passes[0].taken.time for event in taken)
+
+
+def draws_on_start(run: Run, loader: Loader) -> bool:
+    """Starting a pass draws from torch's global generator: the loader has none of its own, and nothing undoes it."""
+    state, given = loader.state, run.timeline.values(loader.state.argument("generator"))
+    is_undone_always = all(is_undone(run, each.opened) for each in loader.passes)
+    return (
+        state.has("draws-on-start")
+        and state.arguments_known
+        and set(given) <= {run.timeline.none}
+        and not is_undone_always
+    )
+
+
+def is_restored_unseen(run: Run) -> bool:
+    """Code that is not in sight restores the checkpoint, and may restore the generators with it."""
+    delegated = any(run.checkpoints.partner(save) and not isinstance(save.value, DictValue) for save in run.saves)
+    return delegated or run.unseen.checkpoint is not None

@@ -1,0 +1,189 @@
+"""Whether a counter or a best score starts over on a resume, and whether that matters."""
+
+from enum import Enum, auto
+
+from resumelint.run.arithmetic import Sum, sums
+from resumelint.run.context import entries_behind
+from resumelint.run.counters import Counter
+from resumelint.run.paths import Match
+from resumelint.run.run import Run
+from resumelint.trace.events import Entry, Event, Kind
+from resumelint.trace.values import Const, Loaded, Reach, Snapshot, Value, descendants, is_term
+
+STOPPING = "when training stops"
+
+
+class Restart(Enum):
+    WHOLE = auto()
+    WITHIN_EPOCH = auto()
+    """It gets back its offset in the epoch, and no more."""
+    SOMETIMES = auto()
+    """It is restored for one kind of checkpoint only, or when a comparison of two settings happens to hold."""
+
+
+def progress_counters(run: Run) -> list[Counter]:
+    """The counters that stand for the whole run's progress, and for which no other counter or object answers."""
+    passes = [each for loader in run.loaders if loader.resumes_mid_epoch for each in loader.passes]
+    indexes = {index for each in passes for _, index in each.numbering}
+    shadowed = {each.shadows for each in run.counters if each.shadows and each.saves and each.starts_over}
+    counters = [each for each in run.counters if each.role == "counter" and each.symbol not in indexes]
+    return [
+        each for each in counters if not (each.belongs_elsewhere or each in shadowed or _limits_one_launch(run, each))
+    ]
+
+
+def has_no_start(counter: Counter) -> bool:
+    """It is the variable of `range(n)`."""
+    return counter.cell is None and len(getattr(getattr(counter.loop.place.node, "iter", None), "args", ())) == 1
+
+
+def restart_of(run: Run, counter: Counter) -> Restart | None:
+    timeline = run.timeline
+    if _is_made_up_for(run, counter):
+        return None
+    writes = [each for each in getattr(counter.symbol, "updates", ()) if each not in counter.changes]
+    writes = [write for write in writes if timeline.possible(write.guard)]
+    totals = [total for write in writes for _, total in sums(timeline, write.value, write.guard)]
+    if any(term not in counter.symbols for total in totals for term, _ in total.terms):
+        # What is worked out anew in every turn is meant to be an offset.
+        if counter.restored or all(timeline.follows(write.loops[-1].guard, write.guard) for write in writes):
+            return None
+        offsets = [total for total in totals if len(total.terms) > 1]
+        return Restart.WITHIN_EPOCH if offsets and all(map(_is_offset_in_epoch, offsets)) else None
+    if counter.restored and _is_restored_by_accident(run, counter):
+        return Restart.SOMETIMES
+    return Restart.WHOLE if counter.starts_over else None
+
+
+def _is_offset_in_epoch(total: Sum) -> bool:
+    """`step % n`, or `step - step // n * n`."""
+    products = [(term, factor) for term, factor in total.terms if is_term(term, "*")]
+    floored = any(is_term(part, "//") for term, factor in products if factor == -1 for part in descendants(term))
+    return (floored or any(is_term(term, "%") for term, _ in total.terms)) and 1 not in dict(products).values()
+
+
+def _is_restored_by_accident(run: Run, counter: Counter) -> bool:
+    """The checkpoint's name or two settings decide it. A flag would be a choice."""
+    timeline = run.timeline
+    options = timeline.options(counter.initial, run.resuming)
+    restored = run.logic.any(guard for guard, value in options if run.progress(value))
+    paths = {root.event.path for root in run.loaded if isinstance(root, Loaded)}
+    for atom in () if all(run.progress(value) for _, value in options) else timeline.tests(restored, run.resuming):
+        args = atom.term.args
+        if atom.term.op == "in" and not run.checkpoints.origins(args[1]) and paths & set(descendants(args[1])):
+            return True
+        known = (isinstance(arg, Const) or run.checkpoints.origin(arg) or counter.is_like_start(arg) for arg in args)
+        if atom.term.op == "<" and not any(known) and timeline.follows(restored, atom.holds):
+            return True
+    return False
+
+
+def _is_made_up_for(run: Run, counter: Counter) -> bool:
+    """The script adds restored progress to it, compares it with that, or shortens the loop by that."""
+    timeline = run.timeline
+    ends = [total for _, total in sums(timeline, counter.loop.limit, run.resuming)] if counter.cell is None else []
+    if any(
+        run.restores_into(term) and (factor < 0 or len(end.terms) == 1) for end in ends for term, factor in end.terms
+    ):
+        # Unless that number is saved from the loop's own variable, which counts from this launch.
+        written = [entry for _, entry in entries_behind(run, counter.loop.limit)]
+        saved = {total.single for entry in written for _, total in sums(timeline, entry.value, entry.guard)}
+        return saved != {counter.symbol}
+    if counter.restored:
+        return False
+    mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
+    own_updates = {write.value for write in getattr(counter.symbol, "updates", ())}
+    pairs = [atom.term for atom in timeline.trace.atoms if atom.term.op in ("<", "in")] + timeline.terms("+")
+    recorded = {entry.value for save in run.resume_saves for entry in save.entries}
+    names = [value for save in run.resume_saves for value in (save.path, *(save.args or ()))]
+    recorded.update(part for value in filter(None, (*names, run.loop.limit)) for part in descendants(value))
+    of_weights = Reach({model.value for model in run.with_role("model", "ema")}.__contains__)
+
+    def is_offset(term: Value, other: Value) -> bool:
+        # Whatever is added to it before a checkpoint records it, or the loop tests it, is where this launch began.
+        is_open = not all(isinstance(each, Const) for each in timeline.values(other)) and not of_weights(other)
+        return run.restores_into(other) or (is_term(term, "+") and term in recorded and is_open)
+
+    return any(
+        mine(own) and not mine(other) and not timeline.varies(other) and is_offset(term, other)
+        for term in pairs
+        if term not in own_updates
+        for own, other in (term.args, term.args[::-1])
+    )
+
+
+def stale_entry(run: Run, counter: Counter) -> tuple[Event, Entry] | None:
+    """It is restored from an entry that the loop never brings up to date."""
+    may_change = Reach(lambda value: run.timeline.varies(value) or run.unseen.gives(value))
+    for _, start in sums(run.timeline, counter.initial, run.resuming):
+        if (origin := run.checkpoints.origin(start.single or Value())) and origin.keys:
+            written = [(save, entry) for save, entry in run.checkpoints.written(origin) if run.inside(save)]
+            if written and all(entry.keys == origin.keys and not may_change(entry.value) for _, entry in written):
+                return written[0]
+    return None
+
+
+def _restored_twins(run: Run, counter: Counter) -> list[Counter]:
+    """The restored counters of the same turns, beside which it may well mean "steps since launch"."""
+    return [
+        other for other in run.counters if other.role == "counter" and other.restored and other.loop is counter.loop
+    ]
+
+
+def _limits_one_launch(run: Run, counter: Counter) -> bool:
+    """It only ends this job early or holds back its first checkpoint, beside a restored counter of the same turns."""
+    twins = [] if counter.cell is None or counter.restored or counter.saves else _restored_twins(run, counter)
+    if twins and counter.uses.steers == STOPPING:
+        return any(Reach(twin.symbols.__contains__)(run.loop.limit) for twin in twins)
+    return bool(twins) and counter.uses.steers == "when checkpoints are taken"
+
+
+def is_outranked(run: Run, counter: Counter) -> bool:
+    """It is a loop's variable that decides no more than when to stop, and a restored counter ends training too."""
+    restored = Reach({symbol for other in run.counters if other.restored for symbol in other.symbols}.__contains__)
+    stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue"]
+    only_stops = counter.cell is None and counter.uses.steers in ("", STOPPING)
+    return only_stops and any(run.timeline.depends(jump.guard, restored, run.loop.guard) for jump in stops)
+
+
+def matters(run: Run, counter: Counter) -> bool:
+    """A variable steers training or starts a scheduler. A loop's variable is used, or decides how long to train."""
+    uses, limit = counter.uses, counter.loop.limit
+    if counter.cell is not None:
+        given = [arg for state in run.with_role("scheduler") for arg in getattr(state.value, "args", ())]
+        is_start = Reach(lambda value: value is counter.initial and not isinstance(value, Const))
+        return bool(uses.steers) or any(map(is_start, given))
+    # A caller that is not in sight may ask only for the turns that are left.
+    sets_length = limit is not None and not run.unseen.gives(limit) and not is_outranked(run, counter)
+    return uses.shown or uses.steers not in ("", STOPPING) or sets_length
+
+
+def is_the_step(run: Run, counter: Counter) -> bool:
+    """It advances with every update, and no restored counter does."""
+    timeline = run.timeline
+    synchronised = [timeline.true(term) for term in timeline.terms("synchronised")]
+    updates = [timeline.all(update.guard, run.resuming, *synchronised) for update in run.updates]
+    changes = counter.changes[:1] if run.trains_in(counter.loop) and not _restored_twins(run, counter) else []
+    return any(timeline.follows(update, change.guard) for update in updates for change in changes)
+
+
+def latest_score(run: Run, best: Counter) -> Entry | None:
+    """The entry that a best score is restored from, if that holds the score of its turn, be it the best or not."""
+    scores = {change.value for change in best.changes if not is_term(change.value, "max", "min")}
+    written = run.checkpoints.written(best.origins[0]) if len(best.origins) == 1 and best.origins[0].keys else []
+    for save, entry in written if all(entry.value in scores for _, entry in written) else ():
+        is_read = save in run.resume_saves and run.checkpoints.match(best.origins[0].root, save) is Match.YES
+        if is_read and not best.decides(save):
+            return entry
+    return None
+
+
+def overwrite_decided_by(run: Run, best: Counter) -> Event | None:
+    """A write that a new record allows, and that replaces weights. A file named after the epoch replaces nothing."""
+    is_state = Reach(lambda each: isinstance(each, Snapshot) or each in run.states, lambda each: is_term(each, "call"))
+    for write in filter(best.decides, run.events(Kind.SAVE, Kind.COPY, Kind.RENAME)):
+        paths = [write.path] if write.path else [arg for arg in write.args or () if is_term(arg, "concat", "/", "path")]
+        has_weights = not write.entries or any(not entry.keys or is_state(entry.value) for entry in write.entries)
+        if has_weights and not any(map(run.timeline.varies, paths)):
+            return write
+    return None

@@ -1,0 +1,64 @@
+"""Samplers whose order follows from the epoch, and the calls of `set_epoch` that may reach them."""
+
+from resumelint.run.attributes import epoch_attributes
+from resumelint.run.context import is_done_by, is_within
+from resumelint.run.loaders import Loader
+from resumelint.run.run import Run
+from resumelint.run.states import State, contents
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.logic import ALWAYS, NEVER, Guard
+from resumelint.trace.values import Choice, Term, Value, constant, owners
+
+
+def ordered_by_epoch(run: Run, sampler: State) -> Guard:
+    """The condition under which only `set_epoch` gives it a new order."""
+    if not sampler.defines("set_epoch"):
+        is_known = sampler.has("ordered-by-epoch") and sampler.arguments_known
+        return run.timeline.true(sampler.argument("shuffle"), default=True) if is_known else NEVER
+    names = epoch_attributes(sampler)
+    # The sampler may count its own passes, or the loop may write its attribute.
+    moves = any(
+        "data" in store.modes or (store.subject is sampler.value and not is_done_by(store, sampler))
+        for store in run.events(Kind.STORE)
+        if store.name in names
+    )
+    return ALWAYS if names and not moves and any(is_done_by(draw, sampler) for draw in run.events(Kind.DRAW)) else NEVER
+
+
+def may_get_new_order(run: Run, loader: Loader, sampler: State, guard: Guard) -> bool:
+    """No call of `set_epoch` on it is in sight under this condition, and yet its order may change with the epoch."""
+    timeline = run.timeline
+    if any(map(timeline.varies, getattr(sampler.value, "args", ()))):
+        return True  # it is made anew over each epoch's own data
+    # It is set under other settings, and a test that was too intricate to follow may tie the two together.
+    intricate = any(isinstance(atom.term.args[0], Choice) for atom in timeline.tests(guard, run.resuming))
+    if intricate and timeline.about(sampler.value, Kind.SET_EPOCH):
+        return True
+    return any(_may_reach_sampler(run, loader, call) for call in run.events(Kind.SET_EPOCH))
+
+
+def _may_reach_sampler(run: Run, loader: Loader, call: Event) -> bool:
+    """It is made on the loader, or on something that we cannot identify and that is no part of its dataset."""
+    subject = call.subject
+    if subject in run.states:
+        return subject is loader.state.value
+    # The batch sampler that a loader makes for itself has no such method, so this call stands under a `hasattr`.
+    if isinstance(subject, Term) and constant(subject.args[-1]) == "batch_sampler" and subject.args[0] in run.states:
+        return False
+    data = {each for value in run.timeline.values(loader.state.argument("dataset")) for each in contents(value)}
+    return subject not in data and not is_within(call.place, *data) and run.timeline.possible(call.guard, loader.guard)
+
+
+def may_give_restored_epoch(run: Run, call: Event) -> bool:
+    if call.value is None or run.counts_from_resume(call.value):
+        return call.value is None
+    return run.restores_into(call.value) or run.unseen.feeds(call.value)
+
+
+def epochs_told(run: Run, loader: Loader) -> list[Event]:
+    """The calls that give a prepared loader the run's epoch: on itself, or on something taken from its manager."""
+    manager = (loader.prepared and loader.prepared.value) or Value()
+    indirect = [call for call in run.timeline.events(Kind.SET_EPOCH) if manager in owners(call.subject or Value())]
+    return [
+        call for call in loader.epoch_settings(loader.state.value) or indirect if not run.counts_from_resume(call.value)
+    ]
