@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from resumelint.run.run import Run
 from resumelint.run.states import State
-from resumelint.trace.events import Entry, Event, Place
+from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import Object, Snapshot, Value
 
@@ -56,3 +56,12 @@ def entries_behind(run: Run, value: Value | None) -> list[tuple[Event, Entry]]:
 
 def loads_behind(run: Run, restore: Event) -> list[Event]:
     return [origin.load for origin in run.checkpoints.origins(restore.value) if origin.load]
+
+
+def is_moved(run: Run, save: Event) -> bool:
+    """The saved file, or its folder, is renamed, or is copied after every save."""
+    patterns = run.checkpoints.paths.patterns
+    moves = filter(run.inside, run.timeline.events(Kind.RENAME, Kind.COPY))
+    sure = [move for move in moves if move.kind is Kind.RENAME or run.timeline.follows(save.guard, move.guard)]
+    moved = tuple(f"{source}/" for move in sure for source in patterns(move.subject))
+    return any(f"{written}/".startswith(moved) for written in patterns(save.path))
