@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import libcst as cst
 
 from resumelint.edits.editor import Editor
-from resumelint.edits.view import Block, ModuleView, Statement
-from resumelint.repairs._passing import Spot
-from resumelint.repairs._reach import expression_for
+from resumelint.edits.view import ModuleView, Statement
+from resumelint.repairs._naming import code_for
 from resumelint.repairs._side_files import side_file
-from resumelint.repairs._sites import assigned_to, require_unconditional
-from resumelint.repairs._store import Store
+from resumelint.repairs._sites import Spot
+from resumelint.repairs._store import Store, Stored
+from resumelint.repairs._syntax import (
+    assigned_to,
+    called,
+    compared,
+    conjuncts,
+    guarded,
+    mentions,
+    nodes_in,
+    require_unconditional,
+)
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard
@@ -45,6 +54,9 @@ class Anchor:
             editor.replace(call, self.checkpoint)
         return self.checkpoint
 
+    def assign(self, editor: Editor, stored: Stored, target: str) -> None:
+        self.insert(editor, stored.assignment(target, self.mapping(editor, stored.store)))
+
 
 class _RestAnchor(Anchor):
     """Fabric's load, whose result holds what the dict that it fills has no key for."""
@@ -75,11 +87,6 @@ class _SideAnchor(Anchor):
         super().insert(editor, f"{path} = {side_file(editor, self.event).path}\n{guarded(reading, test)}")
 
 
-def guarded(code: str, *tests: str) -> str:
-    condition = " and ".join(filter(None, tests))
-    return f"if {condition}:\n    " + code.replace("\n", "\n    ") if condition else code
-
-
 def anchors(editor: Editor, store: Store, last: bool = False) -> list[Anchor]:
     """The best first: on the same condition as the other training state, and beside it or else `last`."""
     run, timeline = store.run, store.run.timeline
@@ -98,15 +105,15 @@ def anchors(editor: Editor, store: Store, last: bool = False) -> list[Anchor]:
         is_restore = event.kind is Kind.RESTORE
         only_shows = not is_restore and isinstance(event.place.statement, cst.Expr)
         # `ckpt["k"] if resuming else None` is in a statement that every run carries out.
-        is_inline = " else " in event.place.at(event.place.statement).code
+        is_inline = any(nodes_in(event.place.statement, cst.IfExp))
         return *same_condition, only_shows or is_inline, not (last or is_restore), -event.time
 
     found = [
         anchor for event in uses if timeline.possible(event.guard, resuming) for anchor in _at(editor, store, event)
     ]
-    found.sort(key=rank)
+    ranked = sorted(((rank(anchor), anchor) for anchor in found), key=lambda pair: pair[0])
     # One that some resumes pass by is taken only if there is no other.
-    return [anchor for anchor in found if rank(anchor)[0] == rank(found[0])[0]]
+    return [anchor for order, anchor in ranked if order[0] == ranked[0][0][0]]
 
 
 def _uses(store: Store, event: Event) -> bool:
@@ -115,8 +122,8 @@ def _uses(store: Store, event: Event) -> bool:
         return False
     if event.kind is Kind.ASSIGN:
         origins = [run.checkpoints.origin(value) for value in run.timeline.values(event.value, event.guard)]
-        is_get = ".get(" in event.place.at(event.place.statement).code[:400]
-        return is_get and any(origin and origin.root is store.root and origin.keys for origin in origins)
+        is_entry = any(origin and origin.root is store.root and origin.keys for origin in origins)
+        return is_entry and any(called(call) == "get" for call in nodes_in(event.place.statement, cst.Call))
     return any(origin.root is store.root for origin in run.checkpoints.origins(event.value, event.guard))
 
 
@@ -136,8 +143,7 @@ def _at(editor: Editor, store: Store, event: Event) -> Iterator[Anchor]:
         if not isinstance(spot.place.statement, cst.BaseSmallStatement):
             continue
         roots = (store.root, run.timeline.term("delegated", store.root))
-        names = (expression_for(run, root, spot.place, spot.time, spot.guard) for root in roots)
-        name = next(filter(None, names), "")
+        name = next(filter(None, (code_for(run, root, spot) for root in roots)), "")
         is_loaded_here = store.load is not None and store.load.place.statement is spot.place.statement
         if name or (is_loaded_here and event.kind is Kind.READ and spot.place is event.place):
             view = editor.view(spot.place.location)
@@ -175,27 +181,18 @@ def _outside_own_tests(view: ModuleView, statement: Statement, checkpoint: str) 
     return statement
 
 
-def waits_for_a_key(run: Run, events: Iterable[Event]) -> bool:
-    """One of these would restore it, but for a test of some key that no save writes. That key is the fault."""
-    return any(
-        run.before(each) and not run.timeline.possible(each.guard) and asks_for_a_key(run, each) for each in events
-    )
-
-
 def asks_for_a_key(run: Run, event: Event) -> bool:
     return any(atom.term.op == "in" for atom in run.timeline.tests(event.guard))
 
 
 def _is_about(view: ModuleView, test: cst.BaseExpression, statement: cst.CSTNode, checkpoint: str) -> bool:
-    if isinstance(test, cst.BooleanOperation) and isinstance(test.operator, cst.And):
-        return all(_is_about(view, side, statement, checkpoint) for side in (test.left, test.right))
-    code, restore = view.code(test).removesuffix(" is not None"), view.code(statement)
-    if code.endswith(f" in {checkpoint}") or code.startswith(f"{checkpoint}.get("):
-        return code.removesuffix(f" in {checkpoint}").removeprefix(f"{checkpoint}.get(").rstrip(")") in restore
-    return code != checkpoint and f"{code}.load_state_dict(" in restore
-
-
-def common_block(view: ModuleView, *statements: Statement) -> Block:
-    """The innermost block that holds them all."""
-    blocks = (outer for outer in view.ancestors(statements[0]) if isinstance(outer, Block))
-    return next(block for block in blocks if all(block in view.ancestors(each) for each in statements))
+    """The test asks only for a key that the statement reads, or for an object that it restores."""
+    if len(parts := conjuncts(test)) > 1:
+        return all(_is_about(view, part, statement, checkpoint) for part in parts)
+    test = compared(view, test, cst.IsNot, "None") or test
+    key = compared(view, test, cst.In, checkpoint)
+    if isinstance(test, cst.Call) and view.code(test.func) == f"{checkpoint}.get" and len(test.args) == 1:
+        key = test.args[0].value
+    if key:
+        return any(view.code(node) == view.code(key) for node in view.walk(statement, type(key)))
+    return view.code(test) != checkpoint and bool(mentions(view, f"{view.code(test)}.load_state_dict", statement))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from resumelint.checks.rule import Hazard
-from resumelint.repairs._own_state import copying
-from resumelint.repairs._passing import plain_name
+from resumelint.checks.hazard import Hazard
 from resumelint.repairs._random_state import generator_code
+from resumelint.repairs._state_methods import copying
+from resumelint.repairs._syntax import plain_name
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Kind
@@ -19,7 +19,6 @@ _SET_EPOCH = "# at the start of each epoch, with the restored epoch\n{name}.set_
 _OWN_GENERATOR = "# where `{name}` is built\ngenerator=torch.Generator().manual_seed(seed)"
 _TEMPLATES = {
     "enumerate-restarts": "for index, batch in enumerate({name}, start=batches_done):\n    ...\nbatches_done = 0",
-    "loader-not-saved": "{name} = torchdata.stateful_dataloader.StatefulDataLoader(...)\n" + _KEEP,
     "load-after-iter": "{put}\nbatches = iter({name})  # only after the load",
     "skip-every-epoch": "for epoch in range(first_epoch, epochs):\n"
     "    skipped = batches_done if epoch == first_epoch else 0\n"

@@ -4,66 +4,76 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.findings import Fix
-from resumelint.repairs._anchors import Anchor, anchors, common_block
-from resumelint.repairs._carrying import carry
-from resumelint.repairs._passing import Courier, Finder, Spot, cell_finder, plain_name
-from resumelint.repairs._reach import Reference, expression_for
-from resumelint.repairs._returning import hand_back, returned_for
+from resumelint.repairs._anchors import Anchor, anchors
+from resumelint.repairs._naming import Finder, cell_expression, code_for
+from resumelint.repairs._passing import Courier
+from resumelint.repairs._returning import carry, hand_back
 from resumelint.repairs._saving import Taker, add_to_saves
 from resumelint.repairs._side_files import side_store
-from resumelint.repairs._sites import assigned_to, hoist
-from resumelint.repairs._store import Keys, Store, item_code, stores
-from resumelint.repairs._stored import Stored
+from resumelint.repairs._sites import Spot, passed_for, side_by_side, statement_at
+from resumelint.repairs._store import Absence, Store, Stored, stores
+from resumelint.repairs._syntax import (
+    Keys,
+    assigned_to,
+    called,
+    definition,
+    hoist,
+    item_code,
+    last_statement,
+    plain_name,
+    value_assigned,
+)
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run
 from resumelint.trace.events import Entry, Event, Frame, Kind
 from resumelint.trace.values import Cell, Const, DictValue, Object, Value
 
-_NUMBER = re.compile(r"""None|-?(\d[\d_.]*(e[-+]?\d+)?|float\(["'][-+]?(?i:inf(inity)?)["']\))""")
+Target = Callable[[Spot], str | None]
+"""Gives the code that can be assigned to at a spot."""
 
 
-def already_stored(counter: Counter, shift: Callable[[Event, Entry], int | None]) -> Stored | None:
+def already_stored(run: Run, counter: Counter, shift: Callable[[Event, Entry], int | None]) -> Stored | None:
     """An entry that gives the number, by the same sum in every save that the loop makes."""
-    for store in stores(counter.run):
+    for store in stores(run):
         by_keys: dict[Keys, set[int | None]] = {}
         for save, entry in counter.saves:
-            if save in store.saves and entry.keys and counter.run.inside(save):
+            if save in store.saves and entry.keys and run.inside(save):
                 by_keys.setdefault(entry.keys, set()).add(shift(save, entry))
         own = [entry for _, entry in counter.saves]
-        for save in filter(counter.run.inside, store.saves):
+        for save in filter(run.inside, store.saves):
             for entry in save.entries:
                 if entry.keys in by_keys and entry not in own:
                     by_keys[entry.keys].add(None)  # such as "best" in place of a number
         for keys, shifts in by_keys.items():
             if len(shifts) == 1 and (only := shifts.pop()) is not None and isinstance(keys[-1], str):
-                return Stored(store, keys, only, store.always_holds(keys))
+                is_sure = store.absence_of(keys) is Absence.NEVER
+                return Stored(store, keys, only, Absence.NEVER if is_sure else Absence.NO_KEY)
     return None
 
 
-def newly_stored(editor: Editor, counter: Counter, name: str, find: Finder, take: Taker) -> Stored:
-    run = counter.run
+def newly_stored(run: Run, editor: Editor, counter: Counter, name: str, find: Finder, take: Taker) -> Stored:
     usable = (each for each in stores(run) if each.takes_values)
-    store = next((each for each in usable if any(map(run.inside, each.saves))), None) or side_store(run)
-    awaited = _awaited_keys(counter, store)
-    keys = awaited or (store.free_key(plain_name(name)),)
+    store = next((each for each in usable if any(map(run.inside, each.saves))), None) or side_store(run, editor)
+    awaited = _awaited_keys(run, counter, store)
+    keys = awaited or (store.free_key(editor, plain_name(name)),)
     references = add_to_saves(editor, store, keys, Courier(editor, find), take)
-    return Stored(store, keys, may_be_none=any(each.test for each in references), is_awaited=bool(awaited))
+    return Stored(store, keys, absence=Absence.after_saving(references), is_awaited=bool(awaited))
 
 
 def finish(editor: Editor, counter: Counter, stored: Stored) -> Fix:
-    if stored.store.is_delegated:
-        editor.doubt("code that is not in sight writes the checkpoint, and may keep only the keys that it knows")
+    stored.store.doubt_if_delegated(editor)
     return editor.fix(f"Resume `{counter.name}` from the checkpoint")
 
 
-def _awaited_keys(counter: Counter, store: Store) -> Keys:
+def _awaited_keys(run: Run, counter: Counter, store: Store) -> Keys:
     """The key that the resume would take it from, if only a save wrote it."""
-    run = counter.run
     for write in (write for cell in counter.start_cells for write in cell.writes if run.before(write) and write.value):
         for _, value in run.timeline.branches(write.value or Const(None), write.guard):
             origin = run.checkpoints.origin(value)
@@ -72,55 +82,38 @@ def _awaited_keys(counter: Counter, store: Store) -> Keys:
     return ()
 
 
-def assignable(run: Run, cell: Cell) -> Finder:
-    """Finds the cell where an assignment would write it, and not make a new local variable."""
-
-    def find(spot: Spot) -> Reference | None:
-        frame = spot.place.frame
-        is_foreign = isinstance(cell.owner, Frame) and frame.shared.get(cell.name, frame) is not cell.owner
-        return None if is_foreign else cell_finder(run, cell)(spot)
-
-    return find
+def assignable(run: Run, cell: Cell, spot: Spot) -> str | None:
+    """Code for the cell where an assignment would write it, and not make a new local variable."""
+    frame = spot.place.frame
+    is_foreign = isinstance(cell.owner, Frame) and frame.shared.get(cell.name, frame) is not cell.owner
+    return None if is_foreign else cell_expression(run, cell, spot)
 
 
 def resume_cell(editor: Editor, stored: Stored, cell: Cell) -> None:
     """Give a variable the stored number on a resume. For a parameter, that is the variable which its caller passes."""
     run = stored.store.run
-    while isinstance(frame := cell.owner, Frame) and frame.caller and (passed := _passed_for(run, cell, frame)):
-        if any(anchor.spot.within(frame) for anchor in anchors(editor, stored.store)):
+    while isinstance(frame := cell.owner, Frame) and sum(map(run.before, cell.writes)) == 1:
+        given = passed_for(frame, cell.name)
+        passed = given.frame.cells.get(given.node.value) if given and isinstance(given.node, cst.Name) else None
+        if passed is None or any(anchor.spot.within(frame) for anchor in anchors(editor, stored.store)):
             break
         cell = passed
-    assign_on_resume(editor, stored, assignable(run, cell), first_assignment(run, cell))
+    assign_on_resume(editor, stored, partial(assignable, run, cell), _first_assignment(run, cell))
 
 
-def _passed_for(run: Run, cell: Cell, frame: Frame) -> Cell | None:
-    """The caller's variable that is passed for a parameter, if nothing else is assigned to that before the loop."""
-    if frame.function is None or frame.caller is None or sum(map(run.before, cell.writes)) != 1:
-        return None
-    params = frame.function.node.params
-    names = [param.name.value for param in (*params.posonly_params, *params.params)][frame.receiver is not None :]
-    args = getattr(frame.caller.node, "args", ())
-    if any(arg.star for arg in args):
-        return None
-    passed = dict(zip(names, (arg.value for arg in args if not arg.keyword), strict=False))
-    passed |= {arg.keyword.value: arg.value for arg in args if arg.keyword}
-    node = passed.get(cell.name)
-    return frame.caller.frame.cells.get(node.value) if isinstance(node, cst.Name) else None
-
-
-def assign_on_resume(editor: Editor, stored: Stored, find: Finder, first: Event | None) -> None:
+def assign_on_resume(editor: Editor, stored: Stored, find: Target, first: Event | None) -> None:
     """Assign the stored number to what `find` names. `first` is the assignment that gives it its first value."""
     store = stored.store
     if stored.is_awaited:
         return
-    if stored.is_in_template or not store.takes_values:
+    if stored.store.fills(stored.keys) or not store.takes_values:
         _read_from_template(editor, stored, find, first)
         return
     candidates = anchors(editor, store, last=True)
     for anchor in candidates:
         if (target := find(anchor.spot)) and _can_come_first(first, anchor.spot):
             _put_first(editor, first, anchor.spot, anchor.statement)
-            anchor.insert(editor, stored.assignment(target.code, anchor.mapping(editor, store)))
+            anchor.assign(editor, stored, target)
             return
     if first and any(_mends_result(editor, stored, anchor, first) for anchor in candidates):
         return
@@ -130,7 +123,7 @@ def assign_on_resume(editor: Editor, stored: Stored, find: Finder, first: Event 
         for call in list(anchor.spot.outward())[1:]:
             if (target := find(call)) and _can_come_first(first, call):
                 _put_first(editor, first, call, editor.statement(call.place.location))
-                hand_back(editor, stored, anchor, call, target.code, _first_value(editor, first)[1] or "None")
+                hand_back(editor, stored, anchor, call, target, _first_value(editor, first)[1] or "None")
                 return
     node, initial = _first_value(editor, first)
     if first is None or node is None or not initial:
@@ -144,11 +137,11 @@ def _can_come_first(first: Event | None, resume: Spot) -> bool:
 
 def _mends_result(editor: Editor, stored: Stored, anchor: Anchor, first: Event) -> bool:
     """Where the helper that reads the checkpoint returns the first value, make it return the stored one."""
-    result, frame = returned_for(editor, anchor, first), anchor.spot.place.frame
+    result, frame = _returned_for(editor, anchor, first), anchor.spot.place.frame
     if isinstance(result, cst.Name) and result.value in frame.cells:
         resume_cell(editor, stored, frame.cells[result.value])
         return True
-    if result is None or not anchor.checkpoint or not _NUMBER.fullmatch(editor.code(result)):
+    if result is None or not anchor.checkpoint or not _plain_number(editor, result):
         return False
     if editor.view(result).block(result) is not editor.view(result).block(anchor.statement):
         return False
@@ -162,9 +155,8 @@ def _sets_on_new_object(editor: Editor, stored: Stored, anchor: Anchor, first: E
     if first.cell is None or not isinstance(owner, Object | DictValue) or not anchor.checkpoint:
         return False
     made = Spot.of(owner.built) if isinstance(owner, Object) else Spot(owner.place, first.time, first.guard)
-    if made.place.frame is not anchor.spot.place.frame or not stored.store.run.timeline.follows(
-        made.guard, anchor.spot.guard
-    ):
+    is_resumed = stored.store.run.timeline.follows(made.guard, anchor.spot.guard)
+    if made.place.frame is not anchor.spot.place.frame or not is_resumed:
         return False
     node = editor.find(made.place.location, cst.BaseExpression)
     statement, target = editor.statement(node), assigned_to(editor, node)
@@ -177,17 +169,16 @@ def _sets_on_new_object(editor: Editor, stored: Stored, anchor: Anchor, first: E
     return True
 
 
-def _put_first(editor: Editor, first: Event | None, resume: Spot, statement: cst.CSTNode) -> None:
+def _put_first(editor: Editor, first: Event | None, resume: Spot, statement: Statement) -> None:
     """A first value that is assigned after the resume would undo it, so it moves up."""
     if first is None or first.time < resume.time:
         return
     if first.place.frame is not resume.place.frame:
         raise NoFixError("the first value is assigned in another function, after the resume")
-    view, initial = editor.view(statement), editor.statement(first.place.location)
+    initial = editor.statement(first.place.location)
     if not isinstance(first.value, Const) and not _first_value(editor, first)[1]:
         raise NoFixError("the first value may depend on what the resume does")
-    block = common_block(view, initial, view.statement(statement))
-    if view.block(initial) is not block:
+    if side_by_side(editor, initial, statement)[0] is not initial:
         raise NoFixError("the first value is assigned on a condition")
     editor.move(initial, before=statement)
 
@@ -196,27 +187,30 @@ def _first_value(editor: Editor, first: Event | None) -> tuple[cst.BaseExpressio
     """The expression that is assigned; and if it is a plain number, code for it that needs no import."""
     if first is None or not isinstance(first.place.statement, cst.Assign | cst.AnnAssign):
         return None, ""
-    statement = editor.statement(first.place.location)
-    target, value = editor.find(first.place.location, cst.BaseExpression), getattr(statement, "value", None)
-    view = editor.view(statement)
-    holder = view.parent(target)
-    if isinstance(holder, cst.Element) and isinstance(value, cst.Tuple):
-        elements = getattr(view.parent(holder), "elements", ())
-        value = value.elements[elements.index(holder)].value if len(elements) == len(value.elements) else None
-    elif not isinstance(holder, cst.AssignTarget | cst.AnnAssign):
-        value = None
-    code = re.sub(r"\b\w+\.[iI]nf$", 'float("inf")', view.code(value)) if value else ""
-    is_shared = len(getattr(statement, "targets", ())) > 1
-    return None if is_shared else value, code if _NUMBER.fullmatch(code) else ""
+    target = editor.find(first.place.location, cst.BaseExpression)
+    value = value_assigned(editor.view(target), target)
+    is_shared = len(getattr(first.place.statement, "targets", ())) > 1
+    return None if is_shared else value, _plain_number(editor, value) if value else ""
 
 
-def _read_from_template(editor: Editor, stored: Stored, find: Finder, first: Event | None) -> None:
+def _plain_number(editor: Editor, node: cst.BaseExpression) -> str:
+    """Code that needs no import for a number that is written out, an infinity or `None`. Else nothing."""
+    if isinstance(node, cst.UnaryOperation) and isinstance(node.operator, cst.Minus):
+        return (code := _plain_number(editor, node.expression)) and f"-{code}"
+    if isinstance(node, cst.Attribute) and isinstance(node.value, cst.Name) and node.attr.value in ("inf", "Inf"):
+        return 'float("inf")'
+    text = node.args[0].value if isinstance(node, cst.Call) and called(node) == "float" and node.args else None
+    is_written = isinstance(node, cst.Integer | cst.Float) or isinstance(text, cst.SimpleString)
+    return editor.code(node) if is_written or editor.code(node) == "None" else ""
+
+
+def _read_from_template(editor: Editor, stored: Stored, find: Target, first: Event | None) -> None:
     """The library has put the number into the dict that it was given."""
     run, load = stored.store.run, stored.store.load
     assert load is not None
     template = next((entry.container for entry in load.entries if entry.keys == stored.keys), None)
     spot = Spot.of(load)
-    mapping = expression_for(run, template, load.place, load.time, load.guard) if template else None
+    mapping = code_for(run, template, load)
     target = find(spot)
     if not isinstance(template, DictValue) or mapping is None or len(stored.keys) > 1:
         raise NoFixError("the dict that is filled lacks the entry")
@@ -228,20 +222,39 @@ def _read_from_template(editor: Editor, stored: Stored, find: Finder, first: Eve
         return
     statement = editor.statement(load.place.location)
     _put_first(editor, first, spot, statement)
-    editor.insert_after(statement, f"{target.code} = {stored.value(mapping)}")
+    editor.insert_after(statement, f"{target} = {stored.value(mapping)}")
 
 
 def from_template(stored: Stored, spot: Spot, initial: Value | None) -> str:
     """Code for the number in the dict that the library fills, if that starts from the same value in a first run."""
     run, load = stored.store.run, stored.store.load
     entry = next((entry for entry in load.entries if entry.keys == stored.keys), None) if load else None
-    mapping = entry and entry.container and expression_for(run, entry.container, spot.place, spot.time, spot.guard)
+    mapping = entry and code_for(run, entry.container, spot)
     if entry is None or not mapping or len(stored.keys) > 1 or stored.shift or entry.value is not initial:
         raise NoFixError("the variable is out of reach where the checkpoint is read")
     return stored.value(mapping)
 
 
-def first_assignment(run: Run, cell: Cell | None) -> Event | None:
+def _first_assignment(run: Run, cell: Cell) -> Event | None:
     """The last assignment before the loop."""
-    writes = [write for write in cell.writes if run.before(write) and write.kind is Kind.ASSIGN] if cell else []
+    writes = [write for write in cell.writes if run.before(write) and write.kind is Kind.ASSIGN]
     return next((write for write in reversed(writes) if run.timeline.possible(write.guard, run.resuming)), None)
+
+
+def _returned_for(editor: Editor, anchor: Anchor, write: Event) -> cst.BaseExpression | None:
+    """Where an assignment takes its value from the helper that reads the checkpoint: that part of the last `return`."""
+    frame = anchor.spot.place.frame
+    if frame.caller is None or frame.caller.statement is not write.place.statement:
+        return None
+    statement, last = statement_at(editor, frame.caller), last_statement(editor, definition(editor, frame.function))
+    if not isinstance(statement, cst.Assign) or not isinstance(last, cst.Return) or len(statement.targets) != 1:
+        return None
+    if statement.value is not editor.find(frame.caller.location, cst.Call):
+        return None
+    targets, results = statement.targets[0].target, last.value
+    if not isinstance(targets, cst.Tuple):
+        return results
+    if not isinstance(results, cst.Tuple) or len(results.elements) != len(targets.elements):
+        return None
+    pairs = zip(targets.elements, results.elements, strict=True)
+    return next((result.value for target, result in pairs if editor.code(target.value) == write.place.code), None)

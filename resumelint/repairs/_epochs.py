@@ -5,15 +5,16 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.repairs._reach import cell_expression
-from resumelint.repairs._sites import is_reference, name_of, nearest, site_in, statement_at
+from resumelint.repairs._naming import cell_expression, name_of, nearest
+from resumelint.repairs._sites import Spot, site_in, statement_at
+from resumelint.repairs._syntax import assigned_to, hoist, is_reference
 from resumelint.run.arithmetic import sums
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.run.states import State
-from resumelint.trace.events import Kind, Loop, Place
-from resumelint.trace.values import Const, Value
+from resumelint.trace.events import Event, Kind, Loop
+from resumelint.trace.values import Const, Value, View
 
 
 def epoch_loop(loader: Loader) -> Loop:
@@ -29,24 +30,22 @@ def epoch_number(run: Run, loader: Loader, editor: Editor) -> tuple[str, Value]:
     name = editor.code(node.target) if isinstance(node, cst.For) and is_reference(node.target) else "_"
     if loop.turn and run.restores_into(loop.turn.first) and not name.startswith("_"):
         return name, loop.turn.first
-    for counter in run.counters:
-        if counter.role != "counter" or counter.loop is not loop or len(counter.changes) != 1 or not counter.restored:
-            continue
-        code = counter.cell and cell_expression(run, counter.cell, loop.place, loop.start, loop.guard)
+    for counter in restored_counters(run, loop):
+        code = len(counter.changes) == 1 and cell_expression(run, counter.cell, Spot.before(loop))
         if code and run.timeline.follows(loader.guard, counter.changes[0].guard):
             return code, counter.initial
     raise NoFixError("no restored epoch number is at hand")
 
 
-def first_epoch(loader: Loader) -> Counter | None:
+def first_epoch(run: Run, loader: Loader) -> Counter | None:
     """The restored counter of the epoch loop."""
-    counters = (each for each in loader.run.counters if each.loop is loader.epoch_loop and each.role == "counter")
-    return min((each for each in counters if each.restored), key=lambda each: each.cell is not None, default=None)
+    counters = restored_counters(run, loader.epoch_loop) if loader.epoch_loop else []
+    return min(counters, key=lambda each: each.cell is not None, default=None)
 
 
-def reenters_epoch(loader: Loader) -> bool:
+def reenters_epoch(run: Run, loader: Loader) -> bool:
     """A resume from a checkpoint inside an epoch starts with the number of that same epoch."""
-    run, counter, fits = loader.run, first_epoch(loader), []
+    counter, fits = first_epoch(run, loader), []
     if counter is None or any(change.time < loader.passes[0].taken.time for change in counter.changes):
         return False
     for start in (total for _, total in sums(run.timeline, counter.initial, run.resuming) if total.terms):
@@ -59,14 +58,14 @@ def reenters_epoch(loader: Loader) -> bool:
     return bool(fits) and all(fits)
 
 
-def epoch_at(run: Run, loader: Loader, editor: Editor, place: Place, time: int) -> str:
+def epoch_at(run: Run, loader: Loader, editor: Editor, event: Event) -> str:
     """The same number, at a place inside the epoch loop."""
-    loop = epoch_loop(loader)
+    loop, place = epoch_loop(loader), event.place
     code, _ = epoch_number(run, loader, editor)
     if place.frame is loop.place.frame:
         return code
-    passed = loop.turn and run.restores_into(loop.turn.first) and name_of(run, loop.turn, place, time, loader.guard)
-    if passed:
+    here = Spot(place, event.time, loader.guard)
+    if passed := loop.turn and run.restores_into(loop.turn.first) and name_of(run, loop.turn, here):
         return passed
     if code.startswith("self.") and place.frame.receiver is loop.place.frame.receiver:
         return code
@@ -79,8 +78,7 @@ def begin_epochs_with(editor: Editor, loader: Loader, code: str) -> None:
 
 def prepared_loader(run: Run, loader: Loader) -> str:
     """Code, as an epoch begins, for the loader that a library prepared; or for whichever of several it is."""
-    loop = epoch_loop(loader)
-    found = nearest(run, loader.state.value, loop.place, loop.start, loop.guard)
+    found = nearest(run, loader.state.value, epoch_start(loader))
     if found is None or found.optional or not all(run.timeline.about(other, Kind.PREPARE) for other in found.others):
         raise NoFixError("the prepared loader is not at hand in the epoch loop")
     return found.code
@@ -89,9 +87,8 @@ def prepared_loader(run: Run, loader: Loader) -> str:
 def is_always_used(run: Run, editor: Editor, loader: Loader, sampler: State) -> bool:
     """No setting gives the loop another sampler. The run's conditions cannot tell, as it may be one call of many."""
     loop = epoch_loop(loader)
-    if sampler.built is None or any(
-        each is not loop and each.place.node is loop.place.node for each in run.timeline.trace.loops
-    ):
+    is_run_again = any(each is not loop and each.place.node is loop.place.node for each in run.timeline.trace.loops)
+    if sampler.built is None or is_run_again:
         return False
     for site in sampler.built.callers():
         view, shared = editor.view(site.head), site_in(site.frame, loop.place)
@@ -101,9 +98,8 @@ def is_always_used(run: Run, editor: Editor, loader: Loader, sampler: State) -> 
             return False
         if shared:
             break
-    return run.timeline.follows(
-        loader.guard, run.logic.any(guard for guard, each in loader.samplers + loader.datasets if each is sampler)
-    )
+    uses = run.logic.any(guard for guard, each in loader.samplers + loader.datasets if each is sampler)
+    return run.timeline.follows(loader.guard, uses)
 
 
 def starts_at_zero(run: Run, first: Value) -> bool:
@@ -113,11 +109,41 @@ def starts_at_zero(run: Run, first: Value) -> bool:
 
 def is_cut_short(run: Run, loader: Loader) -> bool:
     """A pass may be left before the loader runs out."""
-    return any(
-        jump.name != "continue" and jump.loops[-1] in loader.spans and _leaves(jump.place, jump.name, jump.loops[-1])
-        for jump in run.events(Kind.JUMP)
-    )
+    jumps = (jump for jump in run.events(Kind.JUMP) if jump.name != "continue" and jump.loops[-1] in loader.spans)
+    return any(jump.name == "break" or jump.place.frame is jump.loops[-1].place.frame for jump in jumps)
 
 
-def _leaves(place: Place, jump: str, loop: Loop) -> bool:
-    return jump == "break" or place.frame is loop.place.frame
+def restored_counters(run: Run, loop: Loop | None = None) -> list[Counter]:
+    """Those that a resume takes up again; only those that advance in the loop's own turns, if one is given."""
+    return [each for each in run.counters if each.role == "counter" and each.restored and loop in (None, each.loop)]
+
+
+def epoch_start(loader: Loader) -> Spot:
+    return Spot.before(epoch_loop(loader))
+
+
+def tell_copies(run: Run, editor: Editor, loader: Loader) -> None:
+    """A loader that skips has an epoch of its own: that of the moment when it is made, or on some releases 0."""
+    loop = epoch_loop(loader)
+    copies = (skip.view for skip in loader.skips if skip.view and not skip.view.eager)
+    for copy in {copy.made.place.node: copy for copy in copies if not loader.epoch_settings(copy)}.values():
+        if loop not in copy.made.loops:
+            found = nearest(run, copy, Spot.before(loop))
+            if found is None or found.optional or found.others != (loader.state.value,):
+                raise NoFixError(f"the copy of `{loader.state.name}` that skips is made before its epoch is set")
+            begin_epochs_with(editor, loader, f"{found.code}.set_epoch({epoch_number(run, loader, editor)[0]})")
+        elif run.affected("skip-resets-epoch").affected is not False:
+            _set_on_copy(run, editor, loader, copy)
+
+
+def _set_on_copy(run: Run, editor: Editor, loader: Loader, copy: View) -> None:
+    made = copy.made
+    epoch = epoch_at(run, loader, editor, made)
+    node: cst.BaseExpression = editor.find(made.place.location, cst.Call)
+    if isinstance(choice := editor.view(node).parent(node), cst.IfExp):
+        node = choice
+    if target := assigned_to(editor, node):
+        editor.insert_after(node, f"{editor.code(target)}.set_epoch({epoch})")
+    else:
+        name = hoist(editor, node, "active_loader")
+        editor.insert_before(node, f"{name}.set_epoch({epoch})")

@@ -2,36 +2,46 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import libcst as cst
 
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs import _libraries
-from resumelint.repairs._anchors import anchors, asks_for_a_key, guarded
-from resumelint.repairs._groups import keep_group, namesakes
-from resumelint.repairs._holders import holder_of_state, part_of, require_alike, require_same_wrapping
+from resumelint.repairs._anchors import anchors, asks_for_a_key
+from resumelint.repairs._libraries import add_to_template, hand_over
+from resumelint.repairs._naming import guarded_reference
 from resumelint.repairs._needs import Needs
-from resumelint.repairs._own_state import add_state_methods, copying, is_filled, unwrap_scheduler
-from resumelint.repairs._passing import Courier, Spot, plain_name, state_finder
+from resumelint.repairs._passing import Courier
 from resumelint.repairs._restoring import Putter, Restore, add_restore
-from resumelint.repairs._saving import Taker, add_to_saves
-from resumelint.repairs._side_files import sibling_load, side_store
-from resumelint.repairs._store import Keys, Store, store_for_state, store_of, stores
+from resumelint.repairs._saving import Site, Taker, add_to_saves
+from resumelint.repairs._side_files import sibling_load, side_store, store_with_room
+from resumelint.repairs._sites import Spot, state_of
+from resumelint.repairs._state_methods import (
+    add_state_methods,
+    copying,
+    holder_of_state,
+    is_filled,
+    part_of,
+    require_alike,
+    unwrap_scheduler,
+)
+from resumelint.repairs._store import Absence, Store, store_for_state, store_of, stores
+from resumelint.repairs._syntax import Keys, compared, conjuncts, definition, guarded, nodes_in, plain_name, refers_to
 from resumelint.run.run import Run
 from resumelint.run.states import State, contents
-from resumelint.trace.events import Entry, Event, Kind
+from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.values import DictValue, ListValue, Loaded, Object, Snapshot, Value, descendants
 
-_SHARDING = re.compile(r"FSDP|FullyShardedDataParallel|fully_shard|ZeroRedundancyOptimizer")
+_SHARDING = ("FSDP", "FullyShardedDataParallel", "fully_shard", "ZeroRedundancyOptimizer")
 _ROLE_WORDS = {"optimizer": "opt", "scheduler": "sched", "scaler": "scaler", "ema": "ema", "loader": "loader"}
 
 
-def keep_state(run: Run, state: State, editor: Editor) -> Fix:
+def keep_state(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     """The fix for an object that the checkpoint lacks."""
+    state = state_of(hazard)
     keep = _keep_tensors if isinstance(state.value, DictValue | ListValue) else save_and_restore
     keep(run, state, editor)
     return editor.fix(f"Save and restore `{state.name}`")
@@ -39,7 +49,7 @@ def keep_state(run: Run, state: State, editor: Editor) -> Fix:
 
 def _keep_tensors(run: Run, state: State, editor: Editor) -> None:
     """For an average that is a plain dict or list of tensors."""
-    store = store_for_state(run) or side_store(run)
+    store = store_with_room(run, editor)
     if not store.takes_values or not is_filled(run, state.value):
         raise NoFixError(
             f"`{state.name}` may not have its tensors yet on a resume, or the checkpoint takes only objects"
@@ -50,13 +60,13 @@ def _keep_tensors(run: Run, state: State, editor: Editor) -> None:
 
     made = next(event for event in run.timeline.events(Kind.ASSIGN) if event.value is state.value)
     ready = max([made, *filter(run.before, run.timeline.about(state.value, Kind.STORE))], key=lambda event: event.time)
-    restore = Restore((plain_name(state.name),), put, Courier(editor, state_finder(run, state.value)), ready)
+    restore = Restore((plain_name(state.name),), put, Courier.of(run, editor, state.value), ready)
     keep_by_hand(run, state, editor, store, lambda code, _site: code, restore)
 
 
 def save_and_restore(run: Run, state: State, editor: Editor) -> None:
     """For an object that has `state_dict`, or can be given one."""
-    value = holder_of_state(run, state)
+    value = holder_of_state(run, editor, state)
     store = store_for_state(run)
     is_new = value is None
     if value is None:
@@ -65,24 +75,24 @@ def save_and_restore(run: Run, state: State, editor: Editor) -> None:
     else:
         unwrapped = unwrap_scheduler(run, state, editor)
         loads = store.readers if store else [root.event for root in run.loaded if isinstance(root, Loaded)]
-        for each in namesakes(run, state):
+        for each in _namesakes(run, state):
             Needs(run, editor).loadable_state(each, loads, unwrapped)
-    courier = Courier(editor, state_finder(run, value))
+    courier = Courier.of(run, editor, value)
     if store is None or store.is_live:
         part_of(state, None)
-        if _libraries.hand_over(run, editor, store, value):
+        if hand_over(run, editor, store, value):
             return
-    store = store or side_store(run)
+    store = store or side_store(run, editor)
     if state.role in ("optimizer", "ema"):
         Needs(run, editor).tensors_kept(store.load)
-    if not _awaited(store, state)[1] and keep_group(run, state, editor, store):
-        return
     awaited, keys = _awaited(store, state)
+    if not keys and _keep_group(run, state, editor, store):
+        return
     if awaited and not awaited.place.callee.endswith(".load_state_dict"):
         raise NoFixError(f"`{awaited.place.callee}` restores it, and may expect more than `state_dict()` gives")
     if awaited and awaited.subject is not None and awaited.subject is not state.value:
-        courier = Courier(editor, state_finder(run, awaited.subject))  # the copy inside an average
-    if state.role in ("optimizer", "ema") and _SHARDING.search(run.loop.place.frame.file.source.text):
+        courier = Courier.of(run, editor, awaited.subject)  # the copy inside an average
+    if state.role in ("optimizer", "ema") and refers_to(editor, run.loop.place.frame, *_SHARDING):
         raise NoFixError(
             "each process holds only a shard of this state, so it has to be gathered or saved shard by shard",
             instead=f"# in every process; load it the same way, with dcp.load and set_state_dict\n"
@@ -93,13 +103,13 @@ def save_and_restore(run: Run, state: State, editor: Editor) -> None:
         )
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(state, name)):
         return  # If the restore is missing too, that is the next finding.
-    new = keys or (store.free_key(_key_for(store, state)),)
+    new = keys or (store.free_key(editor, _key_for(store, state)),)
     part = part_of(state, awaited.place.callee if awaited else None)
     saved = add_to_saves(editor, store, new, courier, lambda code, _site: f"{code}{part}.state_dict()")
-    require_alike(run, state, saved)
+    require_alike(run, editor, state, saved)
     if not keys:
-        test = "empty" if state.role == "scaler" else "none" if any(each.test for each in saved) else "in"
-        _restore(editor, store, state, Restore(new, _loading(part), courier, readiness(run, value), test))
+        absence = Absence.EMPTY if state.role == "scaler" else Absence.after_saving(saved)
+        _restore(editor, store, state, Restore(new, _loading(part), courier, readiness(run, value), absence))
     is_known = keys or state.model or state.defines("state_dict") or value is not state.value
     if not is_known and state.role != "optimizer":
         editor.doubt(
@@ -109,12 +119,13 @@ def save_and_restore(run: Run, state: State, editor: Editor) -> None:
         )
 
 
-def restore_saved(run: Run, state: State, editor: Editor) -> Fix:
+def restore_saved(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     """The fix for an object that the checkpoint holds already."""
+    state = state_of(hazard)
     read = {*run.resume_saves, *(save for store in stores(run) for save in store.saves)}
     if not any(entry.keys and save in read for save, entry in state.saves):
-        return _restore_from_own_file(run, state, editor) or keep_state(run, state, editor)
-    for each in {saved_entry(run, each)[1].keys: each for each in (*namesakes(run, state), state)}.values():
+        return _restore_from_own_file(run, state, editor) or keep_state(run, hazard, editor)
+    for each in {saved_entry(run, each)[1].keys: each for each in (*_namesakes(run, state), state)}.values():
         _restore_entry(run, each, editor)
     return editor.fix(f"Restore `{state.name}`")
 
@@ -128,16 +139,16 @@ def _restore_entry(run: Run, state: State, editor: Editor) -> None:
     if any(run.before(event) and asks_for_a_key(run, event) for event in restores):
         raise NoFixError("the script does restore it, but only if the checkpoint has a key that no save writes")
     if store.is_live:
-        _libraries.add_to_template(run, editor, store, owner, entry.keys)
+        add_to_template(run, editor, store, owner, entry.keys)
         return
     if not (callee.endswith(".state_dict") or "live" in save.traits):
         raise NoFixError(f"it is saved through `{callee}`, which `load_state_dict` may not undo")
     part = part_of(state, callee)
     if state.role in ("model", "ema") and not part and owner is state.value:
-        require_same_wrapping(run, owner, callee)
-    test = "empty" if state.role == "scaler" else "never" if store.always_holds(entry.keys) else "none"
-    courier = Courier(editor, state_finder(run, owner))
-    _restore(editor, store, state, Restore(entry.keys, _loading(part), courier, readiness(run, owner), test))
+        _require_same_wrapping(run, owner, entry.value.event.place)
+    absence = Absence.EMPTY if state.role == "scaler" else store.absence_of(entry.keys)
+    courier = Courier.of(run, editor, owner)
+    _restore(editor, store, state, Restore(entry.keys, _loading(part), courier, readiness(run, owner), absence))
 
 
 def _restore_from_own_file(run: Run, state: State, editor: Editor) -> Fix | None:
@@ -147,12 +158,9 @@ def _restore_from_own_file(run: Run, state: State, editor: Editor) -> Fix | None
         if entry.keys or not isinstance(snapshot, Snapshot) or not (found := sibling_load(run, editor, save)):
             continue
         (restore, code), ready = found, readiness(run, state.value)
-        target = state_finder(run, state.value)(Spot.of(restore))
-        if (
-            target is None
-            or snapshot.event.place.callee != f"{state.name}.state_dict"
-            or (ready and ready.time > restore.time)
-        ):
+        target = guarded_reference(run, state.value, restore)
+        is_late = ready and ready.time > restore.time
+        if target is None or is_late or snapshot.event.place.callee != f"{state.name}.state_dict":
             raise NoFixError(f"`{state.name}` is not at hand where the other files are read")
         editor.insert_after(restore.place.location, guarded(f"{target.code}.load_state_dict({code})", target.test))
         return editor.fix(f"Restore `{state.name}`")
@@ -179,12 +187,11 @@ def _loading(part: str) -> Putter:
 def keep_by_hand(run: Run, state: State, editor: Editor, store: Store, take: Taker, restore: Restore) -> None:
     """Save and restore what has no `state_dict`. `restore.keys` is the key that it would like."""
     _, awaited = _awaited(store, state)
-    keys = awaited or (store.free_key(str(restore.keys[0])),)
+    keys = awaited or (store.free_key(editor, str(restore.keys[0])),)
     saved = add_to_saves(editor, store, keys, restore.courier, take)
-    require_alike(run, state, saved)
+    require_alike(run, editor, state, saved)
     if not awaited:
-        test = "none" if any(each.test for each in saved) else "in"
-        add_restore(editor, store, replace(restore, keys=keys, test=test))
+        add_restore(editor, store, replace(restore, keys=keys, absence=Absence.after_saving(saved)))
 
 
 def _awaited(store: Store, state: State) -> tuple[Event | None, Keys]:
@@ -252,14 +259,14 @@ def _restore(editor: Editor, store: Store, state: State, restore: Restore) -> No
     spots = [anchor.spot for anchor in found]
     if courier.fill_unused(spots, "load_state_dict", lambda name: name == key or _fits(state, name)):
         return
-    by_keyword = next(filter(None, (_restores_keywords(store, anchor.event) for anchor in found)), None)
+    by_keyword = next(filter(None, (_restores_keywords(editor, store, anchor.event) for anchor in found)), None)
     if by_keyword and len(restore.keys) == 1 and str(key).isidentifier():
         courier.pass_as(str(key), by_keyword, courier.bring(by_keyword))
         return
-    require_alike(store.run, state, [add_restore(editor, store, restore)])
+    require_alike(store.run, editor, state, [add_restore(editor, store, restore)])
 
 
-def _restores_keywords(store: Store, restore: Event) -> Spot | None:
+def _restores_keywords(editor: Editor, store: Store, restore: Event) -> Spot | None:
     """The call of a helper that restores each of its `**keywords` from the entry of that name, if there is one."""
     frame = restore.place.frame
     keywords = frame.function.node.params.star_kwarg if frame.function else None
@@ -267,9 +274,14 @@ def _restores_keywords(store: Store, restore: Event) -> Spot | None:
         return None
     given = frame.cells[keywords.name.value].writes[0].value
     keys = [origin.keys[0] for origin in store.run.checkpoints.origins(restore.value) if origin.keys]
-    is_careful = re.search(r"\bif \w+ in \w+ and \w+ is not None:", frame.function.text)
-    if is_careful and isinstance(given, DictValue) and any(key in given.entries for key in keys):
-        return Spot(frame.caller, frame.entered, restore.guard)
+    if not isinstance(given, DictValue) or not any(key in given.entries for key in keys):
+        return None
+    function = definition(editor, frame.function)
+    view = editor.view(function)
+    for tests in (conjuncts(branch.test) for branch in view.walk(function, cst.If)):
+        # `if name in checkpoint and value is not None`, so older checkpoints still load.
+        if len(tests) == 2 and compared(view, tests[0], cst.In) and compared(view, tests[1], cst.IsNot, "None"):
+            return Spot(frame.caller, frame.entered, restore.guard)
     return None
 
 
@@ -281,3 +293,50 @@ def _key_for(store: Store, state: State) -> str:
     name = plain_name(state.name) if state.value in store.run.timeline.trace.names else state.role
     keys = [entry.keys[0] for entry in store.saves[0].entries if entry.keys and isinstance(entry.value, Snapshot)]
     return f"{name}_state_dict" if keys and all(str(key).endswith("_state_dict") for key in keys) else name
+
+
+def _namesakes(run: Run, state: State) -> list[State]:
+    """It and the others that one finding stands for, since their messages read alike."""
+    looks = state.name, state.saved, state.restored
+    alike = (each for each in run.with_role(state.role) if (each.name, each.saved, each.restored) == looks)
+    return [each for each in alike if run.timeline.possible(each.built_guard, state.built_guard)]
+
+
+def _keep_group(run: Run, state: State, editor: Editor, store: Store) -> bool:
+    """Give the container that holds just these objects one entry. Tells whether there is such a container."""
+    states = _namesakes(run, state)
+    if len(states) < 2 or not all(each.model or each.defines("state_dict") for each in states):
+        return False
+    for made in filter(run.before, run.timeline.events(Kind.ASSIGN)):
+        group = made.value
+        if isinstance(group, DictValue | ListValue) and set(group.parts()) == {each.value for each in states}:
+            break
+    else:
+        return False
+    is_dict = isinstance(group, DictValue)
+
+    def take(code: str, _site: Site) -> str:
+        if is_dict:
+            return f"{{name: each.state_dict() for name, each in {code}.items()}}"
+        return f"[each.state_dict() for each in {code}]"
+
+    def put(code: str, data: str, at: cst.CSTNode) -> str:
+        key, saved = editor.fresh_name("name" if is_dict else "index", at), editor.fresh_name("saved", at)
+        pairs = f"{data}.items()" if is_dict else f"enumerate({data})"
+        return f"for {key}, {saved} in {pairs}:\n    {code}[{key}].load_state_dict({saved})"
+
+    keys, courier = (store.free_key(editor, plain_name(made.place.code)),), Courier.of(run, editor, group)
+    absence = Absence.after_saving(add_to_saves(editor, store, keys, courier, take))
+    ready = max([made, *(getattr(each.value, "built", made) for each in states)], key=lambda event: event.time)
+    add_restore(editor, store, Restore(keys, put, courier, ready, absence))
+    return True
+
+
+def _require_same_wrapping(run: Run, owner: Value, capture: Place) -> None:
+    """A wrapper such as DistributedDataParallel puts a prefix on every key, and the analysis sees through it."""
+    assigned = {e.place.statement for e in run.timeline.events(Kind.ASSIGN) if e.value is owner and run.before(e)}
+    made = [each for each in assigned if not hasattr(each, "params") and any(nodes_in(each, cst.Call))]
+    callee = getattr(capture.node, "func", capture.node)
+    is_unwrapped = any(each.attr.value in ("module", "_orig_mod") for each in nodes_in(callee, cst.Attribute))
+    if len(made) > 1 or is_unwrapped or any(nodes_in(callee, cst.Call)):
+        raise NoFixError("the weights may be saved through a wrapper such as DDP, which changes their keys")

@@ -6,9 +6,10 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
-from resumelint.repairs._anchors import common_block, guarded
-from resumelint.repairs._passing import Spot, plain_name, state_finder, value_finder
-from resumelint.repairs._store import Keys, Store
+from resumelint.repairs._naming import code_for, guarded_reference, reference_to
+from resumelint.repairs._sites import Spot, side_by_side, site_in, statement_at
+from resumelint.repairs._store import Store
+from resumelint.repairs._syntax import Keys, class_definition, definition, guarded, indented, last_statement, plain_name
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import DictValue, Function, Object, Snapshot, Value
@@ -43,7 +44,7 @@ def _add_to_live_dicts(run: Run, editor: Editor, store: Store, value: Value) -> 
     assert store.load is not None
     if not all("live" in save.traits for save in store.saves):
         raise NoFixError("the load fills a dict of objects, but the save is given plain state")
-    key = store.free_key(plain_name(run.timeline.name(value)))
+    key = store.free_key(editor, plain_name(run.timeline.name(value)))
     dicts = [_dict_of(event) for event in (store.load, *store.saves)]
     for mapping in {each.place.node: each for each in dicts}.values():
         _add_object(run, editor, mapping, value, key)
@@ -58,7 +59,7 @@ def _dict_of(event: Event) -> DictValue:
 
 def _add_object(run: Run, editor: Editor, mapping: DictValue, value: Value, key: str) -> None:
     made = min((cell.writes[0] for cell in mapping.entries.values()), key=lambda write: write.time)
-    reference = value_finder(run, value)(Spot(mapping.place, made.time, made.guard))
+    reference = reference_to(run, value, Spot(mapping.place, made.time, made.guard))
     is_prepared_later = any(event.time > made.time for event in run.timeline.about(value, Kind.PREPARE))
     if reference is None or reference.optional or is_prepared_later:
         name, holder = run.timeline.name(value), run.timeline.name(mapping) or "state"
@@ -84,20 +85,16 @@ def _own_registry(run: Run) -> DictValue | None:
 
 def _register(run: Run, editor: Editor, value: Value) -> None:
     """`register_for_checkpointing`, on every run and before the load."""
-    load = next(
-        (each for each in run.timeline.events(Kind.LOAD) if "registry" in each.traits and run.before(each)), None
-    )
-    if load is None or load.subject is None or not _can_register(load.subject):
+    load = next((e for e in run.timeline.events(Kind.LOAD) if "registry" in e.traits and run.before(e)), None)
+    manager = load.subject if load else None
+    if not (load and isinstance(manager, Object) and manager.model and "saves-prepared" in manager.model.traits):
         raise NoFixError("the library that writes the checkpoint has no way to register another object")
-    manager, registered = value_finder(run, load.subject), state_finder(run, value)
     for spot in Spot(load.place, load.time, run.loop.guard).outward():
-        resume = _whole_resume(run, editor, spot)
-        if resume and (owner := manager(spot)) and (target := registered(spot)) and _is_ready(editor, value, resume):
-            editor.insert_before(
-                resume, guarded(f"{owner.code}.register_for_checkpointing({target.code})", target.test)
-            )
+        resume, owner = _whole_resume(run, editor, spot), code_for(run, manager, spot)
+        if resume and owner and (target := guarded_reference(run, value, spot)) and _is_ready(editor, value, resume):
+            editor.insert_before(resume, guarded(f"{owner}.register_for_checkpointing({target.code})", target.test))
             return
-    name, library = run.timeline.name(value), run.timeline.name(load.subject)
+    name, library = run.timeline.name(value), run.timeline.name(manager)
     raise NoFixError(
         f"`{name}` does not exist yet when the state is loaded",
         instead=f"# on every run, before the load\n{library}.register_for_checkpointing({name})",
@@ -106,17 +103,10 @@ def _register(run: Run, editor: Editor, value: Value) -> None:
 
 def _whole_resume(run: Run, editor: Editor, spot: Spot) -> Statement | None:
     """The statement that leads to the load and that every run reaches, in a function that trains or sets up."""
-    frame, resume = spot.place.frame, editor.statement(spot.place.location)
-    view = editor.view(resume)
-    if training := Spot(run.loop.place, run.loop.start, run.loop.guard).within(frame):
-        return view.statement_in(common_block(view, resume, editor.statement(training.place.location)), resume)
-    prepared = (
-        event for event in run.timeline.events(Kind.PREPARE) if run.timeline.follows(run.loop.guard, event.guard)
-    )
-    sites = [site for event in prepared if event.time < spot.time and (site := Spot.of(event).within(frame))]
-    if not sites:
-        return None
-    return view.statement_in(common_block(view, resume, editor.statement(sites[-1].place.location)), resume)
+    prepared = [each for each in run.timeline.events(Kind.PREPARE) if run.timeline.follows(run.loop.guard, each.guard)]
+    places = [run.loop.place, *(each.place for each in reversed(prepared) if each.time < spot.time)]
+    other = next(filter(None, (site_in(spot.place.frame, place) for place in places)), None)
+    return side_by_side(editor, statement_at(editor, spot.place), statement_at(editor, other))[0] if other else None
 
 
 def _is_ready(editor: Editor, value: Value, resume: Statement) -> bool:
@@ -125,10 +115,6 @@ def _is_ready(editor: Editor, value: Value, resume: Statement) -> bool:
     sites = value.built.place.callers() if isinstance(value, Object) else []
     own = (editor.statement(site.head) for site in sites if site.frame.file.path == view.source.path)
     return not any(resume in (statement, *view.ancestors(statement)) for statement in own)
-
-
-def _can_register(manager: Value) -> bool:
-    return isinstance(manager, Object) and manager.model is not None and "saves-prepared" in manager.model.traits
 
 
 def module_class(run: Run, editor: Editor) -> tuple[Object, cst.ClassDef]:
@@ -140,28 +126,17 @@ def module_class(run: Run, editor: Editor) -> tuple[Object, cst.ClassDef]:
     return module, class_definition(editor, module)
 
 
-def class_definition(editor: Editor, instance: Object) -> cst.ClassDef:
-    assert instance.cls is not None
-    name = instance.cls.node.name.value
-    view = editor.view(instance.cls.frame.file.path)
-    found = [node for node in view.walk(view.module, cst.ClassDef) if node.name.value == name]
-    if len(found) != 1:
-        raise NoFixError(f"several classes in the file are called `{name}`")
-    return found[0]
-
-
 def add_to_hook(editor: Editor, module: Object, cls: cst.ClassDef, hook: str, template: str) -> None:
     """Add code, in which `$` is the checkpoint, to one of Lightning's checkpoint hooks."""
     assert module.cls is not None
     method = module.cls.member(hook)
-    written = f"def {hook}(self, checkpoint):\n    " + template.replace("$", "checkpoint").replace("\n", "\n    ")
+    written = f"def {hook}(self, checkpoint):\n" + indented(template.replace("$", "checkpoint"))
     if method is None:
-        last = editor.view(cls).statements(cls.body)[-1]  # type: ignore[arg-type]
-        editor.insert_after(last, written, spaced=True)
+        editor.insert_after(last_statement(editor, cls), written, spaced=True)
     elif isinstance(method, Function) and method.owner is module.cls and len(method.node.params.params) == 2:
-        if "return" in method.text:
+        function = definition(editor, method)
+        if editor.view(function).walk(function, cst.Return):
             raise NoFixError(f"`{hook}` may return early", instead=written)
-        code = template.replace("$", method.node.params.params[1].name.value)
-        editor.insert_at_end(editor.find(method.piece.location(method.node), cst.FunctionDef), code)
+        editor.insert_at_end(function, template.replace("$", function.params.params[1].name.value))
     else:
         raise NoFixError(f"`{hook}` is inherited from another class", instead=written)

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import libcst as cst
 
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs import _libraries
-from resumelint.repairs._anchors import guarded
 from resumelint.repairs._keeping import keep_by_hand, readiness, saved_entry
+from resumelint.repairs._libraries import add_to_hook, module_class
+from resumelint.repairs._naming import Reference, guarded_reference, reference_to
 from resumelint.repairs._needs import Needs
-from resumelint.repairs._passing import Courier, Finder, Spot, plain_name, state_finder, value_finder
-from resumelint.repairs._reach import Reference
+from resumelint.repairs._passing import Courier
 from resumelint.repairs._restoring import Restore, add_restore
 from resumelint.repairs._saving import add_to_saves
-from resumelint.repairs._side_files import side_store
-from resumelint.repairs._store import Store, key_code, store_for_state, store_of
+from resumelint.repairs._side_files import in_own_files, store_with_room
+from resumelint.repairs._sites import Spot, state_of
+from resumelint.repairs._store import Absence, Store, store_of
+from resumelint.repairs._syntax import guarded, key_code, plain_name, refers_to
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.run.unpickling import Refusal
@@ -48,7 +51,6 @@ _CUDA = _Kind(
     "torch",
     is_tensor=True,
 )
-_PER_PROCESS_LOAD = 'torch.load(f"{path}.rng{rank}")'
 _EXPLICIT = {
     "torch.Generator": _Kind("{it}.get_state()", "{it}.set_state({data})", is_tensor=True),
     "RandomState": _Kind(_AS_LISTS % "{it}.get_state()", "{it}.set_state({data})"),
@@ -57,29 +59,31 @@ _EXPLICIT = {
 }
 
 
-def keep_generator(run: Run, state: State, editor: Editor) -> Fix:
+def keep_generator(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     """The fix for a generator that the checkpoint lacks."""
+    state = state_of(hazard)
     kind = _kind_of(state)
     if any(map(run.inside, run.timeline.about(state.value, Kind.SEED))):
         raise NoFixError("the loop seeds it again, which would undo a restore", instead=_seeding(state))
     is_global = isinstance(state.value, GlobalRng)
-    key = f"{state.name}_rng" if is_global else _key_for(run, state)
+    own_name = plain_name(state.name) if state.value in run.timeline.trace.names else "generator"
+    key = f"{state.name}_rng" if is_global else own_name
     message = f"Save and restore the state of {_in_words(state)}"
     if run.managed and is_global and not run.several_processes:
         _keep_in_hooks(run, editor, kind, key)
         return editor.fix(message)
-    store = store_for_state(run) or side_store(run)
+    store = store_with_room(run, editor)
     if not store.takes_values:
         raise NoFixError("the library that loads the checkpoint fills only objects that have `load_state_dict`")
     _require_own_state(store, state)
     if kind is _EXPLICIT["numpy"] and _has_array_state(state):
-        snapshot = f"{state.name}.bit_generator.state"
-        instead = f'checkpoint["{key}"] = json.dumps({snapshot}, default=np.ndarray.tolist)\n'
-        instead += f'{snapshot} = json.loads(checkpoint["{key}"])  # on a resume'
+        engine = f"{state.name}.bit_generator.state"
+        instead = f'checkpoint["{key}"] = json.dumps({engine}, default=np.ndarray.tolist)\n'
+        instead += f'{engine} = json.loads(checkpoint["{key}"])  # on a resume'
         Needs(run, editor).loadable(state, Refusal(True, "numpy arrays"), store.readers, instead)
     restore = _restore(editor, store, state, kind, (key,))
     keep_by_hand(run, state, editor, store, lambda it, site: _code(editor, kind.take, kind, it, site.node), restore)
-    if kind is _GLOBAL["torch"] and "cuda" in run.loop.place.frame.file.source.text:
+    if kind is _GLOBAL["torch"] and refers_to(editor, run.loop.place.frame, "cuda"):
         _keep_cuda(run, editor, store, state)
     return editor.fix(message)
 
@@ -88,21 +92,19 @@ def restore_generator(run: Run, state: State, editor: Editor) -> Fix:
     """The fix for a generator whose state the checkpoint holds already."""
     save, entry = saved_entry(run, state)
     store = store_of(run, save)
-    if store.fills(entry.keys) or not (
-        store.takes_values and store.holds_tensors and isinstance(entry.value, Snapshot)
-    ):
+    is_intact = store.takes_values and store.holds_tensors and isinstance(entry.value, Snapshot)
+    if store.fills(entry.keys) or not is_intact:
         raise NoFixError("the checkpoint's format or loader may not give the state back as it was taken")
     _require_own_state(store, state)
     restore = _restore(editor, store, state, _kind_of(state), entry.keys)
-    restore.test = "never" if store.always_holds(entry.keys) else "none"
-    add_restore(editor, store, restore)
+    add_restore(editor, store, replace(restore, absence=store.absence_of(entry.keys)))
     return editor.fix(f"Restore the state of {_in_words(state)}")
 
 
-def has_room_for(run: Run, state: State) -> bool:
+def has_room_for(run: Run, editor: Editor, state: State) -> bool:
     """A checkpoint can take the generator's state, and give each process its own back."""
     try:
-        store = store_for_state(run) or side_store(run)
+        store = store_with_room(run, editor)
     except NoFixError:
         return False
     return store.takes_values and _is_own_state(store, state)
@@ -135,12 +137,9 @@ def _may_launch_more(store: Store) -> bool:
 
 def _require_own_state(store: Store, state: State) -> None:
     if not _is_own_state(store, state):
-        take, put = generator_code(state, _PER_PROCESS_LOAD) or ("...", "...")
-        raise NoFixError(
-            "one checkpoint serves all processes, so each would get the first one's random numbers",
-            instead=f'# in every process, at each save\ntorch.save({take}, f"{{path}}.rng{{rank}}")\n'
-            f"# on a resume\n{put}",
-        )
+        take, put = generator_code(state, "$") or ("...", "...")
+        reason = "one checkpoint serves all processes, so each would get the first one's random numbers"
+        raise NoFixError(reason, instead=in_own_files("rng", take, put))
 
 
 def _seeding(state: State) -> str:
@@ -185,10 +184,6 @@ def _in_words(state: State) -> str:
     return f"`{state.name}`'s global generator" if isinstance(state.value, GlobalRng) else f"`{state.name}`"
 
 
-def _key_for(run: Run, state: State) -> str:
-    return plain_name(state.name) if state.value in run.timeline.trace.names else "generator"
-
-
 def _code(editor: Editor, template: str, kind: _Kind, it: str, at: cst.CSTNode, data: str = "") -> str:
     if kind.module:
         it = editor.name_for(kind.module, at, alias="np" if kind.module == "numpy" else None)
@@ -205,28 +200,16 @@ def _restore(editor: Editor, store: Store, state: State, kind: _Kind, keys: tupl
     def put(it: str, data: str, at: cst.CSTNode) -> str:
         return _code(editor, kind.put, kind, it, at, data + suffix)
 
-    courier = None if kind.module else Courier(editor, _finder(run, state.value))
+    courier = None if kind.module else Courier(editor, partial(_find, run, state.value))
     return Restore(keys, put, courier, _last_disturbance(run, state.value), last=True)
 
 
-def _finder(run: Run, generator: Value) -> Finder:
+def _find(run: Run, generator: Value, spot: Spot) -> Reference | None:
     """By its own name, or as the attribute of the loader that was given it."""
-    loaders = [
-        loader.state
-        for loader in run.loaders
-        if loader.state.argument("generator") is generator and not loader.prepared
-    ]
-
-    def find(spot: Spot) -> Reference | None:
-        through = (
-            value_finder(run, loader_state.value)(spot)
-            for loader_state in loaders
-            if loader_state.has("draws-on-start")
-        )
-        plain = (Reference(f"{each.code}.generator") for each in through if each and not (each.optional or each.others))
-        return state_finder(run, generator)(spot) or next(plain, None)
-
-    return find
+    loaders = (each.state for each in run.loaders if not each.prepared and each.state.has("draws-on-start"))
+    owners = (reference_to(run, each.value, spot) for each in loaders if each.argument("generator") is generator)
+    attributes = (Reference(f"{owner.code}.generator") for owner in owners if owner and owner.is_sole)
+    return guarded_reference(run, generator, spot) or next(attributes, None)
 
 
 def _last_disturbance(run: Run, generator: Value) -> Event | None:
@@ -234,10 +217,8 @@ def _last_disturbance(run: Run, generator: Value) -> Event | None:
     events = run.timeline.about(generator, Kind.SEED, Kind.DRAW)
     if generator is run.timeline.rng("torch"):
         drawing = [*run.with_role("model"), *(each for each in run.with_role("loader") if each.has("stateful"))]
-        events += [
-            *filter(None, (readiness(run, state.value) for state in drawing)),
-            *run.timeline.events(Kind.INITIALISE),
-        ]
+        events += filter(None, (readiness(run, state.value) for state in drawing))
+        events += run.timeline.events(Kind.INITIALISE)
     events += filter(None, [readiness(run, generator)])
     on_resume = [event for event in events if run.before(event) and run.timeline.possible(event.guard, run.resuming)]
     return max(on_resume, key=lambda event: event.time, default=None)
@@ -247,16 +228,15 @@ def _keep_cuda(run: Run, editor: Editor, store: Store, state: State) -> None:
     """On a GPU, dropout and the like draw from the device's generator."""
     if run.timeline.about(run.timeline.rng("cuda"), Kind.CAPTURE):
         return
-    restore = _restore(editor, store, state, _CUDA, (store.free_key("cuda_rng"),))
-    restore.test = "none"
+    restore = _restore(editor, store, state, _CUDA, (store.free_key(editor, "cuda_rng"),))
     add_to_saves(editor, store, restore.keys, None, lambda it, site: _code(editor, _CUDA.take, _CUDA, it, site.node))
-    add_restore(editor, store, restore)
+    add_restore(editor, store, replace(restore, absence=Absence.NONE))
 
 
 def _keep_in_hooks(run: Run, editor: Editor, kind: _Kind, key: str) -> None:
-    module, cls = _libraries.module_class(run, editor)
+    module, cls = module_class(run, editor)
     item = f"$[{key_code(key)}]"
     take = _code(editor, kind.take, kind, "", cls)
     put = _code(editor, kind.put, kind, "", cls, item + (".cpu()" if kind.is_tensor else ""))
-    _libraries.add_to_hook(editor, module, cls, "on_save_checkpoint", f"{item} = {take}")
-    _libraries.add_to_hook(editor, module, cls, "on_load_checkpoint", guarded(put, f"{key_code(key)} in $"))
+    add_to_hook(editor, module, cls, "on_save_checkpoint", f"{item} = {take}")
+    add_to_hook(editor, module, cls, "on_load_checkpoint", guarded(put, f"{key_code(key)} in $"))

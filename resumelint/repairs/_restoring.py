@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.repairs._anchors import Anchor, anchors, common_block, guarded
-from resumelint.repairs._carrying import carry
-from resumelint.repairs._passing import Courier, Spot, plain_name
-from resumelint.repairs._reach import Reference
-from resumelint.repairs._store import Keys, Store, item_code, key_code
-from resumelint.repairs._stored import Stored
+from resumelint.edits.view import Statement
+from resumelint.repairs._anchors import Anchor, anchors
+from resumelint.repairs._naming import Reference
+from resumelint.repairs._passing import Courier
+from resumelint.repairs._returning import carry
+from resumelint.repairs._sites import Spot, side_by_side, statement_at
+from resumelint.repairs._store import Absence, Store, Stored
+from resumelint.repairs._syntax import Keys, guarded, item_code, key_code, plain_name
 from resumelint.trace.events import Event
 
 Putter = Callable[[str, str, cst.CSTNode], str]
@@ -30,8 +31,7 @@ class Restore:
     courier: Courier | None = None
     after: Event | None = None
     """The last event that has to come first, such as building the object."""
-    test: str = "in"
-    """How an entry that is not there shows: it is not `in` the checkpoint, is `none`, is `empty`, or `never`."""
+    absence: Absence = Absence.NO_KEY
     last: bool = False
 
 
@@ -48,62 +48,52 @@ def add_restore(editor: Editor, store: Store, restore: Restore) -> Reference:
     target = courier.bring(anchor.spot) if courier else Reference("")
     checkpoint = anchor.mapping(editor, store)
     code = restore.put(target.code, item_code(checkpoint, restore.keys), anchor.statement)
-    anchor.insert(editor, guarded(code, target.test, _has_entry(checkpoint, restore)))
+    anchor.insert(editor, guarded(code, target.test, restore.absence.test(checkpoint, restore.keys)))
     return target
-
-
-def _has_entry(checkpoint: str, restore: Restore) -> str:
-    mapping, key = item_code(checkpoint, restore.keys[:-1]), key_code(restore.keys[-1])
-    tests = {"in": f"{key} in {mapping}", "none": f"{mapping}.get({key}) is not None", "empty": f"{mapping}.get({key})"}
-    return tests.get(restore.test, "")
 
 
 def _restore_later(editor: Editor, store: Store, restore: Restore, candidates: list[Anchor]) -> Reference:
     """Keep the entry in a variable until the object exists, since the checkpoint is only there on a resume."""
-    run = store.run
-    for anchor in candidates:
-        frame = anchor.spot.place.frame
-        ready = Spot.of(restore.after).within(frame) if restore.after else None
-        training = Spot(run.loop.place, run.loop.start, run.loop.guard).within(frame)
-        if ready is None or training is None or isinstance(anchor.statement, cst.Return):
-            continue
-        target = restore.courier.find(training) if restore.courier else Reference("")
-        view = editor.view(anchor.statement)
-        built, loop = (editor.statement(spot.place.location) for spot in (ready, training))
-        block = common_block(view, anchor.statement, built, loop)
-        first, second = view.statement_in(block, anchor.statement), view.statement_in(block, built)
-        if target is None or second is view.statement_in(block, loop):
-            continue
-        name = editor.fresh_name(_state_name(restore), first)
-        if first is not anchor.statement:
-            editor.insert_before(first, f"{name} = None")
-        mapping = item_code(anchor.mapping(editor, store), restore.keys[:-1])
-        anchor.insert(editor, f"{name} = {mapping}.get({key_code(restore.keys[-1])})")
-        test = name if restore.test == "empty" else f"{name} is not None"
-        editor.insert_after(second, guarded(restore.put(target.code, name, second), target.test, test))
-        return target
-    return _restore_elsewhere(editor, store, restore)
-
-
-def _restore_elsewhere(editor: Editor, store: Store, restore: Restore) -> Reference:
-    """Carry the entry from the function that reads the checkpoint to the one that makes the object."""
-    run = store.run
-    for ready in Spot.of(restore.after).outward() if restore.after else ():
-        training = Spot(run.loop.place, run.loop.start, run.loop.guard).within(ready.place.frame)
-        target = restore.courier.find(training) if restore.courier and training else Reference("")
-        if training is None or target is None:
-            continue
-        view = editor.view(ready.place.location)
-        built, loop = (editor.statement(spot.place.location) for spot in (ready, training))
-        block = common_block(view, built, loop)
-        if (last := view.statement_in(block, built)) is view.statement_in(block, loop):
-            break
-        name = carry(editor, Stored(store, restore.keys, annotation="object"), _state_name(restore), "None", ready)
-        test = name if restore.test == "empty" else f"{name} is not None"
-        editor.insert_after(last, guarded(restore.put(target.code, name, last), target.test, test))
-        return target
+    steps = list(Spot.of(restore.after).outward()) if restore.after else []
+    for anchor in (each for each in candidates if not isinstance(each.statement, cst.Return)):
+        ready = next((spot for spot in steps if spot.place.frame is anchor.spot.place.frame), None)
+        if ready and (found := _before_training(editor, store, restore, ready, anchor.statement)):
+            target, (first, built, loop) = found
+            if built is loop:
+                continue
+            name = editor.fresh_name(_state_name(restore), first)
+            if first is not anchor.statement:
+                editor.insert_before(first, f"{name} = None")
+            mapping = item_code(anchor.mapping(editor, store), restore.keys[:-1])
+            anchor.insert(editor, f"{name} = {mapping}.get({key_code(restore.keys[-1])})")
+            return _put_after(editor, built, restore, target, name)
+    # The checkpoint is read in another function than the one that makes the object.
+    for ready in steps:
+        if found := _before_training(editor, store, restore, ready):
+            target, (built, loop) = found
+            if built is loop:
+                break
+            name = carry(editor, Stored(store, restore.keys, annotation="object"), _state_name(restore), "None", ready)
+            return _put_after(editor, built, restore, target, name)
     raise NoFixError("at no point before training are both the loaded checkpoint and the finished object at hand")
 
 
+def _before_training(
+    editor: Editor, store: Store, restore: Restore, ready: Spot, *others: Statement
+) -> tuple[Reference, list[Statement]] | None:
+    """Where one function finishes the object and then trains: its name there, and those statements side by side."""
+    training = Spot.before(store.run.loop).within(ready.place.frame)
+    target = restore.courier.find(training) if restore.courier and training else Reference("")
+    if training is None or target is None:
+        return None
+    return target, side_by_side(editor, *others, *(statement_at(editor, spot.place) for spot in (ready, training)))
+
+
+def _put_after(editor: Editor, statement: Statement, restore: Restore, target: Reference, name: str) -> Reference:
+    test = name if restore.absence is Absence.EMPTY else f"{name} is not None"
+    editor.insert_after(statement, guarded(restore.put(target.code, name, statement), target.test, test))
+    return target
+
+
 def _state_name(restore: Restore) -> str:
-    return re.sub("_state(_dict)?$", "", plain_name(str(restore.keys[-1])).lower()) + "_state"
+    return plain_name(str(restore.keys[-1])).lower().removesuffix("_state_dict").removesuffix("_state") + "_state"

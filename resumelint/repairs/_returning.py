@@ -1,4 +1,4 @@
-"""Getting a stored value out of the helper that reads the checkpoint."""
+"""Getting a stored value out of the function that reads the checkpoint, to the one that needs it."""
 
 from __future__ import annotations
 
@@ -8,14 +8,90 @@ from itertools import pairwise
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.repairs._anchors import Anchor, guarded
-from resumelint.repairs._passing import Courier, Spot, plain_name, takes_arguments
-from resumelint.repairs._reach import Reference
-from resumelint.repairs._store import key_code
-from resumelint.repairs._stored import Stored, plus
+from resumelint.repairs._anchors import Anchor, anchors
+from resumelint.repairs._naming import Reference
+from resumelint.repairs._passing import Courier, takes_arguments
+from resumelint.repairs._sites import Spot, side_by_side, statement_at
+from resumelint.repairs._store import Absence, Stored
+from resumelint.repairs._syntax import called, definition, guarded, key_code, last_statement, numbered, plain_name, plus
 from resumelint.run.arithmetic import sums
-from resumelint.trace.events import Event, Frame
-from resumelint.trace.values import Function
+from resumelint.trace.events import Frame
+from resumelint.trace.values import Class, Function, Object
+
+
+def carry(editor: Editor, stored: Stored, wanted: str, initial: str, use: Spot) -> str:
+    """Code at `use` for a new variable, which holds the stored value on a resume and `initial` otherwise."""
+    candidates = anchors(editor, stored.store, last=True)
+    if not candidates:
+        raise NoFixError("the loaded checkpoint is in no variable from which another entry could be read")
+    frames = [spot.place.frame for spot in use.outward()]
+    anchor = min(
+        candidates, key=lambda each: (each.spot.place.frame not in frames, each.spot.place.frame is not frames[0])
+    )
+    reader = anchor.spot.place.frame
+    owner = reader.receiver if reader not in frames and _is_method(reader) else None
+    method = next((frame for frame in frames if frame.receiver is owner and _is_method(frame)), None)
+    if isinstance(owner, Object) and method and (name := _new_attribute(editor, anchor, owner, wanted, initial)):
+        anchor.assign(editor, stored, name)
+        home = method
+    else:
+        home = next(frame for frame in frames if anchor.spot.within(frame))
+        name = _new_variable(editor, stored, anchor, wanted, initial, use.within(home) or use)
+    annotation = stored.annotation if initial != "None" else None
+    return Courier.of_variable(editor, name, home, initial, annotation).bring(use).code
+
+
+def _is_method(frame: Frame) -> bool:
+    return frame.function is not None and "self" in frame.cells and frame.receiver is not None
+
+
+def _new_attribute(editor: Editor, anchor: Anchor, owner: Object, wanted: str, initial: str) -> str | None:
+    """An attribute that `__init__` assigns before any resume."""
+    init = _plain_init(editor, owner.cls)
+    if owner.cls is None or init is None or any("__slots__" in cls.frame.cells for cls in owner.cls.lineage):
+        return None
+    taken = {*(owner.attrs or {}), *(name for cls in owner.cls.lineage for name in cls.frame.cells)}
+    for view in {editor.view(cls.frame.file.path) for cls in owner.cls.lineage}:
+        uses = (view.parent(use.node) for use in view.names.uses_of("self"))
+        taken |= {use.attr.value for use in uses if isinstance(use, cst.Attribute)}
+    code = f"self.{numbered(wanted, taken)}"
+    for place in anchor.spot.place.callers():
+        function = place.frame.function
+        if place.frame.receiver is owner and function and function.name == "__init__":
+            view, end = editor.view(place.head), last_statement(editor, definition(editor, function))
+            editor.insert_before(view.statement_in(view.block(end), statement_at(editor, place)), f"{code} = {initial}")
+            return code
+    # A base class that reads the checkpoint has other subclasses, which need the attribute too.
+    reader = anchor.spot.place.frame.function
+    base = _plain_init(editor, reader.owner if reader else None)
+    if base is None or not (base is init or "__init__" in map(called, editor.view(init).walk(init, cst.Call))):
+        return None
+    editor.insert_at_end(base, f"{code} = {initial}")
+    return code
+
+
+def _plain_init(editor: Editor, cls: Class | None) -> cst.FunctionDef | None:
+    """The class's `__init__`, if that always runs to its end."""
+    init = cls.member("__init__") if cls else None
+    node = definition(editor, init) if isinstance(init, Function) else None
+    return None if node is None or editor.view(node).walk(node, cst.Return) else node
+
+
+def _new_variable(editor: Editor, stored: Stored, anchor: Anchor, wanted: str, initial: str, use: Spot) -> str:
+    """A variable of the function that leads both to the resume and to the use."""
+    resume = anchor.spot.within(use.place.frame) or anchor.spot
+    is_here = resume is anchor.spot
+    statement = anchor.statement if is_here else editor.statement(resume.place.location)
+    first, later = side_by_side(editor, statement, statement_at(editor, use.place))
+    if first is later or resume.time > use.time:
+        raise NoFixError("the checkpoint is read only after the value is needed")
+    name = editor.fresh_name(wanted, first)
+    editor.insert_before(first, f"{name} = {initial}")
+    if is_here:
+        anchor.assign(editor, stored, name)
+    else:
+        hand_back(editor, stored, anchor, resume, name, initial)
+    return name
 
 
 def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target: str, initial: str) -> None:
@@ -39,10 +115,8 @@ def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target
         editor.add_parameter(function, name, {node: target}, default=default, annotation=annotation)
         if inner is spots[0]:
             # Other callers may read checkpoints of another kind.
-            is_sure = stored.is_sure and _is_sole_use(editor, function, inner.place.frame, node)
-            anchor.insert(
-                editor, replace(stored, is_sure=is_sure).assignment(name, anchor.mapping(editor, stored.store))
-            )
+            is_shared = stored.absence is Absence.NEVER and not _is_sole_use(editor, function, inner.place.frame, node)
+            anchor.assign(editor, replace(stored, absence=Absence.NO_KEY) if is_shared else stored, name)
         if is_dropped:
             editor.give_result(function, name, annotation=stored.annotation)
             editor.assign_result(node, target)
@@ -53,7 +127,7 @@ def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target
 
 def _can_return(editor: Editor, stored: Stored, frame: Frame, call: Spot) -> bool:
     """The helper can give one more result, and no other caller would mind."""
-    if not takes_arguments(frame):
+    if not takes_arguments(editor, frame):
         return False
     function, node = definition(editor, frame.function), editor.find(call.place.location, cst.Call)
     trial, place = editor.trial(), editor.view(function).location(function)
@@ -78,26 +152,6 @@ def _fill_dict(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, targe
     code = stored.assignment(f"{inner.code}[{key}]", anchor.mapping(editor, stored.store))
     anchor.insert(editor, guarded(code, inner.test))
     editor.insert_after(statement, f"{target} = {box}[{key}]")
-
-
-def returned_for(editor: Editor, anchor: Anchor, write: Event) -> cst.BaseExpression | None:
-    """Where an assignment takes its value from the helper that reads the checkpoint: that part of the last `return`."""
-    frame = anchor.spot.place.frame
-    if frame.caller is None or frame.caller.statement is not write.place.statement:
-        return None
-    statement, function = editor.statement(frame.caller.location), definition(editor, frame.function)
-    last = editor.view(function).statements(function.body)[-1]  # type: ignore[arg-type]
-    if not isinstance(statement, cst.Assign) or not isinstance(last, cst.Return) or len(statement.targets) != 1:
-        return None
-    if statement.value is not editor.find(frame.caller.location, cst.Call):
-        return None
-    targets, results = statement.targets[0].target, last.value
-    if not isinstance(targets, cst.Tuple):
-        return results
-    if not isinstance(results, cst.Tuple) or len(results.elements) != len(targets.elements):
-        return None
-    pairs = zip(targets.elements, results.elements, strict=True)
-    return next((result.value for target, result in pairs if editor.code(target.value) == write.place.code), None)
 
 
 def _parameter_name(editor: Editor, wanted: str, function: cst.FunctionDef) -> str:
@@ -138,14 +192,8 @@ def _assigns_outer(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, t
     if target in editor.view(function).names.locals(function) or (is_global and has_result and not frame.shared):
         return False
     editor.declare(function, target, cst.Global if is_global else cst.Nonlocal)
-    anchor.insert(editor, stored.assignment(target, anchor.mapping(editor, stored.store)))
+    anchor.assign(editor, stored, target)
     return True
-
-
-def definition(editor: Editor, function: Function | None) -> cst.FunctionDef:
-    if function is None:
-        raise NoFixError("the checkpoint is read at the top level of another module")
-    return editor.find(function.piece.location(function.node), cst.FunctionDef)
 
 
 def _is_sole_use(editor: Editor, function: cst.FunctionDef, frame: Frame, call: cst.Call) -> bool:

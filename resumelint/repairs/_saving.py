@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import collections
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.repairs._passing import Courier, Spot, takes_arguments
-from resumelint.repairs._reach import Reference, expression_for
+from resumelint.repairs._naming import Reference, code_for
+from resumelint.repairs._passing import Courier, takes_arguments
 from resumelint.repairs._side_files import SideFile, side_file
-from resumelint.repairs._store import Keys, Store, item_code
+from resumelint.repairs._sites import Spot
+from resumelint.repairs._store import Store
+from resumelint.repairs._syntax import Keys, called, guarded, item_code
 from resumelint.run.run import Run
 from resumelint.trace.events import Entry, Event
 from resumelint.trace.values import DictValue, Snapshot
@@ -39,10 +41,9 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
     """Make every save write the entry. Gives the references through which it is taken."""
     done: dict[cst.CSTNode, tuple[Site, str, Reference]] = {}
     references = []
-    if store.is_delegated:
-        editor.doubt("code that is not in sight writes the checkpoint, and may keep only the keys that it knows")
+    store.doubt_if_delegated(editor)
     choices = [_usable_sites(editor, store, save, keys[:-1], courier) for save in store.saves]
-    shared = Counter(node for sites in choices for node in {site.node for site in sites})
+    shared = collections.Counter(node for sites in choices for node in {site.node for site in sites})
     for sites in choices:
         site = max(sites, key=lambda site: shared[site.node])
         reference = courier.bring(site.spot) if courier else Reference("")
@@ -52,10 +53,8 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
         if earlier != value or (other.exists and reference.exists and other.exists != reference.exists):
             raise NoFixError("one helper saves for several callers, which would each need another entry")
         # The object may be missing in only one of a helper's calls.
-        either = Reference(
-            reference.code, reference.optional or other.optional, exists=reference.exists or other.exists
-        )
-        done[site.node] = site, value, either
+        optional, exists = reference.optional or other.optional, reference.exists or other.exists
+        done[site.node] = site, value, Reference(reference.code, optional, exists=exists)
     for site, value, reference in done.values():
         _write(editor, site, keys[-1], value, reference)
     return references
@@ -63,15 +62,14 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
 
 def _write(editor: Editor, site: Site, key: object, value: str, reference: Reference) -> None:
     test = reference.exists if value == reference.code else reference.test
+    or_none = f"{value} if {test} else None" if test else value
     if site.file:
-        editor.insert_after(site.node, site.file.saving(key, f"{value} if {test} else None" if test else value))
-        return
-    if not site.mapping:
-        editor.add_entry(site.node, str(key), f"{value} if {test} else None" if test else value)
-        return
-    code = f"{item_code(site.mapping, (key,))} = {value}"
-    insert = editor.insert_before if site.before else editor.insert_after
-    insert(site.node, f"if {test}:\n    {code}" if test else code)
+        editor.insert_after(site.node, site.file.saving(key, or_none))
+    elif site.mapping:
+        insert = editor.insert_before if site.before else editor.insert_after
+        insert(site.node, guarded(f"{item_code(site.mapping, (key,))} = {value}", test))
+    else:
+        editor.add_entry(site.node, str(key), or_none)
 
 
 def _usable_sites(editor: Editor, store: Store, save: Event, prefix: Keys, courier: Courier | None) -> list[Site]:
@@ -108,7 +106,7 @@ def _sites(editor: Editor, run: Run, save: Event, prefix: Keys) -> Iterator[Site
             yield _among_keywords(editor, site) or site
     if not prefix and isinstance(save.value, DictValue) and not save.value.state_of:
         for spot in Spot.of(save).outward():
-            name = expression_for(run, save.value, spot.place, spot.time, spot.guard)
+            name = code_for(run, save.value, spot)
             if name and isinstance(spot.place.statement, cst.Expr | cst.Assign):
                 yield Site(save, spot, editor.statement(spot.place.location), name, before=True)
 
@@ -117,7 +115,7 @@ def _among_keywords(editor: Editor, site: Site) -> Site | None:
     """The call of a helper that spreads its `**keywords` into the checkpoint."""
     function = site.spot.place.frame.function
     keywords = function.node.params.star_kwarg if function else None
-    if keywords is None or not isinstance(site.node, cst.Dict) or not takes_arguments(site.spot.place.frame):
+    if keywords is None or not isinstance(site.node, cst.Dict) or not takes_arguments(editor, site.spot.place.frame):
         return None
     spread = [editor.code(each.value) for each in site.node.elements if isinstance(each, cst.StarredDictElement)]
     call = list(site.spot.outward())[1]
@@ -144,15 +142,12 @@ def _beside(editor: Editor, save: Event, write: Event) -> Site | None:
             return Site(save, spot, literal)
     if isinstance(node, cst.Subscript) and isinstance(parent, cst.AssignTarget):
         statement = view.statement(node)
-        is_in_loop = view.enclosing(statement, cst.For) is not None and not isinstance(_index(node), cst.BaseString)
+        is_fixed = isinstance(getattr(node.slice[0].slice, "value", None), cst.BaseString)
+        is_in_loop = view.enclosing(statement, cst.For) is not None and not is_fixed
         return None if is_in_loop else Site(save, spot, statement, view.code(node.value))
-    if isinstance(node, cst.Call) and view.code(node.func).rpartition(".")[2] in ("dict", "OrderedDict", "update"):
+    if isinstance(node, cst.Call) and called(node) in ("dict", "OrderedDict", "update"):
         if any(arg.keyword for arg in node.args):
             return Site(save, spot, node)
         if node.args and isinstance(node.args[0].value, cst.Dict):
             return Site(save, spot, node.args[0].value)
     return None
-
-
-def _index(node: cst.Subscript) -> cst.CSTNode | None:
-    return getattr(node.slice[0].slice, "value", None)

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.repairs._sites import given
-from resumelint.repairs._store import Store, key_code
+from resumelint.repairs._store import Store, store_for_state
+from resumelint.repairs._syntax import binding_with, given, key_code, plain_name, refers_to
 from resumelint.run.run import Run
+from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Loaded, Snapshot
 
-_PURE = re.compile(r"(os\.path\.|osp\.)\w+|(pathlib\.)?Path|str|int|len")
+_PURE = ("Path", "pathlib.Path", "str", "int", "len")
 
 
 @dataclass(frozen=True)
@@ -26,21 +27,20 @@ class SideFile:
         return f"{self.writer}({{{key_code(key)}: {value}}}, {self.path})"
 
 
-def side_store(run: Run) -> Store:
+def side_store(run: Run, editor: Editor) -> Store:
     """The checkpoint beside which a new file can stand."""
     for root in run.loaded:
         saves = [save for save in run.checkpoints.sources(root) if save in run.resume_saves]
         if not isinstance(root, Loaded) or not any(map(run.inside, saves)):
             continue
-        if _is_folder(root.event, saves) or _is_one_file(run, root, saves):
+        if _is_folder(editor, root.event, saves) or _is_one_file(run, root, saves):
             return Store(run, root, saves, is_beside=True)
     raise NoFixError("the checkpoint is no dict that could take another entry")
 
 
-def _is_folder(load: Event, saves: list[Event]) -> bool:
-    texts = (event.place.frame.file.source.text for event in (load, *saves))
-    is_renamed = any("automatic_checkpoint_naming" in text for text in texts)
-    return all({"registry", "folder"} <= save.traits for save in saves) and not is_renamed
+def _is_folder(editor: Editor, load: Event, saves: list[Event]) -> bool:
+    is_renamed = (refers_to(editor, event.place.frame, "automatic_checkpoint_naming") for event in (load, *saves))
+    return all({"registry", "folder"} <= save.traits for save in saves) and not any(is_renamed)
 
 
 def _is_one_file(run: Run, root: Loaded, saves: list[Event]) -> bool:
@@ -59,31 +59,28 @@ def side_file(editor: Editor, event: Event) -> SideFile:
     if "registry" not in event.traits:
         path = _path(editor, given(editor, call, "f", int(is_save)))
         return SideFile(_with_suffix(editor, path), editor.code(call.func))
-    folder = editor.code(_path(editor, given(editor, call, "output_dir" if is_save else "input_dir", 0)))
-    manager = editor.code(call.func).rpartition(".")[0]
-    join = f"{editor.name_for('os', call)}.path.join("
-    parts = re.fullmatch(rf"{re.escape(join)}([^()\n]*[^,])\)", folder)
-    return SideFile(f'{join}{parts[1] if parts else folder}, "extra_state.pt")', f"{manager}.save")
+    folder = _path(editor, given(editor, call, "output_dir" if is_save else "input_dir", 0))
+    manager, join = editor.code(call.func).rpartition(".")[0], f"{editor.name_for('os', call)}.path.join"
+    is_joined = isinstance(folder, cst.Call) and editor.code(folder.func) == join
+    parts = [arg.star + editor.code(arg.value) for arg in getattr(folder, "args", ())] if is_joined else []
+    return SideFile(f'{join}({", ".join(parts) or editor.code(folder)}, "extra_state.pt")', f"{manager}.save")
 
 
 def _path(editor: Editor, node: cst.BaseExpression) -> cst.BaseExpression:
     view = editor.view(node)
-    if not all(_PURE.fullmatch(view.code(call.func)) for call in view.walk(node, cst.Call)):
+    callees = [view.code(call.func) for call in view.walk(node, cst.Call)]
+    if not all(callee in _PURE or callee.rpartition(".")[0] in ("os.path", "osp") for callee in callees):
         raise NoFixError("the path cannot be worked out again")
-    if any(isinstance(outer, cst.With) and _binds(editor, outer, node) for outer in view.ancestors(node)):
+    if binding_with(view, node):
         raise NoFixError("this is an open file, not its name")
     return node
-
-
-def _binds(editor: Editor, block: cst.With, name: cst.BaseExpression) -> bool:
-    return any(item.asname and editor.code(item.asname.name) == editor.code(name) for item in block.items)
 
 
 def _with_suffix(editor: Editor, path: cst.BaseExpression) -> str:
     code = editor.code(path)
     if isinstance(path, cst.SimpleString | cst.FormattedString) and len(path.quote) == 1:
         return f"{code[:-1]}.extra{code[-1]}"
-    return f'str({code}) + ".extra"' if re.search("[\"'\n]", code) else f'f"{{{code}}}.extra"'
+    return f'str({code}) + ".extra"' if set(code) & set("\"'\n") else f'f"{{{code}}}.extra"'
 
 
 def sibling_load(run: Run, editor: Editor, save: Event) -> tuple[Event, str] | None:
@@ -109,4 +106,21 @@ def _words_of_path(editor: Editor, save: Event) -> list[str]:
 
 
 def _words(code: str) -> list[str]:
+    """Split so that a file's name is one part, and the parts join up to the code again."""
     return re.split(r"([\w.]+)", code)
+
+
+def store_with_room(run: Run, editor: Editor) -> Store:
+    """The checkpoint's own dict if it can take tensors, or else a file beside it."""
+    return store_for_state(run) or side_store(run, editor)
+
+
+def in_own_files(name: str, take: str, put: str) -> str:
+    """What to write by hand where each process has state of its own. In `put`, `$` stands for what was saved."""
+    path = f'f"{{path}}.{name}{{torch.distributed.get_rank()}}"'
+    loading = put.replace("$", f"torch.load({path})")
+    return f"# in every process, at each save\ntorch.save({take}, {path})\n# on a resume\n{loading}"
+
+
+def state_in_own_files(state: State) -> str:
+    return in_own_files(plain_name(state.name), f"{state.name}.state_dict()", f"{state.name}.load_state_dict($)")

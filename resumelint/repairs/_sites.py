@@ -1,23 +1,55 @@
-"""Relates the events of a run to the statements that cause them, for the fixes that rewrite or reorder code."""
+"""Relates the events of a run to the statements and calls that cause them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import libcst as cst
 
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.edits.view import Statement
-from resumelint.repairs._reach import Reference, reference_to
+from resumelint.edits.view import Block, Statement
 from resumelint.run.run import Run
 from resumelint.run.states import State
-from resumelint.trace.events import Event, Frame, Kind, Place
+from resumelint.trace.events import Event, Frame, Kind, Loop, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Value
 
 MAY_DRAW = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.CALL)
 """The events that may take numbers from a global generator."""
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place at one moment of the walk."""
+
+    place: Place
+    time: int
+    guard: Guard
+
+    @classmethod
+    def of(cls, event: Event) -> Spot:
+        return cls(event.place, event.time, event.guard)
+
+    @classmethod
+    def before(cls, loop: Loop) -> Spot:
+        """As the loop is reached, and as each of its turns begins."""
+        return cls(loop.place, loop.start, loop.guard)
+
+    def outward(self) -> Iterator[Spot]:
+        """This spot, then the call that led to it, and so on."""
+        yield self
+        frame = self.place.frame
+        if frame.caller:
+            yield from Spot(frame.caller, frame.entered, self.guard).outward()
+
+    def within(self, frame: Frame) -> Spot | None:
+        """Where that call of a function stands while this happens."""
+        return next((spot for spot in self.outward() if spot.place.frame is frame), None)
+
+
+At = Spot | Event
+"""Code that is put in there runs just before the event."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +60,6 @@ class Apart:
     first: Statement
     between: list[Statement]
     second: Statement
-
-
-def argument_code(call: Place, position: int) -> str:
-    """The user's text for an argument of a call, to be shown; nothing if there is none."""
-    args = getattr(call.node, "args", ())
-    return call.at(args[position].value).code if position < len(args) else ""
 
 
 def site_in(frame: Frame, place: Place) -> Place | None:
@@ -51,15 +77,11 @@ def apart(editor: Editor, earlier: Place, later: Place) -> Apart:
         other = site_in(site.frame, later)
         if other is None:
             continue
-        view = editor.view(site.head)
-        one, two = statement_at(editor, site), statement_at(editor, other)
-        block, outer = view.block(one), set(view.ancestors(two))
-        while block not in outer:
-            block = view.block(block)
-        siblings = view.statements(block)
-        start, end = (siblings.index(view.statement_in(block, each)) for each in (one, two))
+        first, second = side_by_side(editor, statement_at(editor, site), statement_at(editor, other))
+        siblings = editor.view(first).siblings(first)
+        start, end = siblings.index(first), siblings.index(second)
         if start < end:
-            return Apart(site.frame, siblings[start], siblings[start + 1 : end], siblings[end])
+            return Apart(site.frame, first, siblings[start + 1 : end], second)
         break
     raise NoFixError(f"`{_short(earlier)}` and `{_short(later)}` do not follow each other in one block")
 
@@ -86,34 +108,6 @@ def in_first_run(run: Run, events: Sequence[Event], restore: Event) -> list[Even
     return [event for event in events if run.timeline.possible(event.guard, run.logic.negate(restore.guard))]
 
 
-def nearest(run: Run, value: Value, place: Place, time: int, guard: Guard) -> Reference | None:
-    """Code for a value; through the function's own variables if it can, as the module's may not be there for others."""
-    own = replace(place, frame=replace(place.frame, outer=None))
-    return reference_to(run, value, own, time, guard) or reference_to(run, value, place, time, guard)
-
-
-def name_of(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str | None:
-    """Code at `place` that gives the value and nothing else."""
-    found = nearest(run, value, place, time, guard)
-    return found.code if found and not found.optional and not found.others else None
-
-
-def sole_name(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str:
-    """Like `name_of`, where there is no fix without it."""
-    code = name_of(run, value, place, time, guard)
-    if code is None:
-        raise NoFixError(f"`{run.timeline.name(value) or 'the object'}` has no name of its own where the edit belongs")
-    return code
-
-
-def given(editor: Editor, call: Place | cst.Call, keyword: str | None, position: int | None) -> cst.BaseExpression:
-    """The expression of an argument that must be written out."""
-    argument = editor.argument(call.location if isinstance(call, Place) else call, keyword, position)
-    if argument is None:
-        raise NoFixError(f"the call's `{keyword or 'first'}` argument is not written out")
-    return argument.value
-
-
 def load_receiver(run: Run, editor: Editor, restore: Event) -> str | None:
     """The `x` of `x.load_state_dict(...)`, unless that call loads other objects too, as in a loop over a registry."""
     call = editor.find(restore.place.location, cst.BaseExpression)
@@ -138,50 +132,36 @@ def constructor(editor: Editor, state: State) -> cst.Call:
     return editor.find(state.built.location, cst.Call)
 
 
-def is_reference(node: cst.CSTNode) -> bool:
-    """`name`, `a.b.c` or `a["b"]`."""
-    if isinstance(node, cst.Subscript):
-        index = node.slice[0].slice
-        return isinstance(index, cst.Index) and isinstance(index.value, cst.SimpleString) and is_reference(node.value)
-    return is_reference(node.value) if isinstance(node, cst.Attribute) else isinstance(node, cst.Name)
+def side_by_side(editor: Editor, *statements: Statement) -> list[Statement]:
+    """For each statement, the one that is or holds it in the innermost block that holds them all."""
+    view = editor.view(statements[0])
+    blocks = (outer for outer in view.ancestors(statements[0]) if isinstance(outer, Block))
+    block = next(block for block in blocks if all(block in view.ancestors(each) for each in statements))
+    return [view.statement_in(block, each) for each in statements]
 
 
-def can_repeat(editor: Editor, node: cst.BaseExpression) -> bool:
-    """Working the expression out a second time has no effect and gives the same."""
-    inner = editor.view(node).walk(node, (cst.Call, cst.NamedExpr, cst.Await, cst.Yield))
-    callees = (editor.code(each.func) if isinstance(each, cst.Call) else "" for each in inner)
-    return all(callee in ("len", "int", "range", "min", "max") for callee in callees)
+def passed_for(frame: Frame, parameter: str) -> Place | None:
+    """The argument that the call of a function writes out for one of its parameters."""
+    args = getattr(frame.caller.node, "args", ()) if frame.caller else ()
+    if frame.function is None or frame.caller is None or any(arg.star == "*" for arg in args):
+        return None
+    params = frame.function.node.params
+    names = [param.name.value for param in (*params.posonly_params, *params.params)][frame.receiver is not None :]
+    passed = dict(zip(names, (arg.value for arg in args if not arg.keyword and not arg.star), strict=False))
+    passed |= {arg.keyword.value: arg.value for arg in args if arg.keyword}
+    return frame.caller.at(passed[parameter]) if parameter in passed else None
 
 
-def operand(editor: Editor, node: cst.BaseExpression) -> str:
-    """The expression's code, fit to stand in a sum or a conditional expression."""
-    loose = isinstance(node, cst.IfExp | cst.BooleanOperation | cst.Comparison) and not node.lpar
-    return f"({editor.code(node)})" if loose else editor.code(node)
+def range_start(loop: Loop) -> str | None:
+    """The variable or attribute that a `for` over `range(start, stop)` starts from."""
+    call = getattr(loop.place.node, "iter", None)
+    while isinstance(call, cst.Call) and call.args and isinstance(call.args[0].value, cst.Call):
+        call = call.args[0].value  # inside a progress bar
+    args = [arg.value for arg in getattr(call, "args", ()) if not arg.keyword]
+    is_named = len(args) == 2 and isinstance(args[0], cst.Name | cst.Attribute)
+    return loop.place.at(args[0]).code if loop.turn and is_named else None
 
 
-def assigned_to(editor: Editor, node: cst.BaseExpression) -> cst.BaseExpression | None:
-    """The one variable or attribute that takes the expression as it is."""
-    parent = editor.view(node).parent(node)
-    if isinstance(parent, cst.Assign) and len(parent.targets) == 1 and is_reference(parent.targets[0].target):
-        return parent.targets[0].target
-    return parent.target if isinstance(parent, cst.AnnAssign) and parent.value is node else None
-
-
-def hoist(editor: Editor, node: cst.BaseExpression, wanted: str) -> str:
-    """Give an expression a variable of its own above its statement, which must always work it out, and once."""
-    require_unconditional(editor, node)
-    name = editor.fresh_name(wanted, node)
-    editor.insert_before(node, f"{name} = {editor.code(node)}")
-    editor.replace(node, name)
-    return name
-
-
-def require_unconditional(editor: Editor, node: cst.BaseExpression) -> None:
-    """Refuse an expression that its statement may work out never, or more than once."""
-    view = editor.view(node)
-    statement = view.statement(node)
-    for outer in view.ancestors(node):
-        if isinstance(outer, cst.IfExp | cst.BooleanOperation | cst.Lambda | cst.BaseComp | cst.While | cst.If):
-            raise NoFixError("the expression is not always worked out once")
-        if outer is statement:
-            return
+def state_of(hazard: Hazard) -> State:
+    assert isinstance(hazard.subject, State)
+    return hazard.subject

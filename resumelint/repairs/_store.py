@@ -1,19 +1,17 @@
-"""The dict that a resume reads and the saves write: where a fix can keep one more entry."""
+"""The dict that a resume reads and the saves write, where a fix can keep one more entry."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
-from itertools import count
+from enum import Enum
 
-from resumelint.edits.errors import NoFixError
-from resumelint.edits.expressions import string
-from resumelint.repairs._needs import moves_tensors
+from resumelint.edits.editor import Editor, NoFixError
+from resumelint.repairs._naming import Reference
+from resumelint.repairs._other_uses import is_read_whole
+from resumelint.repairs._syntax import Keys, guarded, item_code, key_code, numbered, plus
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
-from resumelint.trace.values import Loaded, Object, Value
-
-Keys = tuple[object, ...]
+from resumelint.trace.values import Loaded, Value, constant, is_term
 
 _BY_LIBRARY = frozenset({"registry", "managed"})
 _ANY_OBJECT = ("torch", "pickle", "accelerate", "lightning", "save")
@@ -61,18 +59,16 @@ class Store:
         return self.gives_rest or not self.is_live
 
     @property
-    def is_delegated(self) -> bool:
-        """Unseen code writes it, and may keep only the keys that it knows."""
-        return any("delegated" in save.traits for save in self.saves)
-
-    @property
     def holds_tensors(self) -> bool:
         return all(save.name.partition(".")[0] in _ANY_OBJECT or "delegated" in save.traits for save in self.saves)
 
     @property
     def moves_tensors(self) -> bool:
         """The load may put tensors on another device than the CPU."""
-        return not (self.is_beside or self.gives_rest) and moves_tensors(self.run, self.load)
+        if self.is_beside or self.gives_rest:
+            return False
+        given = self.load.given if self.load else None
+        return given is None or not all(map(_is_cpu, self.run.timeline.values(given.get("map_location"))))
 
     @property
     def is_per_process(self) -> bool:
@@ -80,39 +76,27 @@ class Store:
         ranked = self.run.timeline.ranked
         return self.load is not None and all(ranked(event.path) for event in (self.load, *self.saves))
 
-    def free_key(self, wanted: str) -> str:
+    def free_key(self, editor: Editor, wanted: str) -> str:
         """A new key in the manner of those that are there."""
         if self.is_beside:
             return wanted
-        if self._is_read_whole():
+        if is_read_whole(self.run, editor, self.root):
             raise NoFixError("the resume spreads or loops over the whole checkpoint, and would not expect another key")
         written = {key for save in self.saves for key in _keys_of(save)}
-        if all(key.isupper() for key in written):
-            wanted = wanted.upper()
-        names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
-        return next(name for name in names if name not in written)
+        return numbered(wanted.upper() if all(key.isupper() for key in written) else wanted, written)
 
-    def _is_read_whole(self) -> bool:
-        """It is spread into a call or another dict, looped over, or given as it is to a library's `load_state_dict`."""
-        timeline = self.run.timeline
-        for event in timeline.events(Kind.ASSIGN):
-            if event.value is self.root and self.run.before(event):
-                frame, name = event.place.frame, re.escape(event.place.code)
-                text = frame.function.text if frame.function else frame.file.source.text
-                spread = rf"\*\*{name}\s*[,)]|\.update\({name}\)"
-                if re.search(rf"{spread}|\bfor [\w, ]+ in {name}(:|\.items\(|\.keys\()", text):
-                    return True
-        restores = (event for event in timeline.events(Kind.RESTORE) if event.value is self.root)
-        return any(not _is_own(event.subject) for event in restores)
+    def doubt_if_delegated(self, editor: Editor) -> None:
+        if any("delegated" in save.traits for save in self.saves):
+            editor.doubt("code that is not in sight writes the checkpoint, and may keep only the keys that it knows")
 
-    def always_holds(self, keys: Keys) -> bool:
-        """Every save writes the entry, and never `None` for it."""
+    def absence_of(self, keys: Keys) -> Absence:
+        """For an entry that is saved already. Some saves may leave it out, or write `None` for it."""
         timeline = self.run.timeline
         for save in self.saves:
             entries = [each for each in save.entries if each.keys == keys and each.value is not timeline.none]
             if not timeline.follows(save.guard, timeline.logic.any(entry.guard for entry in entries)):
-                return False
-        return True
+                return Absence.NONE
+        return Absence.NEVER
 
 
 def stores(run: Run) -> list[Store]:
@@ -145,19 +129,66 @@ def store_of(run: Run, save: Event) -> Store:
     raise NoFixError(f"no load in sight reads what `{save.place.callee}` writes")
 
 
-def item_code(mapping: str, keys: Keys) -> str:
-    return mapping + "".join(f"[{key_code(key)}]" for key in keys)
-
-
-def key_code(key: object) -> str:
-    if not isinstance(key, str | int):
-        raise NoFixError("the entry's key is only worked out when the script runs")
-    return string(key) if isinstance(key, str) else str(key)
-
-
-def _is_own(value: Value | None) -> bool:
-    return isinstance(value, Object) and value.cls is not None and value.cls.member("load_state_dict") is not None
-
-
 def _keys_of(save: Event) -> set[str]:
     return {entry.keys[0] for entry in save.entries if entry.keys and isinstance(entry.keys[0], str)}
+
+
+def _is_cpu(target: Value) -> bool:
+    """`"cpu"`, `torch.device("cpu")`, or no target."""
+    given = list(target.parts())[1:] if is_term(target, "call") else [target]
+    return [constant(each, "") for each in given] in (["cpu"], [None])
+
+
+class Absence(Enum):
+    """How a checkpoint shows that it has nothing for an entry. The value is the test that there is something."""
+
+    NEVER = ""
+    NO_KEY = "{key} in {mapping}"
+    NONE = "{mapping}.get({key}) is not None"
+    EMPTY = "{mapping}.get({key})"
+
+    @classmethod
+    def after_saving(cls, references: list[Reference]) -> Absence:
+        """For a new entry, which older checkpoints lack."""
+        return cls.NONE if any(each.test for each in references) else cls.NO_KEY
+
+    def test(self, checkpoint: str, keys: Keys) -> str:
+        return self.value.format(mapping=item_code(checkpoint, keys[:-1]), key=key_code(keys[-1]))
+
+
+@dataclass
+class Stored:
+    """Where a checkpoint holds a number, or other state."""
+
+    store: Store
+    keys: Keys
+    shift: int = 0
+    """What has to be added to it."""
+    absence: Absence = Absence.NO_KEY
+    is_awaited: bool = False
+    """The resume reads it already."""
+    annotation: str = "int"
+
+    def value(self, checkpoint: str) -> str:
+        return plus(item_code(checkpoint, self.keys), self.shift)
+
+    def value_or(self, checkpoint: str, default: str) -> str:
+        """An expression that gives `default` where the checkpoint lacks the entry."""
+        if self.absence is Absence.NEVER:
+            return self.value(checkpoint)
+        if self._needs_test:
+            return f"{self.value(checkpoint)} if {self.absence.test(checkpoint, self.keys)} else {default}"
+        return f"{item_code(checkpoint, self.keys[:-1])}.get({key_code(self.keys[-1])}, {default})"
+
+    def assignment(self, target: str, checkpoint: str) -> str:
+        if self._needs_test:
+            return guarded(f"{target} = {self.value(checkpoint)}", self.absence.test(checkpoint, self.keys))
+        return f"{target} = {self.value_or(checkpoint, target)}"
+
+    @property
+    def _needs_test(self) -> bool:
+        return bool(self.shift) or self.absence is Absence.NONE
+
+    def __post_init__(self) -> None:
+        if self.store.is_beside and self.absence is Absence.NO_KEY:
+            self.absence = Absence.NEVER  # an older checkpoint lacks the whole file

@@ -6,16 +6,17 @@ from functools import partial
 
 import libcst as cst
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
-from resumelint.repairs import _counters
-from resumelint.repairs._own_state import is_python_number
-from resumelint.repairs._passing import cell_reader, plain_name, value_finder
+from resumelint.repairs._counters import already_stored, finish, newly_stored, resume_cell
+from resumelint.repairs._naming import cell_reference, reference_to
+from resumelint.repairs._other_uses import set_only_in
 from resumelint.repairs._saving import Site
 from resumelint.repairs._sites import apart, caused_by
-from resumelint.repairs._turns import set_only_in
+from resumelint.repairs._state_methods import is_python_number
+from resumelint.repairs._syntax import mentions, plain_name
 from resumelint.run.counters import Counter, record_tests
 from resumelint.run.run import Run
 from resumelint.trace.events import Entry, Event, Kind
@@ -31,14 +32,14 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if hazard.variant == "latest":
         raise NoFixError("other programs may read the entry as the latest score, so the record needs one of its own")
     _require_record_alone(best, editor)
-    stored = _counters.already_stored(best, lambda _save, entry: 0 if _is_the_record(best, entry) else None)
+    stored = already_stored(run, best, lambda _save, entry: 0 if _is_the_record(run, best, entry) else None)
     delayed: set[Statement] = set()
     if stored is None:
-        find = cell_reader(run, best.cell)
-        stored = _counters.newly_stored(editor, best, best.name, find, partial(_take, best, editor, delayed))
+        find = partial(cell_reference, run, best.cell)
+        stored = newly_stored(run, editor, best, best.name, find, partial(_take, run, best, editor, delayed))
     stored.annotation = "float"
-    _counters.resume_cell(editor, stored, best.cell)
-    return _counters.finish(editor, best, stored)
+    resume_cell(editor, stored, best.cell)
+    return finish(editor, best, stored)
 
 
 def _require_record_alone(best: Counter, editor: Editor) -> None:
@@ -55,20 +56,19 @@ def _require_record_alone(best: Counter, editor: Editor) -> None:
             )
 
 
-def _require_plain_number(best: Counter, editor: Editor) -> None:
+def _require_plain_number(run: Run, best: Counter, editor: Editor) -> None:
     """It is saved as a float, so that any `torch.load` takes it."""
-    scores = [value for change in best.changes for value in best.run.timeline.values(change.value)]
-    if any(isinstance(value, ListValue) for value in (*scores, *best.run.timeline.values(best.initial))):
+    scores = [value for change in best.changes for value in run.timeline.values(change.value)]
+    if any(isinstance(value, ListValue) for value in (*scores, *run.timeline.values(best.initial))):
         raise NoFixError(f"`{best.name}` is made of several numbers")
     view = editor.view(best.changes[0].place.head)
-    for use in view.walk(view.module, cst.Attribute):
-        if view.code(use.value) == best.name:
+    for use in map(view.parent, mentions(view, best.name, view.module)):
+        if isinstance(use, cst.Attribute):
             raise NoFixError(f"`{best.name}` would come back as a float, which has no `{use.attr.value}`")
 
 
-def _is_the_record(best: Counter, entry: Entry) -> bool:
+def _is_the_record(run: Run, best: Counter, entry: Entry) -> bool:
     """The latest score equals the record only in a save that a new record causes."""
-    run = best.run
     if entry.value in best.symbols or is_term(entry.value, "max", "min"):
         return True
     saves = [(save, each) for save, each in best.saves if each.keys == entry.keys]
@@ -77,22 +77,22 @@ def _is_the_record(best: Counter, entry: Entry) -> bool:
     )
 
 
-def _take(best: Counter, editor: Editor, delayed: set[Statement], code: str, site: Site) -> str:
-    run, spot = best.run, site.spot
+def _take(run: Run, best: Counter, editor: Editor, delayed: set[Statement], code: str, site: Site) -> str:
+    spot = site.spot
     for change in best.changes:
         is_pending = change.time > spot.time and change.loops == site.save.loops
         if is_pending and run.timeline.possible(change.guard, spot.guard):
-            pick, score = _rule(best, change)
-            found = value_finder(run, score)(spot)
-            if found and not found.optional and not _may_be_none(best):
+            pick, score = _rule(run, best, change)
+            found = reference_to(run, score, spot)
+            if found and not found.optional and not _may_be_none(run, best):
                 code = f"{pick}({code}, {found.code})"
             else:
                 _save_after(run, editor, site, change, delayed)
     is_plain = all(is_python_number(change.value) for change in best.changes)
     if is_plain or site.save.name.startswith("pickle"):
         return code
-    _require_plain_number(best, editor)
-    return f"None if {code} is None else float({code})" if _may_be_none(best) else f"float({code})"
+    _require_plain_number(run, best, editor)
+    return f"None if {code} is None else float({code})" if _may_be_none(run, best) else f"float({code})"
 
 
 def _save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: set[Statement]) -> None:
@@ -110,16 +110,16 @@ def _save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: se
         editor.move(pair.first, after=pair.second)
 
 
-def _may_be_none(best: Counter) -> bool:
-    return any(constant(value, 0) is None for value in best.run.timeline.values(best.initial))
+def _may_be_none(run: Run, best: Counter) -> bool:
+    return any(constant(value, 0) is None for value in run.timeline.values(best.initial))
 
 
-def _rule(best: Counter, change: Event) -> tuple[str, Value]:
+def _rule(run: Run, best: Counter, change: Event) -> tuple[str, Value]:
     """Whether the change keeps the `min` or the `max`, and of which score."""
-    timeline, value = best.run.timeline, change.value
+    timeline, value = run.timeline, change.value
     if isinstance(value, Term) and value.op in ("min", "max") and len(value.args) == 2:
         return value.op, next(arg for arg in value.args if arg not in best.symbols)
-    tests = [atom for atom in record_tests(best.run, change.guard, best.symbols) if atom.term.op == "<"]
+    tests = [atom for atom in record_tests(run, change.guard, best.symbols) if atom.term.op == "<"]
     if value is None or len(tests) != 1 or set(tests[0].term.args) - best.symbols != {value}:
         raise NoFixError(f"it is not plain whether `{best.name}` keeps the lowest score or the highest")
     is_lower = (tests[0].term.args[0] is value) == timeline.follows(change.guard, tests[0].holds)

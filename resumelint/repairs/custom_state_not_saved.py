@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._keeping import keep_state
-from resumelint.repairs._passing import plain_name
+from resumelint.repairs._side_files import state_in_own_files
+from resumelint.repairs._sites import state_of
 from resumelint.repairs._store import store_for_state
 from resumelint.run.run import Run
 from resumelint.run.states import State
@@ -15,19 +16,13 @@ from resumelint.trace.values import Object, Rank, descendants, is_term
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    state = hazard.subject
-    assert isinstance(state, State)
-    store = store_for_state(run)
+    state, store = state_of(hazard), store_for_state(run)
     if run.several_processes and not (store and store.is_per_process) and not _only_counts(run, state):
         reason = f"each process may have its own state in `{state.name}`, and all would get the first one's"
         if state.role != "custom":
-            path = f'f"{{path}}.{plain_name(state.name)}{{rank}}"'
-            instead = f"# in every process, at each save\ntorch.save({state.name}.state_dict(), {path})\n"
-            raise NoFixError(
-                reason, instead=f"{instead}# on a resume\n{state.name}.load_state_dict(torch.load({path}))"
-            )
+            raise NoFixError(reason, instead=state_in_own_files(state))
         editor.doubt(reason)
-    return keep_state(run, state, editor)
+    return keep_state(run, hazard, editor)
 
 
 def _only_counts(run: Run, state: State) -> bool:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.edits.expressions import string
 from resumelint.findings import Fix
-from resumelint.repairs._sites import assigned_to, statement_at
-from resumelint.repairs._turns import may_run_empty
+from resumelint.repairs._other_uses import may_run_empty
+from resumelint.repairs._sites import statement_at
+from resumelint.repairs._syntax import assigned_to, called
 from resumelint.run.arithmetic import sums
 from resumelint.run.counters import Counter
 from resumelint.run.lags import Lag, lags
@@ -33,7 +33,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         _shift(editor, read, -lag.turns)
     if lag.turns < 0:
         may_run_empty(editor, loop)
-    return editor.fix("Resume with the turn that comes next", "safe")
+    return editor.fix("Resume with the turn that comes next")
 
 
 def _require_schedules_in_step(run: Run, counter: Counter) -> None:
@@ -71,8 +71,8 @@ def _lookups(editor: Editor, write: Event, key: object) -> list[cst.Call]:
         return []
     statement = statement_at(editor, write.place)
     calls = editor.view(statement).walk(statement, cst.Call)
-    gets = [call for call in calls if isinstance(call.func, cst.Attribute) and call.func.attr.value == "get"]
-    return [call for call in gets if call.args and editor.code(call.args[0].value).replace("'", '"') == string(key)]
+    gets = [call for call in calls if called(call) == "get" and call.args]
+    return [call for call in gets if getattr(call.args[0].value, "evaluated_value", None) == key]
 
 
 def _is_kept(editor: Editor, node: cst.BaseExpression) -> bool:
@@ -115,12 +115,8 @@ def _shift(editor: Editor, read: cst.BaseExpression, by: int) -> None:
     code = view.code(node)
     if isinstance(read, cst.Call):
         code = code.replace(view.code(read), _with_default_shifted(editor, read, -by))
-    parent, opposite = view.parent(node), cst.Subtract if by > 0 else cst.Add
-    if (
-        isinstance(parent, cst.BinaryOperation)
-        and isinstance(parent.operator, opposite)
-        and view.code(parent.right) == "1"
-    ):
+    parent, undo = view.parent(node), cst.Subtract if by > 0 else cst.Add
+    if isinstance(parent, cst.BinaryOperation) and isinstance(parent.operator, undo) and view.code(parent.right) == "1":
         editor.replace(parent, code)
     else:
         editor.replace(node, f"{code} + 1" if by > 0 else f"{code} - 1")

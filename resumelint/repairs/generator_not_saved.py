@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor
 from resumelint.findings import Fix
 from resumelint.repairs._random_state import has_room_for, keep_generator
-from resumelint.repairs._reseeding import seed_each_turn
+from resumelint.repairs._seeding import seed_each_turn
+from resumelint.repairs._sites import state_of
 from resumelint.run.run import Run
-from resumelint.run.states import State
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    assert isinstance(hazard.subject, State)
-    reseeded = None if has_room_for(run, hazard.subject) else seed_each_turn(run, hazard.subject, editor)
-    return reseeded or keep_generator(run, hazard.subject, editor)
+    state = state_of(hazard)
+    reseeded = None if has_room_for(run, editor, state) else seed_each_turn(run, state, editor)
+    return reseeded or keep_generator(run, hazard, editor)

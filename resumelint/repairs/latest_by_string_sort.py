@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._sites import is_reference
+from resumelint.repairs._syntax import is_reference
 from resumelint.run.listings import misordered_in_training, text_orders
 from resumelint.run.run import Run
 

@@ -4,24 +4,14 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
-from resumelint.repairs._positions import keep_total
-from resumelint.repairs._reach import cell_expression
-from resumelint.repairs._sites import (
-    MAY_DRAW,
-    apart,
-    assigned_to,
-    caused_by,
-    given,
-    in_first_run,
-    load_receiver,
-    name_of,
-    sole_name,
-    statement_at,
-)
+from resumelint.repairs._loaders import keep_total
+from resumelint.repairs._naming import cell_expression, name_of, sole_name
+from resumelint.repairs._sites import MAY_DRAW, Spot, apart, caused_by, in_first_run, load_receiver, statement_at
+from resumelint.repairs._syntax import assigned_to, given
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind, Pass, Place
@@ -34,9 +24,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     restore, each = hazard.detail
     loader = next(loader for loader in run.loaders if loader.state is hazard.subject)
     bars = [view for one in loader.passes for view in one.views if view.kind == "lazy"]
-    if bar := next(
-        (bar for bar in bars if bar.made.place.node is hazard.place.node and bar.made.time > restore.time), None
-    ):
+    if bar := next((b for b in bars if b.made.place.node is hazard.place.node and b.made.time > restore.time), None):
         return _hand_iterator_to_bar(editor, loader, bar)
     if hazard.variant == "peek":
         return _peek_first(run, editor, restore, each)
@@ -57,9 +45,9 @@ def _renew_iterator(run: Run, editor: Editor, restore: Event, each: Pass) -> Fix
         elif site is restore.place and (loader := load_receiver(run, editor, restore)):
             code = f"iter({loader})"
         else:
-            code = f"iter({sole_name(run, each.source, site, restore.time, restore.guard)})"
+            code = f"iter({sole_name(run, each.source, Spot(site, restore.time, restore.guard))})"
         editor.insert_after(_whole_restore(editor, site, restore), f"{home} = {code}")
-        return editor.fix("Make the iterator after the load", "safe", changes_draws=site is not restore.place)
+        return editor.fix("Make the iterator after the load", changes_draws=site is not restore.place)
     raise NoFixError("the iterator cannot be reached from the load")
 
 
@@ -78,7 +66,7 @@ def _home(run: Run, stale: View, site: Place, restore: Event) -> str | None:
     )
     homes = stale.homes or [write.cell for write in writes if write.cell and isinstance(write.value, Suspended)]
     own = [cell for cell in homes if cell.owner is site.frame or isinstance(cell.owner, Value)]
-    return cell_expression(run, own[0], site, restore.time, restore.guard) if len(own) == 1 else None
+    return cell_expression(run, own[0], Spot(site, restore.time, restore.guard)) if len(own) == 1 else None
 
 
 def _same_again(editor: Editor, stale: View, site: Place) -> str:
@@ -103,7 +91,7 @@ def _peek_first(run: Run, editor: Editor, restore: Event, peek: Pass) -> Fix:
         raise NoFixError(f"`{peek.taken.place.code}` does more than look at a batch, so it cannot move above the load")
     editor.move(pair.second, before=pair.first)
     passed = caused_by(run, editor, pair.frame, [pair.first, *pair.between], Kind.SEED, *MAY_DRAW)
-    return editor.fix("Peek before the load", "safe", changes_draws=bool(in_first_run(run, passed, restore)))
+    return editor.fix("Peek before the load", changes_draws=bool(in_first_run(run, passed, restore)))
 
 
 def _hand_iterator_to_bar(editor: Editor, loader: Loader, bar: View) -> Fix:
@@ -111,10 +99,10 @@ def _hand_iterator_to_bar(editor: Editor, loader: Loader, bar: View) -> Fix:
     if loader.epoch_loop and loader.epoch_loop not in bar.made.loops:
         raise NoFixError("the bar serves several epochs, and an iterator would last for one")
     call = editor.find(bar.made.place.location, cst.Call)
-    loader_state = given(editor, call, "iterable", 0)
-    keep_total(editor, loader, call, editor.code(loader_state))
-    editor.embed(loader_state, "iter($)")
-    return editor.fix("Give the bar the loader's iterator", "safe", changes_draws=True)
+    source = given(editor, call, "iterable", 0)
+    keep_total(editor, loader, call, editor.code(source))
+    editor.embed(source, "iter($)")
+    return editor.fix("Give the bar the loader's iterator", changes_draws=True)
 
 
 def _renew_sampler_iterator(run: Run, hazard: Hazard, editor: Editor) -> Fix:
@@ -127,8 +115,8 @@ def _renew_sampler_iterator(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError("the iterator has no name", instead=instead)
     if any(cell.owner is not restore.place.frame for cell in iterator.homes) or len(iterator.homes) != 1:
         raise NoFixError(f"`{name}` has other names, which would keep the used iterator", instead=instead)
-    sampler = name_of(run, iterator.sources[0], restore.place, restore.time, restore.guard)
+    sampler = name_of(run, iterator.sources[0], restore)
     if sampler is None:
         raise NoFixError(f"no variable holds the sampler that `{name}` goes through", instead=instead)
     editor.insert_before(call, f"{editor.code(call.func.value)} = iter({sampler})")
-    return editor.fix("Load the state into a new iterator", "safe")
+    return editor.fix("Load the state into a new iterator")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._sites import apart, caused_by, in_first_run
@@ -34,4 +34,4 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
             raise NoFixError(f"`{event.place.code}` would be taken from state that is not yet restored")
     editor.move(pair.first, after=pair.second)
     draws = in_first_run(run, caused_by(run, editor, pair.frame, [pair.first], Kind.DRAW), load)
-    return editor.fix("Load the state after everything is prepared", "safe", changes_draws=bool(draws))
+    return editor.fix("Load the state after everything is prepared", changes_draws=bool(draws))

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._keeping import restore_saved
-from resumelint.repairs._loader_ranks import in_own_files, needs_one_for_each_rank
-from resumelint.repairs._loader_state import load_on_cpu, resume_in_same_pass, started_early
+from resumelint.repairs._loader_ranks import needs_one_for_each_rank
+from resumelint.repairs._loaders import load_on_cpu, resume_in_same_pass, started_early
+from resumelint.repairs._side_files import state_in_own_files
 from resumelint.repairs._store import store_for_state
 from resumelint.run.run import Run
-from resumelint.run.states import State
 from resumelint.trace.values import Object
 
 
@@ -22,11 +22,10 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if hazard.variant == "started-early":
         raise started_early()
     loader, *_ = hazard.detail
-    assert isinstance(hazard.subject, State)
-    if (store := store_for_state(run)) and not store.is_live and needs_one_for_each_rank(loader, store):
+    if (store := store_for_state(run)) and not store.is_live and needs_one_for_each_rank(run, loader, store):
         raise NoFixError(
-            "one rank's position is saved, and each needs its own", instead=in_own_files(loader.state.name)
+            "one rank's position is saved, and each needs its own", instead=state_in_own_files(loader.state)
         )
-    load_on_cpu(editor, loader)
-    resume_in_same_pass(editor, loader)
-    return restore_saved(run, hazard.subject, editor)
+    load_on_cpu(run, editor, loader)
+    resume_in_same_pass(run, editor, loader)
+    return restore_saved(run, hazard, editor)

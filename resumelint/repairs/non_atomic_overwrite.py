@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
-from resumelint.repairs._sites import given, is_reference
+from resumelint.repairs._syntax import binding_with, called, given, is_reference, nodes_in
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Loaded, Object, Term, Value, constant, is_term
@@ -24,27 +24,24 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError(f"`{save.place.callee}` may not have written a local file when it returns")
     if save.place.callee.rpartition(".")[2] != save.name.rpartition(".")[2]:
         raise NoFixError(f"the save goes through `{save.place.callee}`, and may not be over when that returns")
-    if run.several_processes and not (
-        run.timeline.depends(save.guard, run.timeline.ranked) or run.timeline.ranked(save.path)
-    ):
+    is_shared = run.several_processes and not run.timeline.ranked(save.path)
+    if is_shared and not run.timeline.depends(save.guard, run.timeline.ranked):
         raise NoFixError("of several processes that write one file, only the first would find it to rename")
     call = editor.find(save.place.location, cst.Call)
     path, writing = _path_and_writer(editor, call, given(editor, call, _WRITERS[library], 1), library)
     if not isinstance(writing, cst.With):
         _require_file_name(run, save)
+    final = editor.code(path)
     if isinstance(path, cst.SimpleString) and len(path.quote) == 1:
-        final = editor.code(path)
         aside = f"{final[:-1]}.tmp{final[-1]}"
     else:
-        final = editor.code(path)
         if not is_reference(path) or isinstance(path, cst.Subscript):
             final = editor.fresh_name("checkpoint_path", path)
             editor.insert_before(writing, f"{final} = {editor.code(path)}")
         aside = f'f"{{{final}}}.tmp"'
     editor.replace(path, aside)
     editor.insert_after(writing, f"{editor.name_for('os.replace', writing)}({aside}, {final})")
-    # One process on each node may still write the same file.
-    if run.several_processes and not run.timeline.ranked(save.path):
+    if is_shared:
         editor.doubt("if one process on each node writes this file, only the first would find it to rename")
     reads = [root.event.path for root in run.loaded if isinstance(root, Loaded)]
     listings = filter(run.checkpoints.paths.listed, reads)
@@ -64,9 +61,8 @@ def _is_name(target: Value) -> bool:
     """Of the results of calls, only those that are known to be paths."""
     if isinstance(target, Term) and target.op == "call":
         return str(getattr(target.args[0], "name", constant(target.args[0]))).startswith("os.path.")
-    return not isinstance(target, Object) and not (
-        is_term(target, "method") and "open" in map(constant, target.parts())
-    )
+    is_opened = is_term(target, "method") and "open" in map(constant, target.parts())
+    return not isinstance(target, Object) and not is_opened
 
 
 def _path_and_writer(
@@ -74,23 +70,25 @@ def _path_and_writer(
 ) -> tuple[cst.BaseExpression, Statement]:
     """The expression that names the file, and the statement after which the file is closed."""
     view = editor.view(save)
-    for block in (outer for outer in view.ancestors(save) if isinstance(outer, cst.With)):
-        for item in block.items:
-            if item.asname and editor.code(item.asname.name) == editor.code(target):
-                opening = item.item
-                if not isinstance(opening, cst.Call) or editor.code(opening.func) != "open":
-                    raise NoFixError("the file may not be a local one")
-                if view.names.bindings("open", opening):
-                    raise NoFixError("this `open` is not Python's own, so the file may not be a local one")
-                if view.walk(block, (cst.Return, cst.Break, cst.Continue)):
-                    raise NoFixError("a jump may pass the rename")
-                if "w" not in editor.code(given(editor, opening, "mode", 1)):
-                    raise NoFixError("the file is not written anew")
-                return given(editor, opening, "file", 0), block
-    if library in ("pickle", "json") or not isinstance(view.parent(save), cst.Expr) or "open(" in editor.code(target):
+    if found := binding_with(view, target):
+        block, opening = found
+        if not isinstance(opening, cst.Call) or editor.code(opening.func) != "open":
+            raise NoFixError("the file may not be a local one")
+        if view.names.bindings("open", opening):
+            raise NoFixError("this `open` is not Python's own, so the file may not be a local one")
+        if view.walk(block, (cst.Return, cst.Break, cst.Continue)):
+            raise NoFixError("a jump may pass the rename")
+        mode = given(editor, opening, "mode", 1)
+        if not isinstance(mode, cst.SimpleString) or "w" not in mode.value:
+            raise NoFixError("the file is not written anew")
+        return given(editor, opening, "file", 0), block
+    if library in ("pickle", "json") or not isinstance(view.parent(save), cst.Expr) or _opens(target):
         raise NoFixError("it is not plain when the file is closed")
-    if isinstance(target, cst.Name):
-        bindings = view.names.bindings(target.value, target)
-        if any("open(" in view.code(view.statement(each)).partition("\n")[0] for each in bindings):
-            raise NoFixError("this is an open file, not its name")
+    bindings = view.names.bindings(target.value, target) if isinstance(target, cst.Name) else []
+    if any(_opens(view.statement(each)) for each in bindings):
+        raise NoFixError("this is an open file, not its name")
     return target, view.statement(save)
+
+
+def _opens(node: cst.CSTNode) -> bool:
+    return any(called(call).endswith("open") for call in nodes_in(node, cst.Call))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.checks._random import effective_draws
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._reach import cell_expression, held
-from resumelint.repairs._reseeding import STRIDE
-from resumelint.repairs._sites import MAY_DRAW, apart, argument_code, caused_by, in_first_run, statement_at
+from resumelint.repairs._epochs import restored_counters
+from resumelint.repairs._naming import cell_expression, held
+from resumelint.repairs._seeding import STRIDE
+from resumelint.repairs._sites import MAY_DRAW, Spot, apart, caused_by, in_first_run, statement_at
+from resumelint.repairs._syntax import argument_code
 from resumelint.run.counters import Counter
 from resumelint.run.lags import lags
 from resumelint.run.run import Run
@@ -39,8 +41,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         for setting in caused_by(run, editor, site.frame, [statement], Kind.STORE):
             editor.doubt(f"`{site.callee}` also sets `{setting.place.code}`, which a resumed run would go without")
         editor.wrap_in_if(statement, _is_first_run(run, site, seed))
-        return editor.fix("Seed in a first run only", "safe")
-    return editor.fix("Seed before the state is restored", "safe")
+        return editor.fix("Seed in a first run only")
+    return editor.fix("Seed before the state is restored")
 
 
 def _is_per_process(run: Run, restore: Event) -> bool:
@@ -80,13 +82,13 @@ def _would_go_unseeded(run: Run, generator: Value) -> bool:
 
 def _is_first_run(run: Run, site: Place, seed: Event) -> str:
     """A test on a counter that every checkpoint has moved on from its first value."""
-    for counter in run.counters:
+    for counter in restored_counters(run):
         fresh = {value.value for value in run.timeline.values(counter.initial) if isinstance(value, Const)}
-        if counter.role != "counter" or not counter.restored or len(fresh) != 1 or not _has_moved_on(run, counter):
+        if len(fresh) != 1 or not _has_moved_on(run, counter):
             continue
         for cell in counter.start_cells:
-            values = {value for _, value in held(run, cell, seed.time, seed.guard)}
-            code = cell_expression(run, cell, site, seed.time, seed.guard)
+            values = {value for _, value in held(run, cell, seed)}
+            code = cell_expression(run, cell, Spot(site, seed.time, seed.guard))
             if code and values == set(run.timeline.values(counter.initial, seed.guard)):
                 return f"{code} == {next(iter(fresh))!r}"
     raise NoFixError("a first run cannot be told from a resumed one here")

@@ -5,32 +5,32 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.checks._random import start_seeds
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._passing import Spot, cell_finder, range_start
+from resumelint.repairs._epochs import restored_counters
+from resumelint.repairs._naming import cell_expression
 from resumelint.repairs._random_state import has_room_for, keep_generator
-from resumelint.repairs._reseeding import STRIDE, seed_each_turn, torch_to_seed
+from resumelint.repairs._seeding import STRIDE, seed_each_turn, torch_to_seed
+from resumelint.repairs._sites import Spot, range_start, state_of
 from resumelint.run.run import Run
-from resumelint.run.states import State
 from resumelint.trace.events import Event
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    assert isinstance(hazard.subject, State)
-    rng = hazard.subject
-    if run.managed or has_room_for(run, rng):
-        return keep_generator(run, rng, editor)
+    rng = state_of(hazard)
+    if run.managed or has_room_for(run, editor, rng):
+        return keep_generator(run, hazard, editor)
     return seed_each_turn(run, rng, editor) or _seed_from_progress(run, start_seeds(run, rng.value)[-1], editor)
 
 
 def _seed_from_progress(run: Run, seed: Event, editor: Editor) -> Fix:
     """Seed again just before the loop of a resumed run. It then draws fresh batches, and each process its own."""
-    for training in Spot(run.loop.place, run.loop.start, run.loop.guard).outward():
+    for training in Spot.before(run.loop).outward():
         progress = _progress(run, training)
         if progress and (call := _seeding(run, seed, training, editor)):
             editor.insert_before(training.place.location, f"if {progress} > 0:\n    {call}{progress})")
-            return editor.fix("Seed a resumed run from its progress", "safe", changes_draws=True)
+            return editor.fix("Seed a resumed run from its progress", changes_draws=True)
     raise NoFixError("the seed and the restored step are not at hand in one place")
 
 
@@ -54,10 +54,9 @@ def _seeding(run: Run, seed: Event, training: Spot, editor: Editor) -> str | Non
 
 def _progress(run: Run, spot: Spot) -> str | None:
     """The code for a restored counter, the finest first."""
-    counters = [counter for counter in run.counters if counter.role == "counter" and counter.restored]
-    for counter in sorted(counters, key=lambda counter: -len(counter.loop.outer)):
-        if counter.cell and (found := cell_finder(run, counter.cell)(spot)):
-            return found.code
+    for counter in sorted(restored_counters(run), key=lambda counter: -len(counter.loop.outer)):
+        if code := cell_expression(run, counter.cell, spot):
+            return code
         if counter.cell is None and spot.place is counter.loop.place and (start := range_start(counter.loop)):
             return start
     return None

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import latest_by_string_sort
-from resumelint.repairs._sites import argument_code
+from resumelint.repairs._syntax import argument_code
 from resumelint.run.run import Run
 
 

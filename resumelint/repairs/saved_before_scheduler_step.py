@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import re
+import libcst as cst
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._sites import apart, caused_by
+from resumelint.repairs._syntax import definition, refers_to
 from resumelint.run.run import Run
-from resumelint.trace.events import Event, Kind
+from resumelint.trace.events import Event, Frame, Kind
 from resumelint.trace.values import Snapshot, Value
 
-_READS_RATE = re.compile(r"param_groups|get_last_lr|get_lr")
+_RATE = ("param_groups", "get_last_lr", "get_lr")
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
@@ -29,8 +30,10 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError(f"the statement with `{step.place.code}` does more than step the scheduler")
     editor.move(pair.second, before=pair.first)
     frames = {event.place.frame for event in caused_by(run, editor, pair.frame, passed, *Kind)} - {pair.frame}
-    texts = [*map(editor.code, passed), *(frame.function.text for frame in frames if frame.function)]
-    if any(map(_READS_RATE.search, texts)):
+    helpers = {frame.function: frame for frame in frames if frame.function and frame.function.name}
+    code: list[tuple[Frame, cst.CSTNode]] = [(pair.frame, statement) for statement in passed]
+    code += [(frame, definition(editor, function)) for function, frame in helpers.items()]
+    if any(refers_to(editor, frame, *_RATE, within=node) for frame, node in code):
         editor.doubt("the code that the step passes reads the learning rate, and would then get the next one")
     return editor.fix("Step the scheduler before the save")
 

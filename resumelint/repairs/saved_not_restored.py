@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor
 from resumelint.findings import Fix
 from resumelint.repairs._keeping import restore_saved
 from resumelint.repairs._random_state import restore_generator
+from resumelint.repairs._sites import state_of
 from resumelint.run.run import Run
-from resumelint.run.states import State
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    assert isinstance(hazard.subject, State)
-    restore = restore_generator if hazard.subject.role in ("rng", "generator") else restore_saved
-    return restore(run, hazard.subject, editor)
+    state = state_of(hazard)
+    if state.role in ("rng", "generator"):
+        return restore_generator(run, state, editor)
+    return restore_saved(run, hazard, editor)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._sites import apart, caused_by, in_first_run, load_receiver, name_of
+from resumelint.repairs._naming import name_of
+from resumelint.repairs._sites import apart, caused_by, in_first_run, load_receiver, state_of
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind
@@ -15,14 +16,13 @@ _CYCLE_MOMENTUM = ("OneCycleLR", "CyclicLR")
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    scheduler, (optimizer, load) = hazard.subject, hazard.detail
-    assert isinstance(scheduler, State)
+    scheduler, (optimizer, load) = state_of(hazard), hazard.detail
     try:
         _build_first(run, editor, scheduler, load)
     except NoFixError:
         _set_rate_again(run, editor, scheduler, optimizer)
-        return editor.fix("Give the optimizer the scheduler's restored rate", "safe")
-    return editor.fix("Build the scheduler before the optimizer is loaded", "safe")
+        return editor.fix("Give the optimizer the scheduler's restored rate")
+    return editor.fix("Build the scheduler before the optimizer is loaded")
 
 
 def _build_first(run: Run, editor: Editor, scheduler: State, load: Event) -> None:
@@ -44,10 +44,10 @@ def _build_first(run: Run, editor: Editor, scheduler: State, load: Event) -> Non
 
 def _set_rate_again(run: Run, editor: Editor, scheduler: State, optimizer: State) -> None:
     assert scheduler.built is not None
-    cycles = any(name in scheduler.built.callee for name in _CYCLE_MOMENTUM)
-    if getattr(scheduler.value, "cls", None) or (
-        cycles and constant(scheduler.argument("cycle_momentum")) is not False
-    ):
+    names = scheduler.built.callee, scheduler.model.name if scheduler.model else ""
+    cycles = any(name.endswith(_CYCLE_MOMENTUM) for name in names)
+    sets_momentum = cycles and constant(scheduler.argument("cycle_momentum")) is not False
+    if sets_momentum or getattr(scheduler.value, "cls", None):
         raise NoFixError(
             f"`{scheduler.name}` cannot be built earlier, and building it may overwrite more than the rate"
         )
@@ -55,7 +55,7 @@ def _set_rate_again(run: Run, editor: Editor, scheduler: State, optimizer: State
     call, name = restore.place.location, load_receiver(run, editor, restore)
     if name is None:
         raise NoFixError(f"`{scheduler.name}` cannot be built earlier, and has no load of its own")
-    owner = name_of(run, optimizer.value, restore.place, restore.time, restore.guard) or f"{name}.optimizer"
+    owner = name_of(run, optimizer.value, restore) or f"{name}.optimizer"
     group, rate = editor.fresh_name("group", call), editor.fresh_name("lr", call)
     editor.insert_after(
         call, f'for {group}, {rate} in zip({owner}.param_groups, {name}.get_last_lr()):\n    {group}["lr"] = {rate}'

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import libcst as cst
-
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import (
     begin_epochs_with,
-    epoch_at,
-    epoch_loop,
     epoch_number,
     is_cut_short,
     prepared_loader,
     starts_at_zero,
+    tell_copies,
 )
-from resumelint.repairs._sites import assigned_to, hoist, nearest
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.trace.values import View
@@ -35,21 +31,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     # Left alone, the loader counts the passes that ran to their end on itself, from 0.
     always_copied = all(any(view in copies for view in each.views) for each in loader.passes)
     recounts = not starts_at_zero(run, first) or is_cut_short(run, loader) or always_copied or bool(loader.side_passes)
-    return editor.fix("Set the epoch on the prepared loader", "safe", changes_draws=recounts)
-
-
-def tell_copies(run: Run, editor: Editor, loader: Loader) -> None:
-    """A loader that skips has an epoch of its own: that of the moment when it is made, or on some releases 0."""
-    loop = epoch_loop(loader)
-    copies = (skip.view for skip in loader.skips if skip.view and not skip.view.eager)
-    for copy in {copy.made.place.node: copy for copy in copies if not loader.epoch_settings(copy)}.values():
-        if loop not in copy.made.loops:
-            found = nearest(run, copy, loop.place, loop.start, loop.guard)
-            if found is None or found.optional or found.others != (loader.state.value,):
-                raise NoFixError(f"the copy of `{loader.state.name}` that skips is made before its epoch is set")
-            begin_epochs_with(editor, loader, f"{found.code}.set_epoch({epoch_number(run, loader, editor)[0]})")
-        elif run.affected("skip-resets-epoch").affected is not False:
-            _set_on_copy(run, editor, loader, copy)
+    return editor.fix("Set the epoch on the prepared loader", changes_draws=recounts)
 
 
 def _is_set_in_time(run: Run, loader: Loader, copies: list[View]) -> bool:
@@ -58,16 +40,3 @@ def _is_set_in_time(run: Run, loader: Loader, copies: list[View]) -> bool:
     made = [copy.made.time for copy in copies if run.inside(copy.made)]
     timely = [call.guard for call in calls if all(call.time < time for time in made)]
     return run.timeline.follows(loader.guard, run.logic.any(timely))
-
-
-def _set_on_copy(run: Run, editor: Editor, loader: Loader, copy: View) -> None:
-    made = copy.made
-    epoch = epoch_at(run, loader, editor, made.place, made.time)
-    node: cst.BaseExpression = editor.find(made.place.location, cst.Call)
-    if isinstance(choice := editor.view(node).parent(node), cst.IfExp):
-        node = choice
-    if target := assigned_to(editor, node):
-        editor.insert_after(node, f"{editor.code(target)}.set_epoch({epoch})")
-    else:
-        name = hoist(editor, node, "active_loader")
-        editor.insert_before(node, f"{name}.set_epoch({epoch})")

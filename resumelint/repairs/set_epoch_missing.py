@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import (
@@ -12,13 +12,16 @@ from resumelint.repairs._epochs import (
     epoch_at,
     epoch_loop,
     epoch_number,
+    epoch_start,
     is_always_used,
     is_cut_short,
     prepared_loader,
     starts_at_zero,
+    tell_copies,
 )
-from resumelint.repairs._sites import given, nearest
-from resumelint.repairs.seedable_sampler_not_saved import tell_copies
+from resumelint.repairs._naming import nearest
+from resumelint.repairs._sites import state_of
+from resumelint.repairs._syntax import given
 from resumelint.run.arithmetic import sums
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
@@ -30,8 +33,7 @@ _MESSAGE = "Set the restored epoch before each pass"
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     loader: Loader = hazard.detail
-    sampler, loop = hazard.subject, epoch_loop(loader)
-    assert isinstance(sampler, State)
+    sampler, loop = state_of(hazard), epoch_loop(loader)
     epoch, first = epoch_number(run, loader, editor)
     calls = [call for call in run.timeline.about(sampler.value, Kind.SET_EPOCH) if loop in call.loops]
     same_numbers = starts_at_zero(run, first)
@@ -48,30 +50,30 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         call = calls[-1]
         if call.loops[-1] is not loop:
             raise NoFixError(f"`{call.place.code}` counts the turns of another loop than the epochs'")
-        editor.replace(given(editor, call.place, "epoch", 0), epoch_at(run, loader, editor, call.place, call.time))
+        editor.replace(given(editor, call.place, "epoch", 0), epoch_at(run, loader, editor, call))
         same_numbers = same_numbers and call.value is loop.turn
     else:
         begin_epochs_with(editor, loader, _call_on(run, editor, loader, sampler, epoch))
         _delete_plain(editor, loader, calls)
         same_numbers = same_numbers and bool(calls) and all(_sets_next_epoch(run, loader, call) for call in calls)
-    return editor.fix(_MESSAGE, "safe", changes_draws=not same_numbers)
+    return editor.fix(_MESSAGE, changes_draws=not same_numbers)
 
 
 def _call_on(run: Run, editor: Editor, loader: Loader, sampler: State, epoch: str) -> str:
     """The call, under a test where other settings give another sampler or none."""
-    loop = epoch_loop(loader)
-    if found := nearest(run, sampler.value, loop.place, loop.start, loop.guard):
-        code, is_sure = found.code, not found.optional and not found.others
+    start = epoch_start(loader)
+    if found := nearest(run, sampler.value, start):
+        code, is_sure = found.code, found.is_sole
     else:
         slots = {
             slot: run.timeline.values(loader.state.argument(slot), loader.guard)
             for slot in ("sampler", "batch_sampler", "dataset")
         }
         slot = next((slot for slot, values in slots.items() if sampler.value in values), None)
-        loader_state = nearest(run, loader.state.value, loop.place, loop.start, loop.guard)
-        if slot is None or loader_state is None or loader_state.optional:
+        owner = nearest(run, loader.state.value, start)
+        if slot is None or owner is None or owner.optional:
             raise NoFixError(f"`{sampler.name}` is not at hand in the epoch loop")
-        code, is_sure = f"{loader_state.code}.{slot}", len(slots[slot]) == 1 and not loader_state.others
+        code, is_sure = f"{owner.code}.{slot}", len(slots[slot]) == 1 and not owner.others
     call = f"{code}.set_epoch({epoch})"
     is_sure = is_sure and is_always_used(run, editor, loader, sampler)
     return call if is_sure else f'if hasattr({code}, "set_epoch"):\n    {call}'

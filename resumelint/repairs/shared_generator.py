@@ -5,11 +5,12 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.checks._random import effective_draws
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._generators import STATEFUL_SAMPLERS, new_generator
-from resumelint.repairs._sites import can_repeat, constructor, given, hoist, is_reference, operand
+from resumelint.repairs._seeding import STATEFUL_SAMPLERS, new_generator
+from resumelint.repairs._sites import constructor, state_of
+from resumelint.repairs._syntax import called, can_repeat, given, hoist, is_reference, operand
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.run.states import State
@@ -19,15 +20,14 @@ _SHUFFLE, _SAMPLER = 2, 3
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     loader, shuffle = hazard.detail
-    assert isinstance(hazard.subject, State)
-    generator = hazard.subject.value
+    generator = state_of(hazard).value
     has_consumers = bool(effective_draws(run, generator))
     if shuffle and shuffle.sampler and has_consumers:
         shared = given(editor, constructor(editor, shuffle.sampler), "generator", 3)
         editor.replace(shared, new_generator(editor, shared, f"{_seed_of(run, editor, shuffle.sampler, shared)} + 1"))
     if generator in run.timeline.values(loader.state.argument("generator")):
         _separate_loader(run, editor, loader, has_consumers)
-    return editor.fix("Give each user of the generator its own", "safe", changes_draws=True)
+    return editor.fix("Give each user of the generator its own", changes_draws=True)
 
 
 def _separate_loader(run: Run, editor: Editor, loader: Loader, has_consumers: bool) -> None:
@@ -62,8 +62,8 @@ def _seed_of(run: Run, editor: Editor, user: State, generator: cst.BaseExpressio
         raise NoFixError("there may be no generator to take a seed from")
     if is_reference(generator):
         return f"{editor.code(generator)}.initial_seed()"
-    if isinstance(generator, cst.Call) and editor.code(generator.func).endswith(".manual_seed"):
+    if isinstance(generator, cst.Call) and called(generator) == "manual_seed":
         seed = given(editor, generator, "seed", 0)
-        if can_repeat(editor, seed) or editor.code(seed).endswith("initial_seed()"):
+        if can_repeat(editor, seed) or called(seed) == "initial_seed":
             return operand(editor, seed)
     raise NoFixError("the generator's seed is not at hand")

@@ -4,23 +4,15 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.edits.view import Statement
+from resumelint.edits.view import ModuleView, Statement
 from resumelint.findings import Fix
-from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number
-from resumelint.repairs._sites import (
-    apart,
-    argument_code,
-    assigned_to,
-    can_repeat,
-    given,
-    is_reference,
-    operand,
-    site_in,
-    sole_name,
-    statement_at,
-)
+from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number, epoch_start
+from resumelint.repairs._loaders import skip_amount
+from resumelint.repairs._naming import sole_name
+from resumelint.repairs._sites import apart, passed_for, site_in, statement_at
+from resumelint.repairs._syntax import argument_code, assigned_to, given, is_measured, is_reference, mentions, operand
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.run.skips import Skip
@@ -40,25 +32,24 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if hazard.variant == "cycle":
         return _start_each_pass_anew(run, editor, loader, culprit)
     if hazard.variant == "stream":
-        loop = epoch_loop(loader)
-        stream = sole_name(run, culprit.value, loop.place, loop.start, loop.guard)
+        stream = sole_name(run, culprit.value, epoch_start(loader))
         begin_epochs_with(editor, loader, f"{stream}.set_epoch({epoch_number(run, loader, editor)[0]})")
-        return editor.fix("Tell the stream its epoch", "safe", changes_draws=True)
+        return editor.fix("Tell the stream its epoch", changes_draws=True)
     if culprit.view and (hazard.variant == "replaced" or epoch_loop(loader) not in culprit.loops):
         _go_back_to_whole_loader(run, editor, loader, culprit)
     else:
         _skip_once(run, editor, loader, culprit)
-    return editor.fix("Skip batches in the resumed epoch only", "safe")
+    return editor.fix("Skip batches in the resumed epoch only")
 
 
 def _start_each_pass_anew(run: Run, editor: Editor, loader: Loader, cycle: View) -> Fix:
     call = editor.find(cycle.made.place.location, cst.Call)
-    loader_state = editor.code(given(editor, call, None, 0))
+    source = editor.code(given(editor, call, None, 0))
     if any(isinstance(each, View | Suspended) for each in run.timeline.values(cycle.sources[0])):
         instead = f"itertools.chain.from_iterable(itertools.repeat({loader.state.name}))"
-        raise NoFixError(f"`{loader_state}` may not be able to start again", instead=instead)
+        raise NoFixError(f"`{source}` may not be able to start again", instead=instead)
     chain, repeat = (editor.name_for(f"itertools.{name}", call) for name in ("chain", "repeat"))
-    editor.replace(call, f"{chain}.from_iterable({repeat}({loader_state}))")
+    editor.replace(call, f"{chain}.from_iterable({repeat}({source}))")
     # `cycle` replays the batches of its first pass, so a loader that shuffles now gives other orders.
     return editor.fix("Go through the loader again for each pass", changes_draws=True)
 
@@ -67,12 +58,12 @@ def _go_back_to_whole_loader(run: Run, editor: Editor, loader: Loader, skip: Ski
     """Keep the shortened loader under a name of its own. All else then finds the whole one, as in an unbroken run."""
     epochs, site = epoch_loop(loader), _iterated_at(loader, skip)
     call = editor.find(skip.place.location, cst.Call)
-    view, loader_state = editor.view(call), given(editor, call, "dataloader", 0)
+    view, source = editor.view(call), given(editor, call, "dataloader", 0)
     choice = parent if isinstance(parent := view.parent(call), cst.IfExp) else None
     target = assigned_to(editor, choice or call)
-    if target is None or site is None or skip.place.frame is not site.frame or not is_reference(loader_state):
+    if target is None or site is None or skip.place.frame is not site.frame or not is_reference(source):
         raise NoFixError("the shortened loader is not made in the function that loops over the epochs")
-    start, whole, active = statement_at(editor, site), editor.code(loader_state), editor.code(target)
+    start, whole, active = statement_at(editor, site), editor.code(source), editor.code(target)
     batch_loop = _whole_pass(editor, loader, site)
     is_outside, has_name = epochs not in skip.loops, active != whole
     if has_name:
@@ -117,24 +108,20 @@ def _uses_of_pass(
     """The mention of the loader that is iterated, and those that ask how far the pass has come."""
     view, name = editor.view(start), editor.code(loader)
     header = start.iter if isinstance(start, cst.For) else start
-    iterated = [node for node in view.walk(header, type(loader)) if view.code(node) == name]
-    iterated = [node for node in iterated if not _is_only_asked(editor, node)]
+    iterated = [node for node in mentions(view, name, header) if not _is_only_asked(view, node)]
     if len(iterated) != 1:
         raise NoFixError(f"it is not plain which mention of `{name}` is looped over")
     bound = batch_loop.test if isinstance(batch_loop, cst.While) else getattr(batch_loop, "iter", header)
     if bound is not header and any(view.code(call.func) == "next" for call in view.walk(batch_loop, cst.Call)):
         # `for _ in range(len(loader)): next(batches)` must not ask for more than is left.
-        iterated += [node for node in view.walk(bound, type(loader)) if view.code(node) == name]
+        iterated += mentions(view, name, bound)
     asked = (each for each in view.walk(batch_loop, cst.Attribute) if each.attr.value in _OF_THE_PASS)
     return iterated + [each.value for each in asked if view.code(each.value) == name]
 
 
-def _is_only_asked(editor: Editor, node: cst.CSTNode) -> bool:
+def _is_only_asked(view: ModuleView, node: cst.CSTNode) -> bool:
     """For its length or an attribute."""
-    view = editor.view(node)
-    parent = view.parent(node)
-    call = view.parent(parent) if isinstance(parent, cst.Arg) else None
-    return isinstance(parent, cst.Attribute) or (isinstance(call, cst.Call) and view.code(call.func) == "len")
+    return isinstance(view.parent(node), cst.Attribute) or is_measured(view, node)
 
 
 def _count_in_place_of(
@@ -170,14 +157,9 @@ def _skip_once(run: Run, editor: Editor, loader: Loader, skip: Skip) -> None:
 
 def _amount(run: Run, editor: Editor, loader: Loader, skip: Skip) -> tuple[cst.BaseExpression, int]:
     """The expression that says how far to skip, and the number with which nothing is skipped."""
-    if skip.view:
-        return given(editor, skip.place, "num_batches", 1), 0
-    view = editor.view(skip.place.head)
-    node = editor.find(skip.place.head, cst.BaseExpression)
-    if skip.how == "loop":
-        if not isinstance(node, cst.Call) or view.code(node.func) != "range" or len(node.args) != 1:
-            raise NoFixError("the skipping loop does not run over a plain range")
-        return node.args[0].value, 0
+    if skip.view or skip.how == "loop":
+        return skip_amount(editor, skip)[0], 0
+    view, node = editor.view(skip.place.head), editor.find(skip.place.head, cst.BaseExpression)
     loop = view.enclosing(node, (cst.For, cst.While))
     orderings = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
     tests = [each for each in view.walk(node, cst.Comparison) if isinstance(each.comparisons[0].operator, orderings)]
@@ -198,16 +180,11 @@ def _amount(run: Run, editor: Editor, loader: Loader, skip: Skip) -> tuple[cst.B
 
 
 def _passed_for(editor: Editor, parameter: cst.Name, place: Place) -> tuple[cst.BaseExpression, Place]:
-    """What the caller passes for a parameter."""
-    view = editor.view(parameter)
-    function, caller = view.enclosing(parameter, cst.FunctionDef), place.frame.caller
-    bindings = view.names.bindings(parameter.value, parameter)
-    if not function or not caller or len(bindings) != 1 or not isinstance(view.parent(bindings[0]), cst.Param):
+    """What the caller passes for a parameter that the function never assigns."""
+    passed = passed_for(place.frame, parameter.value)
+    if not passed or len(editor.view(parameter).names.bindings(parameter.value, parameter)) != 1:
         raise NoFixError(f"`{parameter.value}` is worked out anew for every epoch")
-    names = [param.name.value for param in (*function.params.posonly_params, *function.params.params)]
-    names = names[1:] if names[:1] == ["self"] else names
-    position = names.index(parameter.value) if parameter.value in names else None
-    return given(editor, caller, parameter.value, position), caller
+    return editor.find(passed.location, cst.BaseExpression), passed
 
 
 def _is_variable(run: Run, editor: Editor, amount: cst.BaseExpression, place: Place) -> bool:
@@ -227,11 +204,11 @@ def _require_only_a_position(editor: Editor, amount: cst.BaseExpression, batch_l
         return
     view = editor.view(amount)
     index = view.names.bound(batch_loop.target)
-    for use in view.walk(batch_loop.body, type(amount)):
+    for use in mentions(view, view.code(amount), batch_loop.body):
         parent = view.parent(use)
         shifts_index = isinstance(parent, cst.BinaryOperation) and view.names.read(parent) & index
         is_tested = isinstance(view.statement(use), cst.If) or isinstance(parent, cst.Attribute)
-        if view.code(use) == view.code(amount) and not shifts_index and not is_tested:
+        if not shifts_index and not is_tested:
             raise NoFixError(f"`{view.code(amount)}` serves for more than the skip, so it cannot be set back")
 
 
@@ -242,7 +219,7 @@ def _last_use(editor: Editor, amount: cst.BaseExpression, batch_loop: Statement)
     for statement in siblings[siblings.index(batch_loop) + 1 :]:
         if view.walk(statement, cst.Continue):
             break
-        if any(view.code(node) == view.code(amount) for node in view.walk(statement, type(amount))):
+        if mentions(view, view.code(amount), statement):
             last = statement
     return last
 
@@ -260,7 +237,6 @@ def _is_first_turn(editor: Editor, loader: Loader, place: Place) -> str:
         turns, view = loop.iter, editor.view(loop)
         if isinstance(turns, cst.Call) and editor.code(turns.func) == "range" and len(turns.args) > 1:
             first = turns.args[0].value
-            steady = not view.names.read(first) & view.names.bound(loop) and isinstance(first, cst.Name)
-            if steady and can_repeat(editor, first):
-                return f"{editor.code(loop.target)} == {operand(editor, first)}"
+            if isinstance(first, cst.Name) and first.value not in view.names.bound(loop):
+                return f"{editor.code(loop.target)} == {first.value}"
     raise NoFixError("the resumed epoch cannot be told from the others here")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from resumelint.checks.rule import Hazard
+from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._needs import Needs, plain_values
-from resumelint.repairs._own_state import unwrap_scheduler, wrapped_parts
+from resumelint.repairs._state_methods import unwrap_scheduler, wrapped_parts
 from resumelint.run.run import Run
 from resumelint.run.unpickling import refused_state
 from resumelint.trace.events import Event

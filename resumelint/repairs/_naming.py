@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import libcst as cst
 
+from resumelint.edits.editor import NoFixError
+from resumelint.repairs._sites import At, Spot
+from resumelint.repairs._syntax import key_code
 from resumelint.run.run import Run
-from resumelint.trace.events import Frame, Kind, Place
+from resumelint.trace.events import Event, Frame, Kind
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import Cell, Const, DictValue, ListValue, Object, Option, Term, Value, constant
+from resumelint.trace.values import Carried, Cell, Const, DictValue, ListValue, Object, Option, Term, Value, constant
 
 _DEPTH = 3
 _Path = tuple[str, Cell, list[Option]]
@@ -34,55 +36,78 @@ class Reference:
         return " and ".join(filter(None, [self.exists, f"{self.code} is not None" * self.optional]))
 
     @property
+    def is_sole(self) -> bool:
+        """It gives the value and nothing else."""
+        return not self.optional and not self.others
+
+    @property
     def or_none(self) -> str:
         return f"{self.code} if {self.exists} else None" if self.exists else self.code
 
 
-def expression_for(run: Run, value: Value, place: Place, time: int, guard: Guard = ALWAYS) -> str | None:
-    """Code that gives `value` at `place`, just before the event numbered `time`, which happens under `guard`."""
-    found = reference_to(run, value, place, time, guard)
+Finder = Callable[[Spot], Reference | None]
+
+
+def reference_to(run: Run, value: Value, at: At) -> Reference | None:
+    """Code that gives the value there, and is sure to be assigned."""
+    return next((reference for reference, cell in _references(run, value, at) if _is_bound(run, cell, at)), None)
+
+
+def code_for(run: Run, value: Value | None, at: At) -> str | None:
+    """Like `reference_to`, for callers that do not mind what else the code may give."""
+    found = reference_to(run, value, at) if value else None
     return found.code if found else None
 
 
-def reference_to(run: Run, value: Value, place: Place, time: int, guard: Guard = ALWAYS) -> Reference | None:
-    """Like `expression_for`, and tells what else the code may give."""
-    candidates = _references(run, value, place, time, guard)
-    return next((reference for reference, cell in candidates if _is_bound(run, cell, time, guard)), None)
+def guarded_reference(run: Run, value: Value, at: At) -> Reference | None:
+    """Like `reference_to`, and also for a name that only some settings assign. Heed its `test`."""
+    found = [each for pair in _references(run, value, at) if (each := _with_test(run, *pair, at))]
+    return min(found, key=lambda each: bool(each.exists), default=None) or _through_optional(run, value, at)
 
 
-def guarded_reference(run: Run, value: Value, place: Place, time: int, guard: Guard) -> Reference | None:
-    """Like `reference_to`, and also for a name that only some settings assign."""
-    candidates = _references(run, value, place, time, guard)
-    found = [each for pair in candidates if (each := _with_test(run, *pair, place, time, guard))]
-    return min(found, key=lambda each: bool(each.exists), default=None) or _through_optional(
-        run, value, place, time, guard
-    )
+def nearest(run: Run, value: Value, at: At) -> Reference | None:
+    """Like `reference_to`; through the function's own variables if it can, as other callers may lack the module's."""
+    own = replace(at.place, frame=replace(at.place.frame, outer=None))
+    return reference_to(run, value, Spot(own, at.time, at.guard)) or reference_to(run, value, at)
 
 
-def _through_optional(run: Run, value: Value, place: Place, time: int, guard: Guard) -> Reference | None:
+def name_of(run: Run, value: Value, at: At) -> str | None:
+    """The nearest code, if it gives the value and nothing else."""
+    found = nearest(run, value, at)
+    return found.code if found and found.is_sole else None
+
+
+def sole_name(run: Run, value: Value, at: At) -> str:
+    """Like `name_of`, where there is no fix without it."""
+    if code := name_of(run, value, at):
+        return code
+    raise NoFixError(f"`{run.timeline.name(value) or 'the object'}` has no name of its own where the edit belongs")
+
+
+def _through_optional(run: Run, value: Value, at: At) -> Reference | None:
     """`ema.module`, where `ema` may be `None`."""
     for state in run.states.values():
         if state.value is value or value not in state.members:
             continue
         parts = (code for code, cell in _members("", state.value) if {each.value for each in cell.writes} == {value})
-        owner = guarded_reference(run, state.value, place, time, guard)
+        owner = guarded_reference(run, state.value, at)
         if owner and not owner.others and (part := next(parts, None)):
             return Reference(owner.code + part, exists=owner.test)
     return None
 
 
-def _references(run: Run, value: Value, place: Place, time: int, guard: Guard) -> list[tuple[Reference, Cell]]:
+def _references(run: Run, value: Value, at: At) -> list[tuple[Reference, Cell]]:
     """The best first: the function's own names before the module's."""
-    wanted = run.timeline.values(value, guard)
+    wanted = run.timeline.values(value, at.guard)
     if all(isinstance(each, Const) for each in wanted):
         return []  # a variable that holds the same constant may do so by chance
-    prepared = [event for event in run.timeline.about(value, Kind.PREPARE) if event.time < time]
+    prepared = [event for event in run.timeline.about(value, Kind.PREPARE) if event.time < at.time]
     found: list[tuple[tuple[bool, int, bool], Reference, Cell]] = []
     seen: set[Value] = set()
-    for depth, variables in enumerate(_scopes(place.frame)):
-        for code, cell, options in _below(run, variables, time, guard, seen):
+    for depth, variables in enumerate(_scopes(at.place.frame)):
+        for code, cell, options in _below(run, variables, at, seen):
             values = [option for _, option in options]
-            writes = [write for write in cell.writes if write.time < time]
+            writes = [write for write in cell.writes if write.time < at.time]
             # The variable of a loop over a few objects holds each of them in its turn.
             is_passing = isinstance(value, Object) and any(isinstance(w.place.statement, cst.For) for w in writes[-1:])
             if is_passing or not all(each in values for each in wanted if constant(each, True) is not None):
@@ -97,98 +122,103 @@ def _references(run: Run, value: Value, place: Place, time: int, guard: Guard) -
     return [(reference, cell) for _, reference, cell in sorted(found, key=lambda each: each[0])]
 
 
-def _with_test(run: Run, reference: Reference, cell: Cell, place: Place, time: int, guard: Guard) -> Reference | None:
+def _with_test(run: Run, reference: Reference, cell: Cell, at: At) -> Reference | None:
     """The reference, with the test that it needs if the cell may be unassigned."""
-    if _is_bound(run, cell, time, guard):
+    if _is_bound(run, cell, at):
         return reference
-    writes = [write for write in cell.writes if _is_done(cell, write.time, time)]
     if isinstance(cell.owner, Object):
         owner = reference.code.removesuffix(f".{cell.name}")
         if cell.owner.cls and cell.owner.cls.member(cell.name):
             return reference
         return replace(reference, exists=f'hasattr({owner}, "{cell.name}")') if owner != reference.code else None
-    assigned = run.logic.any(write.guard for write in writes)
-    for flag in dict.fromkeys(atom.term.args[0] for atom in run.timeline.tests(assigned) if atom.term.op == "true"):
-        is_set = run.timeline.true(flag)
-        is_decisive = run.timeline.follows(run.logic.both(guard, is_set), assigned) and run.timeline.follows(
+    timeline, assigned = run.timeline, run.logic.any(write.guard for write in _done(cell, at))
+    for flag in dict.fromkeys(atom.term.args[0] for atom in timeline.tests(assigned) if atom.term.op == "true"):
+        is_set = timeline.true(flag)
+        is_decisive = timeline.follows(run.logic.both(at.guard, is_set), assigned) and timeline.follows(
             assigned, is_set
         )
-        if is_decisive and (code := setting_code(run, flag, place, time, guard)):
+        if is_decisive and (code := setting_code(run, flag, at)):
             return replace(reference, exists=code)
     return None
 
 
-def setting_code(run: Run, value: Value, place: Place, time: int, guard: Guard) -> str | None:
+def setting_code(run: Run, value: Value, at: At) -> str | None:
     """Code for a value that training leaves alone, such as `args.use_ema`."""
     if run.timeline.varies(value):
         return None
-    if (found := reference_to(run, value, place, time, guard)) and not found.others:
+    if (found := reference_to(run, value, at)) and not found.others:
         return found.code
-    if (
-        isinstance(value, Term)
-        and value.op == "attr"
-        and (owner := setting_code(run, value.args[0], place, time, guard))
-    ):
+    if isinstance(value, Term) and value.op == "attr" and (owner := setting_code(run, value.args[0], at)):
         return f"{owner}.{constant(value.args[1])}"
     return None
 
 
-def cell_expression(run: Run, cell: Cell, place: Place, time: int, guard: Guard = ALWAYS) -> str | None:
+def cell_expression(run: Run, cell: Cell | None, at: At) -> str | None:
     """Code for this very variable, attribute or entry, whether or not it has been assigned yet."""
-    return next((code for code, each, _ in paths(run, place, time, guard, alike=True) if each is cell), None)
+    return next((code for code, each, _ in paths(run, at, alike=True) if each is cell), None) if cell else None
 
 
-def paths(run: Run, place: Place, time: int, guard: Guard, alike: bool = False) -> Iterator[_Path]:
+def paths(run: Run, at: At, alike: bool = False) -> Iterator[_Path]:
     """Everything that code at `place` can name: through its own variables, then through those round it."""
     seen: set[Value] = set()
-    for variables in _scopes(place.frame):
-        yield from _below(run, variables, time, guard, seen, alike)
+    for variables in _scopes(at.place.frame):
+        yield from _below(run, variables, at, seen, alike)
 
 
-def cell_reference(run: Run, cell: Cell, place: Place, time: int, guard: Guard) -> Reference | None:
-    """Code that reads the cell, with the test that it needs if only some settings assign it."""
-    code = cell_expression(run, cell, place, time, guard)
-    if code is None:
-        return None
-    # Of several objects that a name can hold, each has a cell of its own.
-    made = cell.owner.built.guard if isinstance(cell.owner, Object) else ALWAYS
-    if isinstance(cell.owner, DictValue):
+def cell_reference(run: Run, cell: Cell, at: At) -> Reference | None:
+    """Code that reads the cell, or a parameter that was given its present value. Heed its `test`."""
+    code = cell_expression(run, cell, at)
+    if code and isinstance(cell.owner, DictValue):
         return Reference(code)
-    return _with_test(run, Reference(code), cell, place, time, run.logic.both(guard, made))
+    # Of several objects that a name can hold, each has a cell of its own.
+    guard = run.logic.both(at.guard, cell.owner.built.guard if isinstance(cell.owner, Object) else ALWAYS)
+    found = _with_test(run, Reference(code), cell, Spot(at.place, at.time, guard)) if code else None
+    return found or next(map(Reference, _copies(cell, at)), None)
 
 
-def held(run: Run, cell: Cell, time: int, guard: Guard = ALWAYS) -> list[Option]:
-    """What the cell can hold just before the event numbered `time`."""
+def _copies(cell: Cell, at: At) -> Iterator[str]:
+    frame = at.place.frame
+    for name in (param.name.value for param in frame.function.node.params.params) if frame.function else ():
+        writes = frame.cells[name].writes if name in frame.cells else []
+        given = writes[0].value if len(writes) == 1 else None
+        if not isinstance(given, Carried) or given.cell is not cell:
+            continue
+        if not any(given.loop.start < write.time < at.time for write in cell.writes):
+            yield name
+
+
+def held(run: Run, cell: Cell, at: At) -> list[Option]:
+    """What the cell can hold there."""
     found: list[Option] = []
-    for write in reversed(cell.writes):
-        if _is_done(cell, write.time, time) and (both := run.logic.both(guard, write.guard)):
+    guard = at.guard
+    for write in reversed(_done(cell, at)):
+        if both := run.logic.both(guard, write.guard):
             found += run.timeline.options(write.value, both)
             guard = run.logic.without(guard, write.guard)
     return found
 
 
-def _is_done(cell: Cell, written: int, time: int) -> bool:
-    """An imported module has run before everything else, whenever the walk got round to it."""
-    return written < time or (isinstance(cell.owner, Frame) and cell.owner.on_demand)
+def _done(cell: Cell, at: At) -> list[Event]:
+    """The writes so far. An imported module has run before everything else, whenever the walk got round to it."""
+    is_imported = isinstance(cell.owner, Frame) and cell.owner.on_demand
+    return [write for write in cell.writes if is_imported or write.time < at.time]
 
 
-def _is_bound(run: Run, cell: Cell, time: int, guard: Guard) -> bool:
-    writes = [write for write in cell.writes if _is_done(cell, write.time, time)]
-    if run.timeline.follows(guard, run.logic.any(write.guard for write in writes)):
+def _is_bound(run: Run, cell: Cell, at: At) -> bool:
+    writes = _done(cell, at)
+    if run.timeline.follows(at.guard, run.logic.any(write.guard for write in writes)):
         return True
     # An `if`/`elif` chain that picks one of several objects is taken to cover every setting.
     statements = {write.place.statement for write in writes if not isinstance(write.value, Const)}
     return len(statements) > 1 and not run.timeline.possible(writes[0].guard, writes[1].guard)
 
 
-def _below(
-    run: Run, level: list[tuple[str, Cell]], time: int, guard: Guard, seen: set[Value], alike: bool = False
-) -> Iterator[_Path]:
+def _below(run: Run, level: list[tuple[str, Cell]], at: At, seen: set[Value], alike: bool = False) -> Iterator[_Path]:
     """Everything that can be named through these cells. `alike` also goes through several objects of one shape."""
     for _ in range(_DEPTH):
         inner: list[tuple[str, Cell]] = []
         for code, cell in level:
-            options = held(run, cell, time, guard)
+            options = held(run, cell, at)
             yield code, cell, options
             values = list(dict.fromkeys(value for _, value in options))
             # Through something that may be None, or one of several things, an attribute is not sure to exist.
@@ -198,8 +228,8 @@ def _below(
             inner += [pair for own in members for pair in own.items() if all(pair[0] in each for each in members)]
             if len(values) == 1:
                 seen.add(values[0])
-                for index, item in enumerate(_items(run, values[0], guard)):
-                    yield f"{code}[{index}]", cell, run.timeline.options(item, guard)
+                for index, item in enumerate(_items(run, values[0], at.guard)):
+                    yield f"{code}[{index}]", cell, run.timeline.options(item, at.guard)
         level = inner
 
 
@@ -228,4 +258,4 @@ def _members(code: str, value: Value) -> Iterator[tuple[str, Cell]]:
     if isinstance(value, DictValue):
         for key, cell in value.entries.items():
             if isinstance(key, str):
-                yield f"{code}[{json.dumps(key)}]", cell
+                yield f"{code}[{key_code(key)}]", cell

@@ -1,15 +1,22 @@
-"""Giving `state_dict` and `load_state_dict` to a class of the user's that has neither."""
+"""Whose `state_dict` and `load_state_dict` keep a piece of state; and giving them to a class of the user's."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.repairs._libraries import class_definition
-from resumelint.repairs._store import key_code
+from resumelint.repairs._naming import Reference
+from resumelint.repairs._syntax import (
+    called,
+    class_definition,
+    definition,
+    indented,
+    key_code,
+    last_statement,
+    refers_to,
+)
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Kind
@@ -30,6 +37,10 @@ from resumelint.trace.values import (
 )
 
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "min", "max")
+_OLD_AVERAGE = (
+    'checkpoint["ema"] = {0}.averaged_model.state_dict()\n{0}.averaged_model.load_state_dict(checkpoint["ema"])'
+)
+_GROWING = ("append", "extend", "add", "pop", "popleft", "popitem")
 
 
 def copying(tensors: Value, code: str, data: str, name: Callable[[str], str] = str) -> str:
@@ -46,32 +57,28 @@ def add_state_methods(run: Run, state: State, editor: Editor) -> None:
     """They cover the attributes that training changes."""
     owner = state.value
     if not isinstance(owner, Object) or owner.cls is None or owner.model or owner.cls.foreign:
-        raise NoFixError(
-            f"the class of `{state.name}` has no `state_dict` that holds all of its state", instead=_methods(run, state)
-        )
+        raise _decline(run, state, f"the class of `{state.name}` has no `state_dict` that holds all of its state")
     if state.defines("state_dict") or state.defines("load_state_dict") or len(owner.cls.lineage) > 1:
-        raise NoFixError(
-            f"the class of `{state.name}` has a base class, or only one of the two state methods",
-            instead=_methods(run, state),
+        raise _decline(
+            run, state, f"the class of `{state.name}` has a base class, or only one of the two state methods"
         )
     parts = {name: part for name, cell in (owner.attrs or {}).items() if (part := _part(run, state, name, cell))}
     if len(parts) < max(1, len(state.members) - 1) or _grows(editor, owner):
-        raise NoFixError(
-            f"`{state.name}` has no `state_dict`, and it is not plain which attributes one would need",
-            instead=_methods(run, state),
-        )
+        reason = f"`{state.name}` has no `state_dict`, and it is not plain which attributes one would need"
+        raise _decline(run, state, reason)
     entries = [f"{key_code(name)}: {take}" for name, (take, _) in parts.items()]
     _add_methods(editor, owner, entries, [put for _, put in parts.values()])
 
 
-def _methods(run: Run, state: State) -> str:
-    """The two methods, for the user to complete."""
+def _decline(run: Run, state: State, reason: str) -> NoFixError:
+    """It shows the two methods, for the user to complete."""
     cells = (state.value.attrs or {}).items()
     entries = [f"{key_code(name)}: self.{name}" for name, cell in cells if any(map(run.inside, cell.writes))]
-    return (
-        f"# in the class of `{state.name}`: all that training changes, as numbers, lists and tensors\n"
+    return NoFixError(
+        reason,
+        instead=f"# in the class of `{state.name}`: all that training changes, as numbers, lists and tensors\n"
         f"def state_dict(self):\n    return {{{', '.join(entries) or '...'}}}\n"
-        "def load_state_dict(self, state):\n    vars(self).update(state)"
+        "def load_state_dict(self, state):\n    vars(self).update(state)",
     )
 
 
@@ -94,11 +101,8 @@ def unwrap_scheduler(run: Run, state: State, editor: Editor) -> list[str]:
         return []
     if state.defines("load_state_dict"):
         raise NoFixError(f"`{state.name}` holds objects that its inherited `state_dict` would pickle whole")
-    if any(
-        each.saves
-        for each in run.states.values()
-        if each is not state and getattr(each.value, "cls", None) is owner.cls
-    ):
+    others = (each for each in run.states.values() if each is not state and each.saves)
+    if any(getattr(each.value, "cls", None) is owner.cls for each in others):
         editor.doubt("another scheduler of this class is saved already, and its older state will no longer load")
     entries = [f"{key_code(name)}: {take}" for name, (take, _) in parts.items()]
     kept = ", ".join(f"{key_code(name)}: self.{name}" for name in parts)
@@ -127,11 +131,9 @@ def _inner_part(run: Run, name: str, values: list[Value]) -> tuple[str, str] | N
 
 
 def _add_methods(editor: Editor, owner: Object, entries: list[str], loading: list[str]) -> None:
-    cls = class_definition(editor, owner)
-    last = editor.view(cls).statements(cls.body)[-1]  # type: ignore[arg-type]
-    body = "\n".join(loading).replace("\n", "\n    ")
+    last, body = last_statement(editor, class_definition(editor, owner)), indented("\n".join(loading))
     editor.insert_after(last, f"def state_dict(self):\n    return {{{', '.join(entries)}}}", spaced=True)
-    editor.insert_after(last, f"def load_state_dict(self, state):\n    {body}", spaced=True)
+    editor.insert_after(last, f"def load_state_dict(self, state):\n{body}", spaced=True)
 
 
 def _part(run: Run, state: State, name: str, cell: Cell) -> tuple[str, str] | None:
@@ -141,32 +143,29 @@ def _part(run: Run, state: State, name: str, cell: Cell) -> tuple[str, str] | No
     changes = [write.value for write in cell.writes if run.inside(write)]
     if copy := next((value for value in values if value in state.members[1:]), None):
         if changes or len(set(values)) > 1 or not is_filled(run, copy):
-            raise NoFixError(f"`{own}` may not be filled yet on a resume", instead=_methods(run, state))
+            raise _decline(run, state, f"`{own}` may not be filled yet on a resume")
         if isinstance(copy, DictValue | ListValue):
             return own, copying(copy, own, data)
         return f"{own}.state_dict()", f"{own}.load_state_dict({data})"
     if not changes or all(isinstance(value, DictValue | Const) for value in values):
         return None  # such as the weights that are put aside during an evaluation
     if not all(map(is_python_number, changes)):
-        raise NoFixError(
-            f"`{state.name}` has no `state_dict`, and `{own}` may hold what the load refuses",
-            instead=_methods(run, state),
-        )
+        raise _decline(run, state, f"`{state.name}` has no `state_dict`, and `{own}` may hold what the load refuses")
     return own, f"{own} = {data}"
 
 
 def is_filled(run: Run, average: Value) -> bool:
     """A dict or list of tensors gets all its items before training starts."""
-    return (
-        not any(map(run.inside, run.timeline.about(average, Kind.STORE)))
-        or any(map(run.before, run.timeline.about(average, Kind.STORE)))
-        or (isinstance(average, DictValue) and isinstance(average.place.node, cst.DictComp))
-    )
+    stores = run.timeline.about(average, Kind.STORE)
+    is_comprehension = isinstance(average, DictValue) and isinstance(average.place.node, cst.DictComp)
+    return is_comprehension or any(map(run.before, stores)) or not any(map(run.inside, stores))
 
 
 def _grows(editor: Editor, owner: Object) -> bool:
     """It adds to a container, which the trace does not show as a change."""
-    return bool(re.search(r"self\.\w+\.(append|extend|add|pop\w*)\(", editor.code(class_definition(editor, owner))))
+    cls = class_definition(editor, owner)
+    calls = (call for call in editor.view(cls).walk(cls, cst.Call) if called(call) in _GROWING)
+    return any(editor.code(call.func).split(".")[:-2] == ["self"] for call in calls)
 
 
 def is_python_number(value: Value | None) -> bool:
@@ -176,3 +175,67 @@ def is_python_number(value: Value | None) -> bool:
             return all(map(is_python_number, value.args))
         return value.op in ("float", "int") or (value.op == "method" and constant(value.args[1]) == "item")
     return isinstance(value, Const | Carried) or getattr(getattr(value, "built", None), "name", "") == "item"
+
+
+def part_of(state: State, callee: str | None) -> str:
+    """`.module` or the like, where the script takes or loads an average's state through the network inside it."""
+    inner = state.model.attributes if state.model and state.model.role == "ema" else {}
+    if callee is None and inner and not state.has("module"):
+        raise NoFixError(f"the class of `{state.name}` has a `state_dict` only in some releases")
+    names = (callee or "").split(".")
+    return f".{names[-2]}" if len(names) > 2 and names[-2] in inner and names[-3] != "self" else ""
+
+
+def holder_of_state(run: Run, editor: Editor, state: State) -> Value | None:
+    """The object, or its wrapper; or the copy inside an averaging class of the user's that has no other state.
+
+    None where its class would first need the two methods."""
+    value = state.value
+    if _predates_state_methods(run, editor, state):
+        raise NoFixError("diffusers' average has no `state_dict` before 0.12", instead=_OLD_AVERAGE.format(state.name))
+    if wrapper := next((each for each in run.states.values() if _delegates_to(editor, each, value)), None):
+        return wrapper.value
+    if not isinstance(value, Object):
+        if value in run.timeline.trace.annotated or state.role == "optimizer":
+            return value
+        raise NoFixError(f"the class of `{state.name}` is not in sight, and may have no `state_dict`")
+    if state.defines("state_dict") and state.defines("load_state_dict"):
+        return value
+    counts = state.role == "ema" and value.cls and any(map(run.inside, run.timeline.about(value, Kind.STORE)))
+    if not counts and (value.cls is None or value.model is not None):
+        return value
+    if not counts and len(state.members) == 2 and isinstance(state.members[1], Object):
+        return state.members[1]
+    return None
+
+
+def _predates_state_methods(run: Run, editor: Editor, state: State) -> bool:
+    """diffusers' average got them in 0.12, when it lost `averaged_model`."""
+    if state.model is None or state.built is None or not state.model.name.startswith("diffusers"):
+        return False
+    is_old = refers_to(editor, state.built.frame, "averaged_model")
+    return is_old or bool(run.versions.within("diffusers", "<0.12").affected)
+
+
+def _delegates_to(editor: Editor, outer: State, value: Value) -> bool:
+    """Its own two state methods do nothing but call those of the value."""
+    owner = outer.value
+    if not isinstance(owner, Object) or not owner.cls or not outer.defines("load_state_dict") or owner is value:
+        return False
+    names = [name for name, cell in (owner.attrs or {}).items() if any(w.value is value for w in cell.writes)]
+    if not names or not isinstance(method := owner.cls.member("state_dict"), Function):
+        return False
+    last = editor.code(last_statement(editor, definition(editor, method)))
+    return any(last == f"return self.{name}.state_dict()" for name in names)
+
+
+def require_alike(run: Run, editor: Editor, state: State, references: list[Reference]) -> None:
+    """Whatever else the name can hold has to understand the same calls."""
+    for other in (other for reference in references for other in reference.others):
+        twin = run.states.get(other)
+        if twin is None or twin.role != state.role:
+            raise NoFixError(f"under other settings `{state.name}` holds something else, which may have no such state")
+        if state.role == "generator" and twin.model is not state.model:
+            raise NoFixError(f"under other settings `{state.name}` is another kind of generator")
+        if state.role != "generator" and holder_of_state(run, editor, twin) is None:
+            raise NoFixError(f"under other settings `{state.name}` is an object without `state_dict`")

@@ -1,4 +1,4 @@
-"""What else leans on the turns that a fix makes a resumed run leave out: the first one, all of them, a new record."""
+"""What else leans on the things that a fix changes: on the checkpoint's keys, an object, or the turns of a loop."""
 
 from __future__ import annotations
 
@@ -6,6 +6,10 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import ModuleView, Statement
+from resumelint.repairs._syntax import called, definition, mentions, value_assigned
+from resumelint.run.run import Run
+from resumelint.trace.events import Kind
+from resumelint.trace.values import Object, Value
 
 
 def set_only_in(editor: Editor, owner: cst.If | cst.For | cst.While, but: str = "") -> str:
@@ -19,22 +23,14 @@ def set_only_in(editor: Editor, owner: cst.If | cst.For | cst.While, but: str = 
             continue
         for use in names.uses_of(name):
             tests = [view.code(outer.test) for outer in view.ancestors(use.node) if isinstance(outer, cst.If)]
-            if (
-                use.reads
-                and use.node not in inside
-                and test not in tests
-                and names.bindings(name, use.node) == bindings
-            ):
+            is_elsewhere = use.reads and use.node not in inside and test not in tests
+            if is_elsewhere and names.bindings(name, use.node) == bindings:
                 return name
     return ""
 
 
 def _is_set_to_none(view: ModuleView, target: cst.Name) -> bool:
-    statement = view.statement(target)
-    value = statement.value if isinstance(statement, cst.Assign | cst.AnnAssign) else None
-    if isinstance(holder := view.parent(target), cst.Element) and isinstance(value, cst.Tuple):
-        pairs = zip(getattr(view.parent(holder), "elements", ()), value.elements, strict=False)
-        value = next((given.value for element, given in pairs if element is holder), None)
+    value = value_assigned(view, target)
     return value is not None and view.code(value) == "None"
 
 
@@ -99,3 +95,28 @@ def may_run_empty(editor: Editor, loop: Statement) -> None:
     """A resume from the last checkpoint of all no longer goes through the loop."""
     if isinstance(loop, cst.For | cst.While) and (name := set_only_in(editor, loop)):
         editor.doubt(f"`{name}` is read after the loop, which a resume from the last checkpoint would not enter")
+
+
+def is_read_whole(run: Run, editor: Editor, checkpoint: Value) -> bool:
+    """It is spread into a call or another dict, looped over, or given as it is to a library's `load_state_dict`."""
+    for event in run.timeline.events(Kind.ASSIGN, Kind.RESTORE):
+        if event.value is checkpoint and event.kind is Kind.RESTORE:
+            cls = event.subject.cls if isinstance(event.subject, Object) else None
+            if cls is None or cls.member("load_state_dict") is None:
+                return True
+        elif event.value is checkpoint and run.before(event):
+            frame = event.place.frame
+            view = editor.view(frame.file.path)
+            scope = definition(editor, frame.function) if frame.function and frame.function.name else view.module
+            if any(_takes_every_key(view, node) for node in mentions(view, event.place.code, scope)):
+                return True
+    return False
+
+
+def _takes_every_key(view: ModuleView, mapping: cst.BaseExpression) -> bool:
+    parent = view.parent(mapping)
+    if isinstance(parent, cst.Arg):
+        return parent.star == "**" or (called(view.parent(parent)) == "update" and not parent.keyword)
+    if isinstance(parent, cst.Attribute) and called(call := view.parent(parent)) in ("items", "keys"):
+        return isinstance(view.parent(call), cst.For | cst.CompFor)
+    return isinstance(parent, cst.StarredDictElement | cst.For)

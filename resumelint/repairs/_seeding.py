@@ -1,4 +1,4 @@
-"""Seeding a generator anew for each turn between checkpoints, where its state cannot be saved for every process."""
+"""Seeding a generator from the progress, where its state cannot be saved for every process; and making new ones."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix, Location
-from resumelint.repairs._passing import Spot, cell_finder, value_finder
+from resumelint.repairs._epochs import restored_counters
+from resumelint.repairs._naming import cell_expression, reference_to
+from resumelint.repairs._sites import Spot, statement_at
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Kind, Loop
@@ -14,20 +16,16 @@ from resumelint.trace.values import GlobalRng
 
 STRIDE = "100_003"
 """Seeds of processes differ by their rank, so a stride of 1 would give one process another's earlier numbers."""
+STATEFUL_SAMPLERS = "torchdata.stateful_dataloader.sampler"
 
 
 def seed_each_turn(run: Run, state: State, editor: Editor) -> Fix | None:
     """None unless every checkpoint falls between turns of the loop."""
-    loop, timeline = run.loop, run.timeline
-    here = Spot(loop.place, loop.start, loop.guard)
-    number = _turn_number(run, loop, here)
-    if (
-        number is None
-        or not _saves_between_turns(run, state)
-        or any(map(run.inside, timeline.about(state.value, Kind.SEED)))
-    ):
+    here, is_seeded = Spot.before(run.loop), any(map(run.inside, run.timeline.about(state.value, Kind.SEED)))
+    number = _turn_number(run, run.loop, here)
+    if number is None or is_seeded or not _saves_between_turns(run, state):
         return None
-    statement = editor.statement(loop.place.head)
+    statement = statement_at(editor, run.loop.place)
     calls = _seed_calls(run, state, editor, here)
     if calls is None:
         return None
@@ -43,12 +41,9 @@ def _seed_calls(run: Run, state: State, editor: Editor, here: Spot) -> tuple[str
     library = state.value.library if isinstance(state.value, GlobalRng) else None
     if library in ("numpy", "random"):
         # These do not tell their seed. What they give first stands for it, if a resume has drawn just as much.
-        first_run = run.logic.negate(run.resuming)
+        runs = run.resuming, run.logic.negate(run.resuming)
         earlier = filter(run.before, run.timeline.about(state.value, Kind.DRAW, Kind.SEED))
-        if not all(
-            run.timeline.possible(each.guard, run.resuming) and run.timeline.possible(each.guard, first_run)
-            for each in earlier
-        ):
+        if not all(run.timeline.possible(each.guard, either) for each in earlier for either in runs):
             return None
         name = editor.name_for(library, at, alias="np" if library == "numpy" else None)
         if library == "numpy":
@@ -57,8 +52,8 @@ def _seed_calls(run: Run, state: State, editor: Editor, here: Spot) -> tuple[str
     if library == "torch":
         owner = torch_to_seed(run, editor, at)
     else:
-        found = value_finder(run, state.value)(here) if state.model and state.model.name == "torch.Generator" else None
-        if found is None or found.optional or found.others:
+        found = reference_to(run, state.value, here) if state.model and state.model.name == "torch.Generator" else None
+        if found is None or not found.is_sole:
             return None
         owner = found.code
     return f"{owner}.initial_seed()", f"{owner}.manual_seed({mixed})"
@@ -77,16 +72,13 @@ def torch_to_seed(run: Run, editor: Editor, at: Location) -> str:
 def _turn_number(run: Run, loop: Loop, here: Spot) -> str | None:
     """The code for a restored number that goes up by one with each turn."""
     node = loop.place.node
-    for counter in run.counters:
-        if counter.role != "counter" or counter.loop is not loop or not counter.restored:
-            continue
+    for counter in restored_counters(run, loop):
         if counter.cell is None and isinstance(node, cst.For) and isinstance(node.target, cst.Name):
             return node.target.value
-        is_steady = len(counter.changes) == 1 and not run.timeline.depends(
-            counter.changes[0].guard, run.timeline.varies, loop.guard
-        )
-        if counter.cell and is_steady and (found := cell_finder(run, counter.cell)(here)):
-            return found.code
+        changes, timeline = counter.changes, run.timeline
+        is_steady = len(changes) == 1 and not timeline.depends(changes[0].guard, timeline.varies, loop.guard)
+        if is_steady and (code := cell_expression(run, counter.cell, here)):
+            return code
     return None
 
 
@@ -98,3 +90,8 @@ def _saves_between_turns(run: Run, state: State) -> bool:
     )
     inner = any(loop is not run.loop and run.trains_in(loop) for save in saves for loop in save.loops)
     return bool(saves) and not shuffles and not inner
+
+
+def new_generator(editor: Editor, at: cst.CSTNode, seed: str | None = None) -> str:
+    code = f"{editor.name_for('torch.Generator', at)}()"
+    return f"{code}.manual_seed({seed})" if seed else code
