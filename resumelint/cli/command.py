@@ -164,9 +164,9 @@ class _Command:
         return CLEAN
 
     def _show(self, report: Report, texts: dict[Path, bytes], out: Console) -> int:
-        if report.findings or self.args.output_format not in arguments.TEXT_FORMATS:
-            self._show_findings(report.findings, Workspace(texts), out)
         for_people = self.args.output_format in arguments.TEXT_FORMATS
+        if report.findings or not for_people:
+            self._show_findings(report.findings, Workspace(texts), out)
         (out if for_people else self.err).lines(summary.of_check(report, self.args.unsafe_fixes))
         severities = {"error", self.args.fail_on}
         return self._finish(report, failing=any(finding.severity in severities for finding in report.findings))

@@ -53,6 +53,7 @@ def fix(
     Raises as `check` does, and ValueError if it is asked to write over files that `sources` stands in for.
     """
     from resumelint.edits.apply import UncheckedError, repair
+    from resumelint.edits.write import write as write_files
 
     if write and sources:
         raise ValueError("`sources` are not on disk, so they need `write=False`")
@@ -72,7 +73,7 @@ def fix(
         return lint(workspace).findings
 
     repaired = repair(linter.workspace, findings, linter.is_named, unsafe)
-    failures = _write(repaired.changes, repaired.groups) if write else []
+    failures = write_files(repaired.changes, repaired.groups) if write else []
     changes = {path: change for path, change in repaired.changes.items() if not failures or _holds(path, change[1])}
     after = lint(linter.workspace.with_overlay({path: change[1] for path, change in changes.items()}))
     return FixReport(
@@ -81,17 +82,12 @@ def fix(
         errors=(*after.errors, *failures),
         files=after.files,
         baselined=after.baselined,
+        unchecked=after.unchecked,
         warnings=after.warnings,
         fixed=tuple(finding for finding in repaired.fixed if not failures or _edited(finding) <= changes.keys()),
         changes=changes,
         notes=tuple(repaired.notes),
     )
-
-
-def _write(changes: dict[Path, tuple[bytes, bytes]], groups: list[frozenset[Path]]) -> list[str]:
-    from resumelint.edits.write import write
-
-    return write(changes, groups)
 
 
 def _holds(path: Path, data: bytes) -> bool:

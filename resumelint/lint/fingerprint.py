@@ -7,18 +7,15 @@ import importlib.util
 import os
 import re
 import sys
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from resumelint.config.catalogue import RULES_DIR
 from resumelint.config.settings import Settings
+from resumelint.lint.registry import entry_points
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import digest, read_file
 
-_PLUGIN_SECTION = re.compile(r"^\[resumelint\.rules\]([^\[]*)", re.MULTILINE)
-_PLUGIN_MODULE = re.compile(r"=\s*(\w+)")
-_METADATA = (".dist-info", ".egg-info")
 _LIBRARIES = ("libcst", "packaging", "pathspec", "pyyaml", "ruff")
 
 
@@ -38,23 +35,11 @@ def tool_key() -> str:
     """The running code cannot change, so once is enough for a process."""
     package = str(Path(__file__).parents[1])
     own = [_content(path) for folder in (package, str(RULES_DIR)) for path in _source_files(folder)]
-    return digest(ascii((sys.version, own, list(_installed()))).encode())
-
-
-def _installed() -> Iterator[str]:
-    """The releases of our libraries and the code of the registered plugins. `importlib.metadata` is too slow."""
-    for folder in filter(os.path.isdir, sys.path):
-        try:
-            names = sorted(name for name in os.listdir(folder) if name.endswith(_METADATA))
-        except OSError:
-            continue
-        for name in names:
-            entry_points = _read(os.path.join(folder, name, "entry_points.txt")).decode(errors="replace")
-            plugins = _PLUGIN_SECTION.search(entry_points)
-            if plugins:
-                yield from (name, plugins[1], *(_module_key(each, None) for each in _PLUGIN_MODULE.findall(plugins[1])))
-            elif name.lower().startswith(_LIBRARIES):
-                yield name
+    # `importlib.metadata` is too slow to import. A folder's name says which release of a library is installed.
+    folders = (path.name for folder in sys.path for path in Path(folder).glob("*-info"))
+    releases = sorted(name for name in folders if name.lower().startswith(_LIBRARIES))
+    plugins = [(name, target, _module_key(re.split("[.:]", target)[0], None)) for name, target in entry_points()]
+    return digest(ascii((sys.version, own, releases, plugins)).encode())
 
 
 def _module_key(name: str, root: Path | None) -> str:
@@ -78,11 +63,7 @@ def _source_files(place: str) -> list[str]:
 
 
 def _content(path: str) -> str:
-    return digest(_read(path))
-
-
-def _read(path: str) -> bytes:
     try:
-        return read_file(Path(path))
+        return digest(read_file(Path(path)))
     except UnreadableError:
-        return b""
+        return ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -50,18 +51,16 @@ def _late(module: str) -> Callable[..., Fix]:
     return lambda *args: import_module(module).repair(*args)
 
 
-def _entry_points() -> list[tuple[str, str]]:
+def entry_points() -> list[tuple[str, str]]:
     """Each registered name and `module:attribute`. Importing importlib.metadata would cost more than a small run."""
     marker = f"[{GROUP}]".encode()
     for folder in sys.path:
         for path in Path(folder or ".").glob("*-info/entry_points.txt"):
-            try:
+            with suppress(OSError):
                 if marker in path.read_bytes():
-                    from importlib.metadata import entry_points
+                    from importlib import metadata
 
-                    return sorted({(point.name, point.value) for point in entry_points(group=GROUP)})
-            except OSError:
-                continue
+                    return sorted({(point.name, point.value) for point in metadata.entry_points(group=GROUP)})
     return []
 
 
@@ -69,7 +68,7 @@ def _entry_points() -> list[tuple[str, str]]:
 def load_plugins(modules: tuple[str, ...]) -> list[tuple[str, Rule]]:
     """Every plugin's rules, each with the plugin's name."""
     found: list[tuple[str, Rule]] = []
-    for name, target in [*_entry_points(), *((module, module) for module in modules)]:
+    for name, target in [*entry_points(), *((module, module) for module in modules)]:
         for rule in _rules_of(name, target):
             known = next((other for _, other in found if other.info.code == rule.info.code), None)
             if known is rule:

@@ -28,6 +28,7 @@ _NEVER_CODE = frozenset(
 )
 _NOT_CODE_UNLESS_PACKAGE = frozenset({"_build", "build", "dist", "mlartifacts", "mlruns", "venv", "wandb"})
 """Build folders and the copies that experiment trackers keep. A package may have such a name too."""
+_MARKS = ("__init__.py", "pyvenv.cfg", "conda-meta")
 
 
 @dataclass(frozen=True)
@@ -107,11 +108,7 @@ def is_excluded(path: Path, settings_for: SettingsFor) -> bool:
         return True
     top = settings.root or Path.cwd()
     folders = [folder for folder in (path, *path.parents)[not is_folder :] if top in folder.parents]
-    return any(_is_skipped(folder.name, _listing(folder)) for folder in folders)
-
-
-def _listing(folder: Path) -> list[str]:
-    return [name for name in ("__init__.py", "pyvenv.cfg", "conda-meta") if os.path.exists(folder / name)]
+    return any(_is_skipped(each.name, [name for name in _MARKS if os.path.exists(each / name)]) for each in folders)
 
 
 def matches_exclude(path: Path, settings: Settings, is_folder: bool = False) -> bool:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from itertools import groupby, product
 from pathlib import Path
 
 from resumelint.findings import Location
 from resumelint.report.console import WIDTH, Paint, paragraph, place, printable, relative
-from resumelint.report.json import Json, position
+from resumelint.report.json import Json
 from resumelint.results import RunSummary, StateRow, Status
 
 _HEADINGS = ("state", "role", "built", "saved", "restored", "")
@@ -93,7 +94,7 @@ def as_json(runs: Iterable[RunSummary]) -> list[Json]:
         {
             "filename": str(run.location.path),
             "cell": run.location.cell,
-            "location": position(run.location.start),
+            "location": asdict(run.location.start),
             "resumes": run.resumes,
             "checkpoints": run.checkpoints,
             "state": [_row_json(row) for row in run.state],
@@ -120,4 +121,4 @@ def _row_json(row: StateRow) -> Json:
 def _place_json(location: Location | None) -> Json | None:
     if location is None:
         return None
-    return {"filename": str(location.path), **position(location.start), "cell": location.cell}
+    return {"filename": str(location.path), **asdict(location.start), "cell": location.cell}

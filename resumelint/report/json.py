@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from resumelint.findings import Finding, Fix, Location, Position
+from resumelint.findings import Finding, Fix, Location
 
 Json = dict[str, object]
 
@@ -29,16 +29,12 @@ def as_json(findings: Iterable[Finding]) -> list[Json]:
     ]
 
 
-def position(position: Position) -> Json:
-    return {"row": position.row, "column": position.column}
-
-
 def _span(location: Location) -> Json:
     return {
         "filename": str(location.path),
         "cell": location.cell,
-        "location": position(location.start),
-        "end_location": position(location.end),
+        "location": asdict(location.start),
+        "end_location": asdict(location.end),
     }
 
 

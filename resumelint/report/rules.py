@@ -23,7 +23,7 @@ def page(info: RuleInfo) -> str:
         "After a resume": _wrap(info.consequence),
         "Faulty": _example(info.faulty, info.requirements),
         "Correct": _example(info.correct, correct_pins),
-        "When it stays silent": "\n".join(_bullet(reason) for reason in info.silent),
+        "When it stays silent": "\n".join(_wrap(reason, "- ", "  ") for reason in info.silent),
         "The fix": _wrap(info.fix_notes),
         "Sources": "\n".join(f"- [{source.title}]({source.url})" for source in info.sources),
     }
@@ -72,7 +72,3 @@ def _example(script: str, pins: Sequence[str]) -> str:
 def _wrap(text: str, first: str = "", rest: str = "") -> str:
     wrapper = textwrap.TextWrapper(100, first, rest, break_long_words=False, break_on_hyphens=False)
     return "\n\n".join(wrapper.fill(paragraph) for paragraph in text.splitlines() if paragraph.strip())
-
-
-def _bullet(text: str) -> str:
-    return _wrap(text, "- ", "  ")

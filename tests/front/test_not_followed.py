@@ -37,6 +37,7 @@ def test_an_understood_run_says_so(project):
 )
 def test_the_summary_names_what_was_lost_whatever_rules_are_on(text, words, project):
     project.write("train.py", text)
+    assert words in project.lint("--diff").err
     for _ in ("cold", "from the cache"):
         assert words in project.lint("--ignore", "RSM9").out
     done = project.lint("--ignore", "RSM9", "--output-format", "json")
