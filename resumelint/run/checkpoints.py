@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from resumelint.run.paths import Match, Paths
 from resumelint.run.states import Roles
@@ -44,11 +44,11 @@ class Checkpoints:
     def __init__(self, timeline: Timeline, roles: Roles) -> None:
         self._timeline, self._roles = timeline, roles
         self.paths = Paths(timeline)
-        self._matches: dict[Value, list[Event]] = {}
         self.unseen_roots = self._find_unseen_roots() | self._read_like_checkpoints()
         self._origins: dict[Value, list[Origin]] = {}
         self._is_loaded = Reach(self._is_read_in)
-        self._own: dict[Value, bool] = {}
+        self.sources = cache(self._sources)
+        self.is_own = cache(self._is_own)
         self.saves = self.find_saves()
 
     def find_saves(self) -> list[Event]:
@@ -64,7 +64,7 @@ class Checkpoints:
 
     def _is_copy_of_best(self, save: Event, regular: list[Event]) -> bool:
         """It is kept for the best model's sake, beside the checkpoint that an interrupted job goes on from."""
-        if not save.loops or not any(len(_keys(save) & _keys(other)) > 1 for other in regular):
+        if not save.loops or not any(len(save.keys & other.keys) > 1 for other in regular):
             return False
         loads = [load.value for load in self._timeline.events(Kind.LOAD) if load.value and load.time < save.time]
         return all(self.match(root, save) is not Match.YES for root in loads)
@@ -123,12 +123,9 @@ class Checkpoints:
         counts = {entry.keys[0] for entry in entries if timeline.varies(entry.value)} - states
         read: dict[Value, set[object]] = {}
         for event in timeline.events(Kind.READ):
-            if (
-                isinstance(event.subject, Object)
-                and isinstance(event.value, Term)
-                and not timeline.varies(event.subject)
-            ):
-                read.setdefault(event.subject, set()).add(constant(event.value.args[1]))
+            root, item = event.subject, event.value
+            if isinstance(root, Object) and isinstance(item, Term) and not timeline.varies(root):
+                read.setdefault(root, set()).add(constant(item.args[1]))
         return {root for root, keys in read.items() if keys & states and keys & counts}
 
     def _is_read_in(self, value: Value) -> bool:
@@ -191,26 +188,16 @@ class Checkpoints:
         best = [save for save, fit in fits.items() if fit == max(fits.values())]
         return [save for save in best if "weights-alone" not in save.traits] or best
 
-    def sources(self, root: Value) -> list[Event]:
-        """The saves whose files this load may read."""
-        if root not in self._matches:
-            self._matches[root] = self._find_sources(root)
-        return self._matches[root]
+    def _sources(self, root: Value) -> list[Event]:
+        """The saves whose files this load may read.
 
-    def _find_sources(self, root: Value) -> list[Event]:
-        """Where the keys show which checkpoint is read, a file that only might be it, and has none of them, is not."""
+        Where the keys show which checkpoint is read, a file that only might be it, and has none of them, is not.
+        """
         saves, read = [save for save in self.saves if self.match(root, save)], self.keys_read(root)
-        if not any(len(_keys(save) & read) > 1 or (read and read <= _keys(save)) for save in saves):
+        if not any(len(save.keys & read) > 1 or (read and read <= save.keys) for save in saves):
             return saves
-        others = [save for save in saves if not _keys(save) & read and self.match(root, save) is not Match.YES]
-        closed = [
-            save
-            for save in others
-            if _keys(save)
-            and all(isinstance(key, str) for key in _keys(save))
-            and not save.traits & {"delegated", "managed"}
-        ]
-        return [save for save in saves if save not in closed and not (save in others and is_text(save))]
+        others = [save for save in saves if not save.keys & read and self.match(root, save) is not Match.YES]
+        return [save for save in saves if not (save in others and (_is_closed(save) or is_text(save)))]
 
     def written(self, origin: Origin) -> list[tuple[Event, Entry]]:
         """The entries that hold the item, or that the item lies within."""
@@ -218,22 +205,21 @@ class Checkpoints:
             (save, entry)
             for save in self.sources(origin.root)
             for entry in save.entries
-            if entry.keys and self._timeline.possible(entry.guard) and all(map(_same_key, entry.keys, origin.keys))
+            if entry.keys and all(map(_same_key, entry.keys, origin.keys)) and self._timeline.possible(entry.guard)
         ]
 
     def lacks(self, origin: Origin) -> bool:
         """It is certain that no save which this load may read writes the key."""
-        saves = [save for save in self.sources(origin.root) if any(entry.keys for entry in save.entries)]
-        if (
-            not saves
-            or not origin.keys
-            or not all(isinstance(key, str | int) for key in origin.keys)
-            or not isinstance(origin.keys[-1], str)
+        if not (
+            origin.keys and all(isinstance(key, str | int) for key in origin.keys) and isinstance(origin.keys[-1], str)
         ):
             return False
+        saves = [save for save in self.sources(origin.root) if save.keys]
+        if not saves:
+            return False
         for save in self.sources(origin.root):
-            unrelated = not _keys(save) and self.match(origin.root, save) is not Match.YES
-            if unrelated and any(_keys(other) & self.keys_read(origin.root) for other in saves):
+            unrelated = not save.keys and self.match(origin.root, save) is not Match.YES
+            if unrelated and any(other.keys & self.keys_read(origin.root) for other in saves):
                 continue
             if "managed" in save.traits or ("delegated" in save.traits and not _is_within_own_dict(origin, save)):
                 return False
@@ -264,12 +250,9 @@ class Checkpoints:
     @cached_property
     def _keys_used(self) -> dict[Value, set[object]]:
         used: dict[Value, set[object]] = {}
-        for event in self._timeline.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN):
-            for value in (
-                self._timeline.values(event.value)
-                if isinstance(event.value, Term | Choice) and self._is_loaded(event.value)
-                else ()
-            ):
+        read = dict.fromkeys(event.value for event in self._timeline.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN))
+        for each in (each for each in read if isinstance(each, Term | Choice) and self._is_loaded(each)):
+            for value in self._timeline.values(each):
                 origin = self.origin(value.args[0] if is_term(value, "int", "+") and isinstance(value, Term) else value)
                 if origin and origin.keys:
                     used.setdefault(origin.root, set()).add(origin.keys[0])
@@ -278,13 +261,8 @@ class Checkpoints:
     def keys_read(self, root: Value) -> set[object]:
         return self._keys_used.get(root, set())
 
-    def is_own(self, root: Value) -> bool:
-        """The file that it reads is, by its path or by its keys, one that this script writes."""
-        if root not in self._own:
-            self._own[root] = self._is_own(root)
-        return self._own[root]
-
     def _is_own(self, root: Value) -> bool:
+        """The file that it reads is, by its path or by its keys, one that this script writes."""
         for save in self.sources(root):
             if self.match(root, save) is Match.YES:
                 return True
@@ -299,13 +277,15 @@ class Checkpoints:
         return self._timeline.varies(entry.value)
 
 
+def _is_closed(save: Event) -> bool:
+    """All its keys are known."""
+    keys = save.keys
+    return bool(keys) and all(isinstance(key, str) for key in keys) and not save.traits & {"delegated", "managed"}
+
+
 def _is_within_own_dict(origin: Origin, save: Event) -> bool:
     """Unseen code may add keys of its own to a checkpoint, but not to a dict within it."""
-    return len(origin.keys) > 1 and origin.keys[0] in _keys(save)
-
-
-def _keys(save: Event) -> set[object]:
-    return {entry.keys[0] for entry in save.entries if entry.keys}
+    return len(origin.keys) > 1 and origin.keys[0] in save.keys
 
 
 def _same_key(written: object, read: object) -> bool:

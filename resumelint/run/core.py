@@ -50,9 +50,7 @@ class Core(Training):
     def loaded(self) -> list[Value]:
         """The checkpoints that a resume reads."""
         roots = [root for _, roots in self._evidence for root in roots]
-        loads = [
-            load for load in self.timeline.events(Kind.LOAD) if self.timeline.possible(load.guard, self.loop.guard)
-        ]
+        loads = filter(self.may_lead_to_loop, self.timeline.events(Kind.LOAD))
         own = [load.value for load in loads if self.before(load) and load.value]
         extra = [root for root in own if self.progress(root) and self.checkpoints.is_own(root)] if roots else []
         return list(dict.fromkeys([*roots, *extra]))
@@ -77,8 +75,8 @@ class Core(Training):
         return sorted(set(found), key=lambda save: save.time)
 
     def _looks_like_checkpoint(self, save: Event, read: set[object]) -> bool:
-        keys = {entry.keys[0] for entry in save.entries if entry.keys}
-        return (bool(read) and 2 * len(keys & read) > len(read)) or len(keys & read) > 1
+        shared = len(save.keys & read)
+        return 2 * shared > len(read) or shared > 1
 
     @cached_property
     def checkpoint(self) -> Event | None:

@@ -14,10 +14,11 @@ from resumelint.run.checkpoints import Origin
 from resumelint.run.core import Core
 from resumelint.run.loaders import Loader
 from resumelint.run.progress import reads_file
-from resumelint.run.states import State
+from resumelint.run.states import State, parts_of
 from resumelint.run.uses import Uses, uses_of
 from resumelint.trace.algebra import Atom
 from resumelint.trace.events import Entry, Event, Kind, Loop, Place
+from resumelint.trace.logic import Guard
 from resumelint.trace.values import (
     Carried,
     Cell,
@@ -183,9 +184,7 @@ class Counter:
     @cached_property
     def start_cells(self) -> list[Cell]:
         """The variables that its first value is read from."""
-        if self.cell:
-            return [self.cell]
-        return self.loop.header_cells
+        return [self.cell] if self.cell else self.loop.header_cells
 
     @cached_property
     def restored_at(self) -> Place | None:
@@ -195,12 +194,10 @@ class Counter:
         writes = [event for event in run.timeline.events(Kind.ASSIGN) if event.value in parts and run.before(event)]
         numbers = [event for event in writes if is_term(event.value, "item", "int", "+") or not self.origins]
         own = [event for event in numbers if event.cell in self.start_cells]
-        reads = [
-            place for part, place in run.timeline.trace.places.items() if part in parts and run.checkpoints.origin(part)
-        ]
-        return next(
-            iter([*(event.place for event in own or numbers), *reads, *(event.place for event in writes)]), None
-        )
+        if numbers:
+            return (own or numbers)[0].place
+        reads = (at for part, at in run.timeline.trace.places.items() if part in parts and run.checkpoints.origin(part))
+        return next(reads, writes[0].place if writes else None)
 
 
 def _is_setting(value: Value) -> bool:
@@ -218,6 +215,7 @@ def find_counters(run: Run, loaders: list[Loader]) -> list[Counter]:
         target = target.elements[0].value if isinstance(target, cst.Tuple) else target
         name = loop.place.at(target).code if target else "the loop variable"
         found.append(Counter(run, loaders, "counter", name, loop.turn, {loop.turn}, loop.turn.first, loop, []))
+    in_rate = parts_of(event.value for event in run.events(Kind.STORE) if event.name == "lr")
     by_cell: dict[Cell, list[Carried]] = {}
     for carried in run.timeline.trace.carried:
         if carried.loop in run.loops:
@@ -229,7 +227,8 @@ def find_counters(run: Run, loaders: list[Loader]) -> list[Counter]:
             continue
         symbols: set[Value] = set(chain)
         steps = [update for update in updates if _adds_one(run, update, symbols)]
-        steps = steps or _totals_for_rate(run, updates, symbols)
+        if not steps and symbols & in_rate:  # a total measures progress too, where the learning rate follows from it
+            steps = _totals(updates, symbols)
         records = [update for update in updates if _keeps_best(run, update, symbols)]
         if steps and not any(isinstance(update.value, Const) for update in updates):
             role, changes = "counter", steps
@@ -255,15 +254,12 @@ def _adds_one(run: Core, update: Event, symbols: set[Value]) -> bool:
     return any(term in symbols for _, total in sums(run.timeline, value, update.guard) for term, _ in total.terms)
 
 
-def _totals_for_rate(run: Core, updates: list[Event], symbols: set[Value]) -> list[Event]:
-    """`tokens += n` measures progress too, where the learning rate is computed from it."""
-    rates = [event.value for event in run.events(Kind.STORE) if event.name == "lr"]
-    if not any(map(Reach(symbols.__contains__), rates)):
-        return []
+def _totals(updates: list[Event], symbols: set[Value]) -> list[Event]:
+    """As `tokens += n`."""
     return [each for each in updates if is_term(each.value, "+") and each.value and symbols & set(each.value.parts())]
 
 
-def record_tests(run: Core, guard: int, symbols: set[Value]) -> list[Atom]:
+def record_tests(run: Core, guard: Guard, symbols: set[Value]) -> list[Atom]:
     """The comparisons with a running record that the condition depends on."""
     holds = Reach(symbols.__contains__, lambda value: isinstance(value, Term) and value.op not in _NUMERIC)
     tests = run.timeline.tests(guard, run.loop.guard)

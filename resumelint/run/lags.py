@@ -9,6 +9,7 @@ from resumelint.run.counters import Counter
 from resumelint.run.paths import Match
 from resumelint.run.progress import reads_file
 from resumelint.trace.events import Entry, Event
+from resumelint.trace.logic import Guard
 from resumelint.trace.values import Value, constant, descendants, is_term
 
 _TEXT = ("concat", "format", "path", "/")
@@ -77,7 +78,7 @@ def _counts_every_turn(counter: Counter) -> bool:
     )
 
 
-def _depends_on_content(counter: Counter, guard: int) -> bool:
+def _depends_on_content(counter: Counter, guard: Guard) -> bool:
     """The start is chosen by comparing what the checkpoint holds, as in `if batch == len(loader): epoch += 1`."""
     run = counter.run
     tests = [atom.term for atom in run.timeline.tests(guard, run.resuming)]

@@ -77,7 +77,7 @@ def _is_whole(run: Training, state: State, entry: Entry) -> bool:
 
 def _is_read(save: Event, read: list[Event]) -> bool:
     """A resume may read it, and it is more than one model's weights."""
-    return save in read and any(entry.keys for entry in save.entries)
+    return save in read and bool(save.keys)
 
 
 def _held_by(run: Training, entry: Entry, owners: dict[Value, State]) -> list[State]:

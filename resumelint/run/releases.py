@@ -10,18 +10,16 @@ from resumelint.trace.events import Event
 
 
 def declared(run: Training, behaviour: str) -> Verdict:
-    """What the project says, under any of the library's names, of a behaviour that a model lists under `affected`."""
-    library, specifier = run.timeline.trace.models.affected[behaviour]
-    return run.versions.within(_distribution(run, library), specifier)
+    return run.affected(behaviour)
 
 
 def assumed(run: Training, behaviour: str) -> bool | None:
-    """The same, with the newest release assumed where the project leaves that possible. None if it cannot be told."""
-    if (affected := declared(run, behaviour).affected) is not None:
+    """Whether the library has the behaviour, taking its newest release where the project allows that."""
+    if (affected := run.affected(behaviour).affected) is not None:
         return affected
     library, specifier = run.timeline.trace.models.affected[behaviour]
     newest = run.timeline.trace.models.newest.get(library)
-    if newest is None or not run.versions.allows(_distribution(run, library), newest):
+    if newest is None or not run.versions.allows(run.distribution(library), newest):
         return None
     return SpecifierSet(specifier).contains(newest)
 
@@ -30,8 +28,3 @@ def call_has(run: Training, call: Event, trait: str) -> bool | None:
     """Whether a library call has the trait, which its model may grant only in some releases."""
     behaviour = call.model.only_in.get(trait) if call.model else None
     return trait in call.traits and (behaviour is None or assumed(run, behaviour))
-
-
-def _distribution(run: Training, library: str) -> str:
-    names = (library, *run.timeline.trace.models.distributions.get(library, ()))
-    return next((name for name in names if run.versions.within(name, "").origin), library)

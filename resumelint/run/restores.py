@@ -16,11 +16,7 @@ WEIGHTS = ("model", "ema", "custom")
 def is_resume_restore(run: Training, event: Event) -> bool:
     """It puts back stored state before training goes on."""
     first_update = run.updates[0].time if run.updates else len(run.timeline.trace.events)
-    if (
-        event.time >= first_update
-        or not run.timeline.possible(event.guard, run.loop.guard)
-        or _training_between(run, event)
-    ):
+    if event.time >= first_update or not run.may_lead_to_loop(event) or _training_between(run, event):
         return False
     values = [value for value in run.timeline.values(event.value, event.guard) if not isinstance(value, Const)]
     return any(run.checkpoints.origins(value) or _is_stored(run, value, event) for value in values)
@@ -40,11 +36,12 @@ def _is_untouched(run: Training, value: Value, restore: Event) -> bool:
     """A new optimizer is given its own state back, and nothing was loaded into that in between."""
     if not isinstance(value, Snapshot) or value.owner is not restore.subject or value.attrs or value.absorbed:
         return False
-    filled = any(value is entry.value for load in run.timeline.events(Kind.LOAD) for entry in load.entries)
-    handed = any(
-        value in contents(arg) for call in run.timeline.events(Kind.CALL) for arg in call.args or () if arg.tracked
-    )
-    return run.roles.of.get(value.owner) == "optimizer" and not filled and not handed
+    timeline = run.timeline
+    if run.roles.of.get(value.owner) != "optimizer":
+        return False
+    filled = (entry.value for load in timeline.events(Kind.LOAD) for entry in load.entries)
+    handed = (arg for call in timeline.events(Kind.CALL) for arg in call.args or () if arg.tracked)
+    return value not in filled and value not in contents(*handed)
 
 
 def _training_between(run: Training, event: Event) -> bool:
@@ -73,12 +70,8 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
             ):
                 found.append((event, roots))
     for load in filter(run.before, run.timeline.events(Kind.LOAD)):
-        partner = run.checkpoints.partner(load)
-        if (
-            load.value
-            and run.timeline.possible(load.guard, run.loop.guard)
-            and (partner in run.saves or load.traits & {"registry", "managed"})
-        ):
+        by_library = run.checkpoints.partner(load) in run.saves or load.traits & {"registry", "managed"}
+        if load.value and by_library and run.may_lead_to_loop(load):
             found.append((load, [load.value]))
     return found
 
@@ -95,13 +88,11 @@ def taken_again(run: Training, owner: Value) -> tuple[Event, Event] | None:
 
 def _comes_with_progress(run: Training, restore: Event) -> bool:
     """Just when these weights are loaded, the loop's own record of its progress is read."""
-    loads = [load for load in run.timeline.events(Kind.LOAD) if is_text(load) and run.before(load) and load.value]
-    return not run.timeline.follows(run.loop.guard, restore.guard) and any(
-        run.timeline.follows(load.guard, restore.guard)
-        and _is_own_checkpoint(run, load.value or Value())
-        and run.checkpoints.keys_read(load.value or Value())
-        for load in loads
-    )
+    follows = run.timeline.follows
+    loads = [load for load in run.timeline.events(Kind.LOAD) if is_text(load) and run.before(load)]
+    records = (load.value for load in loads if load.value and follows(load.guard, restore.guard))
+    is_read = any(_is_own_checkpoint(run, record) and run.checkpoints.keys_read(record) for record in records)
+    return is_read and not follows(run.loop.guard, restore.guard)
 
 
 def _is_own_checkpoint(run: Training, root: Value) -> bool:
@@ -109,6 +100,4 @@ def _is_own_checkpoint(run: Training, root: Value) -> bool:
     saves = run.checkpoints.sources(root)
     if any(run.before(save) and run.checkpoints.match(root, save) is Match.YES for save in saves if save.loops):
         return False
-    if not any(run.inside(save) for save in saves):
-        return False
-    return run.checkpoints.is_own(root)
+    return any(map(run.inside, saves)) and run.checkpoints.is_own(root)

@@ -19,7 +19,6 @@ from resumelint.trace.values import (
     Value,
     View,
     constant,
-    descendants,
     is_term,
 )
 
@@ -44,7 +43,7 @@ class Skip:
 
     @property
     def counts_down(self) -> bool:
-        return _counts_down(self.amount)
+        return Reach(_is_countdown)(self.amount)
 
 
 def find_skips(run: Training, passes: list[Pass], side_passes: list[Pass]) -> list[Skip]:
@@ -80,17 +79,14 @@ def _advances(loops: list[Loop]) -> Reach:
     return Reach(goal, lambda value: isinstance(value, Turn) or is_term(value, "element"))
 
 
-def _counts_down(value: Value) -> bool:
-    return any(
-        isinstance(part, Carried) and any(is_term(update.value, "-") for update in part.updates)
-        for part in descendants(value)
-    )
+def _is_countdown(value: Value) -> bool:
+    return isinstance(value, Carried) and any(is_term(update.value, "-") for update in value.updates)
 
 
 def _tests(run: Training, each: Pass) -> list[Skip]:
     """`if i < done: continue`, its inverse round the update, and counting down."""
     timeline = run.timeline
-    advances = _advances(each.spans)
+    advances, counts_down = _advances(each.spans), Reach(_is_countdown)
     index = Reach(
         lambda value: isinstance(value, Turn) and value.loop in each.spans, lambda value: not is_term(value, "+")
     )
@@ -99,22 +95,19 @@ def _tests(run: Training, each: Pass) -> list[Skip]:
     passed_over: list[Event] = [jump for jump in jumps if jump.name == "continue"]
     ending = [jump for jump in jumps if jump.name != "continue"]
     found = []
-    for event in [
-        *passed_over,
-        *(update for update in run.updates if any(loop in update.loops for loop in each.spans)),
-    ]:
+    updates = [update for update in run.updates if any(loop in update.loops for loop in each.spans)]
+    for event in [*passed_over, *updates]:
         for atom in timeline.tests(event.guard, each.taken.guard):
             if event not in passed_over and any(atom in timeline.tests(jump.guard) for jump in ending):
                 continue
             args = atom.term.args
             if atom.term.op == "<" and any(map(advances, args)):
                 # The saved position may itself count on once the index has come up to it.
-                others = (
-                    [arg for arg in args if not index(arg)] if any(map(index, args)) and event in passed_over else []
-                )
+                is_on_index = event in passed_over and any(map(index, args))
+                others = [arg for arg in args if is_on_index and not index(arg)]
                 amount = next((arg for arg in args if run.progress(arg) and (arg in others or not advances(arg))), None)
             elif atom.term.op in ("<", "true"):
-                amount = next((arg for arg in args if run.progress(arg) and _counts_down(arg)), None)
+                amount = next((arg for arg in args if run.progress(arg) and counts_down(arg)), None)
             else:
                 continue
             if amount is not None:

@@ -14,6 +14,7 @@ from resumelint.trace.values import (
     Choice,
     Const,
     DictValue,
+    Function,
     GlobalRng,
     ListValue,
     Object,
@@ -68,9 +69,16 @@ class State:
 
     def keeps(self, attribute: str) -> bool:
         """Its own `state_dict` reads this attribute, by name or along with all the others."""
-        method = self.value.cls.member("state_dict") if isinstance(self.value, Object) and self.value.cls else None
-        text = getattr(method, "text", "")
-        return "__dict__" in text or "vars(" in text or f".{attribute}" in text
+        method = self.method("state_dict")
+        if method is None:
+            return False
+        reads = method.summary.own_reads
+        return attribute in reads or "__dict__" in reads or ("*" in reads and attribute in method.summary.words)
+
+    def method(self, name: str) -> Function | None:
+        """What its class defines under this name, if that class is the project's own."""
+        member = self.value.cls.member(name) if isinstance(self.value, Object) and self.value.cls else None
+        return member if isinstance(member, Function) else None
 
     @property
     def built_guard(self) -> Guard:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property, reduce
+from operator import attrgetter
 
 import libcst as cst
 
@@ -37,8 +38,6 @@ class Timeline:
         self.none = self._algebra.none
         self.world = world
         """What is known to hold on a resume, such as that a key which the run writes is in the checkpoint."""
-        self._by_kind: dict[Kind, list[Event]] = {}
-        self._by_subject: dict[Value | None, list[Event]] = {}
         self.assume(trace.assumed)
 
     def within(self, world: Guard) -> Timeline:
@@ -48,15 +47,18 @@ class Timeline:
     def assume(self, condition: Guard) -> None:
         """Narrow the world, and forget the events that can then no longer happen."""
         self.world = self.logic.both(self.world, condition) or self.world
-        self._by_kind, self._by_subject = defaultdict(list), defaultdict(list)
+        self._possible: dict[tuple[Guard, ...], bool] = {}
+        self._by_kind: dict[Kind, list[Event]] = defaultdict(list)
+        self._by_subject: dict[Value | None, list[Event]] = defaultdict(list)
+        meets = {guard: self.logic.meet(self.world, guard) for guard in {event.guard for event in self.trace.events}}
         for event in self.trace.events:
-            if self.logic.meet(self.world, event.guard):
+            if meets[event.guard]:
                 self._by_kind[event.kind].append(event)
                 self._by_subject[event.subject].append(event)
 
     def events(self, *kinds: Kind) -> list[Event]:
         found = [event for kind in kinds for event in self._by_kind.get(kind, ())]
-        return sorted(found, key=lambda event: event.time) if len(kinds) > 1 else found
+        return sorted(found, key=attrgetter("time")) if len(kinds) > 1 else found
 
     def about(self, subject: Value, *kinds: Kind) -> list[Event]:
         return [event for event in self._by_subject.get(subject, ()) if event.kind in kinds]
@@ -89,7 +91,10 @@ class Timeline:
 
     def possible(self, *guards: Guard) -> bool:
         """One consistent setting meets all these conditions."""
-        return self.logic.meet_all((self.world, *guards))
+        found = self._possible.get(guards)
+        if found is None:
+            found = self._possible[guards] = self.logic.meet_all((self.world, *guards))
+        return found
 
     def follows(self, premise: Guard, conclusion: Guard) -> bool:
         return not self.possible(premise, self.logic.negate(conclusion))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from resumelint.project.versions import Verdict, Versions
 from resumelint.run.checkpoints import Checkpoints
@@ -45,6 +45,7 @@ class Training:
         self.states: dict[Value, State] = {value: roles.state(value) for value in roles.of}
         self.owners = {member: state for state in self.states.values() for member in state.members}
         """The state that each value stands for."""
+        self._snapshots = cache(lambda value: [each for each in descendants(value) if isinstance(each, Snapshot)])
         later = [save for save in checkpoints.saves if save.time >= loop.start and self._no_other_training(save)]
         self.saves = [save for save in later if not self._rewrites_finished_file(save)]
         """Everything that is written in the loop, on its interruption, or after it."""
@@ -62,6 +63,10 @@ class Training:
 
     def before(self, event: Event) -> bool:
         return event.time < self.loop.start
+
+    def may_lead_to_loop(self, event: Event) -> bool:
+        """It can happen in a run that trains."""
+        return self.timeline.possible(event.guard, self.loop.guard)
 
     def events(self, *kinds: Kind) -> list[Event]:
         """The events of these kinds inside the loop, in order."""
@@ -93,7 +98,7 @@ class Training:
 
     def states_in(self, value: Value | None) -> list[Snapshot]:
         """The state held in memory that a value is made of."""
-        return [each for each in descendants(value) if isinstance(each, Snapshot)] if value else []
+        return list(self._snapshots(value)) if value else []
 
     @cached_property
     def loss_parts(self) -> set[Value]:
@@ -122,7 +127,13 @@ class Training:
 
     def affected(self, behaviour: str) -> Verdict:
         """Whether the project's release of a library has a behaviour that its model lists under `affected`."""
-        return self.versions.within(*self.timeline.trace.models.affected[behaviour])
+        library, specifier = self.timeline.trace.models.affected[behaviour]
+        return self.versions.within(self.distribution(library), specifier)
+
+    def distribution(self, library: str) -> str:
+        """Of the names that a library is installed under, the one that the project declares."""
+        names = (library, *self.timeline.trace.models.distributions.get(library, ()))
+        return next((name for name in names if self.versions.within(name, "").origin), library)
 
     def affected_releases(self, behaviour: str) -> str:
         return "".join(self.timeline.trace.models.affected[behaviour])

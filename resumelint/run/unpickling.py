@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import libcst as cst
-import libcst.matchers as m
 
+from resumelint.libraries.flags import variable_for
 from resumelint.libraries.models import CallModel
 from resumelint.run.core import Core
 from resumelint.run.options import exported
-from resumelint.run.releases import call_has, declared
+from resumelint.run.releases import call_has
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import Guard
@@ -40,8 +40,6 @@ _PICKLED_WHOLE = ("model", "optimizer", "scheduler", "scaler", "ema", "loader")
 _PLAIN_CALLS = ("state_dict", "get_state", "getstate", "item", "tolist", "int", "float", "str", "bool", "len")
 _COPYING_CALLS = ("dict", "vars", "items", "copy", "deepcopy", "pop")
 _GIVE_ANOTHER_TYPE = ("float", "int", "attr", "method", "call")
-_SELF = m.Name("self")
-_ALL_ATTRIBUTES = m.Attribute(_SELF, m.Name("__dict__")) | m.Call(m.Name("vars"), [m.Arg(_SELF)])
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def restricts(run: Core, load: Event, registered: bool = False) -> bool | None:
     if call_has(run, load, "always-weights-only"):
         return True
     own_pickle = constant(given["pickle_module"], UNKNOWN) is not None if "pickle_module" in given else False
-    if own_pickle or declared(run, _BY_DEFAULT).affected is False:
+    if own_pickle or run.affected(_BY_DEFAULT).affected is False:
         return False
     lifted = _switched_on(run, load, "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD")
     return call_has(run, load, "weights-only") and (None if lifted is None else not lifted)
@@ -102,7 +100,7 @@ def why_restricted(run: Core, load: Event) -> str:
     """The declared release that makes the load use the weights-only unpickler, if there is one to name."""
     if (load.given or {}).get("weights_only") or call_has(run, load, "always-weights-only"):
         return ""
-    verdict = declared(run, _BY_DEFAULT)
+    verdict = run.affected(_BY_DEFAULT)
     return verdict.origin if verdict.affected else ""
 
 
@@ -253,34 +251,31 @@ class _Contents:
         method = owner.cls.member("state_dict") if isinstance(owner, Object) and owner.cls else None
         if not isinstance(method, Function) or not isinstance(method.node, cst.FunctionDef):
             return ACCEPTED
-        body, attributes = method.piece.body(method.node)[1], _attributes(owner)
-
-        def found(pattern: m.BaseMatcherNode) -> list[cst.CSTNode]:
-            return [node for statement in body for node in m.findall(statement, pattern)]
-
+        body, attributes = [list(_nodes(each)) for each in method.piece.body(method.node)[1]], _attributes(owner)
         answers = [answer for statement in body for answer in self._named_in(statement, attributes)]
-        if found(_ALL_ATTRIBUTES):
+        if "__dict__" in method.summary.own_reads:
             # The names that it spells out are those that it leaves out, unless it picks in some other way.
-            named = {cst.ensure_type(text, cst.SimpleString).evaluated_value for text in found(m.SimpleString())}
-            rest = self._all((held for name, held in attributes.items() if name not in named), 0)
-            picks = UNKNOWN in answers or found(m.In() | m.IfExp() | m.ComparisonTarget(comparator=m.Name()))
+            rest = self._all((held for name, held in attributes.items() if name not in method.summary.words), 0)
+            picks = UNKNOWN in answers or any(_picks(node) for statement in body for node in statement)
             answers.append(Refusal(None, rest.what) if picks else rest)
         return _worst(answers)
 
-    def _named_in(self, statement: cst.CSTNode, attributes: dict[str, Value]) -> Iterator[Refusal]:
-        for node in m.findall(statement, m.Call() | m.Attribute(_SELF, ~m.Name("__dict__"))):
+    def _named_in(self, statement: list[cst.CSTNode], attributes: dict[str, Value]) -> Iterator[Refusal]:
+        asked = {
+            _own(node.value)
+            for node in statement
+            if isinstance(node, cst.Attribute) and node.attr.value == "state_dict"
+        }
+        entries = {_own(getattr(node, "value", None)) for node in statement if _is_entry(node)}
+        for node in statement:
             if isinstance(node, cst.Call):
                 called = node.func.attr if isinstance(node.func, cst.Attribute) else node.func
                 yield ACCEPTED if getattr(called, "value", "") in (*_PLAIN_CALLS, *_COPYING_CALLS) else UNKNOWN
-            elif isinstance(node, cst.Attribute):
-                name = m.Attribute(_SELF, m.Name(node.attr.value))
-                held = attributes.get(node.attr.value)
-                if m.findall(statement, m.Attribute(value=name, attr=m.Name("state_dict"))):
-                    yield _worst(map(self.state, self._timeline.values(held, self._guard)))
-                    continue
-                answer = self.value(held) if held else UNKNOWN
-                entry = m.DictElement(value=name) | m.Arg(name, m.Name()) | m.Element(name) | m.Return(name)
-                yield answer if m.findall(statement, entry) or not answer.refused else Refusal(None, answer.what)
+            elif (name := _own(node)) and name in asked:
+                yield _worst(map(self.state, self._timeline.values(attributes.get(name), self._guard)))
+            elif name:
+                answer = self.value(attributes[name]) if name in attributes else UNKNOWN
+                yield answer if name in entries or not answer.refused else Refusal(None, answer.what)
 
     def _rates(self, optimizer: Value) -> list[Value | None]:
         """What is written into its parameter groups, by a scheduler or by hand."""
@@ -328,7 +323,7 @@ class _Contents:
         found: list[Value] = []
         for option in self._timeline.terms("method"):
             texts = [text for arg in option.args[2:] if isinstance(text := constant(arg), str)]
-            replaced = any(text.lstrip("-").replace("-", "_") in (namespace.attrs or ()) for text in texts)
+            replaced = any(variable_for(text) in (namespace.attrs or ()) for text in texts)
             if constant(option.args[1]) == "add_argument" and not replaced:
                 types = [self._timeline.trace.models.find(arg.name) for arg in option.args if isinstance(arg, External)]
                 found += [Term("path", ()) for each in types if isinstance(each, CallModel) and each.effect == "join"]
@@ -353,6 +348,28 @@ class _Contents:
         if value.model.role in _PICKLED_WHOLE:
             return f"the whole object `{self._timeline.name(value)}`"
         return f"a `{value.model.name.rpartition('.')[2]}`" if "refused" in value.model.traits else ""
+
+
+def _nodes(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    yield node
+    for child in node.children:
+        yield from _nodes(child)
+
+
+def _own(node: object) -> str:
+    """The `x` of `self.x`."""
+    if isinstance(node, cst.Attribute) and isinstance(node.value, cst.Name) and node.value.value == "self":
+        return node.attr.value if node.attr.value != "__dict__" else ""
+    return ""
+
+
+def _is_entry(node: cst.CSTNode) -> bool:
+    """Its value goes as it is into what the method gives."""
+    return isinstance(node, cst.DictElement | cst.Element | cst.Return) or bool(getattr(node, "keyword", None))
+
+
+def _picks(node: cst.CSTNode) -> bool:
+    return isinstance(node, cst.In | cst.IfExp) or isinstance(getattr(node, "comparator", None), cst.Name)
 
 
 def _made_by(value: Value) -> str:

@@ -162,6 +162,11 @@ class Event:
     for_loaders: Guard = ALWAYS
     """A further condition, should the subject prove to be a loader."""
 
+    @property
+    def keys(self) -> set[object]:
+        """The outermost keys of what a save writes."""
+        return {entry.keys[0] for entry in self.entries if entry.keys}
+
 
 @dataclass(eq=False, repr=False, slots=True)
 class Entry:
