@@ -11,15 +11,17 @@ from resumelint.checks.hazard import Hazard
 from resumelint.findings import Location
 from resumelint.lint.rule import Rule
 from resumelint.results import Gap, RunSummary, StateRow, Status
+from resumelint.run.answers import NO, Answer, not_followed
 from resumelint.run.counters import Counter
+from resumelint.run.loaders import POSITION_UNSEEN
 from resumelint.run.run import Run
 from resumelint.run.statefulness import optimizer_has_state, scaler_has_state, scheduler_has_state
-from resumelint.run.states import State, contents
+from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind, Pass, Place
 from resumelint.trace.values import External, Object, Term, Value, constant, is_term, owners
 
 _ORDER = "model optimizer scheduler scaler ema loader sampler dataset generator rng custom counter best".split()  # noqa: SIM905
-_UNSEEN = "made by code that is not followed"
+_MADE_UNSEEN = Answer(None, why="made by code that is not followed")
 Gaps = list[tuple[str, Place]]
 Hazards = Sequence[tuple[Rule, Hazard]]
 
@@ -31,7 +33,8 @@ def summarise(run: Run, hazards: Hazards, codes: frozenset[str], gaps: Gaps) -> 
     rows = [
         replace(_state_row(run, state, hazards), name=first.setdefault(_slot(state), state).name) for state in states
     ]
-    rows += _delegated_rows(run, rows)
+    if not any(row.role in ("model", "optimizer") for row in rows):
+        rows += [_engine_row(save.place, load.place) for save, load in run.unseen.managers]
     rows += _unseen_rows(run, states)
     rows += [_counter_row(counter, hazards) for counter in run.counters if _matters(counter, hazards)]
     # What a flag builds in several ways is listed once, as it fares worst. So is what one line restores by one name.
@@ -91,55 +94,58 @@ def _takes_part(run: Run, state: State, hazards: Hazards) -> bool:
     return bool(state.active) and state.role not in ("custom", "rng")
 
 
-def _manager(run: Run, state: State) -> tuple[Event, Event] | None:
-    """The `save` and `load` of an unseen checkpoint manager that was given this state."""
-    for save in run.saves:
-        load = run.checkpoints.partner(save)
-        given = [*getattr(save.subject, "args", ()), *(save.args or ())]
-        if load and (state.value is save.subject or any(state.value in contents(arg) for arg in given)):
-            return save, load
-    return None
-
-
-def _state_row(run: Run, state: State, hazards: Hazards) -> StateRow:
-    owner = state
-    while owner.holder and not (owner.saves or owner.restores):
-        owner = owner.holder
-    saved_at = owner.saves[0][1].place if owner.saves else None
-    # A `from_pretrained` that builds it counts only if nothing else loads into it.
-    restored_at = min((each.place for each in owner.restores), key=lambda at: at.head == _at(owner.built), default=None)
-    codes = _codes(state, hazards)
-    note, note_at, followed = "", None, True
-    if not (saved_at and restored_at):
-        if manager := _manager(run, state):
-            saved_at, restored_at = saved_at or manager[0].place, restored_at or manager[1].place
-            note, note_at, followed = f"saved by `{manager[0].place.callee}`, not followed", manager[0].place, False
-        elif not codes:
-            escape = state.escape or owner.escape or (_handed_checkpoint(run) if saved_at else None)
-            note = _why_not_needed(run, state) if run.resumes and not escape else ""
-            if escape:
-                note, note_at, followed = f"handed to `{escape.place.callee}`, not followed", escape.place, False
-            elif run.resumes and not note:
-                note = _why_unknown(run, state)
-                followed = not note
-    missing: Status = "no" if followed else "unknown"
+def _row(
+    name: str, role: str, built: Place | None, saved: Place | None, restored: Place | None, why: Answer
+) -> StateRow:
+    """`why` is unknown where what is not seen to be saved or restored may be so all the same."""
+    missing: Status = "unknown" if why.unknown else "no"
+    statuses: list[Status] = ["yes" if place else missing for place in (saved, restored)]
     return StateRow(
-        state.name,
-        state.role,
-        _at(state.built),
-        "yes" if saved_at else missing,
-        _at(saved_at),
-        "yes" if restored_at else missing,
-        _at(restored_at),
-        codes,
-        note,
-        _at(note_at),
-        followed,
+        name,
+        role,
+        _at(built),
+        statuses[0],
+        _at(saved),
+        statuses[1],
+        _at(restored),
+        (),
+        why.why,
+        _at(why.at),
+        not why.unknown,
     )
 
 
-def _handed_checkpoint(run: Run) -> Event | None:
-    return next((run.escaped[root] for root in run.loaded if root in run.escaped), None)
+def _state_row(run: Run, state: State, hazards: Hazards) -> StateRow:
+    saved, restored, codes, why = state.saved_at, state.restored_at, _codes(state, hazards), NO
+    if not (saved and restored):
+        if manager := run.unseen.manager(state):
+            save, load = (event.place for event in manager)
+            saved, restored, why = saved or save, restored or load, not_followed("saved by", save)
+        elif not codes:
+            why = _why_unreported(run, state)
+    return replace(_row(state.name, state.role, state.built, saved, restored, why), codes=codes)
+
+
+def _why_unreported(run: Run, state: State) -> Answer:
+    """For state that a resume is not seen to get back, and of which no rule speaks. No, if it needs no saving."""
+    if call := state.escape or state.keeper.escape or (run.unseen.checkpoint if state.saved_at else None):
+        return not_followed("handed to", call.place)
+    if not run.resumes:
+        return NO
+    if reason := _why_not_needed(run, state):
+        return Answer(False, why=reason)
+    if state.saved and run.unseen.may_restore(state):
+        return Answer(None, why="its saved state goes into code that is not followed")
+    if run.roles.is_trained(state.value):
+        return Answer(None, why="the way its weights are kept is not followed")
+    if state.saved:
+        return NO
+    if run.checkpoint and run.unseen.made(state.value):
+        return _MADE_UNSEEN
+    loader = next((each for each in run.loaders if each.state is state and each.mid_saves), None)
+    if run.checkpoint and loader:
+        return NO if any(part.restored for part in loader.parts) else POSITION_UNSEEN
+    return run.saved(state)
 
 
 def _why_not_needed(run: Run, state: State) -> str:
@@ -153,40 +159,14 @@ def _why_not_needed(run: Run, state: State) -> str:
         if loader.state is state and loader.mid_saves:
             skips = any(run.progress(skip.amount) for skip in loader.skips)
             return "batches are skipped by the restored progress" if skips else ""
-        if loader.state is state and run.resume_saves and not _is_unseen(state.value):
+        if loader.state is state and run.resume_saves and not run.unseen.made(state.value):
             return "checkpoints fall between epochs"
     return ""
 
 
-def _why_unknown(run: Run, state: State) -> str:
-    """For state that a resume is not seen to get back, and of which no rule speaks. Nothing if it needs no saving."""
-    if state.saved and run.may_restore_unseen(state):
-        return "its saved state goes into code that is not followed"
-    if run.roles.is_trained(state.value):
-        return "the way its weights are kept is not followed"
-    if state.saved:
-        return ""
-    if run.checkpoint is None:
-        return "the checkpoint is written out of sight"
-    if _is_unseen(state.value):
-        return _UNSEEN
-    loader = next((each for each in run.loaders if each.state is state and each.mid_saves), None)
-    if loader and not any(part.restored for part in loader.parts):
-        return "its position is left to code that is not followed"
-    return "" if loader or run.saved(state).no else "it may be part of an entry that is not followed"
-
-
-def _is_unseen(value: Value) -> bool:
-    """It comes from code that is not in sight, directly or as a part of something that does."""
-    return all(
-        each.opaque if isinstance(each, Object) else type(each) in (Value, External) or is_term(each, "attr", "item")
-        for each in owners(value)
-    )
-
-
 def _unseen_rows(run: Run, shown: list[State]) -> list[StateRow]:
     """What unseen code made before the loop, and the loop uses as it would state. No rule knows of these."""
-    known = {member for state in run.states.values() for member in state.members if state.role != "loader"}
+    known = {member for member, state in run.owners.items() if state.role != "loader"}
     known |= {state.value for state in shown}
     has_model = any(state.role == "model" for state in shown)
     uses = [event for event in run.events(Kind.STEP, Kind.CALL) if _may_change(run, event, has_model)]
@@ -194,7 +174,7 @@ def _unseen_rows(run: Run, shown: list[State]) -> list[StateRow]:
     rows: dict[Value, StateRow] = {}
     for event in uses:
         value = event.subject or run.timeline.none
-        if value in known or value in rows or not _is_unseen(value) or event.modes & {"data", "no_grad"}:
+        if value in known or value in rows or not run.unseen.made(value) or event.modes & {"data", "no_grad"}:
             continue
         made = [each.built for each in owners(value) if isinstance(each, Object)]
         if any(map(run.inside, made)) or run.timeline.varies(value):
@@ -202,8 +182,8 @@ def _unseen_rows(run: Run, shown: list[State]) -> list[StateRow]:
         is_own = made and known.isdisjoint(owners(value))  # and no part of a model or the like
         if is_own or event.kind is not Kind.CALL or (isinstance(value, External) and value.name.endswith(".step")):
             name = run.timeline.name(value) or event.place.callee.rpartition(".")[0] or event.place.code
-            role, built = "loader" if event.kind is Kind.ITERATE else "custom", _at((made or [event])[0].place)
-            rows[value] = StateRow(name, role, built, "unknown", None, "unknown", None, note=_UNSEEN, followed=False)
+            role, built = "loader" if event.kind is Kind.ITERATE else "custom", (made or [event])[0].place
+            rows[value] = _row(name, role, built, None, None, _MADE_UNSEEN)
     bundles = {each for value in (*known, *rows) if is_term(value, "attr", "item") for each in list(owners(value))[1:]}
     return [row for value, row in rows.items() if value not in bundles or run.timeline.about(value, Kind.STEP)]
 
@@ -225,28 +205,10 @@ def _may_loader(run: Run, taking: Pass) -> bool:
     )
 
 
-def _delegated_rows(run: Run, rows: list[StateRow]) -> list[StateRow]:
+def _engine_row(save: Place, load: Place) -> StateRow:
     """An unseen engine that trains, saves and loads stands for the model and the optimizer inside it."""
-    if any(row.role in ("model", "optimizer") for row in rows):
-        return []
-    pairs = [(save, load) for save in run.saves if (load := run.checkpoints.partner(save))]
-    note = "saves and restores itself, not followed"
-    return [
-        StateRow(
-            save.place.callee.rpartition(".")[0],
-            "model",
-            None,
-            "yes",
-            _at(save.place),
-            "yes",
-            _at(load.place),
-            (),
-            note,
-            _at(save.place),
-            followed=False,
-        )
-        for save, load in pairs
-    ]
+    why = Answer(None, save, "saves and restores itself, not followed")
+    return _row(save.callee.rpartition(".")[0], "model", None, save, load, why)
 
 
 def _matters(counter: Counter, hazards: Hazards) -> bool:
@@ -254,26 +216,17 @@ def _matters(counter: Counter, hazards: Hazards) -> bool:
 
 
 def _counter_row(counter: Counter, hazards: Hazards) -> StateRow:
-    saved_at = counter.saves[0][1].place if counter.saves else None
-    note = ""
+    saved_at, start = counter.saves[0][1].place if counter.saves else None, counter.start
+    note = start.why
     if saved_at is None and (named := counter.names_checkpoint):
         saved_at, note = named.place, "in the checkpoint's name" if named.path else "handed to the code that saves"
-    elif saved_at is None and counter.restored:
+    elif saved_at is None and start.yes:
         note = "derived from the restored progress"
-    unknown = counter.is_out_of_sight
-    missing: Status = "unknown" if unknown else "no"
-    return StateRow(
-        counter.name,
-        counter.role,
-        _at(counter.built),
-        "yes" if saved_at else missing,
-        _at(saved_at),
-        "yes" if counter.restored else missing,
-        _at(counter.restored_at) if counter.restored else None,
-        _codes(counter, hazards),
-        note or ("its owner is handed to code that is not followed" if unknown and not counter.restored else ""),
-        followed=counter.restored or not unknown,
+    why = Answer(None if counter.is_out_of_sight else False, why=note)
+    row = replace(
+        _row(counter.name, counter.role, counter.built, saved_at, start.at, why), codes=_codes(counter, hazards)
     )
+    return replace(row, restored="yes", followed=True) if start.yes else row
 
 
 def _cadence(run: Run) -> str:

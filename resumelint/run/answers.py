@@ -15,7 +15,7 @@ class Answer:
     at: Place | None = None
     """Where it is seen to hold, or where it goes out of sight."""
     why: str = ""
-    """Why it is unknown, in words."""
+    """The reason, in words."""
 
     @property
     def yes(self) -> bool:
@@ -34,3 +34,7 @@ class Answer:
 
 
 NO = Answer(False)
+
+
+def not_followed(how: str, call: Place) -> Answer:
+    return Answer(None, call, f"{how} `{call.callee}`, not followed")

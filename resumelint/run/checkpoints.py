@@ -46,7 +46,8 @@ class Checkpoints:
         self.paths = Paths(timeline)
         self.unseen_roots = self._find_unseen_roots() | self._read_like_checkpoints()
         self._origins: dict[Value, list[Origin]] = {}
-        self._is_loaded = Reach(self._is_read_in)
+        self.is_loaded = Reach(self._is_read_in)
+        """Whether a value is computed from a checkpoint."""
         self.sources = cache(self._sources)
         self.is_own = cache(self._is_own)
         self.saves = self.find_saves()
@@ -131,7 +132,7 @@ class Checkpoints:
     def _is_read_in(self, value: Value) -> bool:
         """It is a checkpoint, or the state of an object that was pickled whole in one."""
         if isinstance(value, Snapshot):
-            return isinstance(value.owner, Term) and self._is_loaded(value.owner)
+            return isinstance(value.owner, Term) and self.is_loaded(value.owner)
         return isinstance(value, Loaded) or value in self.unseen_roots
 
     def origin(self, value: Value) -> Origin | None:
@@ -147,15 +148,13 @@ class Checkpoints:
 
     def origins(self, value: Value | None, guard: Guard = ALWAYS) -> list[Origin]:
         """The checkpoint items that a value is computed from."""
-        options = self._timeline.values(value, guard) if self._is_loaded(value) else []
+        options = self._timeline.values(value, guard) if self.is_loaded(value) else []
         return list(dict.fromkeys(origin for option in options for origin in self._origins_of(option)))
 
     def _origins_of(self, value: Value) -> list[Origin]:
         if value not in self._origins:
             found = self._origins[value] = []
-            for part in descendants(
-                value, stop=lambda each: not self._is_loaded(each) or self.origin(each) is not None
-            ):
+            for part in descendants(value, stop=lambda each: not self.is_loaded(each) or self.origin(each) is not None):
                 if origin := self.origin(part):
                     found += [origin, *(each for extra in part.absorbed for each in self._absorbed(extra))]
                 elif isinstance(part, Snapshot) and self._is_read_in(part):
@@ -251,7 +250,7 @@ class Checkpoints:
     def _keys_used(self) -> dict[Value, set[object]]:
         used: dict[Value, set[object]] = {}
         read = dict.fromkeys(event.value for event in self._timeline.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN))
-        for each in (each for each in read if isinstance(each, Term | Choice) and self._is_loaded(each)):
+        for each in (each for each in read if isinstance(each, Term | Choice) and self.is_loaded(each)):
             for value in self._timeline.values(each):
                 origin = self.origin(value.args[0] if is_term(value, "int", "+") and isinstance(value, Term) else value)
                 if origin and origin.keys:

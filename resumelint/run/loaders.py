@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from resumelint.run.run import Run
 
 MAX_WRAPPERS = 3
+POSITION_UNSEEN = Answer(None, why="its position is left to code that is not followed")
 
 
 @dataclass
@@ -320,7 +321,7 @@ class Loader:
         ways: list[Event | Skip] = [*self.restores, *self.skips]
         if ways or self.offset:
             return Answer(True, ways[0].place if ways else self.state.built)
-        return Answer(None, why="its position is left to code that is not followed") if self.hidden else NO
+        return POSITION_UNSEEN if self.hidden else NO
 
     @property
     def hidden(self) -> bool:

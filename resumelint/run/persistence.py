@@ -14,7 +14,7 @@ from resumelint.trace.values import Const, Snapshot, Value, is_term
 
 def saved(run: Core, state: State) -> Answer:
     if state.saved:
-        return Answer(True, next((entry.place for _, entry in state.keeper.saves), None))
+        return Answer(True, state.saved_at)
     if (unseen := run.unseen.saves(state)).unknown:
         return unseen
     if run.checkpoint is None:
@@ -26,12 +26,7 @@ def saved(run: Core, state: State) -> Answer:
 
 def restored(run: Core, state: State) -> Answer:
     if state.restored:
-        # A `from_pretrained` that builds it counts only if nothing else loads into it.
-        keeper = state.keeper
-        built = keeper.built.head if keeper.built else None
-        return Answer(
-            True, min((each.place for each in keeper.restores), key=lambda at: at.head == built, default=None)
-        )
+        return Answer(True, state.restored_at)
     if run.unseen.may_restore(state):
         return Answer(None, why="its saved state goes into code that is not followed")
     return NO

@@ -98,6 +98,17 @@ class State:
         return bool(self.restores) or (self.holder is not None and self.holder.restored)
 
     @property
+    def saved_at(self) -> Place | None:
+        return next((entry.place for _, entry in self.keeper.saves), None)
+
+    @property
+    def restored_at(self) -> Place | None:
+        """A `from_pretrained` that builds it counts only if nothing else loads into it."""
+        built = self.keeper.built
+        places = (each.place for each in self.keeper.restores)
+        return min(places, key=lambda at: built is not None and at.node is built.node, default=None)
+
+    @property
     def hidden(self) -> bool:
         """Code that is not in sight may save and restore it."""
         return self.way_out is not None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from resumelint.run.answers import NO, Answer
+from resumelint.run.answers import NO, Answer, not_followed
 from resumelint.run.checkpoints import is_text
 from resumelint.run.states import State, contents, sources
 from resumelint.run.training import Training
@@ -79,10 +79,10 @@ class Unseen:
     def saves(self, state: State) -> Answer:
         """Unknown if such code may save it, otherwise no."""
         if call := state.way_out:
-            return Answer(None, call.place, f"handed to `{call.place.callee}`, not followed")
+            return not_followed("handed to", call.place)
         for save, _ in self.managers:
             if save.subject and save.subject in sources(state.value):
-                return Answer(None, save.place, f"saved by `{save.place.callee}`, not followed")
+                return not_followed("saved by", save.place)
         return NO
 
     def may_restore(self, state: State) -> bool:
@@ -117,7 +117,7 @@ class Unseen:
             files = checkpoints.sources(origin.root) if origin.root in self._loaded else []
             return any(save in files for save, _ in state.saves) and (bool(keys) or len(files) == 1)
 
-        return Reach(is_its_state, lambda value: checkpoints.origin(value) is not None)
+        return Reach(is_its_state, lambda value: not checkpoints.is_loaded(value) or bool(checkpoints.origin(value)))
 
     def _goes_with_optimizer(self, state: State) -> bool:
         """A model goes to all sorts of code. What also gets its optimizer, or gives the checkpoint, may load it."""
