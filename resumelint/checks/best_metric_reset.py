@@ -13,6 +13,6 @@ YIELDS_TO = ("RSM306", "RSM307")
 def check(run: Run) -> Iterator[Hazard]:
     for best in (each for each in run.counters if each.role == "best" and not each.belongs_elsewhere):
         latest = latest_score(run, best)
-        if (latest or best.starts_over) and (write := overwrite_decided_by(run, best)):
+        if (latest or best.start.no) and (write := overwrite_decided_by(run, best)):
             related = [(write.place, "it decides whether this is written"), read_here(run)]
             yield about(best, latest.place if latest else best.built, "latest" if latest else "default", related)

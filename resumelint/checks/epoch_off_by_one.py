@@ -13,7 +13,7 @@ YIELDS_TO = ("RSM110",)
 
 def check(run: Run) -> Iterator[Hazard]:
     for counter in run.counters:
-        lag = next((each for each in lags(counter) if abs(each.turns) == 1 and _is_felt(run, each)), None)
+        lag = next((each for each in lags(run, counter) if abs(each.turns) == 1 and _is_felt(run, each)), None)
         if lag and counter.restored_at:
             turn = "step" if any(update.loops[-1] is counter.loop for update in run.updates) else "epoch"
             related = [

@@ -19,7 +19,7 @@ def check(run: Run) -> Iterator[Hazard]:
         for save, entry in (each for each in scheduler.saves if each[0] in read or not read):
             # If the resume runs the saved turn again, that turn's step is made after all.
             step = step_missed_by(run, scheduler, save, entry)
-            if step and not any(lag.turns < 0 for each in run.counters for lag in lags(each) if lag.save is save):
+            if step and not any(lag.turns < 0 for each in run.counters for lag in lags(run, each) if lag.save is save):
                 related = [(step.place, f"`{scheduler.name}` steps here, after the save")]
                 yield about(scheduler, _beside(save.place, step.place), related=related, detail=(save, step))
                 break

@@ -19,7 +19,7 @@ from resumelint.run.arithmetic import sums
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
-from resumelint.run.units import BATCHES, UPDATES, Units
+from resumelint.run.units import Unit, Units
 from resumelint.trace.events import Kind, Loop
 from resumelint.trace.values import Const, Term, Value, constant, descendants
 
@@ -168,8 +168,8 @@ def _factor(run: Run, loader: Loader, counter: Counter, spot: Spot) -> str | Non
     """Code for the number of batches that the counter counts as one: nothing for 1, None if it is not known."""
     units = Units(run, loader)
     unit = units.of_counter(counter)
-    if unit == BATCHES or (unit == UPDATES and not units.factors):
+    if unit is Unit.BATCHES or (unit is Unit.UPDATES and not units.factors):
         return ""
     manager = loader.prepared and code_for(run, loader.prepared.value, spot)
-    is_the_managers = unit == UPDATES and units.factors == [_accumulation(loader)]
+    is_the_managers = unit is Unit.UPDATES and units.factors == [_accumulation(loader)]
     return f"{manager}.gradient_accumulation_steps" if manager and is_the_managers else None

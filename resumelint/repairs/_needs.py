@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from packaging.requirements import Requirement
 
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.run.releases import declared
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.run.unpickling import Refusal, refused_state, restricts
@@ -37,7 +36,7 @@ class Needs:
 
         Where the project names no release, the newest is assumed.
         """
-        verdict = declared(self.run, behaviour)
+        verdict = self.run.affected(behaviour)
         if verdict.origin:
             return verdict.affected
         return _BEYOND_ALL_RELEASES in Requirement(self.run.affected_releases(behaviour)).specifier
@@ -45,7 +44,7 @@ class Needs:
     def release_without(self, behaviour: str, harm: str, instead: str = "") -> None:
         """The edit does not work on releases with this behaviour. `harm` says what such a release does."""
         has = self.release_has(behaviour)
-        origin = declared(self.run, behaviour).origin
+        origin = self.run.affected(behaviour).origin
         reason = f"{self.run.affected_releases(behaviour)} {harm}" + (f" ({origin})" if origin else "")
         if has:
             raise NoFixError(reason, instead=instead)

@@ -32,7 +32,7 @@ from resumelint.run.arithmetic import Sum, sums
 from resumelint.run.checkpoints import Origin
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run
-from resumelint.run.units import BATCHES, Units
+from resumelint.run.units import Unit, Units
 from resumelint.trace.events import Entry, Event
 from resumelint.trace.values import Term, constant, is_term
 
@@ -76,7 +76,7 @@ def _add_whole_epochs(run: Run, counter: Counter, editor: Editor) -> None:
     target, data = assignable(run, counter.cell, here), code_for(run, loader.state.value, here)
     first, is_sized = range_start(loop), any(map(loader.is_length, run.timeline.terms("len")))
     is_from_zero = loop.turn and run.restores_into(loop.turn.first) and starts_at_zero(run, loop.turn.first)
-    counts_batches = Units(run, loader).of_counter(counter) == BATCHES
+    counts_batches = Units(run, loader).of_counter(counter) is Unit.BATCHES
     if not (target and data and first and is_sized and is_from_zero and counts_batches):
         raise NoFixError("the number of batches in the earlier epochs is not at hand")
     editor.insert_before(loop.place.head, f"{target} = {first} * len({data})")

@@ -19,7 +19,7 @@ from resumelint.run.arithmetic import Sum, sums
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
-from resumelint.run.skips import Skip
+from resumelint.run.skips import Skip, Skipping
 from resumelint.trace.events import Kind, Pass
 from resumelint.trace.values import Value, View
 
@@ -36,7 +36,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError("the index runs over more than one pass")
     _judge_uses(editor, each, view)
     changes_draws = False
-    if skip := skip or next((other for other in loader.skips if other.how == "wrapper"), None):
+    if skip := skip or next((other for other in loader.skips if other.how is Skipping.WRAPPER), None):
         position = _skipped(run, editor, loader, skip, view)
     elif count := _counted(run, loader, each, view):
         position = count

@@ -21,7 +21,7 @@ from resumelint.trace.values import Reach, Value
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     counter, lag = hazard.subject, hazard.detail
     assert isinstance(counter, Counter)
-    off = {each.save for each in lags(counter) if each.turns == lag.turns}
+    off = {each.save for each in lags(run, counter) if each.turns == lag.turns}
     holding = {save for save, _ in counter.saves if run.inside(save) and save in run.resume_saves}
     if not holding <= off:
         raise NoFixError(f"the script's saves disagree on whether `{counter.name}` is finished when it is saved")

@@ -99,4 +99,4 @@ def _has_moved_on(run: Run, counter: Counter) -> bool:
     if counter.changes:
         return all(not save.interrupts and save.time > counter.changes[0].time for save in saves)
     after_turn = all(save.loops == (run.loop,) and save.time > run.updates[-1].time for save in saves)
-    return after_turn and bool(lags(counter)) and all(lag.turns == 0 for lag in lags(counter))
+    return after_turn and bool(lags(run, counter)) and all(lag.turns == 0 for lag in lags(run, counter))

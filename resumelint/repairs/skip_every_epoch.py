@@ -15,7 +15,7 @@ from resumelint.repairs._sites import apart, passed_for, site_in, statement_at
 from resumelint.repairs._syntax import argument_code, assigned_to, given, is_measured, is_reference, mentions, operand
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
-from resumelint.run.skips import Skip
+from resumelint.run.skips import Skip, Skipping
 from resumelint.trace.events import Kind, Place
 from resumelint.trace.values import Const, Suspended, View
 
@@ -157,7 +157,7 @@ def _skip_once(run: Run, editor: Editor, loader: Loader, skip: Skip) -> None:
 
 def _amount(run: Run, editor: Editor, loader: Loader, skip: Skip) -> tuple[cst.BaseExpression, int]:
     """The expression that says how far to skip, and the number with which nothing is skipped."""
-    if skip.view or skip.how == "loop":
+    if skip.view or skip.how is Skipping.LOOP:
         return skip_amount(editor, skip)[0], 0
     view, node = editor.view(skip.place.head), editor.find(skip.place.head, cst.BaseExpression)
     loop = view.enclosing(node, (cst.For, cst.While))

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable
 
-from resumelint.run.run import Run
 from resumelint.run.states import State
+from resumelint.run.training import Training
 from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import Object, Snapshot, Value
 
 
-def any_of(run: Run, events: Iterable[Event]) -> Guard:
+def any_of(run: Training, events: Iterable[Event]) -> Guard:
     """The condition under which one of the events happens."""
     return run.logic.any(event.guard for event in events)
 
 
-def may_follow(run: Run, first: Event, second: Event) -> bool:
+def may_follow(run: Training, first: Event, second: Event) -> bool:
     return first.time < second.time and run.timeline.possible(first.guard, second.guard)
 
 
@@ -23,7 +23,7 @@ def building(state: State) -> Event | None:
     return state.value.built if isinstance(state.value, Object) else None
 
 
-def outlives_loop(run: Run, state: State) -> bool:
+def outlives_loop(run: Training, state: State) -> bool:
     built = building(state)
     return built is None or not run.inside(built)
 
@@ -43,22 +43,22 @@ def taken_at(save: Event, entry: Entry) -> Event:
     return entry.value.event if isinstance(entry.value, Snapshot) else save
 
 
-def held_state(run: Run, entry: Entry) -> State | None:
+def held_state(run: Training, entry: Entry) -> State | None:
     """The object whose state the entry is, as it was taken."""
     return run.states.get(entry.value.owner) if isinstance(entry.value, Snapshot) else None
 
 
-def entries_behind(run: Run, value: Value | None) -> list[tuple[Event, Entry]]:
+def entries_behind(run: Training, value: Value | None) -> list[tuple[Event, Entry]]:
     """The saved entries that a value is computed from on a resume."""
     origins = run.checkpoints.origins(value)
     return [found for origin in origins if origin.keys for found in run.checkpoints.written(origin)]
 
 
-def loads_behind(run: Run, restore: Event) -> list[Event]:
+def loads_behind(run: Training, restore: Event) -> list[Event]:
     return [origin.load for origin in run.checkpoints.origins(restore.value) if origin.load]
 
 
-def is_moved(run: Run, save: Event) -> bool:
+def is_moved(run: Training, save: Event) -> bool:
     """The saved file, or its folder, is renamed, or is copied after every save."""
     patterns = run.checkpoints.paths.patterns
     moves = filter(run.inside, run.timeline.events(Kind.RENAME, Kind.COPY))

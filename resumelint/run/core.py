@@ -16,8 +16,6 @@ from resumelint.run.unseen import Unseen
 from resumelint.trace.events import Event, Kind, Loop
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
-    Function,
-    Object,
     Snapshot,
     Value,
 )
@@ -114,17 +112,3 @@ class Core(Training):
         parts = list(value.parts()) if getattr(value, "op", "") in ("+", "-", "*", "//", "%") else []
         nested = (option for part in parts for option in self.timeline.options(part, guard))
         return not parts or any(self._restores(option, condition) for condition, option in nested)
-
-    @property
-    def escaped(self) -> dict[Value, Event]:
-        return self.unseen._holders
-
-    def is_unknown(self, value: Value) -> bool:
-        return self.unseen.gives(value)
-
-    def may_restore_unseen(self, state: State) -> bool:
-        return self.unseen.may_restore(state)
-
-    def method_text(self, instance: Object, name: str) -> str:
-        method = instance.cls.member(name) if instance.cls else None
-        return method.text if isinstance(method, Function) else ""

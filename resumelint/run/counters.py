@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import libcst as cst
 
@@ -33,15 +32,12 @@ from resumelint.trace.values import (
     is_term,
 )
 
-if TYPE_CHECKING:
-    from resumelint.run.run import Run
-
 
 @dataclass(eq=False)
 class Counter:
     """A value that lives as long as the training loop. Its role is `counter` or `best`."""
 
-    run: Run
+    run: Core
     loaders: list[Loader]
     role: str
     name: str
@@ -97,22 +93,19 @@ class Counter:
     def restored(self) -> bool:
         return self.run.restores_into(self.initial)
 
-    @property
+    @cached_property
     def start(self) -> Answer:
         """Whether a resume starts it from where training had come."""
         if self.restored:
             return Answer(True, self.restored_at)
         if self.is_out_of_sight:
             return Answer(None, why="its owner is handed to code that is not followed")
-        return NO if self.starts_over else Answer(None)
+        return NO if self._starts_over() else Answer(None)
 
-    @cached_property
-    def starts_over(self) -> bool:
+    def _starts_over(self) -> bool:
         """It is certain that a resume gives it the value that a first run does."""
         run = self.run
         starts = run.timeline.values(self.initial, run.resuming)
-        if self.restored or self.is_out_of_sight:
-            return False
         if all(isinstance(start, Const) for start in starts):
             return True
         if not all(map(run.checkpoints.lacks, self.origins)):
@@ -207,7 +200,7 @@ def _is_setting(value: Value) -> bool:
 _NUMERIC = ("+", "-", "*", "//", "int", "float", "max", "min", "any", "method")
 
 
-def find_counters(run: Run, loaders: list[Loader]) -> list[Counter]:
+def find_counters(run: Core, loaders: list[Loader]) -> list[Counter]:
     found = []
     loop = run.loop
     if loop.turn:

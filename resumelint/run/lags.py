@@ -8,6 +8,7 @@ from resumelint.run.arithmetic import sums
 from resumelint.run.counters import Counter
 from resumelint.run.paths import Match
 from resumelint.run.progress import reads_file
+from resumelint.run.run import Run
 from resumelint.trace.events import Entry, Event
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import Value, constant, descendants, is_term
@@ -23,33 +24,31 @@ class Lag:
     """0 is right, -1 runs a finished turn again, and 1 leaves one out."""
 
 
-def lags(counter: Counter) -> list[Lag]:
+def lags(run: Run, counter: Counter) -> list[Lag]:
     """One for each save whose arithmetic is plain. Only a counter of the training loop's own turns has any."""
-    run = counter.run
-    if counter.role != "counter" or counter.loop is not run.loop or not _counts_every_turn(counter):
+    if counter.role != "counter" or counter.loop is not run.loop or not _counts_every_turn(run, counter):
         return []
     by_save: dict[Event, list[Lag]] = {}
     for guard, start in sums(run.timeline, counter.initial, run.resuming):
         if not start.terms:
             continue
-        written = _written_as(counter, start.single) if start.single else None
-        if written is None or _depends_on_content(counter, guard):
+        written = _written_as(run, start.single) if start.single else None
+        if written is None or _depends_on_content(run, guard):
             return []
         for save, entry in written:
-            expected = _turns_done(counter, save)
+            expected = _turns_done(run, save)
             if expected is None or save not in run.resume_saves:
                 continue
             for _, saved in sums(run.timeline, entry.value, entry.guard):
-                shift = _ahead_of(counter, saved.single)
+                shift = _ahead_of(run, counter, saved.single)
                 turns = 0 if shift is None else saved.offset + shift + start.offset - expected
                 by_save.setdefault(save, []).append(Lag(save, entry, turns))
     # Where a flag or a test chooses between sums, one that is right is taken to be the one that applies.
     return [min(found, key=lambda lag: abs(lag.turns)) for found in by_save.values()]
 
 
-def _written_as(counter: Counter, number: Value) -> list[tuple[Event, Entry]] | None:
+def _written_as(run: Run, number: Value) -> list[tuple[Event, Entry]] | None:
     """Where a restored number was saved: under a key, or in the checkpoint's name. None if that is not known."""
-    run = counter.run
     origin = run.checkpoints.origin(number)
     if origin and origin.keys:
         return [(save, entry) for save, entry in run.checkpoints.written(origin) if entry.keys == origin.keys]
@@ -69,18 +68,17 @@ def _written_as(counter: Counter, number: Value) -> list[tuple[Event, Entry]] | 
     return found
 
 
-def _counts_every_turn(counter: Counter) -> bool:
-    timeline = counter.run.timeline
+def _counts_every_turn(run: Run, counter: Counter) -> bool:
+    timeline = run.timeline
     return len(counter.changes) <= 1 and all(
-        any(timeline.follows(update.guard, change.guard) for update in counter.run.updates[:1])
+        any(timeline.follows(update.guard, change.guard) for update in run.updates[:1])
         and 1 in map(constant, change.value.parts() if change.value else ())
         for change in counter.changes
     )
 
 
-def _depends_on_content(counter: Counter, guard: Guard) -> bool:
+def _depends_on_content(run: Run, guard: Guard) -> bool:
     """The start is chosen by comparing what the checkpoint holds, as in `if batch == len(loader): epoch += 1`."""
-    run = counter.run
     tests = [atom.term for atom in run.timeline.tests(guard, run.resuming)]
     return any(
         test.op in ("<", "==")
@@ -90,9 +88,8 @@ def _depends_on_content(counter: Counter, guard: Guard) -> bool:
     )
 
 
-def _turns_done(counter: Counter, save: Event) -> int | None:
+def _turns_done(run: Run, save: Event) -> int | None:
     """1 if this turn's training is over at the save, 0 if it is not, None if that varies."""
-    run = counter.run
     if save.interrupts:
         return 0 if any(run.trains_in(loop) and loop is not run.loop for loop in save.interrupts) else None
     if run.loop not in save.loops:
@@ -103,13 +100,12 @@ def _turns_done(counter: Counter, save: Event) -> int | None:
     return 1 if times and save.time > max(times) else 0 if times and save.time < min(times) else None
 
 
-def _ahead_of(counter: Counter, saved: Value | None) -> int | None:
+def _ahead_of(run: Run, counter: Counter, saved: Value | None) -> int | None:
     """By how much a value that goes in step with the counter is greater."""
     if saved is counter.symbol:
         return 0
-    run = counter.run
     other = next((each for each in run.counters if each.symbol is saved and each.loop is run.loop), None)
-    if other is None or not _counts_every_turn(other):
+    if other is None or not _counts_every_turn(run, other):
         return None
     starts = sums(run.timeline, other.initial, run.resuming)
     gaps = {a.plus(b, -1) for guard, a in starts for _, b in sums(run.timeline, counter.initial, guard)}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from resumelint.run import rehearsals
 from resumelint.run.answers import NO, Answer
@@ -15,9 +14,6 @@ from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind, Loop, Pass
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.values import Carried, Object, Reach, Term, Turn, Value, constant, descendants, is_term
-
-if TYPE_CHECKING:
-    from resumelint.run.run import Run
 
 MAX_WRAPPERS = 3
 POSITION_UNSEEN = Answer(None, why="its position is left to code that is not followed")
@@ -38,7 +34,7 @@ class Shuffle:
 class Loader:
     """A loader that training draws from, with all of training's passes over it."""
 
-    run: Run
+    run: Core
     state: State
     passes: list[Pass]
 
@@ -336,7 +332,7 @@ def _generator(owner: State) -> Value | None:
     return cell.writes[-1].value if cell and cell.writes else owner.argument("generator")
 
 
-def find_loaders(run: Run) -> list[Loader]:
+def find_loaders(run: Core) -> list[Loader]:
     timeline = run.timeline
     losses = [event.value for event in run.events(Kind.BACKWARD)]
     by_source: dict[Value, list[Pass]] = {}

@@ -17,13 +17,13 @@ def mixups(run: Run, units: Units) -> Iterator[tuple[Place, bool]]:
     for part in (part for value in (*starts, *(skip.amount for skip in skips)) for part in descendants(value)):
         if isinstance(part, Term) and part.op == "*" and any(arg in units.factors for arg in part.args):
             if any(
-                units.of(arg) == Unit.BATCHES for arg in part.args if arg not in units.factors and run.progress(arg)
+                units.of(arg) is Unit.BATCHES for arg in part.args if arg not in units.factors and run.progress(arg)
             ):
                 yield _assigned(run, part), True
         elif isinstance(part, Term) and part.op in ("//", "%") and run.progress(part.args[0]):
             count, length = map(units.of, part.args)
             if count and length and count != length and loader and Reach(loader.is_length)(part.args[1]):
-                yield run.timeline.trace.places.get(part) or _assigned(run, part), count == Unit.BATCHES
+                yield run.timeline.trace.places.get(part) or _assigned(run, part), count is Unit.BATCHES
     for skip in skips:
         if units.of(skip.amount) not in (None, Unit.BATCHES) and (
             skip.how is not Skipping.TEST or units.tests_batches(skip)
@@ -32,7 +32,7 @@ def mixups(run: Run, units: Units) -> Iterator[tuple[Place, bool]]:
     for counter in run.counters:
         own, given = units.of_counter(counter), units.of_stored(counter.initial)
         if own and given and own != given and counter.restored_at:
-            yield counter.restored_at, given == Unit.BATCHES
+            yield counter.restored_at, given is Unit.BATCHES
 
 
 def _assigned(run: Run, value: Value) -> Place:

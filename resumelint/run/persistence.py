@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from resumelint.run.answers import NO, Answer
 from resumelint.run.checkpoints import Origin, is_text
+from resumelint.run.context import is_within
 from resumelint.run.core import Core
 from resumelint.run.paths import Match
 from resumelint.run.states import State, contents, sources
@@ -19,7 +20,13 @@ def saved(run: Core, state: State) -> Answer:
         return unseen
     if run.checkpoint is None:
         return Answer(None, why="the checkpoint is written out of sight")
-    if _saves_itself(run, state) or _may_be_saved_as_another(run, state) or _is_read_from_an_entry(run, state):
+    # One of its own methods writes a file, and it is not the trainer.
+    saves_itself = any(is_within(save.place, state.value) for save in run.saves)
+    if (
+        (saves_itself and not is_within(run.loop.place, state.value))
+        or _may_be_saved_as_another(run, state)
+        or _is_read_from_an_entry(run, state)
+    ):
         return Answer(None, why="it may be part of an entry that is not followed")
     return NO
 
@@ -47,12 +54,6 @@ def _is_read_from_an_entry(run: Core, state: State) -> bool:
         if not origins or any(run.timeline.possible(entry.guard, event.guard) for entry in written):
             return True
     return state.restored and not state.restores
-
-
-def _saves_itself(run: Core, state: State) -> bool:
-    """One of its own methods writes a file, and it is not the trainer."""
-    writers = {place.frame.receiver for save in run.saves for place in save.place.callers()}
-    return state.value in writers and all(place.frame.receiver is not state.value for place in run.loop.place.callers())
 
 
 def _read_from(run: Core, restore: Event) -> list[Origin]:

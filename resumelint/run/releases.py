@@ -4,13 +4,8 @@ from __future__ import annotations
 
 from packaging.specifiers import SpecifierSet
 
-from resumelint.project.versions import Verdict
 from resumelint.run.training import Training
 from resumelint.trace.events import Event
-
-
-def declared(run: Training, behaviour: str) -> Verdict:
-    return run.affected(behaviour)
 
 
 def assumed(run: Training, behaviour: str) -> bool | None:

@@ -25,7 +25,7 @@ def progress_counters(run: Run) -> list[Counter]:
     """The counters that stand for the whole run's progress, and for which no other counter or object answers."""
     passes = [each for loader in run.loaders if loader.resumes_mid_epoch for each in loader.passes]
     indexes = {index for each in passes for _, index in each.numbering}
-    shadowed = {each.shadows for each in run.counters if each.shadows and each.saves and each.starts_over}
+    shadowed = {each.shadows for each in run.counters if each.shadows and each.saves and each.start.no}
     counters = [each for each in run.counters if each.role == "counter" and each.symbol not in indexes]
     return [
         each for each in counters if not (each.belongs_elsewhere or each in shadowed or _limits_one_launch(run, each))
@@ -52,7 +52,7 @@ def restart_of(run: Run, counter: Counter) -> Restart | None:
         return Restart.WITHIN_EPOCH if offsets and all(map(_is_offset_in_epoch, offsets)) else None
     if counter.restored and _is_restored_by_accident(run, counter):
         return Restart.SOMETIMES
-    return Restart.WHOLE if counter.starts_over else None
+    return Restart.WHOLE if counter.start.no else None
 
 
 def _is_offset_in_epoch(total: Sum) -> bool:

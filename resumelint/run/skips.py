@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 
 from resumelint.run.states import contents
 from resumelint.run.training import Training
@@ -23,10 +23,10 @@ from resumelint.trace.values import (
 )
 
 
-class Skipping(str, Enum):
-    WRAPPER = "wrapper"  # such as `islice`
-    TEST = "test"  # on the index
-    LOOP = "loop"
+class Skipping(Enum):
+    WRAPPER = auto()  # such as `islice`
+    TEST = auto()  # on the index
+    LOOP = auto()
 
 
 @dataclass(eq=False)

@@ -100,7 +100,7 @@ def is_moved_on(run: Run, scheduler: State) -> bool:
     given = [each for each in given if all(run.roles.of.get(option) != "optimizer" for option in timeline.values(each))]
     start = scheduler.argument("last_epoch") or getattr(getattr(value, "args", None), "keywords", {}).get("last_epoch")
     # Built at a step that starts over, it is that counter's fault.
-    from_counter = any(each.role == "counter" and each.starts_over and each.saves for each in run.counters)
+    from_counter = any(each.role == "counter" and each.start.no and each.saves for each in run.counters)
     if (start and (constant(start) != -1 or from_counter)) or any(map(run.progress, given)):
         return True
     for event in timeline.about(value, Kind.STEP, Kind.CALL, Kind.STORE):

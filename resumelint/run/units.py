@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import Enum
+from enum import Enum, auto
 
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
@@ -13,12 +13,9 @@ from resumelint.trace.events import Kind
 from resumelint.trace.values import Const, Term, Value, constant, descendants, is_term
 
 
-class Unit(str, Enum):
-    BATCHES = "batches"
-    UPDATES = "updates"
-
-
-BATCHES, UPDATES = Unit.BATCHES, Unit.UPDATES
+class Unit(Enum):
+    BATCHES = auto()
+    UPDATES = auto()
 
 
 class Units:
@@ -44,13 +41,13 @@ class Units:
 
     def of_counter(self, counter: Counter) -> Unit | None:
         if counter.role == "counter" and counter.loop in self._update_loops and len(counter.changes) <= 1:
-            return UPDATES
+            return Unit.UPDATES
         if counter.role != "counter" or counter.loop not in self._batch_loops or len(counter.changes) != 1:
             return None
         tests = self.run.timeline.tests(counter.changes[0].guard, self.run.loop.guard)
         if any(atom in self._gates or is_term(atom.term.args[0], "synchronised") for atom in tests):
-            return UPDATES
-        return BATCHES if not any(_period(atom) for atom in tests) else None
+            return Unit.UPDATES
+        return Unit.BATCHES if not any(_period(atom) for atom in tests) else None
 
     def of_stored(self, value: Value) -> Unit | None:
         """The unit of what the checkpoint holds under the key that this value is read from."""
@@ -75,7 +72,7 @@ class Units:
     def _of_plain(self, value: Value) -> Unit | None:
         run = self.run
         if self.loader and self.loader.is_length(value):
-            return BATCHES
+            return Unit.BATCHES
         if stored := self.of_stored(value):
             return stored
         if run.progress(value) and is_term(value, "int", "element") and not is_term(next(iter(value.parts())), "/"):
@@ -90,17 +87,13 @@ class Units:
         return self._of_term(value) if isinstance(value, Term) else None
 
     def _of_term(self, term: Term) -> Unit | None:
-        if term.op == "int":
+        if term.op in ("int", "%", "-") or (term.op == "+" and isinstance(term.args[1], Const)):
             return self.of(term.args[0])
         if term.op == "*":
             other = [arg for arg in term.args if arg not in self.factors]
-            return BATCHES if len(other) == 1 and self.of(other[0]) == UPDATES else None
+            return Unit.BATCHES if len(other) == 1 and self.of(other[0]) is Unit.UPDATES else None
         if term.op in ("/", "//") and term.args[1] in self.factors:
-            return UPDATES if self.of(term.args[0]) == BATCHES else None
-        if term.op == "%" or (term.op in ("+", "-") and isinstance(term.args[1], Const)):
-            return self.of(term.args[0])
-        if term.op == "-":
-            return self.of(term.args[0])
+            return Unit.UPDATES if self.of(term.args[0]) is Unit.BATCHES else None
         return None
 
     def tests_batches(self, skip: Skip) -> bool:
