@@ -9,7 +9,9 @@ import libcst as cst
 
 from resumelint.interpreter import calls, functions, names, statements
 from resumelint.interpreter.machine import Machine, Project
-from resumelint.interpreter.vocabulary import Vocabulary
+from resumelint.project import starts
+from resumelint.project.effects import Effect
+from resumelint.project.graph import Part, spread
 from resumelint.source.syntax import ParsedFile
 from resumelint.trace.events import Frame, Kind, Place
 from resumelint.trace.logic import ALWAYS, BudgetError
@@ -18,9 +20,7 @@ from resumelint.trace.values import Arguments, Class, Function, Value
 MAX_TRAINING_METHODS = 5
 _NOT_DRIVERS = ("state_dict", "load_state_dict")
 _CONSTRUCTORS = ("__init__", "__post_init__")
-_CALLED = re.compile(r"\.(\w+)\(")
-_OWN = re.compile(r"\bself\.(\w+)")
-_LOOP = re.compile(rb"\n\s*(for|while) ")
+_RESTORES = Effect.RESTORE | Effect.LOAD | Effect.READ
 Start = Callable[[bool], Machine]
 """Walks one entry point, with the script's constant flags open or not."""
 
@@ -33,47 +33,43 @@ def top_level(project: Project, file: ParsedFile) -> Start:
             vm.guard = vm.guard or ALWAYS
             statements.block(vm, piece, piece.statements)
 
-    return lambda open_flags: _walk(project, Frame(file), open_flags, body)
+    return lambda open_flags: _walk(project, Frame(file), "", open_flags, body)
 
 
-def uncalled(top: Machine, reached: set[str], resumed: bool) -> Iterator[tuple[str, Start]]:
+def uncalled(project: Project, file: ParsedFile, top: Machine | None, reached: set[str], resumed: bool) -> Iterator[tuple[str, Start]]:
     """The functions and classes that lead to training, or that the top level hands to a launcher such as `fire`.
 
     The caller adds to `reached` as it walks them.
     Once the top level has `resumed`, a function that only calls into the same training would add nothing.
     """
-    project, file = top.project, top.entry
-    texts = dict(file.definitions())
-    leading = {name for name, text in texts.items() if project.vocabulary.leads(text)}
-    launches = [call for call in top.events if call.kind is Kind.CALL and call.place.frame.function is None]
-    given = [arg for call in launches if call.args and not resumed for arg in call.args.positional[:1]]
-    leading |= {arg.name for arg in given if isinstance(arg, Function) and arg.closure.file is file} & set(texts)
-    for _ in range(0 if resumed else 3):
-        leading |= {name for name, text in texts.items() if _mentions(text, leading - {name})}
-    users = {name: sum(_mentions(texts[other], {name}) for other in leading - {name}) for name in leading}
-    for name in sorted(leading, key=lambda each: (users[each], list(texts).index(each))):
-        key = functions.key_of(file.path, name)
-        if key not in reached:
+    graph, path = project.graph, file.path
+    definitions, users = graph.file(path).definitions, starts.users(graph, path)
+    leading = starts.leading(graph, path)
+    if not resumed:
+        events = top.events if top else ()
+        launches = [call for call in events if call.kind is Kind.CALL and call.place.frame.function is None]
+        given = [arg for call in launches if call.args for arg in call.args.positional[:1]]
+        leading |= {arg.name for arg in given if isinstance(arg, Function) and arg.closure.file is file} & set(users)
+        leading = starts.with_users(graph, path, leading)
+    for name in sorted(leading, key=lambda each: (len(leading.intersection(users[each])), definitions[each].first_row)):
+        key = functions.key_of(path, name)
+        if key not in reached and starts.can_find(graph, [Part(path, definitions[name].summary)]):
             yield key, _from_definition(project, file, name)
-
-
-def _mentions(text: str, words: set[str]) -> bool:
-    return any(word in text and re.search(rf"(?<![.\w]){re.escape(word)}\b", text) for word in words)
 
 
 def _from_definition(project: Project, file: ParsedFile, name: str) -> Start:
     def body(vm: Machine) -> None:
-        if project.vocabulary.acts(file.loose_text):
+        if project.summaries.file(file).on_import.effects & Effect.ON_STATE:
             names.walk_top_level(vm, vm.frame, file.top_level())
         found = names.lookup(vm, name)
-        methods = _Methods(project.vocabulary, found) if isinstance(found, Class) else None
+        methods = _Methods(vm, found) if isinstance(found, Class) else None
         outer = methods.outer() if methods else []
         if methods is None or outer or methods.trains_when_built():
             made = calls.call(vm, found, _unknown_arguments())
             for method in outer:
                 calls.call_method(vm, made, method, _unknown_arguments())
 
-    return lambda open_flags: _walk(project, Frame(file, on_demand=True), open_flags, body)
+    return lambda open_flags: _walk(project, Frame(file, on_demand=True), name, open_flags, body)
 
 
 def _unknown_arguments() -> Arguments:
@@ -81,52 +77,52 @@ def _unknown_arguments() -> Arguments:
 
 
 class _Methods:
-    """What the text of a class's methods tells of how it is used."""
+    """What the summaries of a class's methods tell of how it is used."""
 
-    def __init__(self, vocabulary: Vocabulary, cls: Class) -> None:
-        self._vocabulary = vocabulary
-        self._texts = {
-            name: member.text
+    def __init__(self, vm: Machine, cls: Class) -> None:
+        self._graph = vm.project.graph
+        self._parts = {
+            name: Part(member.closure.file.path, member.summary)
             for each in reversed(cls.lineage)
             for name in each.frame.cells
             if isinstance(member := cls.member(name), Function) and "property" not in member.decorators
         }
-        self._calls = {name: set(_CALLED.findall(text)) & set(self._texts) for name, text in self._texts.items()}
 
-    def _reaches(self, start: str, test: Callable[[bytes], object]) -> bool:
-        found = {start}
-        for _ in range(3):
-            found = found.union(*(self._calls[name] for name in found))
-        return any(test(self._texts[name].encode()) for name in found)
+    def _called_by(self, start: str) -> list[Part]:
+        parts = self._parts
+        return [parts[name] for name in spread([start], lambda name: parts[name].summary.methods & parts.keys())]
+
+    def _has(self, name: str, wanted: Effect) -> bool:
+        return any(part.summary.effects & wanted for part in self._called_by(name))
+
+    def _updates(self, name: str) -> bool:
+        return self._graph.leads_to(self._called_by(name), starts.TRAINS)
 
     def trains_when_built(self) -> bool:
-        vocabulary = self._vocabulary
-        tests = (vocabulary.updates, vocabulary.restores, lambda text: b".train(" in text or b"optimize(" in text)
-        return any(self._reaches(name, test) for name in _CONSTRUCTORS if name in self._texts for test in tests)
+        constructors = self._parts.keys() & _CONSTRUCTORS
+        return any(self._updates(name) or self._has(name, _RESTORES | Effect.FIT) for name in constructors)
 
     def outer(self) -> list[str]:
         """The methods that only a user of the class would call: set-up and restoring first, then training."""
-        vocabulary, reaches = self._vocabulary, self._reaches
-        inner = {used for name, text in self._texts.items() for used in _OWN.findall(text) if used != name}
+        inner = {used for name, part in self._parts.items() for used in part.summary.own_reads if used != name}
         # A test runner calls each test on a fresh instance, so one test's restore is no other's resume.
         outer = [
             name
-            for name in self._texts
+            for name in self._parts
             if name not in inner and name not in _NOT_DRIVERS and not name.startswith(("_", "test_"))
         ]
-        outer = [name for name in outer if name != "forward" or reaches(name, vocabulary.updates)]
-        loops = [name for name in outer if reaches(name, _LOOP.search)]
-        training = [name for name in loops if reaches(name, vocabulary.updates)] or loops
+        outer = [name for name in outer if name != "forward" or self._updates(name)]
+        loops = [name for name in outer if self._has(name, Effect.LOOP)]
+        training = list(filter(self._updates, loops)) or loops
         if not 0 < len(training) <= MAX_TRAINING_METHODS:
             return []  # with more it is a toolbox, not a trainer
-        rest = [name for name in outer if name not in training and reaches(name, lambda t: vocabulary.acts(t.decode()))]
-        saving = [name for name in rest if reaches(name, vocabulary.saves) and not reaches(name, vocabulary.restores)]
+        rest = [name for name in outer if name not in training and self._has(name, Effect.ON_STATE)]
+        saving = [name for name in rest if self._has(name, Effect.SAVE) and not self._has(name, _RESTORES)]
         return [*(name for name in rest if name not in saving), *training, *saving]
 
 
-def _walk(project: Project, frame: Frame, open_flags: bool, body: Callable[[Machine], None]) -> Machine:
-    pieces = frame.file.top_level() if not frame.on_demand else frame.file.bindings(frame.file.definitions()[0][0])
-    piece = (pieces or frame.file.top_level())[0]
+def _walk(project: Project, frame: Frame, name: str, open_flags: bool, body: Callable[[Machine], None]) -> Machine:
+    piece = (frame.file.bindings(name) or frame.file.top_level())[0]
     node: cst.CSTNode = piece.statements[0]
     vm = Machine(project, Place(piece, node, frame, node), open_flags)
     vm.modules[frame.file.path] = frame

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from resumelint.interpreter.vocabulary import Vocabulary
+from resumelint.project.graph import Graph
 from resumelint.libraries.models import ClassModel, Models
 from resumelint.project.imports import Importer
 from resumelint.project.summaries import Summaries
@@ -43,8 +43,8 @@ class Codebase:
     workspace: Workspace
     importer: Importer
     models: Models
-    vocabulary: Vocabulary
     summaries: Summaries
+    graph: Graph
     unreadable: dict[Path, UnreadableError]
 
 
@@ -79,7 +79,7 @@ class Machine(Algebra):
         """How many times over the current statement is walked, by loops over known items."""
         self.idle = 0
         """How many of the innermost calls are followed with no sign that they matter."""
-        self.idle_statements = self.layers = 0
+        self.idle_work = self.layers = 0
         self.visits: dict[object, int] = {}
         self.entry = place.frame.file
         self.open_flags = open_flags
@@ -157,7 +157,6 @@ class Machine(Algebra):
 
     def count_statement(self) -> None:
         self._statements += 1
-        self.idle_statements += self.idle > 0
         if self._statements > MAX_STATEMENTS:
             raise BudgetError("too many statements")
 

@@ -1,50 +1,30 @@
 """Decides which calls are worth stepping into. A call that is not counts as code that is not in sight.
 
-Most of a real project builds networks, reads settings and logs. Walking all of it would cost many times what
-the trainer itself does, and would open modules for nothing.
+A call is followed if it is given training state, or if its summary leads to an effect on some. Most of a real project
+does neither: it builds networks, reads settings and logs. Such an idle call may still return a path or a number that
+matters, so it is followed as far as the budgets below allow.
 """
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
-
 from resumelint.interpreter.machine import Machine
-from resumelint.project.skim import without_prose
-from resumelint.source.syntax import ParsedFile
-from resumelint.trace.values import Arguments, Choice, Function, Object, Value, is_network, is_term
+from resumelint.project.effects import Effect
+from resumelint.project.graph import Part, spread
+from resumelint.trace.values import Arguments, Choice, Class, Function, Object, Value, is_network, is_term
 
-SHORT_FUNCTION = 12
-"""Lines of code. Functions this short are accessors and path helpers, and are followed nearly always."""
+LITTLE_WORK = 6
+"""Functions that compute no more than this are accessors and path helpers, and are followed nearly always."""
 MAX_LAYERS = 8
-_COPIES = re.compile(r"deepcopy|optim\.|GradScaler|Loader\(")
-_BUILDS = re.compile(r"DataLoader\(|optim\.[A-Z]\w+\(|lr_scheduler\.[A-Z]")
-_WORD = re.compile(r"\w+")
 MAX_VISITS = 200
-MAX_SHORT_VISITS = 24
+MAX_LITTLE_VISITS = 24
 MAX_ACTING_VISITS = 8
 MAX_IDLE_DEPTH = 5
 MAX_IDLE_VISITS = 2
-MAX_IDLE_STATEMENTS = 1200
-
-
-@lru_cache(maxsize=4096)
-def code_of(text: str) -> str:
-    """Without its comments, docstrings and blank lines."""
-    return "".join(line for line in without_prose(text).splitlines(keepends=True) if line.strip())
-
-
-@lru_cache(maxsize=64)
-def _factories(file: ParsedFile) -> frozenset[str]:
-    """The top-level functions that build a loader, an optimizer or a scheduler, if only through one another."""
-    if not _BUILDS.search(file.source.text):
-        return frozenset()
-    texts = {name: code_of(text) for name, text in file.definitions()}
-    found = {name for name, text in texts.items() if _BUILDS.search(text)}
-    used = {name: set(_WORD.findall(text)) for name, text in texts.items()}
-    while more := {name for name, words in used.items() if words & found} - found:
-        found |= more
-    return frozenset(found)
+MAX_IDLE_WORK = 700
+_HINTS = Effect.DRAW | Effect.COPY | Effect.SETTING | Effect.DATA | Effect.READ | Effect.USE | Effect.FIT
+_ACTS = Effect.ON_STATE | Effect.TRAINER
+_FROM_AFAR = _ACTS & ~(Effect.LAUNCH | Effect.MUTATE)
+"""Threads and tensor arithmetic are everywhere, and are no reason to follow all that leads to them."""
 
 
 def is_state(value: Value) -> bool:
@@ -76,47 +56,62 @@ def _wraps_network(vm: Machine, args: Arguments) -> bool:
     return vm.frame.file is vm.entry and any(is_network(each) or each.has_role for each in given)
 
 
-def _keeps_arguments(function: Function, args: Arguments) -> bool:
-    """The constructor of an object whose library can put its arguments into the checkpoint."""
-    model = getattr(args.positional[0], "model", None) if function.name == "__init__" and args.positional else None
-    return model is not None and any(method.effect == "keep_arguments" for method in model.methods.values())
+def leads_to(vm: Machine, function: Function, cls: Class | None, wanted: Effect) -> bool:
+    """Whether it has one of the effects, or calls something that does. `cls` is the class of its `self`."""
+
+    def on_self(method: Function) -> list[Function]:
+        own, inherited = method.summary.own_reads, method.summary.methods if "super" in method.summary.calls else ()
+        found = [cls.member(name) for name in own] + [cls.member(name, method.owner) for name in inherited] if cls else []
+        return [each for each in found if isinstance(each, Function)]
+
+    parts = (Part(each.closure.file.path, each.summary) for each in spread([function], on_self))
+    return vm.project.graph.leads_to(parts, wanted)
 
 
 def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
     """How many calls in a row, with this one, show no sure sign that they matter; None if it is not followed."""
-    text, vocabulary = code_of(function.text), vm.project.vocabulary
+    effects = function.summary.effects
     given = [arg for arg in args if is_state(arg)]
     visits = vm.visits[function.node] = vm.visits.get(function.node, 0) + 1
     if visits > MAX_VISITS:
-        if visits == MAX_VISITS + 1 and vocabulary.acts(text):
+        if visits == MAX_VISITS + 1 and effects & _ACTS:
             vm.leave_out(f"`{function.name}` is called too often", vm.place)
         elif visits == MAX_VISITS + 1 and given:
             vm.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
         return None
-    if _keeps_arguments(function, args):
-        return 0
     if (
         builds_layers(vm, function, args)
         and not any(getattr(arg, "model", None) for arg in given)
         and not _wraps_network(vm, args)
-        and not _COPIES.search(text)
+        and not effects & (Effect.COPY | Effect.BUILD)
     ):
         vm.layers += 1
-        return vm.idle + 1 if vm.layers <= MAX_LAYERS and "ropout" in function.closure.file.source.text else None
-    if function.owner and args.positional and isinstance(args.positional[0], Object) and "data" not in vm.modes:
+        draws = Effect.DRAW in vm.project.summaries.file(function.closure.file).whole.effects
+        return vm.idle + 1 if vm.layers <= MAX_LAYERS and draws else None
+    receiver = args.positional[0] if function.owner and args.positional else None
+    if isinstance(receiver, Object) and "data" not in vm.modes:
         # A call on one of several alternative objects is walked once for each.
-        receiver = function.node, args.positional[0].built.place.callers()[-2:][0].node
-        visits = vm.visits[receiver] = vm.visits.get(receiver, 0) + 1
+        key = function.node, receiver.built.place.callers()[-2:][0].node
+        visits = vm.visits[key] = vm.visits.get(key, 0) + 1
     if "data" in vm.modes and visits > 1:
         given = []
-    at_home = function.closure.file is vm.entry
-    acts = vocabulary.acts(text) or (function.owner is None and function.name in _factories(function.closure.file))
-    if not all(map(_is_plain, given)) or (acts and (at_home or visits <= MAX_ACTING_VISITS)):
+    may_act = function.closure.file is vm.entry or visits <= MAX_ACTING_VISITS
+    if not all(map(_is_plain, given)) or (may_act and effects & _ACTS):
         return 0
-    depth, near = vm.idle + 1, at_home or function.closure.file is vm.frame.file
-    if text.count("\n") <= SHORT_FUNCTION or (given and at_home):
-        return depth if depth <= MAX_IDLE_DEPTH and (at_home or visits <= MAX_SHORT_VISITS) else None
-    if not at_home and (visits > MAX_IDLE_VISITS or vm.idle_statements > MAX_IDLE_STATEMENTS):
+    if (depth := _within_budget(vm, function, visits, bool(given))) is not None:
+        vm.idle_work += function.summary.work + 1
+        return depth
+    # Asked last, because it may have to summarise more files.
+    cls = receiver.cls if isinstance(receiver, Object) else function.owner
+    return 0 if may_act and leads_to(vm, function, cls, _FROM_AFAR) else None
+
+
+def _within_budget(vm: Machine, function: Function, visits: int, given_numbers: bool) -> int | None:
+    depth, at_home = vm.idle + 1, function.closure.file is vm.entry
+    if function.summary.work <= LITTLE_WORK or (given_numbers and at_home):
+        return depth if depth <= MAX_IDLE_DEPTH and (at_home or visits <= MAX_LITTLE_VISITS) else None
+    if not at_home and (visits > MAX_IDLE_VISITS or vm.idle_work > MAX_IDLE_WORK):
         return None
-    hinted = bool(given) or vocabulary.hints(text)
+    near = at_home or function.closure.file is vm.frame.file
+    hinted = given_numbers or bool(function.summary.effects & _HINTS)
     return depth if depth <= 1 + near + hinted else None

@@ -16,7 +16,8 @@ from resumelint.interpreter import entries
 from resumelint.interpreter.flow import skipped_restore
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Machine, Project
-from resumelint.interpreter.vocabulary import Vocabulary
+from resumelint.project import starts
+from resumelint.project.graph import Graph
 from resumelint.libraries.models import load_models
 from resumelint.lint import inventory
 from resumelint.lint.registry import builtin_rules, load_plugins
@@ -46,7 +47,8 @@ class _Analysis:
     def __init__(self, path: Path, workspace: Workspace, settings: AnalysisSettings) -> None:
         self.path, self.workspace, self.settings = path, workspace, settings
         models, importer = load_models(settings.model_files), Importer(workspace, path, settings)
-        self.project = Project(workspace, importer, models, Vocabulary(settings), Summaries(workspace, models), {})
+        summaries = Summaries(workspace, models)
+        self.project = Project(workspace, importer, models, summaries, Graph(summaries, lambda _: importer), {})
         self.versions = Versions(workspace, path, settings)
         self.errors: list[str] = []
         self._earlier: dict[_Cause, Location] = {}
@@ -63,13 +65,13 @@ class _Analysis:
         except UnreadableError as error:
             self.project.unreadable[self.path] = error
             return
-        if not file.top_level():
-            return
-        vm, runs = self._walk(entries.top_level(self.project, file))
-        yield None, vm, runs
-        reached = set(vm.reached)
-        for root, start in entries.uncalled(vm, reached, any(run.resumes for run in runs)):
-            if vm.too_deep:
+        graph, vm, runs = self.project.graph, None, list[Run]()
+        if starts.can_find(graph, starts.top_level(graph, self.path)):
+            vm, runs = self._walk(entries.top_level(self.project, file))
+            yield None, vm, runs
+        reached = set(vm.reached if vm else ())
+        for root, start in entries.uncalled(self.project, file, vm, reached, any(run.resumes for run in runs)):
+            if vm and vm.too_deep:
                 return  # what it did not come to would be judged without the code that leads there
             vm, runs = self._walk(start)
             reached |= vm.reached

@@ -14,11 +14,10 @@ from pathlib import Path
 from resumelint.config.settings import AnalysisSettings
 from resumelint.lint.fingerprint import settings_key
 from resumelint.project.discovery import SettingsFor
-from resumelint.project.survey import ByteFilters, Survey
+from resumelint.project.survey import Survey
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace, read_file
 
-FiltersFor = Callable[[AnalysisSettings], ByteFilters]
 _Stamp = tuple[int, ...]
 _SETTLED_NS = 2_000_000_000
 """Two changes within one tick of the file system's clock get one timestamp, so a fresh one proves nothing."""
@@ -27,16 +26,15 @@ _SETTLED_NS = 2_000_000_000
 class Surveys:
     """The surveys of one workspace, one for each set of settings."""
 
-    def __init__(self, workspace: Workspace, filters_for: FiltersFor) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.filters_for = filters_for
         self._surveys: dict[AnalysisSettings, tuple[str, Survey]] = {}
         self._watched: dict[str, tuple[_Stamp | None, Observations]] = {}
         self._watched_count = 0
 
     def __getitem__(self, settings: AnalysisSettings) -> Survey:
         if settings not in self._surveys:
-            survey = Survey(self.workspace, settings, self.filters_for(settings))
+            survey = Survey(self.workspace, settings)
             self._surveys[settings] = (settings_key(settings), survey)
         return self._surveys[settings][1]
 
@@ -95,14 +93,14 @@ _last: Surveys | None = None
 _sweep: Sweep | None = None
 
 
-def remembered(workspace: Workspace, filters_for: FiltersFor) -> tuple[Surveys, bool]:
+def remembered(workspace: Workspace) -> tuple[Surveys, bool]:
     """Surveys that hold for this workspace, and whether an earlier call made them."""
     global _last
     if not all(_is_saved(path, data) for path, data in workspace.overlay.items()):
-        return Surveys(workspace, filters_for), False
-    if _last is not None and _last.filters_for is filters_for and _still_holds(_last, workspace):
+        return Surveys(workspace), False
+    if _last is not None and _still_holds(_last, workspace):
         return _last, True
-    _last = Surveys(Workspace(), filters_for)
+    _last = Surveys(Workspace())
     return _last, False
 
 

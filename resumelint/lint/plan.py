@@ -8,6 +8,7 @@ from pathlib import Path
 
 from resumelint.config import catalogue
 from resumelint.config.settings import AnalysisSettings
+from resumelint.errors import ConfigError
 from resumelint.findings import Finding, Location
 from resumelint.lint.memory import Surveys
 from resumelint.lint.tasks import Task, internal_error
@@ -43,7 +44,7 @@ class Plan:
             if self._add_named(path, settings):
                 targets.setdefault((settings, surveys[settings].scope(path)), []).append(path)
         for (settings, scope), paths in targets.items():
-            self._add_callers(surveys[settings].importers(paths, scope, self._named), paths)
+            self._add_callers(surveys[settings].callers.of(paths, scope, self._named), paths, settings)
 
     @property
     def tasks(self) -> list[Task]:
@@ -62,18 +63,26 @@ class Plan:
         except Exception as error:
             self._errors.append(internal_error(path, error))
             return False
-        if analyse or survey.mentions_state(path):
+        if analyse or survey.restores(path) or survey.is_missed(path):
             self._tasks[path] = Task(path, settings, analyse)
-        return path in self._tasks or survey.may_serve(path)
+        return path in self._tasks or survey.can_serve(path)
 
-    def _add_callers(self, callers: list[Path], targets: list[Path]) -> None:
-        self.consulted.update((path, self._settings_for(path)) for path in callers)
-        for settings, paths in groupby(callers, self.consulted.__getitem__):
-            survey = self._surveys[settings]
-            for path in paths:
-                matters = not self._byte_filter or (survey.is_entry(path) and survey.uses_any(path, targets))
-                if matters and not matches_exclude(path, settings):
-                    self._tasks[path] = Task(path, settings, analyse=True)
+    def _add_callers(self, callers: list[Path], targets: list[Path], of_targets: AnalysisSettings) -> None:
+        for path in callers:
+            try:
+                settings = self.consulted[path] = self._settings_for(path)
+            except ConfigError:
+                if self._leads_to(path, of_targets, targets):
+                    raise
+                continue  # a broken configuration is an error only where its files count
+            if self._leads_to(path, settings, targets):
+                self._tasks[path] = Task(path, settings, analyse=True)
+
+    def _leads_to(self, path: Path, settings: AnalysisSettings, targets: list[Path]) -> bool:
+        survey = self._surveys[settings]
+        if matches_exclude(path, settings):
+            return False
+        return not self._byte_filter or (survey.is_entry(path) and survey.uses_any(path, targets))
 
     def gather(
         self, results: Mapping[Path, FileResult]
@@ -149,7 +158,7 @@ class Plan:
             for finding in result.unreadable:
                 path = finding.location.path
                 if path == entry:
-                    if entry in self._named and survey.mentions_state(entry):
+                    if entry in self._named and survey.is_missed(entry):
                         yield finding
                 elif (entry in self._named or path in self._named) and survey.is_entry(entry):
                     yield finding

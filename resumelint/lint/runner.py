@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache as memoised
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from resumelint.config.settings import Settings
+from resumelint.errors import ConfigError
 from resumelint.findings import Finding
 from resumelint.lint.cache import Slot, cache_folder
 from resumelint.lint.fingerprint import settings_key
@@ -18,9 +20,7 @@ from resumelint.source.garbage import collecting_seldom
 from resumelint.source.workspace import Workspace
 
 if TYPE_CHECKING:
-    from resumelint.lint.memory import FiltersFor
     from resumelint.lint.tasks import Analyser
-    from resumelint.project.survey import ByteFilters
 
 _WORTH_STORING = 20
 """With fewer files than this and nothing to analyse, a run is as quick as reading the cache."""
@@ -48,11 +48,10 @@ def run(
     byte_filter: bool = True,
     progress: Callable[[int, int], None] | None = None,
     analyser: Analyser | None = None,
-    filters_for: FiltersFor | None = None,
 ) -> Outcome:
     """The findings that have a place in one of `files`, wherever in the project their run starts.
 
-    `analyser` and `filters_for` stand in for the engine and its vocabulary.
+    `analyser` stands in for the engine.
     """
     named = sorted({Path(os.path.abspath(file)) for file in files}, key=str)
     if not named:
@@ -71,7 +70,8 @@ def run(
         slot = Slot(folder, "run", "\0".join([str(byte_filter), *(f"{p}\0{key_of(settings_for(p))}" for p in named)]))
         if stored := slot.load(workspace):
             findings, runs, unchecked, consulted = stored[1]
-            if all(key_of(settings_for(path)) == key for path, key in consulted):
+            with suppress(ConfigError):  # the plan knows whether a neighbour's broken configuration counts
+              if all(key_of(settings_for(path)) == key for path, key in consulted):
                 return Outcome(findings, runs, (), unchecked)
 
     # Imported here so that a run which the cache answers does not pay for them.
@@ -80,11 +80,11 @@ def run(
     from resumelint.lint.schedule import Schedule
 
     if one_by_one:
-        surveys, reused = memory.remembered(workspace, filters_for or _vocabulary)
+        surveys, reused = memory.remembered(workspace)
         if sweep:
             workspace = surveys.workspace  # what was read for one file serves for the next
     else:
-        surveys, reused = memory.Surveys(workspace, filters_for or _vocabulary), False
+        surveys, reused = memory.Surveys(workspace), False
     plan = Plan(named, settings_for, workspace, surveys, byte_filter)
     # Remembered surveys bring their results, which spares flake8 the same analyses where the cache is read-only.
     known = (surveys.workspace if cache else workspace).results
@@ -100,9 +100,3 @@ def run(
             slot.store({**workspace.observations, **schedule.observations}, kept)
             slot.prune()
     return outcome
-
-
-def _vocabulary(settings: Settings) -> ByteFilters:
-    from resumelint.interpreter.vocabulary import Vocabulary
-
-    return Vocabulary(settings)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Flag, auto
 from functools import reduce
 from operator import or_
+from typing import TYPE_CHECKING
 
 from resumelint.libraries.models import CallModel, ClassModel, Models
+
+if TYPE_CHECKING:
+    from resumelint.project.summary import Import
 
 
 class Effect(Flag):
@@ -116,11 +120,22 @@ class Effects:
                 self._of_name[dotted] = self._of_call(name, model) if model else Effect.NONE
         return self._of_name[dotted]
 
+    def in_file(self, dotted: str, bound: Mapping[str, list[Import]]) -> Effect:
+        """Of what `a.b` may stand for in a file with these imports."""
+        first, dot, rest = dotted.partition(".")
+        if first in bound:
+            heads = (first if "." in each.bound else ".".join(each.path) for each in bound[first] if not each.level)
+            return combined(self.of_name(head + dot + rest) for head in heads)
+        starred = (".".join(each.path[:-1]) for each in bound.get("*", ()) if not each.level)
+        return combined(self.of_name(f"{module}.{dotted}") for module in ("builtins", *starred))
+
     def _of_call(self, name: str, call: CallModel) -> Effect:
         if call.effect == "build":
             return combined(_of_class(self.models.classes[each]) for each in call.of if each in self.models.classes)
         if call.effect == "note":
             return Effect.WRITE_DATA if "optimize" in call.of else Effect.SETTING
+        if call.effect == "fit" and "." in name:
+            return Effect.FIT | Effect.TRAINER
         if call.effect == "load" and name.partition(".")[0] in _SETTINGS_FORMATS:
             return Effect.READ
         return _OF_CALL.get(call.effect, Effect.NONE)

@@ -1,135 +1,148 @@
-"""Which of the project's definitions a piece of code uses. A name is followed through re-exports to its source."""
+"""The call graph: which of the project's definitions some code uses, and so which effects it can lead to."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from resumelint.config.settings import AnalysisSettings
-from resumelint.project.imports import Importer, ModuleLocation
-from resumelint.project.skim import Import, Skim, dotted_names
-from resumelint.source.encoding import decode_leniently, source_encoding, wide_encoding
-from resumelint.source.limits import MAX_CODE_BYTES
-from resumelint.source.text import UnreadableError, is_notebook
-from resumelint.source.workspace import Workspace
+from resumelint.project.effects import Effect, combined
+from resumelint.project.imports import Importer, ModuleFinder, ModuleLocation
+from resumelint.project.summaries import Summaries
+from resumelint.project.summary import Definition, Import, Summary
 
+_T = TypeVar("_T")
 _Chain = tuple[str, ...]
 _MAX_HOPS = 50
+"""Re-exports of one name."""
 _LONGEST_CHAIN = 9
-_KEPT_CHARS = 6 << 20
-"""How much code stays skimmed. What is worked out from it takes several times its room."""
-WHOLE, ON_START, _ON_IMPORT = "<whole>", "<start>", "<import>"
+_WHOLE = "<whole>"
+_OF_STATE = Effect.CAPTURE | Effect.RESTORE | Effect.SET_EPOCH
 
 
 class Part(NamedTuple):
-    """What a file binds to a top-level name. Or the WHOLE file, or what it runs ON_START, as a script."""
+    """Some code, and the file whose names it uses."""
 
     path: Path
-    name: str
+    summary: Summary
 
 
-class ImportGraph:
-    def __init__(self, workspace: Workspace, settings: AnalysisSettings) -> None:
-        self._workspace = workspace
-        self._settings = settings
-        self.forget()
+class _Name(NamedTuple):
+    """A top-level name of a file, and the attributes that are taken from it. Or the whole file."""
 
-    def forget(self) -> None:
-        """Give up the room that earlier answers take. They are worked out again when needed."""
-        self._chars = 0
-        self._skims: dict[Path, Skim] = {}
-        self._importers: dict[Path, Importer] = {}
-        self._starts: dict[tuple[Path, int | str], ModuleLocation | None] = {}
-        self._stars: dict[Path, list[ModuleLocation]] = {}
-        self._offers: dict[ModuleLocation, frozenset[str]] = {}
-        self._parts: dict[Part, tuple[str, set[Part]]] = {}
-        self._sources: dict[tuple[ModuleLocation, _Chain], frozenset[Part]] = {}
+    path: Path
+    chain: _Chain
 
-    def code(self, path: Path) -> bytes:
-        """What the byte filters should see of a file: no outputs of a notebook, and nothing if it cannot be opened."""
-        try:
-            data = self._workspace.read_bytes(path)
-        except UnreadableError:
-            return b""
-        try:
-            if is_notebook(path) or b"%%" in data:
-                return self._workspace.glance(path).encode(errors="replace")
-        except UnreadableError:
-            pass
-        return decode_leniently(data).encode() if wide_encoding(data) else data
 
-    def skim(self, path: Path) -> Skim:
-        if path not in self._skims:
-            code = self.code(path)
-            try:
-                text = code.decode(source_encoding(code), "replace") if len(code) <= MAX_CODE_BYTES else ""
-            except (LookupError, UnicodeError):
-                text = code.decode(errors="replace")
-            self._skims[path] = Skim(text.removeprefix("\ufeff"))
-            self._chars += len(self._skims[path].code)
-        return self._skims[path]
+class Graph:
+    """A name is followed through re-exports to its source. A file is summarised only once a name leads there."""
 
-    def reach(self, start: Part) -> Iterator[Part]:
-        """This part and all that it uses, directly or not, the nearest first."""
-        if self._chars > _KEPT_CHARS:
-            self.forget()
-        queue, seen = [start], {start}
-        for part in queue:
-            yield part
-            fresh = self._read(part)[1] - seen
-            seen |= fresh
-            queue += fresh
+    def __init__(self, summaries: Summaries, importer_for: Callable[[Path], Importer]) -> None:
+        self.file = cache(summaries.file)
+        self.effects = summaries.effects
+        self._importer_for = importer_for
+        self._finder = ModuleFinder(summaries.workspace)
+        self._sources: dict[tuple[ModuleLocation, _Chain], frozenset[_Name]] = {}
+        self._lead_nowhere: dict[Effect, set[Part]] = {}
+        self._used = cache(self._find_used)
+        self._called = cache(self._find_called)
+        self._meanings = cache(self._find_meanings)
+        self._parts = cache(self._find_parts)
+        self._star_imports = cache(self._find_star_imports)
+        self._offered = cache(self._find_offered)
 
-    def text(self, part: Part) -> str:
-        """Its code, and then the imports that it uses, so that no alias hides a library's name."""
-        return f"{_code_of(self.skim(part.path), part.name)}\n{self._read(part)[0]}"
+    def reach(self, starts: Iterable[Part]) -> Iterator[Part]:
+        """These parts and all that they may use, the nearest first. Naming a class uses all its methods."""
+        return spread(starts, self._used)
 
-    def _read(self, part: Part) -> tuple[str, set[Part]]:
-        """The imports that it uses, as code, and the parts that it uses."""
-        if part not in self._parts:
-            path, skim = part.path, self.skim(part.path)
-            code = _code_of(skim, part.name)
-            names = [name.split(".")[:_LONGEST_CHAIN] for name in dotted_names(code)]
-            if "*" not in skim.bound:
-                known = skim.blocks.named
-                names = [
-                    chain for chain in names if chain[0] in skim.bound or chain[0] in known or chain == ["globals"]
-                ]
-            imports = {each for chain in names for each in skim.bound.get(chain[0], ())}
-            used = {found for chain in names for found in self._meanings(path, chain)} | {Part(path, _ON_IMPORT)}
-            rows = [f"import {'.'.join(each.path)}" for each in (*imports, *skim.bound.get("*", ()))]
-            self._parts[part] = ("\n".join([*rows, ""]), used)
-        return self._parts[part]
+    def leads_to(self, starts: Iterable[Part], wanted: Effect) -> bool:
+        """Whether one of these parts has one of the effects, or calls something that leads to it."""
+        known = self._lead_nowhere.setdefault(wanted, set())
+        seen = []
+        for part in spread(starts, lambda each: () if each in known else self._called(each)):
+            if part.summary.effects & wanted:
+                return True
+            seen.append(part)
+        known.update(seen)
+        return False
 
-    def _meanings(self, path: Path, chain: list[str]) -> Iterator[Part]:
-        """What `a.b`, for the chain a, b, may stand for in this file."""
-        skim, first = self.skim(path), chain[0]
-        if first in skim.blocks.named:
-            yield Part(path, first)
-        elif first == "globals":
-            yield Part(path, WHOLE)
-        for each in skim.bound.get(first, ()):
-            if start := self._start(path, each):
-                # `import a.b` binds `a`, with all that is in it.
-                yield from self._source(start[0], (*(() if "." in each.bound else start[1]), *chain[1:]))
-        for starred in self._star_imports(path) if "*" in skim.bound else ():
-            if first in self._offered(starred):
-                yield from self._source(starred, tuple(chain))
+    def lineage(self, path: Path, name: str) -> list[tuple[Path, Definition]]:
+        """The project's classes that a dotted name stands for in this file, and then their bases."""
+        found = dict(self._classes(path, name))
+        pending = list(found.items())
+        for (file, _), cls in pending:
+            fresh = {key: base for each in cls.bases or () for key, base in self._classes(file, each) if key not in found}
+            found |= fresh
+            pending += fresh.items()
+        return [(file, cls) for (file, _), cls in pending]
 
-    def _start(self, path: Path, imported: Import) -> tuple[ModuleLocation, _Chain] | None:
+    def _classes(self, path: Path, name: str) -> Iterator[tuple[_Name, Definition]]:
+        for each in self._meanings(path, name):
+            found = self.file(each.path).definitions.get(each.chain[0])
+            if found and found.bases is not None and len(each.chain) == 1:
+                yield each, found
+
+    def _find_used(self, part: Part) -> set[Part]:
+        path, file = part.path, self.file(part.path)
+        names = (each for name in part.summary.uses for each in self._meanings(path, name))
+        return {Part(path, file.on_import), *(found for each in names for found in self._parts(each))}
+
+    def _find_called(self, part: Part) -> list[Part]:
+        found: list[Part] = []
+        for name in part.summary.calls:
+            for each in self._meanings(part.path, name):
+                definition = self.file(each.path).definitions.get(each.chain[0])
+                if definition and definition.bases is not None:
+                    found += self._of_class(each, definition)
+                elif each.chain != (_WHOLE,):
+                    found += self._parts(each)
+        return found
+
+    def _of_class(self, name: _Name, cls: Definition) -> Iterator[Part]:
+        """What `Class(...)` or `Class.method(...)` runs. To build an object that can be saved is to build state."""
+        called = name.chain[1:2] or ("__init__", "__post_init__")
+        for member in spread(called, lambda each: cls.members[each].own_reads if each in cls.members else ()):
+            if member in cls.members:
+                yield Part(name.path, cls.members[member])
+        bases = frozenset(cls.bases or ())
+        offered = combined(self.effects.of_method.get(member, Effect.NONE) for member in cls.members)
+        built = combined(self.effects.in_file(base, self.file(name.path).bound) for base in bases)
+        yield Part(name.path, _stand_in(built | Effect.BUILD if offered & _OF_STATE else built, bases))
+
+    def _find_parts(self, name: _Name) -> list[Part]:
+        path, chain = name
+        file = self.file(path)
+        if chain == (_WHOLE,):
+            return [Part(path, file.whole)]
+        # A library's name ends here: this is the file that says which library it is.
+        passed_on = self.effects.in_file(".".join(chain), file.bound)
+        return [Part(path, each) for each in (*file.named.get(chain[0], ()), _stand_in(passed_on))]
+
+    def _find_meanings(self, path: Path, name: str) -> frozenset[_Name]:
+        """What a dotted name may stand for in this file."""
+        file, chain = self.file(path), tuple(name.split(".")[:_LONGEST_CHAIN])
+        found = {_Name(path, chain)} if chain[0] in file.named else {_Name(path, (_WHOLE,))} if name == "globals" else set()
+        for each in file.bound.get(chain[0], ()):
+            found |= self._imported(path, each, chain[1:], 0) or set()
+        for starred in self._star_imports(path) if "*" in file.bound else ():
+            if chain[0] in self._offered(starred):
+                found |= self._source(starred, chain, 0)
+        return frozenset(found)
+
+    def _imported(self, path: Path, imported: Import, rest: _Chain, hops: int) -> frozenset[_Name] | None:
+        """None for a library's name. `import a.b` binds `a`, with all that is in it."""
+        module, names = self._start(path, imported)
+        return None if module is None else self._source(module, (*(() if "." in imported.bound else names), *rest), hops)
+
+    def _start(self, path: Path, imported: Import) -> tuple[ModuleLocation | None, _Chain]:
         """The first module on an import's path, and the names that follow it."""
-        level = imported.level
-        key = (path, level or imported.path[0])
-        if key not in self._starts:
-            if path not in self._importers:
-                self._importers[path] = Importer(self._workspace, path, self._settings)
-            importer = self._importers[path]
-            self._starts[key] = importer.relative(level, path) if level else importer.top(imported.path[0], path)
-        module = self._starts[key]
-        return None if module is None else (module, imported.path[0 if imported.level else 1 :])
+        importer = self._importer_for(path)
+        if imported.level:
+            return importer.relative(imported.level, path), imported.path
+        return importer.top(imported.path[0], path), imported.path[1:]
 
-    def _source(self, module: ModuleLocation, chain: _Chain, hops: int = 0) -> frozenset[Part]:
+    def _source(self, module: ModuleLocation, chain: _Chain, hops: int) -> frozenset[_Name]:
         """Where `module.a.b`, for the chain a, b, may be defined."""
         key = (module, chain)
         if key not in self._sources:
@@ -137,57 +150,50 @@ class ImportGraph:
             self._sources[key] = self._find_source(module, chain, hops + 1) if hops < _MAX_HOPS else frozenset()
         return self._sources[key]
 
-    def _find_source(self, module: ModuleLocation, chain: _Chain, hops: int) -> frozenset[Part]:
+    def _find_source(self, module: ModuleLocation, chain: _Chain, hops: int) -> frozenset[_Name]:
         if not chain or chain[0] == "__dict__":
-            return frozenset([Part(module.file, WHOLE)] if module.file else [])
-        child = self._child(module, chain[0])
+            return frozenset([_Name(module.file, (_WHOLE,))] if module.file else [])
+        child = self._finder.child(module, chain[0])
         found = self._source(child, chain[1:], hops) if child else frozenset()
         if module.file is None:
             return found
-        skim, own = self.skim(module.file), frozenset([Part(module.file, chain[0])])
-        for each in skim.bound.get(chain[0], ()):
-            # A library's name ends here: this is the file that says which library it is.
-            start = self._start(module.file, each)
-            rest = (*(start[1] if start and "." not in each.bound else ()), *chain[1:])
-            found |= self._source(start[0], rest, hops) if start else own
+        file, own = self.file(module.file), frozenset([_Name(module.file, chain)])
+        for each in file.bound.get(chain[0], ()):
+            imported = self._imported(module.file, each, chain[1:], hops)
+            found |= own if imported is None else imported
         for starred in () if found else self._star_imports(module.file):
             if chain[0] in self._offered(starred):
                 found |= self._source(starred, chain, hops)
-        return found | own if chain[0] in skim.defined or not found else found
+        return found | own if chain[0] in file.named or not found else found
 
-    def _star_imports(self, path: Path) -> list[ModuleLocation]:
-        if path not in self._stars:
-            starts = filter(None, (self._start(path, each) for each in self.skim(path).imports if each.bound == "*"))
-            self._stars[path] = [*filter(None, (self._descend(module, chain[:-1]) for module, chain in starts))]
-        return self._stars[path]
+    def _find_star_imports(self, path: Path) -> list[ModuleLocation]:
+        found = []
+        for each in self.file(path).bound.get("*", ()):
+            module, names = self._start(path, each)
+            for name in names[:-1]:
+                module = self._finder.child(module, name) if module else None
+            found += [module] if module else []
+        return found
 
-    def _offered(self, module: ModuleLocation) -> frozenset[str]:
+    def _find_offered(self, module: ModuleLocation) -> frozenset[str]:
         """The names that a star import of this module may bring."""
-        if module not in self._offers:
-            names: set[str] = set()
-            modules = [module]
-            for file in filter(None, (each.file for each in modules)):
-                skim = self.skim(file)
-                names.update(skim.defined, skim.bound)
-                modules += [starred for starred in self._star_imports(file) if starred not in modules]
-            self._offers[module] = frozenset(names)
-        return self._offers[module]
-
-    def _descend(self, module: ModuleLocation, chain: _Chain) -> ModuleLocation | None:
-        for name in chain:
-            child = self._child(module, name)
-            if child is None:
-                return None
-            module = child
-        return module
-
-    def _child(self, module: ModuleLocation, name: str) -> ModuleLocation | None:
-        return next(iter(self._importers.values())).child(module, name) if module.folders else None
+        modules = spread([module], lambda each: self._star_imports(each.file) if each.file else ())
+        files = [self.file(each.file) for each in modules if each.file]
+        return frozenset(name for file in files for name in (*file.named, *file.bound))
 
 
-def _code_of(skim: Skim, name: str) -> str:
-    if name == WHOLE:
-        return skim.code
-    if name in (ON_START, _ON_IMPORT):
-        return "\n".join(skim.blocks.on_start if name == ON_START else skim.blocks.on_import)
-    return "\n".join(skim.blocks.named.get(name, [name]))
+
+@cache
+def _stand_in(effects: Effect, calls: frozenset[str] = frozenset()) -> Summary:
+    return Summary(effects, calls=calls)
+
+
+def spread(starts: Iterable[_T], neighbours: Callable[[_T], Iterable[_T]]) -> Iterator[_T]:
+    """The starts and all that can be reached from them, the nearest first."""
+    queue = list(dict.fromkeys(starts))
+    seen = set(queue)
+    for each in queue:
+        yield each
+        fresh = set(neighbours(each)) - seen
+        seen |= fresh
+        queue += fresh

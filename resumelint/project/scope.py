@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -26,7 +26,9 @@ class _Tree:
 
 
 class Scopes:
-    def __init__(self, workspace: Workspace, settings: AnalysisSettings) -> None:
+    def __init__(self, workspace: Workspace, settings: AnalysisSettings, imports: Callable[[Path, str], bool]) -> None:
+        """`imports` tells whether a file imports a top-level module."""
+        self._imports = imports
         self._workspace = workspace
         self._settings = settings
         self._by_folder: dict[Path, frozenset[Path]] = {}
@@ -85,12 +87,5 @@ class Scopes:
         def enter(other: Path) -> bool:
             return other != folder and len(other.parts) < len(folder.parts) + _WITNESS_LEVELS and self._is_loose(other)
 
-        statement = re.compile(rb"(?:from|import) +%b[ .\r\n]" % re.escape(folder.name.encode()))
         witnesses = Search(self._workspace, lambda _: self._settings).files(folder.parent, enter)
-        return any(statement.search(self._data(path)) for path in islice(witnesses, _MAX_WITNESSES))
-
-    def _data(self, path: Path) -> bytes:
-        try:
-            return self._workspace.read_bytes(path)
-        except UnreadableError:
-            return b""
+        return any(self._imports(path, folder.name) for path in islice(witnesses, _MAX_WITNESSES))

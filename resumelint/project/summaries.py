@@ -34,7 +34,7 @@ _effects: dict[int, Effects] = {}
 
 class Summaries:
     def __init__(self, workspace: Workspace, models: Models) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         if id(models) not in _effects:
             _effects[id(models)] = Effects(models)
         self.effects = _effects[id(models)]
@@ -43,7 +43,7 @@ class Summaries:
         """Empty but for its `error`, if the file cannot be read."""
         path = file if isinstance(file, Path) else file.path
         try:
-            data = self._workspace.read_bytes(file) if isinstance(file, Path) else file.source.data
+            data = self.workspace.read_bytes(file) if isinstance(file, Path) else file.source.data
         except UnreadableError as error:
             return FileSummary(error=error)
         kept = _kept.get(path)

@@ -18,7 +18,6 @@ _NO_EXPRESSIONS = frozenset(
 )
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
-_STATE_METHODS = Effect.CAPTURE | Effect.RESTORE | Effect.SET_EPOCH
 _NO_NAMES = frozenset[str]()
 
 
@@ -144,7 +143,7 @@ class _Pass:
         self._imports: list[Import] = []
         self._bound: dict[str, list[Import]] = {}
         self._defined: dict[_Defining, _Scope] = {}
-        self._of_name = cache(self._find_effect)
+        self._of_name = cache(lambda name: effects.in_file(name, self._bound))
 
     def file(self, tree: ast.Module) -> FileSummary:
         on_import, on_start, whole = _Scope(), _Scope(), _Scope()
@@ -175,7 +174,8 @@ class _Pass:
 
         self._bound = by_name(imports := tuple(self._imports))
         done = {scope: self._finish(scope) for scope in {whole, *parts, *self._defined.values()}}
-        found = {node: _definition(node, done[scope]) for node, scope in self._defined.items()}
+        defined = {node: done[scope] for node, scope in self._defined.items()}
+        found = {node: _definition(node, defined) for node in defined}
         functions: dict[str, list[Definition]] = {}
         for node, definition in found.items():
             functions.setdefault(node.name, []).append(definition)
@@ -201,8 +201,6 @@ class _Pass:
             scope.receiver = ""
             self._block(node.body, scope)
             scope.calls.update(scope.read(*node.bases))
-            members = (self._effects.of_method.get(name, Effect.NONE) for name in scope.assigned)
-            scope.effects |= Effect.BUILD if combined(members) & _STATE_METHODS else Effect.NONE
         else:
             args = node.args
             params = [*args.posonlyargs, *args.args, *args.kwonlyargs, *filter(None, (args.vararg, args.kwarg))]
@@ -261,9 +259,6 @@ class _Pass:
             return self._effects.of_method.get(node.func.attr) is Effect.SHOW
         return self._effects.of_name(f"builtins.{dotted(node.func)}") is Effect.SHOW
 
-    def _find_effect(self, name: str) -> Effect:
-        return combined(map(self._effects.of_name, library_names(name, self._bound)))
-
     def _finish(self, scope: _Scope) -> Summary:
         of_method = self._effects.of_method
         effects = combined(
@@ -276,12 +271,13 @@ class _Pass:
         return Summary(scope.effects | effects | hinted, **sets, stores=stores, yields=scope.yields, work=scope.work)
 
 
-def _definition(node: _Defining, summary: Summary) -> Definition:
-    first = min(each.lineno for each in (node, *node.decorator_list))
-    bases = tuple(
-        dotted(each.value if isinstance(each, ast.Subscript) else each) for each in getattr(node, "bases", ())
-    )
-    return Definition(first, node.end_lineno or first, summary, bases if isinstance(node, ast.ClassDef) else None)
+def _definition(node: _Defining, summaries: dict[_Defining, Summary]) -> Definition:
+    first, last = min(each.lineno for each in (node, *node.decorator_list)), node.end_lineno or node.lineno
+    if not isinstance(node, ast.ClassDef):
+        return Definition(first, last, summaries[node], None, {})
+    bases = tuple(dotted(each.value if isinstance(each, ast.Subscript) else each) for each in node.bases)
+    members = {each.name: summaries[each] for each in node.body if isinstance(each, DEFINITIONS)}
+    return Definition(first, last, summaries[node], bases, members)
 
 
 def _decorators(node: _Defining) -> list[str]:

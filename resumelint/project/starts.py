@@ -1,0 +1,66 @@
+"""Where in a file a walk is worth starting: at its top level, and in the definitions that lead to training."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from resumelint.project.effects import Effect
+from resumelint.project.graph import Graph, Part, spread
+from resumelint.project.summary import Definition
+
+TRAINS = Effect.STEP | Effect.TRAINER | Effect.WRITE_DATA
+_RESTORES = Effect.RESTORE | Effect.LOAD | Effect.READ | Effect.TRAINER
+_RUNS = (Effect.STEP | Effect.LOOP, Effect.TRAINER | Effect.FIT)
+_ALONE = (Effect.WRITE_DATA, Effect.RESTORE | Effect.POSITION)
+"""These have findings without a training loop: data is prepared, or a position in data is restored."""
+_REHEARSALS = (
+    Effect.SAVE | Effect.RESTORE | Effect.REGISTERED,
+    Effect.CAPTURE | Effect.RESTORE | Effect.ADVANCE,
+    Effect.CAPTURE | Effect.RESTORE | Effect.POSITION,
+)
+"""What a function does that takes a position in data and puts it back."""
+
+
+def top_level(graph: Graph, path: Path) -> list[Part]:
+    file = graph.file(path)
+    return [Part(path, file.on_import), Part(path, file.on_start)]
+
+
+def leading(graph: Graph, path: Path) -> set[str]:
+    """The file's functions and classes that train, or that build or extend a class that does."""
+    return {name for name, each in graph.file(path).definitions.items() if _leads(graph, path, each)}
+
+
+def _leads(graph: Graph, path: Path, definition: Definition) -> bool:
+    effects = definition.summary.effects
+    if effects & (TRAINS | Effect.FIT) or (definition.bases is None and any(each in effects for each in _REHEARSALS)):
+        return True
+    classes = (cls for name in definition.summary.calls for _, cls in graph.lineage(path, name))
+    return any(each in cls.summary.effects for cls in classes for each in _RUNS)
+
+
+def users(graph: Graph, path: Path) -> dict[str, list[str]]:
+    """For each of the file's functions and classes, the others that name it."""
+    definitions = graph.file(path).definitions
+    found: dict[str, list[str]] = {name: [] for name in definitions}
+    for name, each in definitions.items():
+        for used in {dotted.partition(".")[0] for dotted in each.summary.uses} & found.keys() - {name}:
+            found[used].append(name)
+    return found
+
+
+def with_users(graph: Graph, path: Path, names: Collection[str]) -> set[str]:
+    return set(spread(names, users(graph, path).__getitem__)) if names else set()
+
+
+def can_find(graph: Graph, starts: Iterable[Part], must_resume: bool = False) -> bool:
+    """Whether a walk from these parts can come to a run, or to a hazard that needs none."""
+    found = Effect.NONE
+    for part in graph.reach(starts):
+        if part.summary.effects not in found:
+            found |= part.summary.effects
+            runs = any(each in found for each in _RUNS) and (found & _RESTORES or not must_resume)
+            if runs or any(each in found for each in _ALONE):
+                return True
+    return False
