@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 
 import libcst as cst
@@ -36,7 +35,9 @@ def top_level(project: Project, file: ParsedFile) -> Start:
     return lambda open_flags: _walk(project, Frame(file), "", open_flags, body)
 
 
-def uncalled(project: Project, file: ParsedFile, top: Machine | None, reached: set[str], resumed: bool) -> Iterator[tuple[str, Start]]:
+def uncalled(
+    project: Project, file: ParsedFile, top: Machine | None, reached: set[str], resumed: bool
+) -> Iterator[tuple[str, Start]]:
     """The functions and classes that lead to training, or that the top level hands to a launcher such as `fire`.
 
     The caller adds to `reached` as it walks them.

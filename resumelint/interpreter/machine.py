@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from resumelint.project.graph import Graph
 from resumelint.libraries.models import ClassModel, Models
+from resumelint.project.graph import Graph
 from resumelint.project.imports import Importer
 from resumelint.project.summaries import Summaries
 from resumelint.project.summary import FileSummary, Summary

@@ -61,7 +61,9 @@ def leads_to(vm: Machine, function: Function, cls: Class | None, wanted: Effect)
 
     def on_self(method: Function) -> list[Function]:
         own, inherited = method.summary.own_reads, method.summary.methods if "super" in method.summary.calls else ()
-        found = [cls.member(name) for name in own] + [cls.member(name, method.owner) for name in inherited] if cls else []
+        found = (
+            [cls.member(name) for name in own] + [cls.member(name, method.owner) for name in inherited] if cls else []
+        )
         return [each for each in found if isinstance(each, Function)]
 
     parts = (Part(each.closure.file.path, each.summary) for each in spread([function], on_self))

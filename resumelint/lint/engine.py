@@ -16,13 +16,13 @@ from resumelint.interpreter import entries
 from resumelint.interpreter.flow import skipped_restore
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Machine, Project
-from resumelint.project import starts
-from resumelint.project.graph import Graph
 from resumelint.libraries.models import load_models
 from resumelint.lint import inventory
 from resumelint.lint.registry import builtin_rules, load_plugins
 from resumelint.lint.related import related_places
 from resumelint.lint.rule import Rule
+from resumelint.project import starts
+from resumelint.project.graph import Graph
 from resumelint.project.imports import Importer
 from resumelint.project.summaries import Summaries
 from resumelint.project.versions import Versions

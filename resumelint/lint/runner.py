@@ -71,8 +71,8 @@ def run(
         if stored := slot.load(workspace):
             findings, runs, unchecked, consulted = stored[1]
             with suppress(ConfigError):  # the plan knows whether a neighbour's broken configuration counts
-              if all(key_of(settings_for(path)) == key for path, key in consulted):
-                return Outcome(findings, runs, (), unchecked)
+                if all(key_of(settings_for(path)) == key for path, key in consulted):
+                    return Outcome(findings, runs, (), unchecked)
 
     # Imported here so that a run which the cache answers does not pay for them.
     from resumelint.lint import memory, tasks

@@ -17,7 +17,9 @@ _ADDS = ("sys.path.insert", "sys.path.append", "sys.path.extend")
 
 def added_folders(workspace: Workspace, script: Path, imports: Sequence[Import], root: Path) -> list[Path]:
     """Those that it adds itself, or by importing a neighbour that is there for the purpose, such as `_init_paths`."""
-    neighbours = [script.with_name(f"{each.bound}.py") for each in imports if each.path == (each.bound,) and not each.level]
+    neighbours = [
+        script.with_name(f"{each.bound}.py") for each in imports if each.path == (each.bound,) and not each.level
+    ]
     statements: list[ast.AST] = []
     for path in (script, *filter(workspace.is_file, neighbours)):
         with suppress(UnreadableError):

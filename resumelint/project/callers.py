@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from resumelint.project.graph import Graph, spread
+from resumelint.project.graph import Graph
 from resumelint.project.summary import Summary
 from resumelint.source.encoding import decode_leniently, wide_encoding
 from resumelint.source.text import UnreadableError, is_notebook
@@ -78,7 +78,7 @@ class Callers:
                 if taken in ("*", *leads.modules) or "." in each.bound:
                     names |= leads.names
                     modules |= {*leads.modules, module, each.bound}
-        if (names, modules) == before:
+        if names == before.names and modules == before.modules:
             return before
 
         while True:

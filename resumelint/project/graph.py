@@ -72,7 +72,9 @@ class Graph:
         found = dict(self._classes(path, name))
         pending = list(found.items())
         for (file, _), cls in pending:
-            fresh = {key: base for each in cls.bases or () for key, base in self._classes(file, each) if key not in found}
+            fresh = {
+                key: base for each in cls.bases or () for key, base in self._classes(file, each) if key not in found
+            }
             found |= fresh
             pending += fresh.items()
         return [(file, cls) for (file, _), cls in pending]
@@ -122,7 +124,9 @@ class Graph:
     def _find_meanings(self, path: Path, name: str) -> frozenset[_Name]:
         """What a dotted name may stand for in this file."""
         file, chain = self.file(path), tuple(name.split(".")[:_LONGEST_CHAIN])
-        found = {_Name(path, chain)} if chain[0] in file.named else {_Name(path, (_WHOLE,))} if name == "globals" else set()
+        found = (
+            {_Name(path, chain)} if chain[0] in file.named else {_Name(path, (_WHOLE,))} if name == "globals" else set()
+        )
         for each in file.bound.get(chain[0], ()):
             found |= self._imported(path, each, chain[1:], 0) or set()
         for starred in self._star_imports(path) if "*" in file.bound else ():
@@ -133,7 +137,9 @@ class Graph:
     def _imported(self, path: Path, imported: Import, rest: _Chain, hops: int) -> frozenset[_Name] | None:
         """None for a library's name. `import a.b` binds `a`, with all that is in it."""
         module, names = self._start(path, imported)
-        return None if module is None else self._source(module, (*(() if "." in imported.bound else names), *rest), hops)
+        return (
+            None if module is None else self._source(module, (*(() if "." in imported.bound else names), *rest), hops)
+        )
 
     def _start(self, path: Path, imported: Import) -> tuple[ModuleLocation | None, _Chain]:
         """The first module on an import's path, and the names that follow it."""
@@ -180,7 +186,6 @@ class Graph:
         modules = spread([module], lambda each: self._star_imports(each.file) if each.file else ())
         files = [self.file(each.file) for each in modules if each.file]
         return frozenset(name for file in files for name in (*file.named, *file.bound))
-
 
 
 @cache

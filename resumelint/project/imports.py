@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,10 +10,9 @@ from pathlib import Path
 from resumelint.config.catalogue import RULES_DIR
 from resumelint.config.settings import AnalysisSettings
 from resumelint.libraries.models import load_models
-from resumelint.project.summaries import Summaries
 from resumelint.project.added_folders import added_folders
 from resumelint.project.root import find_project, is_install_folder, is_package, is_project
-from resumelint.source.text import UnreadableError
+from resumelint.project.summaries import Summaries
 from resumelint.source.workspace import Workspace
 
 _NAMESPACE_LEVELS = 3

@@ -10,7 +10,6 @@ from pathlib import Path
 from resumelint.config.settings import AnalysisSettings
 from resumelint.project.discovery import Search, matches_exclude
 from resumelint.project.root import Project, find_project, is_project, is_shared
-from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 
 _MAX_UNMARKED_FILES = 20_000

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from resumelint.project.effects import Effect, Effects, combined
-from resumelint.project.summary import Definition, FileSummary, Import, Summary, by_name, library_names
+from resumelint.project.summary import Definition, FileSummary, Import, Summary, by_name
 from resumelint.source.outline import DEFINITIONS, blocks, is_main_guard
 
 _Defining = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef

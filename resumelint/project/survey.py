@@ -19,7 +19,7 @@ from resumelint.source.workspace import Workspace
 
 _STATE_WORDS = b""".state_dict( load_state save_state torch.save torch.load save_checkpoint load_checkpoint set_epoch
     DataLoader torch.optim optimizer. scheduler. global_step start_epoch resume litdata .backward( .step( zero_grad
-    .fit( Trainer( StreamingData""".split()  # noqa: SIM905
+    .fit( Trainer( StreamingData""".split()
 
 
 class Survey:
