@@ -58,13 +58,13 @@ def test_settings_model_files_plugins_and_the_tool_are_part_of_the_key(root, mon
         return not entries()
 
     monkeypatch.syspath_prepend(
-        write(root / "tools", {"toy_rules/__init__.py": "", "toy_rules/a.py": "", "m.yaml": ""})
+        write(root / "tools", {"toy_rules/__init__.py": "", "toy_rules/a.py": "", "m.yaml": "format: 1\n"})
     )
     extended = {"model_files": (root / "tools/m.yaml",), "plugins": ("toy_rules.a",)}
     assert [is_cached(), is_cached(), is_cached(versions=(("torch", "2"),))] == [False, True, False]
     assert [is_cached(**extended), is_cached(**extended)] == [False, True]
     for name in ("m.yaml", "toy_rules/a.py"):
-        write(root / "tools", {name: "# changed"})
+        write(root / "tools", {name: "format: 1  # changed"})
         assert not is_cached(**extended)
     monkeypatch.setattr("resumelint.lint.cache.tool_key", lambda: "another release")
     assert not is_cached()

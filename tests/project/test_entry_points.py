@@ -3,12 +3,15 @@ import os
 
 import pytest
 
+import resumelint
+from resumelint.errors import ConfigError
 from resumelint.lint.memory import Sweep
 from resumelint.source.workspace import Workspace
 from tests.project.layout import settings, write
 from tests.project.toy import entries, found, run
 
 HELPER = "def save(): pass  # related\n"
+REAL = "model.load_state_dict(state)\nwhile x: loss.backward()\n"
 RESUMES = "TRAIN()\nRESTORE()\n# hazard\n"
 
 
@@ -16,7 +19,7 @@ RESUMES = "TRAIN()\nRESTORE()\n# hazard\n"
     ("helper", "script", "imports", "others"),
     [
         ("ckpt.py", "train.py", "import ckpt as c\nc.save()", {}),
-        ("ckpt.py", "train.py", "def f():\r\n  from ckpt import (  # a)\r\n a,\r\n save)\r\n  save()", {}),
+        ("ckpt.py", "train.py", "def f():\r\n  from ckpt import (  # a)\r\n a,\r\n save)\r\n  save()\r\nf()", {}),
         ("ckpt.py", "train.py", "import os, \\\n ckpt; f'{ckpt.save()}'", {}),
         ("ckpt.py", "train.py", "import ckpt\nckpt.__dict__[name]()", {}),
         ("ckpt.py", "train.py", "from ckpt import *\nsave()", {}),
@@ -51,7 +54,7 @@ def test_naming_a_helper_finds_the_scripts_that_use_it(tmp_path, helper, script,
 
 def test_a_module_that_only_passes_on_a_name_from_a_library_is_used(tmp_path):
     script = f"{RESUMES}from compat import Loader\nLoader()"
-    run(write(tmp_path, {"compat.py": "from torchdata import Loader  # STATE", "train.py": script}), "compat.py")
+    run(write(tmp_path, {"compat.py": "from torchdata.nodes import Loader", "train.py": script}), "compat.py")
     assert entries() == ["train.py"]
 
 
@@ -74,7 +77,7 @@ def test_a_package_that_re_exports_everything_does_not_make_everything_an_entry(
         "big/text.py": "def pad(): pass",
         "saves.py": f"from big import save\nsave()\n{RESUMES}",
         "pads.py": f"import big\nbig.pad('big.save')  # big.save\n{RESUMES}",
-        "tool.py": "from big import pad\npad()  # STATE",
+        "tool.py": "from big import pad\npad()",
     }
     run(write(tmp_path, files), "big/ckpt.py")
     assert entries() == ["saves.py"]
@@ -91,18 +94,21 @@ def test_a_package_that_re_exports_everything_does_not_make_everything_an_entry(
         ("from lib import fit\ndef go(): return fit\ndef table(): pass\nTABLE = table()", False),
         ("import lib, fire\nfire.Fire(lib.fit)", True),
         ("from lib import fit\ndef later():\n    return fit\nlog = print('fit')", False),
-        ("from lib import fit\ndef later():\n    fit()", True),
-        ("from lib import fit\ndef later():\n    return fit  # STATE", False),
+        ("import lib\ndef later():\n    lib.Base().run()", True),
+        ("from lib import Derived\nclass Mine(Derived): pass", True),
+        ("from lib import fit\ndef later():\n    return fit  # TRAIN()", False),
         ("import lib\ngo = lib.fit\ngo()", True),
         ("import half\nprint(half.fit, RESTORE())", True),
-        ("from half import fit\nfit()  # STATE", False),
+        ("from half import fit\nfit()  # RESTORE()", False),
+        ("from lib import fit\ndef go(fit): fit()\ngo()", False),
         ("TRAIN()", True),
         ("ALONE()", True),
         ("RESTORE()", False),
     ],
 )
 def test_which_named_files_are_analysed(tmp_path, text, is_entry):
-    write(tmp_path, {"a.py": text, "lib.py": f"def fit(): pass\n{RESUMES}", "half.py": "def fit(): TRAIN()"})
+    library = "def fit(): TRAIN()\nclass Base:\n    def run(self): TRAIN()\nclass Derived(Base): pass"
+    write(tmp_path, {"a.py": text, "lib.py": library, "half.py": "def fit():\n    while x: loss.backward()"})
     run(tmp_path, "a.py")
     assert entries() == ["a.py"] * is_entry
     run(tmp_path, "a.py", byte_filter=False)
@@ -140,8 +146,8 @@ def test_a_run_that_does_not_resume_is_counted(tmp_path):
 @pytest.mark.parametrize("byte_filter", [True, False])
 def test_unreadable_files_are_reported_only_where_they_matter(tmp_path, byte_filter):
     files = {
-        "state.py": "# STATE\n(",
-        "wide.py": "# STATE".encode("utf-16"),
+        "state.py": "# torch.save\n(",
+        "wide.py": "# torch.save".encode("utf-16"),
         "unrelated.py": "(",
         "imported.py": "\n\n(",
         "train.py": f"{RESUMES}# follow: imported.py",
@@ -165,6 +171,18 @@ def listed(monkeypatch):
     real = os.scandir
     monkeypatch.setattr(os, "scandir", lambda path: folders.append(path) or real(path))
     return folders
+
+
+def test_a_broken_configuration_counts_only_where_a_caller_is(tmp_path):
+    other = f"{REAL}import ckpt\ndef unused(): ckpt.save()"
+    root = write(tmp_path, {".git": "", "ckpt.py": HELPER, "a.py": f"{other}\nunused()", "old/b.py": other})
+    helper, options = [root / "ckpt.py"], resumelint.Options()
+    assert not resumelint.check(helper, options).errors
+    write(root, {"old/pyproject.toml": "[tool.resumelint]\nselect = 3"})
+    assert not resumelint.check(helper, options).errors
+    write(root, {"old/b.py": f"{REAL}import ckpt\nckpt.save()"})
+    with pytest.raises(ConfigError, match="select"):
+        resumelint.check(helper, options)
 
 
 def test_an_unrelated_file_costs_no_search(tmp_path, listed):

@@ -1,8 +1,7 @@
-"""Which files get an analysis, under the real vocabulary."""
+"""Which files get an analysis, under the real library models."""
 
 import pytest
 
-from resumelint.interpreter.vocabulary import Vocabulary
 from resumelint.lint.memory import Surveys
 from resumelint.lint.plan import Plan
 from resumelint.source.workspace import Workspace
@@ -34,7 +33,7 @@ if __name__ == "__main__":
 def planned(root, *named):
     """The names of the files that are analysed, and of those that are only parsed."""
     workspace = Workspace()
-    plan = Plan([root / name for name in named], lambda _: SETTINGS, workspace, Surveys(workspace, Vocabulary), True)
+    plan = Plan([root / name for name in named], lambda _: SETTINGS, workspace, Surveys(workspace), True)
     return tuple([task.path.name for task in plan.tasks if task.analyse == kind] for kind in (True, False))
 
 
@@ -81,13 +80,12 @@ def test_a_small_helper_leads_to_the_scripts_that_use_it_and_to_no_others(tmp_pa
     assert planned(write(tmp_path, files), "helper.py")[0] == ["near.py"]
 
 
-def test_only_a_file_that_names_training_state_is_parsed_for_its_own_sake(tmp_path):
-    write(tmp_path, {"layers.py": "import torch\nclass Net(torch.nn.Module): ...", "io_.py": "torch.save(x, y)"})
-    assert planned(tmp_path, "layers.py", "io_.py") == ([], ["io_.py"])
+def test_only_a_file_that_restores_or_cannot_be_parsed_is_read_for_its_own_sake(tmp_path):
+    files = {"save.py": "torch.save(x, y)", "load.py": "x.load_state_dict(y)", "cut.py": "torch.save(", "text.py": "("}
+    assert planned(write(tmp_path, files), *files) == ([], ["cut.py", "load.py"])
 
 
-def test_a_survey_that_forgets_what_it_skimmed_plans_the_same(tmp_path, monkeypatch):
-    monkeypatch.setattr("resumelint.project.graph._KEPT_CHARS", 0)
-    scripts = {"a.py": "from lib import fit\nfit()", "b.py": "from lib import pad\npad(1)", "c.py": "import a"}
-    write(tmp_path, {"lib.py": LIBRARY, **scripts})
-    assert planned(tmp_path, "lib.py") == (["a.py", "lib.py"], [])
+def test_a_change_to_a_file_is_a_change_to_its_summary(tmp_path):
+    write(tmp_path, {"a.py": "from lib import fit\nfit()", "lib.py": "def fit(): pass"})
+    assert planned(tmp_path, "a.py")[0] == []
+    assert planned(write(tmp_path, {"lib.py": LIBRARY}), "a.py")[0] == ["a.py"]

@@ -1,6 +1,6 @@
 """A small stand-in for the engine, so that the runner is tested alone. Marks in the files tell it what to do.
 
-# STATE, TRAIN(), RESTORE(), ALONE()    what the byte filters see
+TRAIN(), RESTORE(), ALONE()             calls with the effects that toy.yaml gives them
 # follow: a/b.py                        the run enters that file; the name is relative to the project's root
 # hazard, # related                     a finding at each hazard, with the related places that the run saw
 # trainer                               the run is that of a trainer which nothing in its file calls
@@ -11,11 +11,13 @@ import os
 import re
 import signal
 import time
+from dataclasses import replace
+from pathlib import Path
 
 from resumelint.errors import ConfigError
 from resumelint.findings import Finding, Fix, Location, Position, Related, TextEdit
 from resumelint.lint import runner
-from resumelint.project.imports import Importer
+from resumelint.project.root import find_project
 from resumelint.results import FileResult, RunResult, RunSummary
 from resumelint.source.text import UnreadableError
 from tests.project.layout import SETTINGS
@@ -23,38 +25,11 @@ from tests.project.layout import SETTINGS
 analysed = []
 
 
-class Filters:
-    def __init__(self, settings):
-        pass
-
-    def mentions_state(self, data):
-        return bool(re.search(rb"STATE|TRAIN|RESTORE|ALONE|# hazard|# related", data))
-
-    may_serve = mentions_state
-
-    def cues(self, data):
-        return frozenset(re.findall(rb"(?:TRAIN|RESTORE|ALONE)\(\)", data))
-
-    def trains(self, data):
-        return b"TRAIN()" in data
-
-    can_run = trains
-
-    def restores(self, data):
-        return b"RESTORE()" in data
-
-    def leads(self, text):
-        return any(word in text for word in ("fit(", "TRAIN", "ALONE"))
-
-    def stands_alone(self, data):
-        return b"ALONE()" in data
-
-
 def analyse(path, workspace, settings):
     analysed.append(path)
     text = workspace.read(path).text
     misbehave(path, text)
-    root = Importer(workspace, path, settings).root
+    root = find_project(workspace, path, settings).root
     followed = [root / name for name in re.findall(r"# follow: (\S+)", text)]
     try:
         sources = [workspace.parse(each).source for each in (path, *followed) if workspace.is_file(each)]
@@ -94,7 +69,8 @@ def run(root, *named, settings=SETTINGS, cache=False, **options):
     """The outcome for these files, or for every file. `analysed` then lists this process's analyses."""
     analysed.clear()
     files = [root / name for name in named] or list(root.rglob("*.py"))
-    return runner.run(files, lambda _: settings, cache=cache, analyser=analyse, filters_for=Filters, **options)
+    settings = replace(settings, model_files=(*settings.model_files, Path(__file__).with_suffix(".yaml")))
+    return runner.run(files, lambda _: settings, cache=cache, analyser=analyse, **options)
 
 
 def found(outcome):

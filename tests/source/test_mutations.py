@@ -6,11 +6,14 @@ import random
 import libcst as cst
 import pytest
 
-from resumelint.project.skim import Skim
+from resumelint.libraries.models import load_models
+from resumelint.project.effects import Effects
+from resumelint.project.summarise import summarise
 from resumelint.source.text import UnreadableError
 from tests.source.test_syntax import SAMPLE
 from tests.source.trees import all_nodes, parse, text_at
 
+EFFECTS = Effects(load_models(()))
 SNIPPETS = [
     "\n",
     "\\\n",
@@ -40,12 +43,12 @@ def mutate(rng, text):
 
 def check(text, name):
     """Returns whether the text could be parsed."""
-    Skim(text)
     data = json.dumps({"cells": [{"cell_type": "code", "source": text}]}) if name.endswith("ipynb") else text
     try:
         file = parse(data, name)
     except UnreadableError:
         return False
+    summarise(file.tree(), EFFECTS)
     if "__unread__" not in "".join(piece.code(node) for piece, node in all_nodes(file)):
         for piece, node in all_nodes(file):
             if isinstance(node, cst.Name):
