@@ -6,9 +6,10 @@ import libcst as cst
 
 from resumelint.interpreter import cells, containers, expressions, hints, names, objects
 from resumelint.interpreter.machine import Machine
-from resumelint.trace.events import Kind
+from resumelint.trace.events import Kind, Place
 from resumelint.trace.values import (
     Arguments,
+    Choice,
     Class,
     Const,
     DictValue,
@@ -41,9 +42,7 @@ def assign(vm: Machine, target: cst.CSTNode, value: Value) -> None:
         _unpack(vm, target, value)
         return
     place = vm.place.at(target)
-    for _, option in vm.options(value):
-        if isinstance(option, Object | DictValue):
-            vm.names.setdefault(option, place)
+    _name_objects(vm, value, place)
     if isinstance(target, cst.Name):
         vm.place = place
         if vm.frame.function is None and not vm.loops and target.value not in vm.frame.cells:
@@ -57,6 +56,15 @@ def assign(vm: Machine, target: cst.CSTNode, value: Value) -> None:
         base, key = expressions.evaluate(vm, target.value), expressions.subscript_key(vm, target)
         vm.place = place
         containers.set_item(vm, base, key, value)
+
+
+def _name_objects(vm: Machine, value: Value, place: Place) -> None:
+    """An object is known by what it is first assigned to."""
+    if isinstance(value, Choice) and all(map(vm.names.__contains__, value.objects)):
+        return  # which spares the conditions of its options
+    for _, option in vm.options(value):
+        if isinstance(option, Object | DictValue):
+            vm.names.setdefault(option, place)
 
 
 def _unpack(vm: Machine, target: cst.Tuple | cst.List, value: Value) -> None:

@@ -104,7 +104,7 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         return calls.call_method(vm, base, "__getitem__", Arguments([key]))
     if isinstance(key, Const):
         cell = _entry(base, key.value, create=False)
-        if cell and vm.logic.both(cells.presence(vm, cell), vm.guard):
+        if cell and vm.logic.meet(cells.presence(vm, cell), vm.guard):
             return cells.read(vm, cell, changing)
         items = positions(vm, base) or record_fields(vm, base)
         if items and isinstance(key.value, int) and -len(items) <= key.value < len(items):

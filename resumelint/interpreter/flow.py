@@ -21,12 +21,14 @@ _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
 
 def _branches(vm: Machine, holds: Guard, yes: Callable[[], None], no: Callable[[], None]) -> None:
-    outer, after = vm.guard, NEVER
+    outer, ends, left_early = vm.guard, [], False
     for condition, branch in ((holds, yes), (vm.logic.negate(holds), no)):
-        vm.guard = vm.logic.both(outer, condition)
-        if vm.guard:
+        start = vm.guard = vm.logic.both(outer, condition)
+        if start:
             branch()
-            after = vm.logic.either(after, vm.guard)
+            ends.append(vm.guard)
+            left_early |= vm.guard != start
+    after = vm.logic.any(ends) if left_early else outer
     # A long run of early exits makes a condition that costs more than it tells.
     vm.guard = outer if after and vm.logic.support(after).bit_count() > MAX_TESTS else after
 
@@ -136,8 +138,10 @@ def walk_return(vm: Machine, node: cst.Return) -> None:
     value, frame = expressions.evaluate(vm, node.value) if node.value else vm.none, vm.frame
     if vm.loops and vm.loops[-1].place.frame is frame:
         vm.emit(Kind.JUMP, name="return")
+    if vm.loops or vm.consumers:  # elsewhere the current condition tells
+        frame.returned = vm.logic.either(frame.returned, vm.guard)
     frame.returns.append((vm.guard, value))
-    frame.returned, vm.guard = vm.logic.either(frame.returned, vm.guard), NEVER
+    vm.guard = NEVER
 
 
 def walk_raise(vm: Machine, _node: cst.Raise) -> None:

@@ -112,17 +112,17 @@ def _bind_parameters(vm: Machine, function: Function, args: Arguments) -> None:
     positional, keywords = list(args.positional), dict(args.keywords)
     plain = [*params.posonly_params, *params.params]
 
-    def bind(param: cst.Param, value: Value) -> None:
-        vm.place = Place(function.piece, param.name, frame, function.node)
+    def bind(param: cst.Param, value: Value | None) -> None:
+        place = vm.place = Place(function.piece, param.name, frame, function.node)
+        value, vm.place = value or _missing(vm, function, param, args), place
         cell = frame.cells[param.name.value] = Cell(param.name.value, frame)
         cells.write(vm, cell, value)
         if param.annotation:
             hints.apply(vm, value, param.annotation.annotation)
 
     for index, param in enumerate([*plain, *params.kwonly_params]):
-        vm.place = Place(function.piece, param.name, frame, function.node)
         given = positional[index] if index < min(len(plain), len(positional)) else keywords.pop(param.name.value, None)
-        bind(param, given or _missing(vm, function, param, args))
+        bind(param, given)
     if isinstance(params.star_arg, cst.Param):
         rest = containers.tuple_of(vm, *positional[len(plain) :])
         for unknown in args.spread:

@@ -76,8 +76,10 @@ def settled(value: Value) -> Value:
 
 
 def value_of(vm: Machine, cell: Cell, changing: bool = False) -> Value:
-    if any(isinstance(value, Deferred) for _, value in cell.options):
-        cell.options = [(guard, settled(value)) for guard, value in cell.options]
+    for _, held in cell.options:
+        if isinstance(held, Deferred):
+            cell.options = [(guard, settled(value)) for guard, value in cell.options]
+            break
     return cells.read(vm, cell, changing)
 
 

@@ -13,6 +13,7 @@ from resumelint.config.settings import AnalysisSettings
 from resumelint.edits.errors import NoFixError
 from resumelint.findings import Finding, Fix, Location, NoFix, Related
 from resumelint.interpreter import entries
+from resumelint.interpreter.discard import discard
 from resumelint.interpreter.flow import skipped_restore
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Machine, Project
@@ -51,11 +52,14 @@ class _Analysis:
         self.project = Project(workspace, importer, models, summaries, Graph(summaries, lambda _: importer), {})
         self.versions = Versions(workspace, path, settings)
         self.errors: list[str] = []
+        self._walked: list[tuple[Machine, list[Run]]] = []
         self._earlier: dict[_Cause, Location] = {}
         """Where earlier runs placed each cause. A loop that is reached in two ways is two runs, with one fault."""
 
     def result(self) -> FileResult:
         runs = tuple(result for root, vm, found in self.walks() for result in self._results(root, vm, found))
+        for vm, found in self._walked:
+            discard(vm, *found, *(run.timeline for run in found))
         unreadable = tuple(error.finding() for error in self.project.unreadable.values())
         return FileResult(runs, unreadable, tuple(dict.fromkeys(self.errors)))
 
@@ -91,10 +95,12 @@ class _Analysis:
     def _runs(self, vm: Machine) -> list[Run]:
         vm.logic.limit *= 2  # the walk's allowance is its own
         try:
-            return [] if vm.exhausted else find_runs(freeze(vm), self.versions)
+            runs = [] if vm.exhausted else find_runs(freeze(vm), self.versions)
         except BudgetError as error:
             vm.give_up(str(error))
-            return []
+            runs = []
+        self._walked.append((vm, runs))
+        return runs
 
     def _results(self, root: str | None, vm: Machine, runs: list[Run]) -> Iterator[RunResult]:
         reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))

@@ -6,7 +6,9 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_OBJECTS_PER_COLLECTION = 1_000_000
+_WORTH_COLLECTING = 800_000
+"""New objects, which take about 100 MB."""
+_OBJECTS_PER_COLLECTION = 2_000_000
 _NEVER = 1 << 30
 
 
@@ -34,5 +36,7 @@ def collecting_seldom() -> Iterator[None]:
 
 
 def collect_young() -> None:
-    """A walk leaves its garbage in cycles. What survives this is left to reference counting."""
-    gc.collect(1)
+    """Call it between analyses. What survives is left to reference counting."""
+    objects, collections, _ = gc.get_count()
+    if collections or objects > _WORTH_COLLECTING:
+        gc.collect(1)

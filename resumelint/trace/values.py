@@ -80,6 +80,12 @@ class Choice(Value):
     def parts(self) -> Iterable[Value]:
         return [value for _, value in self.options]
 
+    @cached_property
+    def objects(self) -> set[Value]:
+        """The objects and dicts among its options, and among those of the choices in it."""
+        own = {value for _, value in self.options if isinstance(value, Object | DictValue)}
+        return own.union(*(value.objects for _, value in self.options if isinstance(value, Choice)))
+
 
 @dataclass(eq=False, repr=False)
 class Turn(Value):
