@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from enum import Flag, auto
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING
 
 from resumelint.libraries.models import CallModel, ClassModel, Models
-
-if TYPE_CHECKING:
-    from resumelint.project.summary import Import
 
 
 class Effect(Flag):
@@ -107,6 +103,9 @@ class Effects:
                 if is_told and (call.effect, name) != ("load_into", "load"):
                     self.of_method[name] = self.of_method.get(name, Effect.NONE) | self._of_call(name, call)
 
+    def of_names(self, names: Iterable[str]) -> Effect:
+        return combined(map(self.of_name, names))
+
     def of_name(self, dotted: str) -> Effect:
         """Of a library's function or class. A module counts as the classes that `getattr` could take from it."""
         if dotted not in self._of_name:
@@ -119,15 +118,6 @@ class Effects:
             else:
                 self._of_name[dotted] = self._of_call(name, model) if model else Effect.NONE
         return self._of_name[dotted]
-
-    def in_file(self, dotted: str, bound: Mapping[str, list[Import]]) -> Effect:
-        """Of what `a.b` may stand for in a file with these imports."""
-        first, dot, rest = dotted.partition(".")
-        if first in bound:
-            heads = (first if "." in each.bound else ".".join(each.path) for each in bound[first] if not each.level)
-            return combined(self.of_name(head + dot + rest) for head in heads)
-        starred = (".".join(each.path[:-1]) for each in bound.get("*", ()) if not each.level)
-        return combined(self.of_name(f"{module}.{dotted}") for module in ("builtins", *starred))
 
     def _of_call(self, name: str, call: CallModel) -> Effect:
         if call.effect == "build":

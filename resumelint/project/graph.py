@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from resumelint.project.effects import Effect, combined
 from resumelint.project.imports import Importer, ModuleFinder, ModuleLocation
 from resumelint.project.summaries import Summaries
-from resumelint.project.summary import Definition, Import, Summary
+from resumelint.project.summary import Definition, Import, Summary, library_names
 
 _T = TypeVar("_T")
 _Chain = tuple[str, ...]
@@ -109,7 +109,7 @@ class Graph:
                 yield Part(name.path, cls.members[member])
         bases = frozenset(cls.bases or ())
         offered = combined(self.effects.of_method.get(member, Effect.NONE) for member in cls.members)
-        built = combined(self.effects.in_file(base, self.file(name.path).bound) for base in bases)
+        built = combined(self.effects.of_names(library_names(base, self.file(name.path).bound)) for base in bases)
         yield Part(name.path, _stand_in(built | Effect.BUILD if offered & _OF_STATE else built, bases))
 
     def _find_parts(self, name: _Name) -> list[Part]:
@@ -118,7 +118,7 @@ class Graph:
         if chain == (_WHOLE,):
             return [Part(path, file.whole)]
         # A library's name ends here: this is the file that says which library it is.
-        passed_on = self.effects.in_file(".".join(chain), file.bound)
+        passed_on = self.effects.of_names(library_names(".".join(chain), file.bound))
         return [Part(path, each) for each in (*file.named.get(chain[0], ()), _stand_in(passed_on))]
 
     def _find_meanings(self, path: Path, name: str) -> frozenset[_Name]:

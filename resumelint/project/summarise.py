@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from resumelint.project.effects import Effect, Effects, combined
-from resumelint.project.summary import Definition, FileSummary, Import, Summary, by_name
+from resumelint.project.summary import Definition, FileSummary, Import, Summary, by_name, library_names
 from resumelint.source.outline import DEFINITIONS, blocks, is_main_guard
 
 _Defining = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -143,7 +143,7 @@ class _Pass:
         self._imports: list[Import] = []
         self._bound: dict[str, list[Import]] = {}
         self._defined: dict[_Defining, _Scope] = {}
-        self._of_name = cache(lambda name: effects.in_file(name, self._bound))
+        self._of_name = cache(lambda name: effects.of_names(library_names(name, self._bound)))
 
     def file(self, tree: ast.Module) -> FileSummary:
         on_import, on_start, whole = _Scope(), _Scope(), _Scope()

@@ -95,3 +95,13 @@ def by_name(imports: tuple[Import, ...]) -> dict[str, list[Import]]:
     for each in imports:
         bound.setdefault(each.bound.partition(".")[0], []).append(each)
     return bound
+
+
+def library_names(dotted: str, bound: Mapping[str, list[Import]]) -> list[str]:
+    """The full names that `a.b` may have in a library, in a file with these imports."""
+    first, dot, rest = dotted.partition(".")
+    if first not in bound:
+        modules = [".".join(each.path[:-1]) for each in bound.get("*", ()) if not each.level]
+        return [f"{module}.{dotted}" for module in ("builtins", *modules)]
+    heads = (first if "." in each.bound else ".".join(each.path) for each in bound[first] if not each.level)
+    return [head + dot + rest for head in heads]

@@ -15,6 +15,7 @@ from resumelint.project.graph import Graph, Part
 from resumelint.project.imports import Importer
 from resumelint.project.scope import Scopes
 from resumelint.project.summaries import Summaries
+from resumelint.project.summary import library_names
 from resumelint.source.workspace import Workspace
 
 _STATE_WORDS = b""".state_dict( load_state save_state torch.save torch.load save_checkpoint load_checkpoint set_epoch
@@ -53,7 +54,7 @@ class Survey:
 
     def _passes_on(self, path: Path) -> bool:
         file = self._graph.file(path)
-        return any(self._graph.effects.in_file(name, file.bound) for name in file.bound)
+        return any(self._graph.effects.of_names(library_names(name, file.bound)) for name in file.bound)
 
     def uses_any(self, entry: Path, targets: Collection[Path]) -> bool:
         """Whether an analysis that starts in `entry` can come to the code of one of these files."""
