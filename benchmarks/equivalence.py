@@ -11,7 +11,7 @@ from benchmarks.corpus import Project, chosen_projects, project_parser
 from benchmarks.linter import lint
 from benchmarks.scratch import scratch_copy
 from resumelint.config.catalogue import all_rules
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.findings import Finding
 from resumelint.lint import runner
 from resumelint.project.discovery import discover
@@ -24,7 +24,7 @@ def differences(expected: Iterable[Hashable], actual: Iterable[Hashable]) -> lis
 
 def analyse(folder: Path, byte_filter: bool) -> tuple[Finding, ...]:
     """The command line has no switch for the byte filter, so this goes to the runner."""
-    settings = AnalysisSettings(codes=frozenset(all_rules()))
+    settings = Settings(codes=frozenset(all_rules()))
     files = discover([folder], lambda _: settings, force_exclude=False).files
     outcome = runner.run(files, lambda _: settings, cache=False, byte_filter=byte_filter)
     if outcome.errors:

@@ -47,7 +47,6 @@ class Settings:
         )
 
 
-AnalysisSettings = Settings
 SettingsFor = Callable[[Path], Settings]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from resumelint.checks.hazard import Hazard
 from resumelint.config import catalogue
 from resumelint.config.catalogue import Message
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.edits.errors import NoFixError
 from resumelint.findings import Finding, Fix, Location, NoFix, Related
 from resumelint.interpreter import entries
@@ -39,13 +39,13 @@ _Cause = tuple[str, str, Location, Location]
 _RESTORES = (Kind.RESTORE, Kind.LOAD)
 
 
-def analyse_file(path: Path, workspace: Workspace, settings: AnalysisSettings) -> FileResult:
+def analyse_file(path: Path, workspace: Workspace, settings: Settings) -> FileResult:
     """Follow the file's top level, then its trainers that nothing in it calls."""
     return _Analysis(path, workspace, settings).result()
 
 
 class _Analysis:
-    def __init__(self, path: Path, workspace: Workspace, settings: AnalysisSettings) -> None:
+    def __init__(self, path: Path, workspace: Workspace, settings: Settings) -> None:
         self.path, self.workspace, self.settings = path, workspace, settings
         models, importer = load_models(settings.model_files), Importer(workspace, path, settings)
         summaries = Summaries(workspace, models)

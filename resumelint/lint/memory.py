@@ -11,9 +11,8 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings, SettingsFor
 from resumelint.lint.fingerprint import settings_key
-from resumelint.project.discovery import SettingsFor
 from resumelint.project.survey import Survey
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace, read_file
@@ -28,11 +27,11 @@ class Surveys:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._surveys: dict[AnalysisSettings, tuple[str, Survey]] = {}
+        self._surveys: dict[Settings, tuple[str, Survey]] = {}
         self._watched: dict[str, tuple[_Stamp | None, Observations]] = {}
         self._watched_count = 0
 
-    def __getitem__(self, settings: AnalysisSettings) -> Survey:
+    def __getitem__(self, settings: Settings) -> Survey:
         if settings not in self._surveys:
             survey = Survey(self.workspace, settings)
             self._surveys[settings] = (settings_key(settings), survey)

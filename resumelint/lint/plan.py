@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from resumelint.config import catalogue
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings, SettingsFor
 from resumelint.errors import ConfigError
 from resumelint.findings import Finding, Location
 from resumelint.lint.memory import Surveys
 from resumelint.lint.tasks import Task, internal_error
-from resumelint.project.discovery import SettingsFor, matches_exclude
+from resumelint.project.discovery import matches_exclude
 from resumelint.results import FileResult, RunResult, RunSummary
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
@@ -34,10 +34,10 @@ class Plan:
         self._errors: list[str] = []
         self._unopened: list[Finding] = []
         self._tasks: dict[Path, Task] = {}
-        self.consulted: dict[Path, AnalysisSettings] = {}
+        self.consulted: dict[Path, Settings] = {}
         """The settings of the other files that were considered."""
 
-        targets: dict[tuple[AnalysisSettings, frozenset[Path]], list[Path]] = {}
+        targets: dict[tuple[Settings, frozenset[Path]], list[Path]] = {}
         for path in files:
             settings = settings_for(path)
             if self._add_named(path, settings):
@@ -49,7 +49,7 @@ class Plan:
     def tasks(self) -> list[Task]:
         return [self._tasks[path] for path in sorted(self._tasks)]
 
-    def _add_named(self, path: Path, settings: AnalysisSettings) -> bool:
+    def _add_named(self, path: Path, settings: Settings) -> bool:
         """Returns whether the file's callers matter."""
         try:
             self._workspace.read_bytes(path)
@@ -66,7 +66,7 @@ class Plan:
             self._tasks[path] = Task(path, settings, analyse)
         return path in self._tasks or survey.can_serve(path)
 
-    def _add_callers(self, callers: list[Path], targets: list[Path], of_targets: AnalysisSettings) -> None:
+    def _add_callers(self, callers: list[Path], targets: list[Path], of_targets: Settings) -> None:
         for path in callers:
             try:
                 settings = self.consulted[path] = self._settings_for(path)
@@ -77,7 +77,7 @@ class Plan:
             if self._leads_to(path, settings, targets):
                 self._tasks[path] = Task(path, settings, analyse=True)
 
-    def _leads_to(self, path: Path, settings: AnalysisSettings, targets: list[Path]) -> bool:
+    def _leads_to(self, path: Path, settings: Settings, targets: list[Path]) -> bool:
         survey = self._surveys[settings]
         if matches_exclude(path, settings):
             return False

@@ -12,8 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from resumelint.config.settings import Settings
-from resumelint.config.settings import SettingsFor as SettingsFor
+from resumelint.config.settings import Settings, SettingsFor
 from resumelint.findings import Finding
 from resumelint.source.encoding import decode_leniently
 from resumelint.source.text import UnreadableError

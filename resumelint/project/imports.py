@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from resumelint.config.catalogue import RULES_DIR
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.libraries.models import load_models
 from resumelint.project.added_folders import added_folders
 from resumelint.project.root import find_project, is_install_folder, is_package, is_project
@@ -76,7 +76,7 @@ class ModuleFinder:
 class Importer(ModuleFinder):
     """Resolves imports as they would be if `entry` were run."""
 
-    def __init__(self, workspace: Workspace, entry: Path, settings: AnalysisSettings) -> None:
+    def __init__(self, workspace: Workspace, entry: Path, settings: Settings) -> None:
         super().__init__(workspace)
         self._settings = settings
         self._summary = Summaries(workspace, load_models(settings.model_files)).file

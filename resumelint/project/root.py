@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 
@@ -32,11 +32,11 @@ class Project:
     """The folders over `base` that may belong to the project, nearest first."""
 
 
-def find_project(workspace: Workspace, file: Path, settings: AnalysisSettings) -> Project:
+def find_project(workspace: Workspace, file: Path, settings: Settings) -> Project:
     return workspace.remember(("project", file.parent, settings.root), lambda: _find(workspace, file, settings))
 
 
-def _find(workspace: Workspace, file: Path, settings: AnalysisSettings) -> Project:
+def _find(workspace: Workspace, file: Path, settings: Settings) -> Project:
     folders = _own_folders(file.parent)
     root = _marked_root(workspace, folders, settings)
     base = _base(workspace, file.parent, root)
@@ -84,7 +84,7 @@ def _own_folders(folder: Path) -> list[Path]:
     return folders
 
 
-def _marked_root(workspace: Workspace, folders: list[Path], settings: AnalysisSettings) -> Path | None:
+def _marked_root(workspace: Workspace, folders: list[Path], settings: Settings) -> Path | None:
     """The repository, so that the parts of a monorepo see each other; without one, the nearest packaged project."""
     for folder in folders:
         if _is_repository(workspace, folder):

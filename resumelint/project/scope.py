@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.project.discovery import Search, matches_exclude
 from resumelint.project.root import Project, find_project, is_project, is_shared
 from resumelint.source.workspace import Workspace
@@ -25,7 +25,7 @@ class _Tree:
 
 
 class Scopes:
-    def __init__(self, workspace: Workspace, settings: AnalysisSettings, imports: Callable[[Path, str], bool]) -> None:
+    def __init__(self, workspace: Workspace, settings: Settings, imports: Callable[[Path, str], bool]) -> None:
         """`imports` tells whether a file imports a top-level module."""
         self._imports = imports
         self._workspace = workspace

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cache, partial
 from pathlib import Path
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.libraries.models import load_models
 from resumelint.project import starts
 from resumelint.project.callers import Callers
@@ -26,7 +26,7 @@ _STATE_WORDS = b""".state_dict( load_state save_state torch.save torch.load save
 class Survey:
     """What is known of the files of a workspace under one set of settings."""
 
-    def __init__(self, workspace: Workspace, settings: AnalysisSettings) -> None:
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
         summaries = Summaries(workspace, load_models(settings.model_files))
         self._graph = Graph(summaries, cache(partial(Importer, workspace, settings=settings)))
         self.callers = Callers(workspace, self._graph)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import json
 import tokenize
@@ -11,17 +10,6 @@ from pathlib import Path
 
 from resumelint.source.limits import UnreadableError
 from resumelint.source.rows import LINE_END, Rows, splice
-
-
-def source_encoding(data: bytes) -> str:
-    try:
-        return decode(Path(), data)[1]
-    except UnreadableError:
-        return "utf-8"
-
-
-def wide_encoding(data: bytes) -> bool:
-    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
 
 
 def decode(path: Path, data: bytes) -> tuple[str, str]:

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 
-SETTINGS = AnalysisSettings(codes=frozenset({"RSM101", "RSM901"}))
+SETTINGS = Settings(codes=frozenset({"RSM101", "RSM901"}))
 
 
 def write(root, files):

@@ -8,13 +8,13 @@ import sys
 import pytest
 
 from resumelint.config import catalogue
-from resumelint.config.settings import AnalysisSettings
+from resumelint.config.settings import Settings
 from resumelint.lint import runner, tasks
 from tests.fixture_cases import all_cases
 from tests.robustness.test_any_file import SCALE, mutated
 from tests.rules.linting import copy, lint
 
-SETTINGS = AnalysisSettings(frozenset(catalogue.index()))
+SETTINGS = Settings(frozenset(catalogue.index()))
 
 
 @pytest.fixture(scope="module")
