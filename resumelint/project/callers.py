@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from resumelint.project.graph import Graph
 from resumelint.project.summary import Summary
-from resumelint.source.encoding import decode_leniently, wide_encoding
+from resumelint.source.encoding import decode_leniently
 from resumelint.source.text import UnreadableError, is_notebook
 from resumelint.source.workspace import Workspace
 
@@ -128,4 +128,4 @@ class Callers:
         with suppress(UnreadableError):
             if is_notebook(path):
                 return self._workspace.glance(path).encode(errors="replace")
-        return decode_leniently(data).encode() if wide_encoding(data) else data
+        return decode_leniently(data).encode() if b"\0" in data else data  # UTF-16 or UTF-32
