@@ -60,11 +60,11 @@ def assign(vm: Machine, target: cst.CSTNode, value: Value) -> None:
 
 def _name_objects(vm: Machine, value: Value, place: Place) -> None:
     """An object is known by what it is first assigned to."""
-    if isinstance(value, Choice) and all(map(vm.names.__contains__, value.objects)):
+    if isinstance(value, Choice) and all(map(vm.record.names.__contains__, value.objects)):
         return  # which spares the conditions of its options
     for _, option in vm.options(value):
         if isinstance(option, Object | DictValue):
-            vm.names.setdefault(option, place)
+            vm.record.names.setdefault(option, place)
 
 
 def _unpack(vm: Machine, target: cst.Tuple | cst.List, value: Value) -> None:

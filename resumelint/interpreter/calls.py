@@ -196,7 +196,7 @@ def _call_own(vm: Machine, receiver: Value, instance: Value, member: Value, name
 
 
 def _method_model(vm: Machine, instance: Value, name: str) -> CallModel | None:
-    model = getattr(instance, "model", None) or vm.annotated.get(instance)
+    model = getattr(instance, "model", None) or vm.record.annotated.get(instance)
     if model and name in model.methods:
         found: CallModel = model.methods[name]
         return found

@@ -74,7 +74,7 @@ def _enter_loops(vm: Machine, cell: Cell, changing: bool) -> None:
             with_loop, vm.guard = vm.guard, loop.guard
             carried = Carried(cell, loop, vm.choice(cell.options))
             vm.guard = with_loop
-            vm.carried.append(carried)
+            vm.record.carried.append(carried)
             cell.options = [(presence(vm, cell), carried)]
     cell.loops = vm.loops
 

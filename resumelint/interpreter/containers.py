@@ -120,7 +120,7 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         return part
     result = vm.term("item", base, key)
     if base.tracked:
-        vm.places.setdefault(result, vm.place)
+        vm.record.places.setdefault(result, vm.place)
     if (
         strict
         and isinstance(constant(key), str)

@@ -7,7 +7,7 @@ from resumelint.interpreter.machine import Machine
 
 def discard(vm: Machine, *holders: object) -> None:
     """Cut the cycles between events, cells and frames. The garbage collector takes several times as long over them."""
-    for event in vm.events:
+    for event in vm.record.events:
         if cell := event.cell:
             cell.owner, cell.options, cell.writes = None, [], []
         frame = event.place.frame

@@ -219,10 +219,10 @@ def _launch(call: Invocation) -> Value:
 def _handler(call: Invocation) -> Value:
     """The function may run at any moment from now on. It is walked last, when all that it can see exists."""
     vm, function, place, guard = call.vm, call.get("function"), call.vm.place, call.vm.guard
-    first_loop = len(vm.all_loops)
+    first_loop = len(vm.record.loops)
 
     def walk() -> None:
-        vm.place, vm.frame, vm.guard, vm.interrupts = place, place.frame, guard, tuple(vm.all_loops[first_loop:])
+        vm.place, vm.frame, vm.guard, vm.interrupts = place, place.frame, guard, tuple(vm.record.loops[first_loop:])
         calls.call(vm, function, Arguments([Value(), Value()]))
 
     if isinstance(function, Function | Partial):

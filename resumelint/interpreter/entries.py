@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import libcst as cst
 
 from resumelint.interpreter import calls, functions, names, statements
-from resumelint.interpreter.machine import Machine, Project
+from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.project import starts
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Part, spread
@@ -24,7 +24,7 @@ Start = Callable[[bool], Machine]
 """Walks one entry point, with the script's constant flags open or not."""
 
 
-def top_level(project: Project, file: ParsedFile) -> Start:
+def top_level(project: Codebase, file: ParsedFile) -> Start:
     def body(vm: Machine) -> None:
         for piece in file.top_level():
             vm.walked.add(piece)
@@ -36,7 +36,7 @@ def top_level(project: Project, file: ParsedFile) -> Start:
 
 
 def uncalled(
-    project: Project, file: ParsedFile, top: Machine | None, reached: set[str], resumed: bool
+    project: Codebase, file: ParsedFile, top: Machine | None, reached: set[str], resumed: bool
 ) -> Iterator[tuple[str, Start]]:
     """The functions and classes that lead to training, or that the top level hands to a launcher such as `fire`.
 
@@ -47,7 +47,7 @@ def uncalled(
     definitions, users = graph.file(path).definitions, starts.users(graph, path)
     leading = starts.leading(graph, path)
     if not resumed:
-        events = top.events if top else ()
+        events = top.record.events if top else ()
         launches = [call for call in events if call.kind is Kind.CALL and call.place.frame.function is None]
         given = [arg for call in launches if call.args for arg in call.args.positional[:1]]
         leading |= {arg.name for arg in given if isinstance(arg, Function) and arg.closure.file is file} & set(users)
@@ -58,7 +58,7 @@ def uncalled(
             yield key, _from_definition(project, file, name)
 
 
-def _from_definition(project: Project, file: ParsedFile, name: str) -> Start:
+def _from_definition(project: Codebase, file: ParsedFile, name: str) -> Start:
     def body(vm: Machine) -> None:
         if project.summaries.file(file).on_import.effects & Effect.ON_STATE:
             names.walk_top_level(vm, vm.frame, file.top_level())
@@ -122,7 +122,7 @@ class _Methods:
         return [*(name for name in rest if name not in saving), *training, *saving]
 
 
-def _walk(project: Project, frame: Frame, name: str, open_flags: bool, body: Callable[[Machine], None]) -> Machine:
+def _walk(project: Codebase, frame: Frame, name: str, open_flags: bool, body: Callable[[Machine], None]) -> Machine:
     piece = (frame.file.bindings(name) or frame.file.top_level())[0]
     node: cst.CSTNode = piece.statements[0]
     vm = Machine(project, Place(piece, node, frame, node), open_flags)
@@ -134,5 +134,5 @@ def _walk(project: Project, frame: Frame, name: str, open_flags: bool, body: Cal
         for handler in vm.handlers[:]:
             handler()
     except (BudgetError, RecursionError) as error:
-        vm.give_up(str(error) if isinstance(error, BudgetError) else "too deeply nested")
+        vm.budget.give_up(str(error) if isinstance(error, BudgetError) else "too deeply nested", vm.place)
     return vm

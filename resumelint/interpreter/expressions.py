@@ -121,7 +121,7 @@ def binary(vm: Machine, operator_node: cst.CSTNode, left: Value, right: Value) -
 def _binary(vm: Machine, node: cst.BinaryOperation) -> Value:
     result = binary(vm, node.operator, evaluate(vm, node.left), evaluate(vm, node.right))
     if result.tracked and is_term(result, "//", "%"):
-        vm.places.setdefault(result, vm.place.at(node))
+        vm.record.places.setdefault(result, vm.place.at(node))
     return result
 
 

@@ -6,14 +6,25 @@ from collections.abc import Callable
 
 import libcst as cst
 
-from resumelint.interpreter import assignments, calls, expressions, generators, iteration, names, objects, statements
+from resumelint.interpreter import (
+    assignments,
+    calls,
+    expressions,
+    generators,
+    iteration,
+    objects,
+    relevance,
+    statements,
+)
 from resumelint.interpreter.machine import Exits, Machine
 from resumelint.interpreter.syntax import dotted, only_raises
 from resumelint.project.effects import Effect
+from resumelint.project.graph import Part
+from resumelint.source.syntax import ParsedFile
 from resumelint.trace.events import Kind, Place
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.truth import equal, truth
-from resumelint.trace.values import Arguments, Cell, Suspended, Term, Value, is_term
+from resumelint.trace.values import Arguments, Cell, Function, Suspended, Term, Value, is_term
 
 MAX_TESTS = 40
 _OTHER_ERRORS = ("FileNotFoundError", "OSError", "IOError", "KeyboardInterrupt", "StopIteration", "SystemExit")
@@ -42,7 +53,7 @@ def walk_if(vm: Machine, node: cst.If) -> None:
 
     def no() -> None:
         if isinstance(node.orelse, cst.If):
-            vm.count_statement()
+            vm.budget.count_statement()
             vm.place = Place(place.piece, node.orelse, place.frame, node.orelse)
             walk_if(vm, node.orelse)
         elif node.orelse:
@@ -57,13 +68,20 @@ def walk_if(vm: Machine, node: cst.If) -> None:
         vm.place = place.at(node.test)
         holds = truth(vm, test)
         if holds in (NEVER, ALWAYS) and not vm.loops:
-            vm.settled.add(vm.frame.function.summary if vm.frame.function else vm.summary(vm.frame.file).whole)
+            vm.record.settled.add(vm.frame.function or vm.frame.file)
         _branches(vm, holds, yes, no)
 
 
-def skipped_restore(vm: Machine) -> bool:
-    """A constant, such as `RESUME = False`, may be all that kept the walk from a restore."""
-    return any(names.leads_to(vm, summary, Effect.RESTORE | Effect.LOAD | Effect.FIT) for summary in vm.settled)
+def skipped_restore(vm: Machine, trains: bool) -> bool:
+    """A constant, such as `RESUME = False`, may be all that kept the walk from resuming."""
+
+    def leads_to(code: Function | ParsedFile, wanted: Effect) -> bool:
+        if isinstance(code, Function):
+            return relevance.leads_to(vm, code, code.owner, wanted)
+        return vm.project.graph.leads_to([Part(code.path, vm.summary(code).whole)], wanted)
+
+    needed = [Effect.RESTORE | Effect.LOAD | Effect.FIT] + ([] if trains else [Effect.STEP | Effect.FIT])
+    return all(any(leads_to(code, wanted) for code in vm.record.settled) for wanted in needed)
 
 
 def walk_match(vm: Machine, node: cst.Match) -> None:
@@ -101,13 +119,13 @@ def walk_for(vm: Machine, node: cst.For) -> None:
     reads: list[Cell] = []
     outer, vm.reads = vm.reads, reads
     source = expressions.evaluate(vm, node.iter)
-    vm.reads, first = outer, len(vm.all_loops)
+    vm.reads, first = outer, len(vm.record.loops)
     if isinstance(source, Suspended) and source.interleave:
         vm.place = place
         broke = generators.loop_over(vm, source, body)
     else:
         broke = iteration.run_over(vm, source, place, body)
-        for loop in vm.all_loops[first : first + 1]:
+        for loop in vm.record.loops[first : first + 1]:
             loop.header_cells = loop.header_cells or reads
     if node.orelse:
         with vm.under(vm.logic.negate(broke)):
@@ -151,14 +169,14 @@ def walk_raise(vm: Machine, _node: cst.Raise) -> None:
 def walk_try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
     """The body is walked to its end. Each handler is then walked as if the body had failed."""
     place, logic, frame, before = vm.place, vm.logic, vm.frame, vm.guard
-    first_event, first_loop, first_return = len(vm.events), len(vm.all_loops), len(frame.returns)
+    first_event, first_loop, first_return = len(vm.record.events), len(vm.record.loops), len(frame.returns)
     modes, interrupts = vm.modes, vm.interrupts
     handlers = [each for each in node.handlers if dotted(each.type) not in _IMPORT_ERRORS]
     vm.modes = modes | {"attempt"} if any(map(_catches_bad_content, handlers)) else modes
     statements.block(vm, place.piece, node.body.body)
     vm.modes = modes
-    kinds = {event.kind for event in vm.events[first_event:]}
-    cut_short = tuple(vm.all_loops[first_loop:])
+    kinds = {event.kind for event in vm.record.events[first_event:]}
+    cut_short = tuple(vm.record.loops[first_loop:])
     if node.orelse:
         statements.block(vm, place.piece, node.orelse.body.body)
     after, vm.interrupts = vm.guard, (*interrupts, *cut_short)
@@ -168,7 +186,7 @@ def walk_try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
         vm.place = place
         failed = vm.atom(Term("fails", (vm.const(dotted(handler.type)),)))
         if kinds & {Kind.LOAD, Kind.RESTORE, Kind.PICK} and not kinds & {Kind.BACKWARD, Kind.STEP}:
-            vm.assumed = logic.without(vm.assumed, failed)  # on a resume, loading works
+            vm.record.assumed = logic.without(vm.record.assumed, failed)  # on a resume, loading works
         frame.returns[first_return:] = [(logic.without(g, failed), v) for g, v in frame.returns[first_return:]]
         vm.guard = logic.both(before, failed)
         with vm.mode("attempt"):

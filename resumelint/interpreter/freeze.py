@@ -18,16 +18,16 @@ def freeze(vm: Machine) -> Trace:
     vm.guard, vm.loops = ALWAYS, ()
     slots = {(saver, slot): setting(vm, saver, slot) for saver in _savers(vm) for slot in _SAVER_SLOTS}
     return Trace(
-        events=tuple(vm.events),
-        loops=tuple(vm.all_loops),
-        passes=tuple(vm.passes),
-        carried=tuple(vm.carried),
+        events=tuple(vm.record.events),
+        loops=tuple(vm.record.loops),
+        passes=tuple(vm.record.passes),
+        carried=tuple(vm.record.carried),
         atoms=tuple(vm.atoms),
         terms=MappingProxyType({op: tuple(terms) for op, terms in vm.terms.items()}),
-        assumed=vm.assumed,
-        names=MappingProxyType(vm.names),
-        places=MappingProxyType(vm.places),
-        annotated=MappingProxyType(vm.annotated),
+        assumed=vm.record.assumed,
+        names=MappingProxyType(vm.record.names),
+        places=MappingProxyType(vm.record.places),
+        annotated=MappingProxyType(vm.record.annotated),
         slots=MappingProxyType(slots),
         models=vm.models,
         end=vm.place,
@@ -36,5 +36,7 @@ def freeze(vm: Machine) -> Trace:
 
 
 def _savers(vm: Machine) -> list[Value]:
-    lists = [fit.given["savers"] for fit in vm.events if fit.kind is Kind.FIT and fit.given and "savers" in fit.given]
+    lists = [
+        fit.given["savers"] for fit in vm.record.events if fit.kind is Kind.FIT and fit.given and "savers" in fit.given
+    ]
     return [saver for each in lists for part in each.parts() for _, saver in vm.options(part)]

@@ -25,6 +25,7 @@ from resumelint.trace.events import Frame, Place
 from resumelint.trace.values import Arguments, Cell, Function, Suspended, Value, constant
 
 MAX_DEPTH = 60
+_DRIVES = Effect.SAVE | Effect.STEP
 _WITHOUT_GRAD = frozenset({"no_grad", "inference_mode"})
 
 
@@ -38,8 +39,8 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
     recursive = node in vm.stack and not _dispatches_again(vm, function, args)
     if recursive or len(vm.stack) > MAX_DEPTH:
         if not recursive:
-            vm.leave_out("calls are nested too deeply", vm.place)
-            vm.too_deep = True
+            vm.budget.leave_out("calls are nested too deeply", vm.place)
+            vm.budget.too_deep = True
         return _pass_over(vm, function, args, "")
     idle = relevance.idle_depth(vm, function, args)
     if idle is None and relevance.builds_layers(vm, function, args):
@@ -48,13 +49,13 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
         return _pass_over(vm, function, args, function.name)
     if isinstance(node, cst.FunctionDef):
         owner = function.owner.node if function.owner else node
-        vm.reached.add(key_of(function.closure.file.path, owner.name.value))
+        vm.record.reached.add(key_of(function.closure.file.path, owner.name.value))
         if "abstractmethod" in function.decorators or is_abstract(function.piece.body(node)[1]):
             receiver = args.positional[0] if function.owner and args.positional else None
             return vm.unseen(receiver, args, node.name.value)
         if function.summary.yields:
             resume = partial(_generate, vm, function, args)
-            drives = generators.drives_training(vm, function)
+            drives = function.summary.yields == 1 and relevance.leads_to(vm, function, function.owner, _DRIVES)
             return Suspended(resume, args, vm.loops, resume if drives else None)
     return vm.choice(_enter(vm, function, args, idle).returns)
 
@@ -88,7 +89,7 @@ def _enter(
     closure = function.closure
     if function.owner and closure.outer:
         closure = closure.outer
-    frame = vm.frame = Frame(closure.file, closure, function, caller, len(vm.events), consumer=consumer)
+    frame = vm.frame = Frame(closure.file, closure, function, caller, len(vm.record.events), consumer=consumer)
     frame.receiver = args.positional[0] if function.owner and args.positional else None
     vm.exits, vm.idle = Exits(), idle
     vm.modes |= {"no_grad"} if function.decorators & _WITHOUT_GRAD else set()
@@ -147,6 +148,6 @@ def _missing(vm: Machine, function: Function, param: cst.Param, args: Arguments)
         return assignments.as_flag(vm, default) if len(vm.stack) == 1 else default
     else:
         found = Value()
-    vm.names.setdefault(found, vm.place)
+    vm.record.names.setdefault(found, vm.place)
     defaults.of_parameter(vm, function, param, found)
     return found

@@ -7,18 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from resumelint.interpreter import names
 from resumelint.interpreter.machine import Exits, Machine
-from resumelint.project.effects import Effect
 from resumelint.trace.logic import NEVER, Guard
-from resumelint.trace.values import Function, Suspended, Value
+from resumelint.trace.values import Suspended, Value
 
 Body = Callable[[Value], None]
-
-
-def drives_training(vm: Machine, generator: Function) -> bool:
-    summary = generator.summary
-    return summary.yields == 1 and names.leads_to(vm, summary, Effect.SAVE | Effect.STEP)
 
 
 def _at_yield(vm: Machine, generator: Suspended, body: Body) -> None:

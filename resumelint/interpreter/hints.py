@@ -41,5 +41,5 @@ def apply(vm: Machine, value: Value, annotation: cst.BaseExpression) -> None:
     if isinstance(named, Class):
         model = named.model
     if isinstance(model, ClassModel):
-        vm.annotated.setdefault(value, model)
+        vm.record.annotated.setdefault(value, model)
         value.tracked = True

@@ -53,7 +53,7 @@ class Invocation:
             return
         # A library may call the method on the user's behalf, and then the receiver here is the library's object.
         if node.func.attr.value == self.name and value is not self.vm.frame.receiver:
-            self.vm.names.setdefault(value, self.vm.place.at(node.func.value))
+            self.vm.record.names.setdefault(value, self.vm.place.at(node.func.value))
 
     def has(self, trait: str) -> bool:
         return trait in self.model.traits

@@ -59,17 +59,17 @@ def iterator(vm: Machine, source: Value) -> Value:
 
 
 def begin_loop(vm: Machine, place: Place) -> Loop:
-    loop = Loop(place, vm.loops, vm.guard, len(vm.events))
-    vm.all_loops.append(loop)
+    loop = Loop(place, vm.loops, vm.guard, len(vm.record.events))
+    vm.record.loops.append(loop)
     vm.loops = (*vm.loops, loop)
     return loop
 
 
 def end_loop(vm: Machine, loop: Loop) -> None:
-    loop.end, vm.loops = len(vm.events), loop.outer
+    loop.end, vm.loops = len(vm.record.events), loop.outer
     vm.guard = vm.logic.without(loop.guard, vm.frame.returned) or loop.guard
     # What the loop turned out not to change is what it was before.
-    for carried in vm.carried:
+    for carried in vm.record.carried:
         if carried.loop is loop and not carried.updates:
             carried.cell.options = [
                 (guard, carried.initial if value is carried else value) for guard, value in carried.cell.options
@@ -201,10 +201,10 @@ class _Opener:
 
     def _open_own(self, source: Object, views: tuple[View, ...]) -> Value:
         """An iterable of the project's own: a wrapper round a loader, or else a loader in its own right."""
-        vm, before = self.vm, len(self.vm.passes)
+        vm, before = self.vm, len(self.vm.record.passes)
         inner = calls.call_method(vm, source, "__iter__", Arguments())
         item = self._pull_next(source, views) if inner is source else self.open(inner, views)
-        wrapped = any(getattr(each.source, "model", None) or each.source.tracked for each in vm.passes[before:])
+        wrapped = any(getattr(each.source, "model", None) or each.source.tracked for each in vm.record.passes[before:])
         if not wrapped or objects.own_member(source, "load_state_dict"):
             return vm.term("any", item, self._open_leaf(source, views))
         return item
@@ -215,10 +215,10 @@ class _Opener:
 
     def _pull(self, resume: Callable[[], Value], views: tuple[View, ...], since: tuple[Loop, ...]) -> Value:
         """Take an item from the user's own iterator, which was made inside the loops `since`."""
-        vm, first = self.vm, len(self.vm.passes)
+        vm, first = self.vm, len(self.vm.record.passes)
         with vm.mode("generator"):
             item = resume()
-        for found in vm.passes[first:]:
+        for found in vm.record.passes[first:]:
             found.spans += [loop for loop in vm.loops if loop not in since or loop is self.loop]
             found.views = (*views, *found.views)
         return item
@@ -230,7 +230,7 @@ class _Opener:
             if self.loop and self.loop.turn is None and isinstance(turn, Turn):
                 self.loop.turn, self.loop.limit = turn, source.stop
             return turn
-        first = len(vm.passes)
+        first = len(vm.record.passes)
         items = [self.open(part, inner) for part in source.sources]
         numbers = [
             (part, item)
@@ -240,7 +240,7 @@ class _Opener:
         if source.kind == "enumerate":
             items.insert(0, self.turn(source.amount or vm.const(0)))
             numbers = [(source, items[0])]
-        for found in vm.passes[first:]:
+        for found in vm.record.passes[first:]:
             found.numbering += numbers
         if source.kind in ("enumerate", "zip"):
             return containers.tuple_of(vm, *items)
@@ -262,7 +262,7 @@ class _Opener:
         ):
             opened = source.built  # it is its own iterator
         spans = [loop for loop in vm.loops if loop not in opened.loops or loop is self.loop]
-        vm.passes.append(Pass(source, taken, opened, views, self.loop, item, spans))
+        vm.record.passes.append(Pass(source, taken, opened, views, self.loop, item, spans))
         if isinstance(source, Object) and source.model and source.model.role == "loader" and "data" not in vm.modes:
             self._walk_data(source)
         return item

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from resumelint.interpreter.budget import Budget
 from resumelint.libraries.models import ClassModel, Models
 from resumelint.project.graph import Graph
 from resumelint.project.imports import Importer
 from resumelint.project.summaries import Summaries
-from resumelint.project.summary import FileSummary, Summary
+from resumelint.project.summary import FileSummary
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 from resumelint.trace.algebra import Algebra
 from resumelint.trace.events import Event, Frame, Kind, Loop, Pass, Place
-from resumelint.trace.logic import ALWAYS, NEVER, BudgetError, Guard
+from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.values import (
     Arguments,
     Carried,
     Cell,
+    Function,
     Object,
     Rank,
     Turn,
@@ -33,7 +35,7 @@ from resumelint.trace.values import (
 if TYPE_CHECKING:
     from resumelint.source.syntax import ParsedFile
 
-MAX_STATEMENTS = 200_000
+_NUMBERS = ("+", "-", "*", "//", "%", "/", "concat", "format")
 
 
 @dataclass
@@ -48,7 +50,24 @@ class Codebase:
     unreadable: dict[Path, UnreadableError]
 
 
-Project = Codebase
+@dataclass
+class Record:
+    """What a walk has met so far. `freeze` makes a `Trace` of it."""
+
+    events: list[Event] = field(default_factory=list)
+    loops: list[Loop] = field(default_factory=list)
+    carried: list[Carried] = field(default_factory=list)
+    passes: list[Pass] = field(default_factory=list)
+    assumed: Guard = ALWAYS
+    names: dict[Value, Place] = field(default_factory=dict)
+    places: dict[Value, Place] = field(default_factory=dict)
+    """Where each item of a loaded checkpoint is first asked for, and where each quotient is first taken."""
+    annotated: dict[Value, ClassModel] = field(default_factory=dict)
+    """The class that an annotation gives to a value whose origin is unseen."""
+    reached: set[str] = field(default_factory=set)
+    """The top-level functions and classes that it came to."""
+    settled: set[Function | ParsedFile] = field(default_factory=set)
+    """The code in which a constant decided a test, outside all loops."""
 
 
 @dataclass
@@ -64,8 +83,12 @@ class Machine(Algebra):
 
     def __init__(self, project: Codebase, place: Place, open_flags: bool = False) -> None:
         super().__init__(place)
-        self.project = project
-        self.models = project.models
+        self.project, self.models, self.entry = project, project.models, place.frame.file
+        self.open_flags = open_flags
+        """Treat the script's constant flags as settings that the user may change."""
+        self.record, self.budget = Record(), Budget()
+
+        # Where the walk is now.
         self.frame = place.frame
         self.exits = Exits()
         self.modes: frozenset[str] = frozenset()
@@ -79,38 +102,14 @@ class Machine(Algebra):
         """How many times over the current statement is walked, by loops over known items."""
         self.idle = 0
         """How many of the innermost calls are followed with no sign that they matter."""
-        self.idle_work = self.layers = 0
-        self.visits: dict[object, int] = {}
-        self.entry = place.frame.file
-        self.open_flags = open_flags
-        """Treat the script's constant flags as settings that the user may change."""
-        self.settled: set[Summary] = set()
-        """The code in which a constant decided a test, outside all loops."""
-        self.exhausted = self.too_deep = False
 
-        self.events: list[Event] = []
-        self.all_loops: list[Loop] = []
-        self.carried: list[Carried] = []
-        self.passes: list[Pass] = []
-        self.assumed: Guard = ALWAYS
-        self.names: dict[Value, Place] = {}
-        self.places: dict[Value, Place] = {}
-        """Where each item of a loaded checkpoint is first asked for, and where each quotient is first taken."""
-        self.annotated: dict[Value, ClassModel] = {}
-        """The class that an annotation gives to a value whose origin is unseen."""
-        self.declared: dict[Value, Value] = {}
-        """Likewise for the project's own classes, each looked up only when it is needed."""
-        self.gaps: list[tuple[str, Place]] = []
-        """Where the analysis lost track, and why."""
-        self.spent: tuple[str, Place] | None = None
-        """The budget that left all or part of the run unchecked, and where it ran out."""
-        self.reached: set[str] = set()
+        # What the script has set up so far.
+        self.rank = Rank()
         self.modules: dict[Path, Frame] = {}
         self.walked: set[object] = set()
+        self.declared: dict[Value, Value] = {}
+        """The project's class that an annotation gives to a value, looked up only when it is needed."""
         self.handlers: list[Callable[[], None]] = []
-
-        self._statements = 0
-        self.rank = Rank()
 
     @contextmanager
     def under(self, condition: Guard) -> Iterator[None]:
@@ -127,19 +126,9 @@ class Machine(Algebra):
         self.modes = outer
 
     def emit(self, kind: Kind, subject: Value | None = None, value: Value | None = None, **details: Any) -> Event:
-        event = Event(
-            kind,
-            self.place,
-            len(self.events),
-            self.guard,
-            self.loops,
-            self.modes,
-            self.interrupts,
-            subject,
-            value,
-            **details,
-        )
-        self.events.append(event)
+        events = self.record.events
+        circumstances = self.place, len(events), self.guard, self.loops, self.modes, self.interrupts
+        events.append(event := Event(kind, *circumstances, subject, value, **details))
         return event
 
     def unseen(self, maker: Value | None, args: Arguments | None = None, name: str = "") -> Object:
@@ -155,20 +144,6 @@ class Machine(Algebra):
         )
         return result
 
-    def count_statement(self) -> None:
-        self._statements += 1
-        if self._statements > MAX_STATEMENTS:
-            raise BudgetError("too many statements")
-
-    def give_up(self, reason: str) -> None:
-        self.gaps.append((f"the analysis ran out of budget here ({reason}), so this run is not checked", self.place))
-        self.spent, self.exhausted = (reason, self.place), True
-
-    def leave_out(self, reason: str, place: Place) -> None:
-        """A budget is spent, but the rest of the run can still be checked."""
-        self.gaps.append((f"the analysis ran out of budget here ({reason})", place))
-        self.spent = self.spent or (reason, place)
-
     def summary(self, file: ParsedFile) -> FileSummary:
         return self.project.summaries.file(file)
 
@@ -178,6 +153,3 @@ class Machine(Algebra):
         except UnreadableError as error:
             self.project.unreadable[path] = error
             return None
-
-
-_NUMBERS = ("+", "-", "*", "//", "%", "/", "concat", "format")

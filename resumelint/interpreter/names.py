@@ -13,7 +13,6 @@ from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
 from resumelint.project.effects import Effect
 from resumelint.project.imports import ModuleLocation
-from resumelint.project.summary import Summary
 from resumelint.source.syntax import Piece
 from resumelint.source.text import UnreadableError
 from resumelint.trace.events import Frame
@@ -128,14 +127,6 @@ def _may_define(vm: Machine, module: Module, name: str) -> bool:
         return False
     summary = vm.project.summaries.file(path)
     return bool(summary.error or not name.isascii() or name in summary.named or {name, _STARS} & summary.bound.keys())
-
-
-def leads_to(vm: Machine, summary: Summary, effects: Effect) -> bool:
-    """The code has one of these effects, or calls by name a function of an open module that has."""
-    called = {name.rpartition(".")[2] for name in summary.calls} | summary.methods
-    files = [vm.summary(frame.file).functions for frame in vm.modules.values()]
-    callees = (each.summary for functions in files for name in functions.keys() & called for each in functions[name])
-    return any(each.effects & effects for each in (summary, *callees))
 
 
 def decorators(vm: Machine, written: Sequence[cst.Decorator]) -> frozenset[str]:

@@ -131,7 +131,7 @@ def bare(vm: Machine, cls: Class) -> Object:
 
 
 def instantiate(vm: Machine, cls: Class, args: Arguments) -> Value:
-    vm.reached.add(functions.key_of(cls.frame.file.path, cls.node.name.value))
+    vm.record.reached.add(functions.key_of(cls.frame.file.path, cls.node.name.value))
     if cls.makes_dicts or (any(each.makes_dicts for each in cls.lineage) and not cls.frame.cells):
         return calls.call(vm, names.external(vm, "builtins.dict"), args)
     made = _new(vm, args, cls.model, cls)

@@ -74,12 +74,12 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
     """How many calls in a row, with this one, show no sure sign that they matter; None if it is not followed."""
     effects = function.summary.effects
     given = [arg for arg in args if is_state(arg)]
-    visits = vm.visits[function.node] = vm.visits.get(function.node, 0) + 1
+    visits = vm.budget.visits[function.node] = vm.budget.visits.get(function.node, 0) + 1
     if visits > MAX_VISITS:
         if visits == MAX_VISITS + 1 and effects & _ACTS:
-            vm.leave_out(f"`{function.name}` is called too often", vm.place)
+            vm.budget.leave_out(f"`{function.name}` is called too often", vm.place)
         elif visits == MAX_VISITS + 1 and given:
-            vm.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
+            vm.budget.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
         return None
     if (
         builds_layers(vm, function, args)
@@ -87,21 +87,21 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         and not _wraps_network(vm, args)
         and not effects & (Effect.COPY | Effect.BUILD)
     ):
-        vm.layers += 1
+        vm.budget.layers += 1
         draws = Effect.DRAW in vm.project.summaries.file(function.closure.file).whole.effects
-        return vm.idle + 1 if vm.layers <= MAX_LAYERS and draws else None
+        return vm.idle + 1 if vm.budget.layers <= MAX_LAYERS and draws else None
     receiver = args.positional[0] if function.owner and args.positional else None
     if isinstance(receiver, Object) and "data" not in vm.modes:
         # A call on one of several alternative objects is walked once for each.
         key = function.node, receiver.built.place.callers()[-2:][0].node
-        visits = vm.visits[key] = vm.visits.get(key, 0) + 1
+        visits = vm.budget.visits[key] = vm.budget.visits.get(key, 0) + 1
     if "data" in vm.modes and visits > 1:
         given = []
     may_act = function.closure.file is vm.entry or visits <= MAX_ACTING_VISITS
     if not all(map(_is_plain, given)) or (may_act and effects & _ACTS):
         return 0
     if (depth := _within_budget(vm, function, visits, bool(given))) is not None:
-        vm.idle_work += function.summary.work + 1
+        vm.budget.idle_work += function.summary.work + 1
         return depth
     # Asked last, because it may have to summarise more files.
     cls = receiver.cls if isinstance(receiver, Object) else function.owner
@@ -112,7 +112,7 @@ def _within_budget(vm: Machine, function: Function, visits: int, given_numbers: 
     depth, at_home = vm.idle + 1, function.closure.file is vm.entry
     if function.summary.work <= LITTLE_WORK or (given_numbers and at_home):
         return depth if depth <= MAX_IDLE_DEPTH and (at_home or visits <= MAX_LITTLE_VISITS) else None
-    if not at_home and (visits > MAX_IDLE_VISITS or vm.idle_work > MAX_IDLE_WORK):
+    if not at_home and (visits > MAX_IDLE_VISITS or vm.budget.idle_work > MAX_IDLE_WORK):
         return None
     near = at_home or function.closure.file is vm.frame.file
     hinted = given_numbers or bool(function.summary.effects & _HINTS)

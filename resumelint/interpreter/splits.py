@@ -28,7 +28,9 @@ def _build(vm: Machine, whole: Object, model: ClassModel) -> Object:
     """It counts as made with the whole, and has been through what the whole has."""
     outer, (vm.guard, vm.loops) = (vm.guard, vm.loops, vm.place), (whole.built.guard, whole.built.loops)
     part = objects.build(vm, model, Arguments())
-    for done in [each for each in vm.events[whole.built.time :] if each.kind is Kind.NOTE and each.subject is whole]:
+    for done in [
+        each for each in vm.record.events[whole.built.time :] if each.kind is Kind.NOTE and each.subject is whole
+    ]:
         vm.guard, vm.loops, vm.place = done.guard, done.loops, done.place
         vm.emit(Kind.NOTE, part, name=done.name, given=done.given, args=done.args, traits=done.traits)
     vm.guard, vm.loops, vm.place = outer

@@ -22,7 +22,7 @@ def block(vm: Machine, piece: Piece, body: Sequence[Statement]) -> None:
             return
         handler = _HANDLERS.get(type(statement))
         if handler:
-            vm.count_statement()
+            vm.budget.count_statement()
             vm.place = Place(piece, statement, vm.frame, statement)
             handler(vm, statement)
 

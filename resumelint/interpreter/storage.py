@@ -98,14 +98,18 @@ def has_state(vm: Machine, value: Value) -> bool:
     if isinstance(value, Object) and value.model:
         plain_loader = value.model.role == "loader" and "stateful" not in value.model.traits
         return value.model.role not in ("settings", "generator", "manager") and not plain_loader
-    return (isinstance(value, Object) and value.opaque and value.tracked) or value.has_role or value in vm.annotated
+    return (
+        (isinstance(value, Object) and value.opaque and value.tracked) or value.has_role or value in vm.record.annotated
+    )
 
 
 def is_model(vm: Machine, value: Value) -> bool:
-    model = getattr(value, "model", None) or vm.annotated.get(value)
+    model = getattr(value, "model", None) or vm.record.annotated.get(value)
     if model:
         return bool(model.role in ("model", "ema"))
-    return any(event.kind is Kind.USE and event.subject is value and event.name == "parameters" for event in vm.events)
+    return any(
+        event.kind is Kind.USE and event.subject is value and event.name == "parameters" for event in vm.record.events
+    )
 
 
 def _shares_tensors(vm: Machine, state: Snapshot) -> bool:
@@ -226,9 +230,9 @@ def _may_be_progress(vm: Machine, library: str) -> bool:
 
 
 def restore_live(vm: Machine, target: Value, data: Value, for_loaders: Guard = ALWAYS) -> None:
-    first = len(vm.events)
+    first = len(vm.record.events)
     calls.call_method(vm, target, "load_state_dict", Arguments([data]))
-    for event in vm.events[first:]:
+    for event in vm.record.events[first:]:
         event.for_loaders = for_loaders
 
 

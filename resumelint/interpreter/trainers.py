@@ -110,7 +110,7 @@ def _release(call: Invocation) -> Value:
     released = vm.emit(Kind.NOTE, call.receiver, name="released")
     prepared = [event for event, _, _ in _taken_over(vm, call.receiver) if event.kind is Kind.PREPARE]
     lost = {event.subject for event in prepared if not set(event.loops) & set(vm.loops)}
-    for save in [event for event in vm.events if event.kind is Kind.SAVE and event.subject is call.receiver]:
+    for save in [event for event in vm.record.events if event.kind is Kind.SAVE and event.subject is call.receiver]:
         if (
             "registry" in save.traits
             and set(save.loops) & set(vm.loops)
@@ -128,9 +128,9 @@ def _add_hook(call: Invocation) -> Value:
 
 def _taken_over(vm: Machine, manager: Value | None) -> list[tuple[Event, Guard, Guard]]:
     """What the manager was given so far: the condition that it still holds each, and that it keeps a loader's place."""
-    releases = [event for event in vm.events if event.kind is Kind.NOTE and event.name == "released"]
+    releases = [event for event in vm.record.events if event.kind is Kind.NOTE and event.name == "released"]
     found = []
-    for event in vm.events:
+    for event in vm.record.events:
         if event.kind is Kind.REGISTER and event.value is manager:
             found.append((event, event.guard, ALWAYS))
         elif event.kind is Kind.PREPARE and event.value is manager:
@@ -141,7 +141,7 @@ def _taken_over(vm: Machine, manager: Value | None) -> list[tuple[Event, Guard, 
 
 def _run_hooks(call: Invocation, name: str, *args: Value) -> None:
     vm, place = call.vm, call.vm.place
-    for hook in [event for event in vm.events if event.kind is Kind.NOTE and event.name == name]:
+    for hook in [event for event in vm.record.events if event.kind is Kind.NOTE and event.name == name]:
         if hook.subject is call.receiver and hook.value:
             with vm.under(hook.guard):
                 if vm.guard:
@@ -322,7 +322,7 @@ def _fit(call: Invocation) -> Value:
     if objects.own_member(module, "validation_step") and not _validates_mid_epoch(vm, call.receiver, module):
         _hook(vm, owners, "on_validation_end")
     _hook(vm, owners, "on_train_epoch_end")
-    by_hand = any(event.kind is Kind.SAVE and "managed" in event.traits for event in vm.events[epochs.start :])
+    by_hand = any(event.kind is Kind.SAVE and "managed" in event.traits for event in vm.record.events[epochs.start :])
     if not by_hand or constant(setting(vm, call.receiver, "saves")) is not False:
         fit.save(vm, [(ALWAYS, *file) for file in files.values()])
     iteration.end_loop(vm, epochs)
@@ -369,7 +369,9 @@ def _hyperparameters(vm: Machine, owners: list[Value]) -> DictValue:
     content, place = containers.merged(vm), vm.place
     for owner, key in zip(owners, ("hyper_parameters", "datamodule_hyper_parameters"), strict=True):
         options = [each for _, each in vm.options(owner)]
-        for note in [event for event in vm.events if event.name == "hyperparameters" and event.subject in options]:
+        for note in [
+            event for event in vm.record.events if event.name == "hyperparameters" and event.subject in options
+        ]:
             with vm.under(note.guard):
                 vm.place = note.place
                 containers.set_item(vm, content, vm.const(key), note.value or Value())

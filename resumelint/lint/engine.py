@@ -16,7 +16,7 @@ from resumelint.interpreter import entries
 from resumelint.interpreter.discard import discard
 from resumelint.interpreter.flow import skipped_restore
 from resumelint.interpreter.freeze import freeze
-from resumelint.interpreter.machine import Machine, Project
+from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.libraries.models import load_models
 from resumelint.lint import inventory
 from resumelint.lint.registry import builtin_rules, load_plugins
@@ -49,7 +49,7 @@ class _Analysis:
         self.path, self.workspace, self.settings = path, workspace, settings
         models, importer = load_models(settings.model_files), Importer(workspace, path, settings)
         summaries = Summaries(workspace, models)
-        self.project = Project(workspace, importer, models, summaries, Graph(summaries, lambda _: importer), {})
+        self.project = Codebase(workspace, importer, models, summaries, Graph(summaries, lambda _: importer), {})
         self.versions = Versions(workspace, path, settings)
         self.errors: list[str] = []
         self._walked: list[tuple[Machine, list[Run]]] = []
@@ -73,18 +73,18 @@ class _Analysis:
         if starts.can_find(graph, starts.top_level(graph, self.path)):
             vm, runs = self._walk(entries.top_level(self.project, file))
             yield None, vm, runs
-        reached = set(vm.reached if vm else ())
+        reached = set(vm.record.reached if vm else ())
         for root, start in entries.uncalled(self.project, file, vm, reached, any(run.resumes for run in runs)):
-            if vm and vm.too_deep:
+            if vm and vm.budget.too_deep:
                 return  # what it did not come to would be judged without the code that leads there
             vm, runs = self._walk(start)
-            reached |= vm.reached
+            reached |= vm.record.reached
             yield root, vm, runs
 
     def _walk(self, start: entries.Start) -> tuple[Machine, list[Run]]:
         vm = start(False)
         runs = self._runs(vm)
-        if not vm.exhausted and not any(run.resumes for run in runs) and skipped_restore(vm):
+        if runs and not any(run.resumes for run in runs) and skipped_restore(vm, any(run.trains for run in runs)):
             # `RESUME = False` at the top of a script is there to be changed.
             again = start(True)
             found = self._runs(again)
@@ -95,17 +95,17 @@ class _Analysis:
     def _runs(self, vm: Machine) -> list[Run]:
         vm.logic.limit *= 2  # the walk's allowance is its own
         try:
-            runs = [] if vm.exhausted else find_runs(freeze(vm), self.versions)
+            runs = [] if vm.budget.exhausted else find_runs(freeze(vm), self.versions)
         except BudgetError as error:
-            vm.give_up(str(error))
+            vm.budget.give_up(str(error), vm.place)
             runs = []
         self._walked.append((vm, runs))
         return runs
 
     def _results(self, root: str | None, vm: Machine, runs: list[Run]) -> Iterator[RunResult]:
-        reached = tuple(sorted(key for key in vm.reached if not key.startswith(f"{self.path}::")))
+        reached = tuple(sorted(key for key in vm.record.reached if not key.startswith(f"{self.path}::")))
         codes = self.settings.codes
-        restores = tuple(dict.fromkeys(event.place.head for event in vm.events if event.kind in _RESTORES))
+        restores = tuple(dict.fromkeys(event.place.head for event in vm.record.events if event.kind in _RESTORES))
         checked = {run: self._hazards(vm, run) for run in runs}
         chosen = {run: [each for each in checked[run] if each[0].info.code in codes] for run in runs}
         for run, hazards in chosen.items():
@@ -121,9 +121,9 @@ class _Analysis:
                 findings += tuple(_not_followed(summary))
             if summary or findings:
                 yield RunResult(root, reached, summary, findings, restores if summary and run.resumes else ())
-        if vm.spent:
+        if vm.budget.spent:
             place = vm.loops[0].place if vm.loops else vm.place
-            summary = inventory.unfinished(place, vm.gaps) if vm.exhausted else None
+            summary = inventory.unfinished(place, vm.budget.gaps) if vm.budget.exhausted else None
             yield RunResult(root, reached, summary, tuple(_out_of_budget(root, vm)), restores)
 
     def _blame(self, rule: Rule, error: BaseException) -> None:
@@ -142,7 +142,7 @@ class _Analysis:
                     raise TypeError("a check must yield Hazard objects")
                 found += [(rule, hazard) for hazard in hazards]
             except BudgetError:
-                vm.leave_out(f"too many conditions for {rule.info.code}", run.loop.place)
+                vm.budget.leave_out(f"too many conditions for {rule.info.code}", run.loop.place)
             except (Exception, SystemExit) as error:
                 self._blame(rule, error)
         subjects = {(rule.info.code, id(hazard.subject)) for rule, hazard in found if hazard.subject is not None}
@@ -194,10 +194,10 @@ class _Analysis:
 
 def _summary(vm: Machine, run: Run, hazards: inventory.Hazards, codes: frozenset[str]) -> RunSummary:
     try:
-        return inventory.summarise(run, hazards, codes, vm.gaps)
+        return inventory.summarise(run, hazards, codes, vm.budget.gaps)
     except BudgetError:
-        vm.leave_out("too many conditions for the inventory", run.loop.place)
-        return inventory.unfinished(run.loop.place, vm.gaps)
+        vm.budget.leave_out("too many conditions for the inventory", run.loop.place)
+        return inventory.unfinished(run.loop.place, vm.budget.gaps)
 
 
 def _not_followed(summary: RunSummary) -> Iterator[Finding]:
@@ -213,8 +213,8 @@ def _not_followed(summary: RunSummary) -> Iterator[Finding]:
 
 def _out_of_budget(root: str | None, vm: Machine) -> Iterator[Finding]:
     """It stands in the file where the walk began, as the place where a budget ends may serve many runs."""
-    if vm.spent:
-        reason, place = vm.spent
+    if vm.budget.spent:
+        reason, place = vm.budget.spent
         start = next((each for each in reversed(place.callers()) if each.frame.function or not root), place).head
         related = (Related(place.head, "the budget ran out here"),) if place.head != start else ()
         yield catalogue.finding(catalogue.OUT_OF_BUDGET, "default", start, related, reason=reason)

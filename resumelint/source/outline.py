@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from resumelint.findings import Position
 from resumelint.source.garbage import without_collection
@@ -38,10 +38,8 @@ class TopStatement:
 
     first_row: int
     last_row: int
-    binds: set[str] = field(default_factory=set)
-    defines: str | None = None
-    loose_rows: list[int] = field(default_factory=list)
-    cuts: list[Cut] = field(default_factory=list)
+    binds: set[str]
+    cuts: list[Cut]
 
 
 def parse_quietly(text: str) -> ast.Module:
@@ -55,14 +53,8 @@ def outline(tree: ast.Module, lines: Sequence[str]) -> list[TopStatement]:
     statements = []
     for group in row_groups(tree.body, lines):
         first, last = first_row(group[0], lines), last_row(group[-1])
-        statement = TopStatement(first, last, cuts=list(_cuts([group], lines, in_function=False)))
-        if isinstance(group[0], DEFINITIONS):
-            statement.defines = group[0].name
-            statement.binds = {group[0].name}
-        else:
-            statement.binds = {name for node in _module_level(group) for name in _bound_by(node, lines)}
-            statement.loose_rows = _loose_rows(group, lines)
-        statements.append(statement)
+        binds = {name for node in _module_level(group) for name in _bound_by(node, lines)}
+        statements.append(TopStatement(first, last, binds, list(_cuts([group], lines, in_function=False))))
     return statements
 
 
@@ -194,17 +186,3 @@ def _bound_by(node: ast.stmt, lines: Sequence[str]) -> list[str]:
             targets += [each.target for each in ast.walk(value) if isinstance(each, ast.NamedExpr)]
     names = (each for target in targets if target is not None for each in ast.walk(target))
     return [each.id for each in names if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
-
-
-def _loose_rows(group: Sequence[ast.stmt], lines: Sequence[str]) -> list[int]:
-    rows = set(range(group[0].lineno, last_row(group[-1]) + 1))
-    kept = set()
-    for node in _module_level(group):
-        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if is_text or isinstance(node, (*DEFINITIONS, ast.Import, ast.ImportFrom)):
-            rows -= set(range(first_row(node, lines), last_row(node) + 1))
-        elif is_main_guard(node):
-            rows -= set(range(node.lineno, last_row(blocks(node)[0][-1]) + 1))
-        elif not blocks(node):
-            kept |= {node.lineno, last_row(node)}  # as in `import os; os.chdir(x)`
-    return sorted(rows | kept)

@@ -99,15 +99,6 @@ class ParsedFile:
         """The top-level statements that bind `name` when the file is imported. "*" gives the star imports."""
         return [self._piece(index) for index in self._binders.get(_normal(name), ())]
 
-    @cached_property
-    def loose_text(self) -> str:
-        """The top-level text outside functions, classes, imports, docstrings and the `__main__` block."""
-        return "".join(f"{self._lines[row - 1]}\n" for statement in self._outline for row in statement.loose_rows)
-
-    def definitions(self) -> list[tuple[str, str]]:
-        """The name and the source, with decorators, of each top-level function and class."""
-        return [(each.defines, self.rows(each.first_row, each.last_row)) for each in self._outline if each.defines]
-
     def rows(self, first: int, last: int) -> str:
         return "\n".join(self._lines[first - 1 : last]) + "\n"
 
@@ -143,13 +134,6 @@ class Piece:
             self._bodies[cut.start.row] = _parse_piece(self.file, cut.start.row, cut.end.row, cut.inner, True)
         piece = self._bodies[cut.start.row]
         return piece, piece.statements
-
-    def text(self, fn: cst.FunctionDef) -> str:
-        """The source of a function, with its decorators, without parsing its body."""
-        cut = self._cut(fn)
-        if cut is None or cut.function_row is None:
-            return self.code(fn)
-        return self.file.rows(cut.function_row, cut.end.row)
 
     def row(self, fn: cst.FunctionDef) -> int:
         """A row of the file's text that is this function's and no inner one's."""

@@ -251,11 +251,6 @@ class Function(Value):
     def name(self) -> str:
         return getattr(getattr(self.node, "name", None), "value", "")
 
-    @cached_property
-    def text(self) -> str:
-        """Its source; nothing for a lambda."""
-        return self.piece.text(self.node) if self.name else ""  # type: ignore[arg-type]
-
 
 @dataclass(eq=False, repr=False)
 class Partial(Value):

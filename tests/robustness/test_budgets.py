@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from resumelint.cli.command import main
-from resumelint.interpreter import machine
+from resumelint.interpreter import budget
 from resumelint.trace import logic
 from tests.analysis.scripts import BUILD, STEP, block, script, without
 from tests.rules.linting import codes, lint, write
@@ -107,7 +107,7 @@ def test_a_call_graph_that_doubles_at_each_level_ends(tmp_path):
 
 @pytest.mark.parametrize(
     ("module", "limit", "files"),
-    [(machine, "MAX_STATEMENTS", doubling(12)), (logic, "MAX_NODES", CHECKED["hundreds of exits"])],
+    [(budget, "MAX_STATEMENTS", doubling(12)), (logic, "MAX_NODES", CHECKED["hundreds of exits"])],
     ids=["statements", "conditions"],
 )
 def test_the_inventory_says_when_a_budget_runs_out(module, limit, files, tmp_path, monkeypatch, capsys):

@@ -101,17 +101,11 @@ def test_bindings_are_the_statements_that_bind_a_name_on_import():
 
 
 @pytest.mark.usefixtures("either_parser")
-def test_text_without_parsing():
+def test_a_body_is_left_out_until_asked_for_and_parsed_once():
     file = parse(SAMPLE)
-    assert [(name, text.split("\n")[0]) for name, text in file.definitions()] == [
-        ("Trainer", "@decorate("),
-        ("last", "def last():"),
-    ]
-    assert all(part in file.loose_text for part in ["os.chdir", "LIMIT += 1", "shown = 1"])
-    assert not any(part in file.loose_text for part in ["Docstring", "from ", "return", "class", "main()"])
     (piece,) = file.bindings("Trainer")
     fit = piece.statements[0].body.body[2]
-    assert "local = [x," in piece.text(fit) and "local = [x," in piece.code(piece.statements[0])
+    assert "local = [x," in piece.code(piece.statements[0])
     assert piece.body(fit)[1][0] is piece.body(fit)[1][0]
 
 
@@ -128,7 +122,7 @@ def test_libcst_sees_only_what_is_asked_for(monkeypatch):
 
 
 def test_an_outline_needs_no_libcst():
-    code = f"from resumelint.source.workspace import *; import sys; Workspace().parse(Path({__file__!r})).definitions()"
+    code = f"from resumelint.source.workspace import *; import sys; Workspace().parse(Path({__file__!r}))._binders"
     assert subprocess.run([sys.executable, "-c", f"{code}; sys.exit('libcst' in sys.modules)"]).returncode == 0
 
 

@@ -104,4 +104,4 @@ def test_a_recording_holds_what_was_asked_before_and_notices_a_change(tmp_path):
     assert Workspace().agrees_with(seen)
     path.write_text("a = 2\n")
     assert not Workspace().agrees_with(seen)
-    assert Workspace().parse(path).loose_text == "a = 2\n"
+    assert Workspace().parse(path).source.text == "a = 2\n"
