@@ -33,7 +33,7 @@ from resumelint.repairs._syntax import (
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run
 from resumelint.trace.events import Entry, Event, Frame, Kind
-from resumelint.trace.values import Cell, Const, DictValue, Object, Value
+from resumelint.trace.values import Cell, Const, DictValue, Object
 
 Target = Callable[[Spot], str | None]
 """Gives the code that can be assigned to at a spot."""
@@ -106,7 +106,7 @@ def assign_on_resume(editor: Editor, stored: Stored, find: Target, first: Event 
     store = stored.store
     if stored.is_awaited:
         return
-    if stored.store.fills(stored.keys) or not store.takes_values:
+    if store.fills(stored.keys) or not store.takes_values:
         _read_from_template(editor, stored, find, first)
         return
     candidates = anchors(editor, store, last=True)
@@ -209,30 +209,14 @@ def _read_from_template(editor: Editor, stored: Stored, find: Target, first: Eve
     run, load = stored.store.run, stored.store.load
     assert load is not None
     template = next((entry.container for entry in load.entries if entry.keys == stored.keys), None)
-    spot = Spot.of(load)
-    mapping = code_for(run, template, load)
-    target = find(spot)
-    if not isinstance(template, DictValue) or mapping is None or len(stored.keys) > 1:
+    spot, mapping = Spot.of(load), code_for(run, template, load)
+    if mapping is None or len(stored.keys) > 1:
         raise NoFixError("the dict that is filled lacks the entry")
-    if target is None:
-        node, _ = _first_value(editor, first)
-        if first is None or node is None:
-            raise NoFixError("the variable is out of reach where the checkpoint is read")
-        editor.replace(node, from_template(stored, Spot.of(first), first.value))
-        return
+    if (target := find(spot)) is None:
+        raise NoFixError("the variable is out of reach where the checkpoint is read")
     statement = editor.statement(load.place.location)
     _put_first(editor, first, spot, statement)
     editor.insert_after(statement, f"{target} = {stored.value(mapping)}")
-
-
-def from_template(stored: Stored, spot: Spot, initial: Value | None) -> str:
-    """Code for the number in the dict that the library fills, if that starts from the same value in a first run."""
-    run, load = stored.store.run, stored.store.load
-    entry = next((entry for entry in load.entries if entry.keys == stored.keys), None) if load else None
-    mapping = entry and code_for(run, entry.container, spot)
-    if entry is None or not mapping or len(stored.keys) > 1 or stored.shift or entry.value is not initial:
-        raise NoFixError("the variable is out of reach where the checkpoint is read")
-    return stored.value(mapping)
 
 
 def _first_assignment(run: Run, cell: Cell) -> Event | None:

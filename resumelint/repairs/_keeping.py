@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import libcst as cst
@@ -10,15 +9,17 @@ import libcst as cst
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs import state_of
 from resumelint.repairs._anchors import anchors, asks_for_a_key
 from resumelint.repairs._libraries import add_to_template, hand_over
 from resumelint.repairs._naming import guarded_reference
 from resumelint.repairs._needs import Needs
+from resumelint.repairs._other_uses import require_same_shape, require_same_wrapping, require_unsharded
 from resumelint.repairs._passing import Courier
-from resumelint.repairs._restoring import Putter, Restore, add_restore
+from resumelint.repairs._restoring import Putter, Restore, add_restore, readiness
 from resumelint.repairs._saving import Site, Taker, add_to_saves
 from resumelint.repairs._side_files import sibling_load, side_store, store_with_room
-from resumelint.repairs._sites import Spot, state_of
+from resumelint.repairs._sites import Spot
 from resumelint.repairs._state_methods import (
     add_state_methods,
     copying,
@@ -29,13 +30,12 @@ from resumelint.repairs._state_methods import (
     unwrap_scheduler,
 )
 from resumelint.repairs._store import Absence, Store, store_for_state, store_of, stores
-from resumelint.repairs._syntax import Keys, compared, conjuncts, definition, guarded, nodes_in, plain_name, refers_to
+from resumelint.repairs._syntax import Keys, compared, conjuncts, definition, guarded, plain_name
 from resumelint.run.run import Run
-from resumelint.run.states import State, contents
-from resumelint.trace.events import Entry, Event, Kind, Place
-from resumelint.trace.values import DictValue, ListValue, Loaded, Object, Snapshot, Value, descendants
+from resumelint.run.states import State
+from resumelint.trace.events import Entry, Event, Kind
+from resumelint.trace.values import DictValue, ListValue, Loaded, Snapshot
 
-_SHARDING = ("FSDP", "FullyShardedDataParallel", "fully_shard", "ZeroRedundancyOptimizer")
 _ROLE_WORDS = {"optimizer": "opt", "scheduler": "sched", "scaler": "scaler", "ema": "ema", "loader": "loader"}
 
 
@@ -92,15 +92,8 @@ def save_and_restore(run: Run, state: State, editor: Editor) -> None:
         raise NoFixError(f"`{awaited.place.callee}` restores it, and may expect more than `state_dict()` gives")
     if awaited and awaited.subject is not None and awaited.subject is not state.value:
         courier = Courier.of(run, editor, awaited.subject)  # the copy inside an average
-    if state.role in ("optimizer", "ema") and refers_to(editor, run.loop.place.frame, *_SHARDING):
-        raise NoFixError(
-            "each process holds only a shard of this state, so it has to be gathered or saved shard by shard",
-            instead=f"# in every process; load it the same way, with dcp.load and set_state_dict\n"
-            f"_, shards = torch.distributed.checkpoint.state_dict.get_state_dict(model, {state.name})\n"
-            f'torch.distributed.checkpoint.save({{"optimizer": shards}}, checkpoint_id=folder)'
-            if state.role == "optimizer"
-            else "",
-        )
+    if state.role in ("optimizer", "ema"):
+        require_unsharded(run, editor, state)
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(state, name)):
         return  # If the restore is missing too, that is the next finding.
     new = keys or (store.free_key(editor, _key_for(store, state)),)
@@ -145,7 +138,7 @@ def _restore_entry(run: Run, state: State, editor: Editor) -> None:
         raise NoFixError(f"it is saved through `{callee}`, which `load_state_dict` may not undo")
     part = part_of(state, callee)
     if state.role in ("model", "ema") and not part and owner is state.value:
-        _require_same_wrapping(run, owner, entry.value.event.place)
+        require_same_wrapping(run, owner, entry.value.event.place)
     absence = Absence.EMPTY if state.role == "scaler" else store.absence_of(entry.keys)
     courier = Courier.of(run, editor, owner)
     _restore(editor, store, state, Restore(entry.keys, _loading(part), courier, readiness(run, owner), absence))
@@ -211,49 +204,9 @@ def _is_free(store: Store, keys: Keys) -> bool:
     return bool(keys) and all(isinstance(key, str) for key in keys) and keys not in written
 
 
-def readiness(run: Run, value: Value) -> Event | None:
-    """The last step in making the object: building it, preparing it, or what else would spoil its restored state."""
-    if not isinstance(value, Object):
-        return None
-    steps = run.timeline.about(value, Kind.PREPARE)
-    if run.roles.of.get(value) == "optimizer":
-        steps += [event for event in _upsets(run, value) if run.timeline.possible(event.guard, run.resuming)]
-    return max([value.built, *filter(run.before, steps)], key=lambda event: event.time)
-
-
-def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
-    """What works the rate out anew, and so would decay a restored one twice; what adds weights, or moves them."""
-    yield from _new_groups(run, optimizer)
-    yield from (move for move in run.timeline.notes("moved") if move.subject and run.roles.is_trained(move.subject))
-    for scheduler in run.with_role("scheduler"):
-        if isinstance(value := scheduler.value, Object) and any(optimizer in contents(arg) for arg in value.args):
-            yield from run.timeline.about(value, Kind.STEP)
-            if scheduler.has("sets-rate") and scheduler.argument("last_epoch") is None:
-                yield value.built
-    for store in run.timeline.events(Kind.STORE):
-        if store.name == "lr" and store.value and optimizer in descendants(store.value):
-            yield store
-
-
-def _new_groups(run: Run, optimizer: Value) -> list[Event]:
-    return [call for call in run.timeline.about(optimizer, Kind.CALL) if call.name == "add_param_group"]
-
-
-def _require_same_shape(run: Run, state: State) -> None:
-    """The object that a resume builds has to fit the state of the one that was saved."""
-    same_name = (each.value for each in run.with_role(state.role) if each.name == state.name)
-    changes = [*_new_groups(run, state.value), *(each.built for each in same_name if isinstance(each, Object))]
-    if change := next(filter(run.inside, changes), None):
-        raise NoFixError(
-            f"the loop changes `{state.name}` with `{change.place.callee}`, so a resume could not load its later state",
-            instead=f"# on a resume, first repeat `{change.place.callee}` if the checkpoint is from after it\n"
-            f'{state.name}.load_state_dict(checkpoint["{plain_name(state.name)}"])',
-        )
-
-
 def _restore(editor: Editor, store: Store, state: State, restore: Restore) -> None:
     if state.role in ("optimizer", "scheduler"):
-        _require_same_shape(store.run, state)
+        require_same_shape(store.run, state)
     found, courier, key = anchors(editor, store), restore.courier, restore.keys[-1]
     assert courier is not None
     spots = [anchor.spot for anchor in found]
@@ -330,13 +283,3 @@ def _keep_group(run: Run, state: State, editor: Editor, store: Store) -> bool:
     ready = max([made, *(getattr(each.value, "built", made) for each in states)], key=lambda event: event.time)
     add_restore(editor, store, Restore(keys, put, courier, ready, absence))
     return True
-
-
-def _require_same_wrapping(run: Run, owner: Value, capture: Place) -> None:
-    """A wrapper such as DistributedDataParallel puts a prefix on every key, and the analysis sees through it."""
-    assigned = {e.place.statement for e in run.timeline.events(Kind.ASSIGN) if e.value is owner and run.before(e)}
-    made = [each for each in assigned if not hasattr(each, "params") and any(nodes_in(each, cst.Call))]
-    callee = getattr(capture.node, "func", capture.node)
-    is_unwrapped = any(each.attr.value in ("module", "_orig_mod") for each in nodes_in(callee, cst.Attribute))
-    if len(made) > 1 or is_unwrapped or any(nodes_in(callee, cst.Call)):
-        raise NoFixError("the weights may be saved through a wrapper such as DDP, which changes their keys")

@@ -6,11 +6,10 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
-from resumelint.repairs._keeping import readiness
 from resumelint.repairs._loaders import is_stream, needs_own_loader
 from resumelint.repairs._naming import Reference, paths, reference_to
 from resumelint.repairs._passing import Courier
-from resumelint.repairs._restoring import Restore, add_restore
+from resumelint.repairs._restoring import Restore, add_restore, readiness
 from resumelint.repairs._saving import add_to_saves
 from resumelint.repairs._sites import Spot
 from resumelint.repairs._store import Absence, Store

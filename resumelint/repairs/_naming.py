@@ -13,7 +13,7 @@ from resumelint.repairs._syntax import key_code
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Frame, Kind
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import Carried, Cell, Const, DictValue, ListValue, Object, Option, Term, Value, constant
+from resumelint.trace.values import Cell, Const, DictValue, ListValue, Object, Option, Term, Value, constant
 
 _DEPTH = 3
 _Path = tuple[str, Cell, list[Option]]
@@ -62,7 +62,7 @@ def code_for(run: Run, value: Value | None, at: At) -> str | None:
 def guarded_reference(run: Run, value: Value, at: At) -> Reference | None:
     """Like `reference_to`, and also for a name that only some settings assign. Heed its `test`."""
     found = [each for pair in _references(run, value, at) if (each := _with_test(run, *pair, at))]
-    return min(found, key=lambda each: bool(each.exists), default=None) or _through_optional(run, value, at)
+    return min(found, key=lambda each: bool(each.exists), default=None)
 
 
 def nearest(run: Run, value: Value, at: At) -> Reference | None:
@@ -82,18 +82,6 @@ def sole_name(run: Run, value: Value, at: At) -> str:
     if code := name_of(run, value, at):
         return code
     raise NoFixError(f"`{run.timeline.name(value) or 'the object'}` has no name of its own where the edit belongs")
-
-
-def _through_optional(run: Run, value: Value, at: At) -> Reference | None:
-    """`ema.module`, where `ema` may be `None`."""
-    for state in run.states.values():
-        if state.value is value or value not in state.members:
-            continue
-        parts = (code for code, cell in _members("", state.value) if {each.value for each in cell.writes} == {value})
-        owner = guarded_reference(run, state.value, at)
-        if owner and not owner.others and (part := next(parts, None)):
-            return Reference(owner.code + part, exists=owner.test)
-    return None
 
 
 def _references(run: Run, value: Value, at: At) -> list[tuple[Reference, Cell]]:
@@ -166,25 +154,13 @@ def paths(run: Run, at: At, alike: bool = False) -> Iterator[_Path]:
 
 
 def cell_reference(run: Run, cell: Cell, at: At) -> Reference | None:
-    """Code that reads the cell, or a parameter that was given its present value. Heed its `test`."""
+    """Code that reads the cell. Heed its `test`."""
     code = cell_expression(run, cell, at)
     if code and isinstance(cell.owner, DictValue):
         return Reference(code)
     # Of several objects that a name can hold, each has a cell of its own.
     guard = run.logic.both(at.guard, cell.owner.built.guard if isinstance(cell.owner, Object) else ALWAYS)
-    found = _with_test(run, Reference(code), cell, Spot(at.place, at.time, guard)) if code else None
-    return found or next(map(Reference, _copies(cell, at)), None)
-
-
-def _copies(cell: Cell, at: At) -> Iterator[str]:
-    frame = at.place.frame
-    for name in (param.name.value for param in frame.function.node.params.params) if frame.function else ():
-        writes = frame.cells[name].writes if name in frame.cells else []
-        given = writes[0].value if len(writes) == 1 else None
-        if not isinstance(given, Carried) or given.cell is not cell:
-            continue
-        if not any(given.loop.start < write.time < at.time for write in cell.writes):
-            yield name
+    return _with_test(run, Reference(code), cell, Spot(at.place, at.time, guard)) if code else None
 
 
 def held(run: Run, cell: Cell, at: At) -> list[Option]:

@@ -6,10 +6,16 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import ModuleView, Statement
-from resumelint.repairs._syntax import called, definition, mentions, value_assigned
+from resumelint.repairs._syntax import called, definition, mentions, nodes_in, plain_name, refers_to, value_assigned
 from resumelint.run.run import Run
-from resumelint.trace.events import Kind
+from resumelint.run.states import State
+from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.values import Object, Value
+
+_SHARDING = ("FSDP", "FullyShardedDataParallel", "fully_shard", "ZeroRedundancyOptimizer")
+_BY_SHARD = """# in every process; load it the same way, with dcp.load and set_state_dict
+_, shards = torch.distributed.checkpoint.state_dict.get_state_dict(model, {})
+torch.distributed.checkpoint.save({{"optimizer": shards}}, checkpoint_id=folder)"""
 
 
 def set_only_in(editor: Editor, owner: cst.If | cst.For | cst.While, but: str = "") -> str:
@@ -119,4 +125,36 @@ def _takes_every_key(view: ModuleView, mapping: cst.BaseExpression) -> bool:
         return parent.star == "**" or (called(view.parent(parent)) == "update" and not parent.keyword)
     if isinstance(parent, cst.Attribute) and called(call := view.parent(parent)) in ("items", "keys"):
         return isinstance(view.parent(call), cst.For | cst.CompFor)
-    return isinstance(parent, cst.StarredDictElement | cst.For)
+    return isinstance(parent, cst.StarredDictElement) or (isinstance(parent, cst.For) and parent.iter is mapping)
+
+
+def new_groups(run: Run, optimizer: Value) -> list[Event]:
+    return [call for call in run.timeline.about(optimizer, Kind.CALL) if call.name == "add_param_group"]
+
+
+def require_same_shape(run: Run, state: State) -> None:
+    """The object that a resume builds has to fit the state of the one that was saved."""
+    same_name = (each.value for each in run.with_role(state.role) if each.name == state.name)
+    changes = [*new_groups(run, state.value), *(each.built for each in same_name if isinstance(each, Object))]
+    if change := next(filter(run.inside, changes), None):
+        raise NoFixError(
+            f"the loop changes `{state.name}` with `{change.place.callee}`, so a resume could not load its later state",
+            instead=f"# on a resume, first repeat `{change.place.callee}` if the checkpoint is from after it\n"
+            f'{state.name}.load_state_dict(checkpoint["{plain_name(state.name)}"])',
+        )
+
+
+def require_same_wrapping(run: Run, owner: Value, capture: Place) -> None:
+    """A wrapper such as DistributedDataParallel puts a prefix on every key, and the analysis sees through it."""
+    assigned = {e.place.statement for e in run.timeline.events(Kind.ASSIGN) if e.value is owner and run.before(e)}
+    made = [each for each in assigned if not hasattr(each, "params") and any(nodes_in(each, cst.Call))]
+    callee = getattr(capture.node, "func", capture.node)
+    is_unwrapped = any(each.attr.value in ("module", "_orig_mod") for each in nodes_in(callee, cst.Attribute))
+    if len(made) > 1 or is_unwrapped or any(nodes_in(callee, cst.Call)):
+        raise NoFixError("the weights may be saved through a wrapper such as DDP, which changes their keys")
+
+
+def require_unsharded(run: Run, editor: Editor, state: State) -> None:
+    if refers_to(editor, run.loop.place.frame, *_SHARDING):
+        reason = "each process holds only a shard of this state, so it has to be gathered or saved shard by shard"
+        raise NoFixError(reason, instead=_BY_SHARD.format(state.name) if state.role == "optimizer" else "")

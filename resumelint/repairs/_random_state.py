@@ -10,15 +10,16 @@ import libcst as cst
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._keeping import keep_by_hand, readiness, saved_entry
+from resumelint.repairs import state_of
+from resumelint.repairs._keeping import keep_by_hand, saved_entry
 from resumelint.repairs._libraries import add_to_hook, module_class
 from resumelint.repairs._naming import Reference, guarded_reference, reference_to
 from resumelint.repairs._needs import Needs
 from resumelint.repairs._passing import Courier
-from resumelint.repairs._restoring import Restore, add_restore
+from resumelint.repairs._restoring import Restore, add_restore, readiness
 from resumelint.repairs._saving import add_to_saves
 from resumelint.repairs._side_files import in_own_files, store_with_room
-from resumelint.repairs._sites import Spot, state_of
+from resumelint.repairs._sites import Spot
 from resumelint.repairs._store import Absence, Store, store_of
 from resumelint.repairs._syntax import guarded, key_code, plain_name, refers_to
 from resumelint.run.run import Run

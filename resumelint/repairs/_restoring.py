@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import libcst as cst
@@ -11,12 +11,16 @@ from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.repairs._anchors import Anchor, anchors
 from resumelint.repairs._naming import Reference
+from resumelint.repairs._other_uses import new_groups
 from resumelint.repairs._passing import Courier
 from resumelint.repairs._returning import carry
 from resumelint.repairs._sites import Spot, side_by_side, statement_at
 from resumelint.repairs._store import Absence, Store, Stored
 from resumelint.repairs._syntax import Keys, guarded, item_code, key_code, plain_name
-from resumelint.trace.events import Event
+from resumelint.run.run import Run
+from resumelint.run.states import contents
+from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Object, Value, descendants
 
 Putter = Callable[[str, str, cst.CSTNode], str]
 """Given the code for the object and for what was stored, and where it will stand: the code that puts it back."""
@@ -97,3 +101,27 @@ def _put_after(editor: Editor, statement: Statement, restore: Restore, target: R
 
 def _state_name(restore: Restore) -> str:
     return plain_name(str(restore.keys[-1])).lower().removesuffix("_state_dict").removesuffix("_state") + "_state"
+
+
+def readiness(run: Run, value: Value) -> Event | None:
+    """The last step in making the object: building it, preparing it, or what else would spoil its restored state."""
+    if not isinstance(value, Object):
+        return None
+    steps = run.timeline.about(value, Kind.PREPARE)
+    if run.roles.of.get(value) == "optimizer":
+        steps += [event for event in _upsets(run, value) if run.timeline.possible(event.guard, run.resuming)]
+    return max([value.built, *filter(run.before, steps)], key=lambda event: event.time)
+
+
+def _upsets(run: Run, optimizer: Value) -> Iterator[Event]:
+    """What works the rate out anew, and so would decay a restored one twice; what adds weights, or moves them."""
+    yield from new_groups(run, optimizer)
+    yield from (move for move in run.timeline.notes("moved") if move.subject and run.roles.is_trained(move.subject))
+    for scheduler in run.with_role("scheduler"):
+        if isinstance(value := scheduler.value, Object) and any(optimizer in contents(arg) for arg in value.args):
+            yield from run.timeline.about(value, Kind.STEP)
+            if scheduler.has("sets-rate") and scheduler.argument("last_epoch") is None:
+                yield value.built
+    for store in run.timeline.events(Kind.STORE):
+        if store.name == "lr" and store.value and optimizer in descendants(store.value):
+            yield store

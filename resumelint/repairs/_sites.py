@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Block, Statement
 from resumelint.run.run import Run
@@ -160,8 +159,3 @@ def range_start(loop: Loop) -> str | None:
     args = [arg.value for arg in getattr(call, "args", ()) if not arg.keyword]
     is_named = len(args) == 2 and isinstance(args[0], cst.Name | cst.Attribute)
     return loop.place.at(args[0]).code if loop.turn and is_named else None
-
-
-def state_of(hazard: Hazard) -> State:
-    assert isinstance(hazard.subject, State)
-    return hazard.subject

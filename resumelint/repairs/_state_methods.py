@@ -8,15 +8,7 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._naming import Reference
-from resumelint.repairs._syntax import (
-    called,
-    class_definition,
-    definition,
-    indented,
-    key_code,
-    last_statement,
-    refers_to,
-)
+from resumelint.repairs._syntax import called, class_definition, indented, key_code, last_statement, refers_to
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Kind
@@ -187,14 +179,12 @@ def part_of(state: State, callee: str | None) -> str:
 
 
 def holder_of_state(run: Run, editor: Editor, state: State) -> Value | None:
-    """The object, or its wrapper; or the copy inside an averaging class of the user's that has no other state.
+    """The object; or the copy inside an averaging class of the user's that has no other state.
 
     None where its class would first need the two methods."""
     value = state.value
     if _predates_state_methods(run, editor, state):
         raise NoFixError("diffusers' average has no `state_dict` before 0.12", instead=_OLD_AVERAGE.format(state.name))
-    if wrapper := next((each for each in run.states.values() if _delegates_to(editor, each, value)), None):
-        return wrapper.value
     if not isinstance(value, Object):
         if value in run.timeline.trace.annotated or state.role == "optimizer":
             return value
@@ -215,18 +205,6 @@ def _predates_state_methods(run: Run, editor: Editor, state: State) -> bool:
         return False
     is_old = refers_to(editor, state.built.frame, "averaged_model")
     return is_old or bool(run.versions.within("diffusers", "<0.12").affected)
-
-
-def _delegates_to(editor: Editor, outer: State, value: Value) -> bool:
-    """Its own two state methods do nothing but call those of the value."""
-    owner = outer.value
-    if not isinstance(owner, Object) or not owner.cls or not outer.defines("load_state_dict") or owner is value:
-        return False
-    names = [name for name, cell in (owner.attrs or {}).items() if any(w.value is value for w in cell.writes)]
-    if not names or not isinstance(method := owner.cls.member("state_dict"), Function):
-        return False
-    last = editor.code(last_statement(editor, definition(editor, method)))
-    return any(last == f"return self.{name}.state_dict()" for name in names)
 
 
 def require_alike(run: Run, editor: Editor, state: State, references: list[Reference]) -> None:

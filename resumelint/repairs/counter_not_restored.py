@@ -11,15 +11,7 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._anchors import asks_for_a_key
-from resumelint.repairs._counters import (
-    already_stored,
-    assign_on_resume,
-    assignable,
-    finish,
-    from_template,
-    newly_stored,
-    resume_cell,
-)
+from resumelint.repairs._counters import already_stored, assign_on_resume, assignable, finish, newly_stored, resume_cell
 from resumelint.repairs._epochs import is_cut_short, starts_at_zero
 from resumelint.repairs._naming import cell_expression, cell_reference, code_for, paths, reference_to
 from resumelint.repairs._other_uses import may_run_empty, require_any_start
@@ -181,16 +173,16 @@ def _start_range(run: Run, counter: Counter, stored: Stored, editor: Editor) -> 
         raise NoFixError("the range starts from a number of its own")
     here = Spot(place, counter.loop.start, counter.loop.guard)
     if stored.store.fills(stored.keys):
-        name = from_template(stored, here, counter.initial)
-    elif not (name := _unused_start(run, counter, stored, here, editor)):
-        name = carry(editor, stored, f"start_{_word(counter)}", str(constant(counter.initial)), here)
+        raise NoFixError("the range starts from a constant, and the library loads the number into a dict")
+    name = _unused_start(run, counter, stored, here)
+    name = name or carry(editor, stored, f"start_{_word(counter)}", str(constant(counter.initial)), here)
     if start is None:
         editor.replace(ranges[0], _with_start(view.code(ranges[0]), name))
     else:
         editor.replace(start, name)
 
 
-def _unused_start(run: Run, counter: Counter, stored: Stored, here: Spot, editor: Editor) -> str:
+def _unused_start(run: Run, counter: Counter, stored: Stored, here: Spot) -> str:
     """A variable into which the resume puts the right number already, if there is one."""
     fresh = Sum(frozenset(), cast(int, constant(counter.initial)))
 
@@ -198,19 +190,13 @@ def _unused_start(run: Run, counter: Counter, stored: Stored, here: Spot, editor
         origin = run.checkpoints.origin(total.single) if total.single else None
         return origin == Origin(stored.store.root, stored.keys) and total.offset == stored.shift
 
-    for code, cell, options in paths(run, here):
+    for code, _, options in paths(run, here):
         totals = [pair for guard, value in options for pair in sums(run.timeline, value, guard)]
         restored = run.logic.any(guard for guard, total in totals if is_restored(total))
         unset = run.logic.any(guard for guard, total in totals if total == fresh)
         is_whole = run.timeline.follows(here.guard, run.logic.either(restored, unset))
-        if not (restored and is_whole and run.timeline.follows(run.resuming, restored)):
-            continue
-        if code != "_":
+        if code != "_" and restored and is_whole and run.timeline.follows(run.resuming, restored):
             return code
-        if len(writes := [write for write in cell.writes if run.before(write)]) == 1:
-            name = editor.fresh_name(f"start_{_word(counter)}", here.place.head)
-            editor.replace(writes[0].place.location, name)
-            return name
     return ""
 
 

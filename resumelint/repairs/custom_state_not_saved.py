@@ -5,9 +5,9 @@ from __future__ import annotations
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs import state_of
 from resumelint.repairs._keeping import keep_state
 from resumelint.repairs._side_files import state_in_own_files
-from resumelint.repairs._sites import state_of
 from resumelint.repairs._store import store_for_state
 from resumelint.run.run import Run
 from resumelint.run.states import State

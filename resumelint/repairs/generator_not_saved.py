@@ -5,9 +5,9 @@ from __future__ import annotations
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor
 from resumelint.findings import Fix
+from resumelint.repairs import state_of
 from resumelint.repairs._random_state import has_room_for, keep_generator
 from resumelint.repairs._seeding import seed_each_turn
-from resumelint.repairs._sites import state_of
 from resumelint.run.run import Run
 
 

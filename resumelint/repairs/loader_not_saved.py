@@ -5,7 +5,6 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard
-from resumelint.checks.loader_not_saved import ignored_by_trainer
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import epoch_number
@@ -25,6 +24,7 @@ from resumelint.repairs._loaders import (
 from resumelint.repairs._needs import Needs
 from resumelint.repairs._side_files import state_in_own_files
 from resumelint.repairs._store import store_for_state
+from resumelint.run.library_options import ignored_by_trainer
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.run.states import State

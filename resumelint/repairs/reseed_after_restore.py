@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.checks._random import effective_draws
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
@@ -15,6 +14,7 @@ from resumelint.repairs._sites import MAY_DRAW, Spot, apart, caused_by, in_first
 from resumelint.repairs._syntax import argument_code
 from resumelint.run.counters import Counter
 from resumelint.run.lags import lags
+from resumelint.run.randomness import effective_draws
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.values import Const, Loaded, Value, descendants

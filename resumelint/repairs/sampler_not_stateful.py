@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from resumelint.checks._random import effective_draws, start_seeds
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
@@ -12,6 +11,7 @@ from resumelint.repairs._naming import name_of, sole_name
 from resumelint.repairs._seeding import STATEFUL_SAMPLERS, new_generator
 from resumelint.repairs._sites import constructor
 from resumelint.run.loaders import Loader, Shuffle
+from resumelint.run.randomness import effective_draws, start_seeds
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.values import GlobalRng, Value, constant

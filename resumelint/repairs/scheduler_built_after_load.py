@@ -5,8 +5,9 @@ from __future__ import annotations
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs import state_of
 from resumelint.repairs._naming import name_of
-from resumelint.repairs._sites import apart, caused_by, in_first_run, load_receiver, state_of
+from resumelint.repairs._sites import apart, caused_by, in_first_run, load_receiver
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind

@@ -7,6 +7,7 @@ import libcst as cst
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs import state_of
 from resumelint.repairs._epochs import (
     begin_epochs_with,
     epoch_at,
@@ -20,7 +21,6 @@ from resumelint.repairs._epochs import (
     tell_copies,
 )
 from resumelint.repairs._naming import nearest
-from resumelint.repairs._sites import state_of
 from resumelint.repairs._syntax import given
 from resumelint.run.arithmetic import sums
 from resumelint.run.loaders import Loader

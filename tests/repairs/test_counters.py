@@ -90,3 +90,14 @@ def test_a_helper_with_other_callers_does_not_count_on_the_key(repaired):
     text = COUNTING.replace('    return ckpt["epoch"] + 1\n', "").replace("start = resume", "resume")
     text = repaired(text.replace("1 / (step + 1)", "0.1") + "def test():\n    resume(model)\n", "RSM401")
     assert 'if "epoch" in ckpt:' in text
+
+
+def test_a_range_that_starts_from_a_setting_has_the_setting_assigned(repaired):
+    setup = f"import argparse\n{SGD}\nargs = argparse.ArgumentParser().parse_args()"
+    text = script(setup=setup).replace('    start = ckpt["epoch"] + 1\n', "").replace("(start,", "(args.start,")
+    assert 'args.start = ckpt["epoch"] + 1' in repaired(text, "RSM401")
+
+
+def test_an_infinite_first_value_below_the_resume_moves_above_it(repaired):
+    text = script(setup=SGD, late='best, runs = -float("inf"), 0', end=f"score = evaluate()\n{RECORD}")
+    assert in_order(repaired(text, "RSM404"), "best, runs =", "if os.path.exists", 'best = ckpt.get("best", best)')

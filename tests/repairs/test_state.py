@@ -207,3 +207,29 @@ def test_a_restore_that_waits_for_a_missing_key_is_not_repeated(tmp_path):
     report = fix_script(tmp_path, text)
     assert report.findings
     assert not report.changes
+
+
+def test_an_average_that_is_saved_through_a_wrapper_is_not_loaded_bare(refused):
+    setup = f"{SGD}\nema = torch.optim.swa_utils.AveragedModel(model)\nema = torch.compile(ema)"
+    refused(script(setup=setup, end="ema.update_parameters(model)", entries=', "ema": ema.state_dict()'), "RSM305")
+
+
+def test_a_skip_that_a_helper_is_given_is_set_back_by_its_caller(repaired):
+    text = f"""{HEAD}{SGD}
+loader = DataLoader(torch.ones(8, 2))
+def train(epoch, done):
+    for index, x in enumerate(loader):
+        if index < done:
+            continue
+        model(x).sum().backward()
+        optimizer.step()
+        torch.save({{"model": model.state_dict(), "epoch": epoch, "done": index + 1}}, "last.pt")
+start = position = 0
+if os.path.exists("last.pt"):
+    ckpt = torch.load("last.pt")
+    model.load_state_dict(ckpt["model"])
+    start, position = ckpt["epoch"], ckpt["done"]
+for epoch in range(start, 9):
+    train(epoch, position)
+"""
+    assert repaired(text, "RSM106").endswith("    train(epoch, position)\n    position = 0\n")
