@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import libcst as cst
 
@@ -108,9 +109,14 @@ def anchors(editor: Editor, store: Store, last: bool = False) -> list[Anchor]:
         is_inline = any(nodes_in(event.place.statement, cst.IfExp))
         return *same_condition, only_shows or is_inline, not (last or is_restore), -event.time
 
-    found = [
-        anchor for event in uses if timeline.possible(event.guard, resuming) for anchor in _at(editor, store, event)
-    ]
+    roots = [store.root, *(term for term in timeline.terms("delegated") if term.args[0] is store.root)]
+
+    @cache  # the uses inside a helper share the calls that lead to it
+    def name_at(spot: Spot) -> str:
+        return next(filter(None, (code_for(run, root, spot) for root in roots)), "")
+
+    possible = (event for event in uses if timeline.possible(event.guard, resuming))
+    found = [anchor for event in possible for anchor in _at(editor, store, event, name_at)]
     ranked = sorted(((rank(anchor), anchor) for anchor in found), key=lambda pair: pair[0])
     # One that some resumes pass by is taken only if there is no other.
     return [anchor for order, anchor in ranked if order[0] == ranked[0][0][0]]
@@ -137,13 +143,11 @@ def _resuming(run: Run, uses: list[Event]) -> Guard:
     return run.timeline.all(run.logic.any(event.guard for event in optimizers or counters or others or uses))
 
 
-def _at(editor: Editor, store: Store, event: Event) -> Iterator[Anchor]:
-    run = store.run
+def _at(editor: Editor, store: Store, event: Event, name_at: Callable[[Spot], str]) -> Iterator[Anchor]:
     for spot in Spot.of(event).outward():
         if not isinstance(spot.place.statement, cst.BaseSmallStatement):
             continue
-        roots = (store.root, run.timeline.term("delegated", store.root))
-        name = next(filter(None, (code_for(run, root, spot) for root in roots)), "")
+        name = name_at(spot)
         is_loaded_here = store.load is not None and store.load.place.statement is spot.place.statement
         if name or (is_loaded_here and event.kind is Kind.READ and spot.place is event.place):
             view = editor.view(spot.place.location)

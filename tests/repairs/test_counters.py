@@ -99,5 +99,5 @@ def test_a_range_that_starts_from_a_setting_has_the_setting_assigned(repaired):
 
 
 def test_an_infinite_first_value_below_the_resume_moves_above_it(repaired):
-    text = script(setup=SGD, late='best, runs = -float("inf"), 0', end=f"score = evaluate()\n{RECORD}")
+    text = script(setup=SGD, late='best, runs = float("-inf"), 0', end=f"score = evaluate()\n{RECORD}")
     assert in_order(repaired(text, "RSM404"), "best, runs =", "if os.path.exists", 'best = ckpt.get("best", best)')
