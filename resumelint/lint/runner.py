@@ -22,9 +22,6 @@ from resumelint.source.workspace import Workspace
 if TYPE_CHECKING:
     from resumelint.lint.tasks import Analyser
 
-_WORTH_STORING = 20
-"""With fewer files than this and nothing to analyse, a run is as quick as reading the cache."""
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -91,8 +88,7 @@ def run(
     schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of, known)
     outcome = Outcome(*plan.gather(schedule.perform(plan.tasks, jobs, progress)))
 
-    worth_storing = (plan.tasks or len(named) >= _WORTH_STORING) and not reused
-    if slot and worth_storing and not outcome.errors and not workspace.overlay:
+    if slot and not reused and not outcome.errors and not workspace.overlay:
         consulted = [(path, key_of(settings)) for path, settings in plan.consulted.items()]
         planned_on = surveys.workspace.observations
         if workspace.agrees_with(planned_on):
