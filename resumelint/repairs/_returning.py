@@ -171,7 +171,8 @@ def _takes_result(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, ta
     shift = shifts.pop()
     is_number = all(origin and origin.keys == stored.keys for origin in origins)
     starts_alike = all(str(total.offset + shift) == initial for total in results if not total.terms)
-    if not (is_number and starts_alike and run.timeline.follows(run.timeline.all(anchor.spot.guard), frame.returned)):
+    returned = run.logic.any(guard for guard, _ in frame.returns[:-1])  # the last is for running off the end
+    if not (is_number and starts_alike and run.timeline.follows(run.timeline.all(anchor.spot.guard), returned)):
         return False
     if not editor.always_returns(definition(editor, frame.function)):
         return False
