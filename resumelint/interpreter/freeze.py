@@ -1,7 +1,5 @@
 """Turns the machine that has finished a walk into a `Trace`."""
 
-from __future__ import annotations
-
 from types import MappingProxyType
 
 from resumelint.interpreter.machine import Machine

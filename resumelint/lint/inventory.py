@@ -1,7 +1,5 @@
 """What was understood of a run: each piece of state, where it is built, saved and restored, and what was not seen."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The places that a finding points to besides its own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from resumelint.checks.hazard import Hazard

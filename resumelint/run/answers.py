@@ -1,7 +1,5 @@
 """Yes, no or unknown, with the evidence."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from resumelint.trace.events import Place

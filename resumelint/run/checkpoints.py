@@ -1,7 +1,5 @@
 """Which saves and loads are checkpoints, which load reads which save, and where a loaded value comes from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -49,6 +47,7 @@ class Checkpoints:
         self.is_loaded = Reach(self._is_read_in)
         """Whether a value is computed from a checkpoint."""
         self.sources = cache(self._sources)
+        self._entries = cache(self._entries_under)
         self.is_own = cache(self._is_own)
         self.saves = self.find_saves()
 
@@ -154,12 +153,16 @@ class Checkpoints:
     def _origins_of(self, value: Value) -> list[Origin]:
         if value not in self._origins:
             found = self._origins[value] = []
-            for part in descendants(value, stop=lambda each: not self.is_loaded(each) or self.origin(each) is not None):
+            for part in filter(self.is_loaded, descendants(value, self.ends_search)):
                 if origin := self.origin(part):
                     found += [origin, *(each for extra in part.absorbed for each in self._absorbed(extra))]
                 elif isinstance(part, Snapshot) and self._is_read_in(part):
                     found += self._origins_of(part.owner)
         return self._origins[value]
+
+    def ends_search(self, value: Value) -> bool:
+        """No further item of a checkpoint is to be found within the value."""
+        return not self.is_loaded(value) or self.origin(value) is not None
 
     def _absorbed(self, extra: Value) -> list[Origin]:
         return [Origin(part, ()) for part in descendants(extra) if isinstance(part, Loaded)]
@@ -202,10 +205,13 @@ class Checkpoints:
         """The entries that hold the item, or that the item lies within."""
         return [
             (save, entry)
-            for save in self.sources(origin.root)
-            for entry in save.entries
-            if entry.keys and all(map(_same_key, entry.keys, origin.keys)) and self._timeline.possible(entry.guard)
+            for save, entry in self._entries(origin.root, origin.keys[:1])
+            if all(map(_same_key, entry.keys, origin.keys)) and self._timeline.possible(entry.guard)
         ]
+
+    def _entries_under(self, root: Value, keys: tuple[object, ...]) -> list[tuple[Event, Entry]]:
+        entries = ((save, entry) for save in self.sources(root) for entry in save.entries if entry.keys)
+        return [(save, entry) for save, entry in entries if all(map(_same_key, entry.keys, keys))]
 
     def lacks(self, origin: Origin) -> bool:
         """It is certain that no save which this load may read writes the key."""
@@ -249,13 +255,18 @@ class Checkpoints:
     @cached_property
     def _keys_used(self) -> dict[Value, set[object]]:
         used: dict[Value, set[object]] = {}
-        read = dict.fromkeys(event.value for event in self._timeline.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN))
-        for each in (each for each in read if isinstance(each, Term | Choice) and self.is_loaded(each)):
-            for value in self._timeline.values(each):
-                origin = self.origin(value.args[0] if is_term(value, "int", "+") and isinstance(value, Term) else value)
-                if origin and origin.keys:
-                    used.setdefault(origin.root, set()).add(origin.keys[0])
+        # Working out which options are possible is dear, so it is done only where one of them is an item.
+        has_item = Reach(lambda value: bool(self._item(value)), lambda value: not isinstance(value, Choice | Carried))
+        for read in {event.value for event in self._timeline.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN)}:
+            options = self._timeline.values(read) if isinstance(read, Term | Choice) and has_item(read) else []
+            for origin in filter(None, map(self._item, options)):
+                used.setdefault(origin.root, set()).add(origin.keys[0])
         return used
+
+    def _item(self, value: Value) -> Origin | None:
+        """The item that the value is, as it stands or as a number."""
+        origin = self.origin(value.args[0] if isinstance(value, Term) and value.op in ("int", "+") else value)
+        return origin if origin and origin.keys else None
 
     def keys_read(self, root: Value) -> set[object]:
         return self._keys_used.get(root, set())

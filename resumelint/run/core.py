@@ -1,7 +1,5 @@
 """A training loop with its resume: what is read, from which saves, and under what condition."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from resumelint.project.versions import Versions

@@ -1,7 +1,5 @@
 """A script that keeps its checkpoint in one of two formats, chosen by a setting, resumes in two separate ways."""
 
-from __future__ import annotations
-
 from resumelint.run.timeline import Timeline
 from resumelint.trace.events import Event
 from resumelint.trace.logic import Guard

@@ -1,7 +1,5 @@
 """How tests such as `"scaler" in checkpoint` come out on a resume, given what the run writes."""
 
-from __future__ import annotations
-
 from resumelint.run.checkpoints import Checkpoints, Origin
 from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline

@@ -1,7 +1,5 @@
 """How far the number that a resume starts its loop from is from the turn that should come next."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from resumelint.run.arithmetic import sums

@@ -1,7 +1,5 @@
 """Fills in, for each piece of state, where one run uses, saves and restores it."""
 
-from __future__ import annotations
-
 from resumelint.run.restores import is_resume_restore
 from resumelint.run.states import State, contents, sources, tensors_in
 from resumelint.run.training import Training

@@ -1,7 +1,5 @@
 """What a run does with the list of its checkpoints: the order it puts them in, which it reads, and which it removes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -44,11 +42,9 @@ def text_orders(run: Run) -> Iterator[TextOrder]:
             for load in loads
             if chosen(load.path) and not _is_the_only_one(run, pick)
         ]
-        uses += [
-            (removal, _listed_saves(run, pick.subject))
-            for removal in run.timeline.events(Kind.REMOVE)
-            if _goes_by_position(run, removal, pick, chosen)
-        ]
+        listed = [save for save in _listed_saves(run, pick.subject) if _is_out_of_order(run, save)]
+        removals = run.timeline.events(Kind.REMOVE) if listed else []
+        uses += [(removal, listed) for removal in removals if _goes_by_position(run, removal, pick, chosen)]
         for use, saves in uses:
             if numbered := [save for save in saves if _is_out_of_order(run, save)]:
                 yield TextOrder(pick, numbered[0], use)

@@ -1,7 +1,5 @@
 """The loaders that training draws its batches from: what orders them, and how a resume finds its place in them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Finding the training loops of a walk, each of which is a run."""
 
-from __future__ import annotations
-
 from resumelint.project.versions import Versions
 from resumelint.run.checkpoints import Checkpoints
 from resumelint.run.formats import alternatives

@@ -1,7 +1,5 @@
 """What a value is when the script runs with its options as they come, or with one of the choices that it offers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from resumelint.libraries.flags import variable_for

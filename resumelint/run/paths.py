@@ -4,8 +4,6 @@ A path becomes a pattern: its literal text, one private character for each unkno
 whatever changes as training goes on or comes from listing a folder.
 """
 
-from __future__ import annotations
-
 import re
 from enum import IntEnum
 from fnmatch import fnmatchcase

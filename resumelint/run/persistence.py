@@ -1,7 +1,5 @@
 """Whether a piece of state is saved, and whether it is restored."""
 
-from __future__ import annotations
-
 from resumelint.run.answers import NO, Answer
 from resumelint.run.checkpoints import Origin, is_text
 from resumelint.run.context import is_within

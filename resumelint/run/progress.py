@@ -1,7 +1,5 @@
 """Which values tell how far training had come: those from a checkpoint, or from a checkpoint's name."""
 
-from __future__ import annotations
-
 from resumelint.run.checkpoints import Checkpoints
 from resumelint.run.paths import Match
 from resumelint.run.states import Roles

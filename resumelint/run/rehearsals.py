@@ -1,7 +1,5 @@
 """Scripts that play the interrupted run and the resumed one in turn, as the few lines in a bug report do."""
 
-from __future__ import annotations
-
 from resumelint.run.paths import Match
 from resumelint.run.timeline import Timeline
 from resumelint.run.training import Training

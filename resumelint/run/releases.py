@@ -1,7 +1,5 @@
 """What a library does in the releases that the project allows."""
 
-from __future__ import annotations
-
 from packaging.specifiers import SpecifierSet
 
 from resumelint.run.training import Training

@@ -1,7 +1,5 @@
 """Which restores put back stored state before training, and which of them make a run a resumed one."""
 
-from __future__ import annotations
-
 from resumelint.run.checkpoints import is_text
 from resumelint.run.paths import Match
 from resumelint.run.rehearsals import carried_states

@@ -1,7 +1,5 @@
 """A `Run`: one training loop, with its state, its checkpoints and its data. Rules ask their questions of this."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from resumelint.run import persistence

@@ -1,7 +1,5 @@
 """The ways in which a script finds its place in the data again without the loader's own state."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import Enum, auto
 

@@ -1,7 +1,5 @@
 """When an optimizer, a scaler or a scheduler has state that a resume would lose."""
 
-from __future__ import annotations
-
 from resumelint.run.run import Run
 from resumelint.run.states import State, contents, sources
 from resumelint.trace.events import Event, Kind

@@ -36,9 +36,9 @@ class Timeline:
         self._algebra = algebra or trace.algebra()
         self.logic = self._algebra.logic
         self.none = self._algebra.none
-        self.world = world
+        self.world = self.logic.both(world, trace.assumed) or world
         """What is known to hold on a resume, such as that a key which the run writes is in the checkpoint."""
-        self.assume(trace.assumed)
+        self._index()
 
     def within(self, world: Guard) -> Timeline:
         """The same trace, in another world."""
@@ -46,7 +46,11 @@ class Timeline:
 
     def assume(self, condition: Guard) -> None:
         """Narrow the world, and forget the events that can then no longer happen."""
-        self.world = self.logic.both(self.world, condition) or self.world
+        if (world := self.logic.both(self.world, condition)) not in (NEVER, self.world):
+            self.world = world
+            self._index()
+
+    def _index(self) -> None:
         self._possible: dict[tuple[Guard, ...], bool] = {}
         self._by_kind: dict[Kind, list[Event]] = defaultdict(list)
         self._by_subject: dict[Value | None, list[Event]] = defaultdict(list)

@@ -1,7 +1,5 @@
 """One training loop, and the events round it. Whether and how it resumes is worked out from this."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property
 
 from resumelint.project.versions import Verdict, Versions

@@ -1,7 +1,5 @@
 """Whether a number counts batches or optimizer steps, which differ under gradient accumulation."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
 
 from resumelint.run.counters import Counter

@@ -1,7 +1,5 @@
 """Whether a load would refuse a value: does it use torch's weights-only unpickler, and what does that accept?"""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -14,7 +12,7 @@ from resumelint.run.options import exported
 from resumelint.run.releases import call_has
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
-from resumelint.trace.logic import Guard
+from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
     UNKNOWN_KEY,
     Carried,
@@ -88,9 +86,10 @@ def first_refused(run: Core, load: Event, save: Event) -> tuple[Entry, str] | No
         return None
     answers = {registered: restricts(run, load, registered) for registered in (False, True)}
     registered = _registered_keys(run, save)
+    numbers: dict[Value, Refusal] = {}
     for entry in save.entries:
         if answers[entry.keys[:1] in registered] and not _is_only_spread(entry):
-            found = _Contents(run, entry.guard).value(entry.value)
+            found = _Contents(run, entry.guard, numbers=numbers).value(entry.value)
             if found.refused:
                 return entry, found.what
     return None
@@ -164,9 +163,13 @@ class _Contents:
     Nearly every function of numpy gives one of its types. A finding needs the model to say so; a `wary` fix does not.
     """
 
-    def __init__(self, run: Core, guard: Guard, wary: bool = False) -> None:
+    def __init__(
+        self, run: Core, guard: Guard, wary: bool = False, numbers: dict[Value, Refusal] | None = None
+    ) -> None:
         self._run, self._timeline, self._guard, self._wary = run, run.timeline, guard, wary
         self._seen: set[Value] = set()
+        self._numbers = {} if numbers is None else numbers
+        """What holds of each number whatever the condition. Every optimizer that a flag may choose has the same."""
 
     def value(self, value: Value | None, depth: int = 0) -> Refusal:
         if depth > _DEEPEST:
@@ -289,7 +292,12 @@ class _Contents:
         """One of unknown origin is Python's own, unless it comes straight from numpy or from code not in sight."""
         if value is None or self._run.states_in(value):
             return ACCEPTED
-        if (answer := _Contents(self._run, self._guard, self._wary).value(value)).refused:
+        if value not in self._numbers:
+            self._numbers[value] = _Contents(self._run, ALWAYS, self._wary).value(value)
+        if (
+            self._numbers[value].refused
+            and (answer := _Contents(self._run, self._guard, self._wary).value(value)).refused
+        ):
             return answer
         for part in descendants(value, lambda part: is_term(part, *_GIVE_ANOTHER_TYPE)):
             if (name := _callee(part)) and (isinstance(part, Object) or name.startswith("numpy.")):

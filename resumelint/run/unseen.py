@@ -1,7 +1,5 @@
 """Code that is not in sight: what it makes, what it gets hold of, and so what it may save or restore."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from resumelint.run.answers import NO, Answer, not_followed
@@ -95,12 +93,22 @@ class Unseen:
         its_state = self._saved_state_of(state)
         if any(its_state(extra) for each in state.members if isinstance(each, DictValue) for extra in each.absorbed):
             return True
-        events = run.timeline.events(Kind.CALL, Kind.STORE, Kind.MUTATE, Kind.BUILD, Kind.RESTORE, Kind.SAVE)
         return any(
             any(map(its_state, _could_reach(run, state, event)))
             and run.timeline.possible(event.guard, state.built_guard)
-            for event in filter(run.before, events)
+            for event in self._given_loaded
         )
+
+    @cached_property
+    def _given_loaded(self) -> list[Event]:
+        """Where something from a checkpoint is passed on before training."""
+        run = self._run
+        events = run.timeline.events(Kind.CALL, Kind.STORE, Kind.MUTATE, Kind.BUILD, Kind.RESTORE, Kind.SAVE)
+        return [
+            each
+            for each in events
+            if run.before(each) and any(map(run.checkpoints.is_loaded, (each.value, *(each.args or ()))))
+        ]
 
     def _saved_state_of(self, state: State) -> Reach:
         checkpoints = self._run.checkpoints
@@ -117,7 +125,7 @@ class Unseen:
             files = checkpoints.sources(origin.root) if origin.root in self._loaded else []
             return any(save in files for save, _ in state.saves) and (bool(keys) or len(files) == 1)
 
-        return Reach(is_its_state, lambda value: not checkpoints.is_loaded(value) or bool(checkpoints.origin(value)))
+        return Reach(is_its_state, checkpoints.ends_search)
 
     def _goes_with_optimizer(self, state: State) -> bool:
         """A model goes to all sorts of code. What also gets its optimizer, or gives the checkpoint, may load it."""

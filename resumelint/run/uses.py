@@ -1,7 +1,5 @@
 """What a number that changes in the loop is used for."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from resumelint.run.training import Training

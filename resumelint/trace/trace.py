@@ -1,7 +1,5 @@
 """What the interpreter hands over. Everything that is said about a run is worked out from this alone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
