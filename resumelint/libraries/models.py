@@ -85,13 +85,14 @@ class Models:
 
     def find(self, name: str) -> ClassModel | CallModel | None:
         if name not in self._found:
-            table: dict[str, ClassModel | CallModel] = {**self.functions, **self.classes}
-            if name in table:
-                self._found[name] = table[name]
-            else:
-                fitting = [key for key in table if "*" in key and fnmatchcase(name, key)]
-                self._found[name] = table[max(fitting, key=len)] if fitting else None
+            fitting = (key for key in self._patterns if fnmatchcase(name, key))
+            key = name if self.names(name) else max(fitting, key=len, default="")
+            self._found[name] = self.classes.get(key) or self.functions.get(key)
         return self._found[name]
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return [key for key in (*self.functions, *self.classes) if "*" in key]
 
     def is_class_name(self, word: str) -> bool:
         return word in self._class_names

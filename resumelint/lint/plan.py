@@ -13,6 +13,7 @@ from resumelint.lint.memory import Surveys
 from resumelint.lint.tasks import Task, internal_error
 from resumelint.project.discovery import matches_exclude
 from resumelint.results import FileResult, RunResult, RunSummary
+from resumelint.source.stack import on_deep_stack
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 
@@ -36,10 +37,13 @@ class Plan:
         self._tasks: dict[Path, Task] = {}
         self.consulted: dict[Path, Settings] = {}
         """The settings of the other files that were considered."""
+        on_deep_stack(lambda: self._add(files))  # or each parse would start a thread of its own
 
+    def _add(self, files: Sequence[Path]) -> None:
+        surveys = self._surveys
         targets: dict[tuple[Settings, frozenset[Path]], list[Path]] = {}
         for path in files:
-            settings = settings_for(path)
+            settings = self._settings_for(path)
             if self._add_named(path, settings):
                 targets.setdefault((settings, surveys[settings].scope(path)), []).append(path)
         for (settings, scope), paths in targets.items():

@@ -11,11 +11,10 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
-from resumelint.project.graph import Graph
-from resumelint.project.summary import Summary
+from resumelint.project.graph import Graph, spread
 from resumelint.source.encoding import decode_leniently
 from resumelint.source.text import UnreadableError, is_notebook
 from resumelint.source.workspace import Workspace
@@ -25,17 +24,6 @@ _FEW_MODULES = 8
 _MAY_IMPORT = re.compile(rb"(?:from|import)\b[^\n(\\]*(?:\\\s*[^\n(\\]*)*(?:\([^)#]*(?:#[^\n]*[^)#]*)*)?")
 _RELATIVE = re.compile(rb"from[\s\\]*\.")
 _WORD = re.compile(rb"\w+")
-
-
-class _Leads(NamedTuple):
-    """The words that lead from some file to a target."""
-
-    names: frozenset[str] = frozenset()
-    modules: frozenset[str] = frozenset()
-
-    def in_code(self, summary: Summary) -> bool:
-        chains = (name.removesuffix(".__dict__").split(".") for name in summary.uses)
-        return any(chain[-1] in self.modules or not self.names.isdisjoint(chain) for chain in chains)
 
 
 class Callers:
@@ -50,16 +38,19 @@ class Callers:
         """The files of `scope`, outside `known`, that may use one of the targets, directly or not."""
         if all(path in known for path in scope):
             return []
-        files = {path: self._graph.file(path) for path in targets}
-        found = {path: _Leads(frozenset([*file.named, *file.bound])) for path, file in files.items()}
-        pending = dict.fromkeys(found)
-        while pending:
-            path = pending.popitem()[0]
-            module, leads = path.parent.name if path.name == "__init__.py" else path.stem, found[path]
+        found = {path: {*self._graph.file(path).named, *self._graph.file(path).bound} for path in targets}
+        own = set(found)
+        fresh = {path: set(names) for path, names in found.items()}
+        while fresh:
+            path = next(iter(fresh))
+            module, names = path.parent.name if path.name == "__init__.py" else path.stem, fresh.pop(path)
             for other in () if is_notebook(path) else self._importers(module, scope):
-                before = found.get(other, _Leads())
-                if self._may_use(other, module, leads) and (now := self._add(other, before, module, leads)) != before:
-                    found[other], pending[other] = now, None
+                if other in own or not (other in found or self._may_use(other, module, names)):
+                    continue
+                if new := self._taken(other, module, names) - found.get(other, set()):
+                    new = self._with_users(other, new) - found.get(other, set())
+                    found.setdefault(other, set()).update(new)
+                    fresh.setdefault(other, set()).update(new)
         return sorted((path for path in found if path not in known), key=str)
 
     def imports(self, path: Path, module: str) -> bool:
@@ -67,31 +58,33 @@ class Callers:
             return False
         return any(each.path[0] == module and not each.level for each in self._graph.file(path).imports)
 
-    def _add(self, path: Path, before: _Leads, module: str, leads: _Leads) -> _Leads:
-        """What leads to a target in this file, once these words of that module do."""
-        file, names, modules = self._graph.file(path), set(before.names), set(before.modules)
-        for each in file.imports:
-            full = (*path.parts[-1 - each.level :][: bool(each.level)], *each.path, "*")
-            for taken in {full[at + 1] for at, word in enumerate(full[:-1]) if word == module}:
-                if taken in leads.names or not leads.names:
-                    names.add(each.bound)
-                if taken in ("*", *leads.modules) or "." in each.bound:
-                    names |= leads.names
-                    modules |= {*leads.modules, module, each.bound}
-        if names == before.names and modules == before.modules:
-            return before
+    def _taken(self, path: Path, module: str, names: set[str]) -> set[str]:
+        """What a file calls these names of that module, or the module itself."""
+        taken = set()
+        for each in self._graph.file(path).imports:
+            full = (*path.parts[-1 - each.level :][:1], *each.path) if each.level else each.path
+            if module in full:
+                following = {after for word, after in pairwise((*full, "")) if word == module}
+                if "*" in following:
+                    taken |= names
+                elif "" in following or "." in each.bound or following & names or not names:
+                    taken.add(each.bound.partition(".")[0])
+        return taken
 
-        while True:
-            now = _Leads(frozenset(names), frozenset([*modules, "globals"]))
-            if now.in_code(file.on_import):
-                names.update(file.named, file.bound)  # to use any of its names is to run its top level
-            names.update(name for name, parts in file.named.items() if any(map(now.in_code, parts)))
-            if names == now.names:
-                return _Leads(now.names, frozenset(modules))
+    def _with_users(self, path: Path, names: set[str]) -> set[str]:
+        file = self._graph.file(path)
+        users: dict[str, list[str]] = {}
+        for name, parts in file.named.items():
+            for used in {root for part in parts for root in part.roots}:
+                users.setdefault(used, []).append(name)
+        found = set(spread([*names, *users.get("globals", ())], lambda name: users.get(name, ())))
+        # To use any of a file's names is to run its top level.
+        return {*found, *file.named, *file.bound} if found & file.on_import.roots else found
 
-    def _may_use(self, path: Path, module: str, leads: _Leads) -> bool:
-        code, words = self.code(path), (*leads.names, *leads.modules)
-        if not words or not module.isascii() or any(not word.isascii() or word.encode() in code for word in words):
+    def _may_use(self, path: Path, module: str, names: set[str]) -> bool:
+        """With no names, the module could not be parsed, and any import of it counts."""
+        code = self.code(path)
+        if not names or not module.isascii() or any(not name.isascii() or name.encode() in code for name in names):
             return True
         as_a_whole = rb"%b\b(?!\.[A-Za-z]| import [\w(])" % re.escape(module.encode())
         return bool(re.search(as_a_whole, code)) or (module in path.parts and b"*" in code)

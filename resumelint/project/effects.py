@@ -55,6 +55,7 @@ class Effect(Flag):
     """Builds, changes, saves or restores training state."""
 
 
+_NONE = Effect.NONE
 _OF_CALLS = {
     Effect.BUILD: "prepare register add_hook keep_arguments",
     Effect.SEED: "seed",
@@ -86,7 +87,7 @@ _SETTINGS_FORMATS = ("json", "yaml")
 
 
 def combined(effects: Iterable[Effect]) -> Effect:
-    return reduce(or_, set(effects), Effect.NONE)
+    return reduce(or_, [each for each in effects if each is not _NONE], _NONE)
 
 
 class Effects:

@@ -45,7 +45,7 @@ def users(graph: Graph, path: Path) -> dict[str, list[str]]:
     definitions = graph.file(path).definitions
     found: dict[str, list[str]] = {name: [] for name in definitions}
     for name, each in definitions.items():
-        for used in {dotted.partition(".")[0] for dotted in each.summary.uses} & found.keys() - {name}:
+        for used in each.summary.roots & found.keys() - {name}:
             found[used].append(name)
     return found
 

@@ -18,6 +18,8 @@ _NO_EXPRESSIONS = frozenset(
 )
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
+_HINTED = Effect.TRAINER | Effect.POSITION
+"""What an annotation tells. A parameter is not built where it is declared."""
 _NO_NAMES = frozenset[str]()
 
 
@@ -143,7 +145,7 @@ class _Pass:
         self._imports: list[Import] = []
         self._bound: dict[str, list[Import]] = {}
         self._defined: dict[_Defining, _Scope] = {}
-        self._of_name = cache(lambda name: effects.of_names(library_names(name, self._bound)))
+        self._of_name: dict[str, Effect] = {}
 
     def file(self, tree: ast.Module) -> FileSummary:
         on_import, on_start, whole = _Scope(), _Scope(), _Scope()
@@ -259,16 +261,22 @@ class _Pass:
             return self._effects.of_method.get(node.func.attr) is Effect.SHOW
         return self._effects.of_name(f"builtins.{dotted(node.func)}") is Effect.SHOW
 
+    def _of_names(self, names: set[str]) -> list[Effect]:
+        for name in names.difference(self._of_name):
+            self._of_name[name] = self._effects.of_names(library_names(name, self._bound))
+        return [self._of_name[name] for name in names]
+
     def _finish(self, scope: _Scope) -> Summary:
         of_method = self._effects.of_method
-        effects = combined(
-            [*map(self._of_name, scope.uses), *map(of_method.__getitem__, scope.methods & of_method.keys())]
-        )
-        hinted = combined(map(self._of_name, scope.hints)) & (Effect.TRAINER | Effect.POSITION)
+        effects = [
+            scope.effects,
+            *self._of_names(scope.uses),
+            *(of_method[each] for each in scope.methods if each in of_method),
+        ]
+        effects += [each & _HINTED for each in self._of_names(scope.hints) if each is not Effect.NONE]
         scope.uses |= scope.hints
         sets: dict[str, Any] = {name: frozenset(getattr(scope, name)) or _NO_NAMES for name in _SETS if name != "hints"}
-        stores = tuple(scope.stores)
-        return Summary(scope.effects | effects | hinted, **sets, stores=stores, yields=scope.yields, work=scope.work)
+        return Summary(combined(effects), **sets, stores=tuple(scope.stores), yields=scope.yields, work=scope.work)
 
 
 def _definition(node: _Defining, summaries: dict[_Defining, Summary]) -> Definition:

@@ -51,6 +51,11 @@ class Summary:
     work: int = 0
     """How many statements compute what it returns, yields or stores. What it shows or discards is free."""
 
+    @property
+    def roots(self) -> set[str]:
+        """The first part of each name that it uses."""
+        return {name.partition(".")[0] for name in self.uses}
+
 
 NOTHING = Summary()
 
