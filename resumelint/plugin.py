@@ -6,7 +6,7 @@ A plugin is a module with a list `RULES` of `Rule`, registered in the entry poin
 a whole. Of the classes that describe a training run, only these members are. The others change without notice.
 
     Run: resumes, several_processes, with_role, events, saves, checkpoint, restore, before, inside
-    State (also called Thing): name, role, built, active, saved, restored, restores, hidden, has
+    State: name, role, built, active, saved, restored, restores, hidden, has
     Event: kind, place, time
     Kind: BACKWARD, STEP, SET_EPOCH, SEED, DRAW, CAPTURE, RESTORE, SAVE, LOAD
     Place: location, code, node, argument, callers

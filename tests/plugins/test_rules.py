@@ -134,7 +134,7 @@ def test_the_public_members_are_there_and_mean_what_the_manual_says(team):
     lint(team(PROBE, WITH_RSM305))
     [run] = sys.modules[team.plugin].RUNS
     [optimizer], [save] = run.with_role("optimizer"), run.saves
-    samples = {"Run": run, "Thing": optimizer, "Event": save, "Kind": plugin.Kind, "Place": save.place}
+    samples = {"Run": run, "State": optimizer, "Event": save, "Kind": plugin.Kind, "Place": save.place}
     assert PUBLIC.keys() == samples.keys()
     assert [member for name in PUBLIC for member in PUBLIC[name] if not hasattr(samples[name], member)] == []
 
