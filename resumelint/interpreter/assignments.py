@@ -27,11 +27,13 @@ def as_flag(vm: Machine, value: Value) -> Value:
     """A constant at the top of a script or in a settings class, which its user may be meant to edit."""
     if not isinstance(value, Const) or not (value.value in (None, "") or isinstance(value.value, bool)):
         return value
+    vm.flag_read = True
     return Term("setting", (value,)) if vm.open_flags else value
 
 
 def open_constants(vm: Machine) -> None:
     for cell in vm.frame.cells.values() if vm.frame.outer is None else ():
+        cell.is_flag = True
         cell.options = [
             (guard, Term("setting", (value,)) if isinstance(value, Const) else value) for guard, value in cell.options
         ]

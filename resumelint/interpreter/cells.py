@@ -37,6 +37,7 @@ def presence(vm: Machine, cell: Cell | None) -> Guard:
 
 def read(vm: Machine, cell: Cell, changing: bool = False) -> Value:
     """What the cell holds here. `changing` says that it is about to be written."""
+    vm.flag_read |= cell.is_flag
     if vm.reads is not None:
         vm.reads.append(cell)
     if vm.loops and cell.loops is not vm.loops:
@@ -55,6 +56,7 @@ def write(vm: Machine, cell: Cell, value: Value) -> None:
         kept = [(without(presence(vm, cell), guard), vm.term("any", *(old for _, old in kept)))]
     cell.options = [(guard, value), *kept]
     cell.loops = vm.loops
+    cell.is_flag |= vm.flag_read and isinstance(value, Const | Term | Choice)
     cell.writes.append(vm.emit(Kind.ASSIGN, value=value, cell=cell))
     if value.tracked and isinstance(cell.owner, Value):
         cell.owner.tracked = True

@@ -29,6 +29,7 @@ from resumelint.trace.values import (
 
 _KEYWORDS = {"None": None, "True": True, "False": False}
 _SYMBOLS = {"Add": "+", "Subtract": "-", "Multiply": "*", "Divide": "/", "FloorDivide": "//", "Modulo": "%"}
+_MINUS = cst.Subtract()
 _FOLD: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -129,7 +130,11 @@ def _unary(vm: Machine, node: cst.UnaryOperation) -> Value:
     value = evaluate(vm, node.expression)
     if isinstance(node.operator, cst.Not):
         return vm.const(not value.value) if isinstance(value, Const) else vm.term("not", value)
-    return binary(vm, cst.Subtract(), vm.const(0), value) if isinstance(node.operator, cst.Minus) else value
+    if not isinstance(node.operator, cst.Minus):
+        return value
+    if isinstance(value, Const) and isinstance(value.value, int | float):
+        return vm.const(-value.value)
+    return binary(vm, _MINUS, vm.const(0), value)
 
 
 def _either(vm: Machine, test: Value, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:

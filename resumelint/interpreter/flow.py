@@ -67,7 +67,7 @@ def walk_if(vm: Machine, node: cst.If) -> None:
     else:
         vm.place = place.at(node.test)
         holds = truth(vm, test)
-        if holds in (NEVER, ALWAYS) and not vm.loops:
+        if holds in (NEVER, ALWAYS) and vm.flag_read and not vm.loops:
             vm.record.settled.add(vm.frame.function or vm.frame.file)
         _branches(vm, holds, yes, no)
 

@@ -67,7 +67,7 @@ class Record:
     reached: set[str] = field(default_factory=set)
     """The top-level functions and classes that it came to."""
     settled: set[Function | ParsedFile] = field(default_factory=set)
-    """The code in which a constant decided a test, outside all loops."""
+    """The code in which a flag decided a test, outside all loops."""
 
 
 @dataclass
@@ -98,6 +98,8 @@ class Machine(Algebra):
         """The `for` statements whose bodies are being walked inside the loops of their generators."""
         self.reads: list[Cell] | None = None
         """While the expression of a `for` is evaluated, the cells that it reads."""
+        self.flag_read = False
+        """The current statement has read a cell that `is_flag`."""
         self.unrolled = 1
         """How many times over the current statement is walked, by loops over known items."""
         self.idle = 0

@@ -78,6 +78,7 @@ def value_of(vm: Machine, cell: Cell, changing: bool = False) -> Value:
     for _, held in cell.options:
         if isinstance(held, Deferred):
             cell.options = [(guard, settled(value)) for guard, value in cell.options]
+            cell.is_flag |= vm.flag_read
             break
     return cells.read(vm, cell, changing)
 

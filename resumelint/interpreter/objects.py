@@ -178,6 +178,7 @@ def replaced(vm: Machine, original: Value, changes: Arguments) -> Value:
 
 def _default(vm: Machine, declared: Value | None) -> Value:
     declared = names.settled(declared) if declared else None
+    vm.flag_read |= isinstance(declared, Const)
     if isinstance(declared, Term) and declared.op == "field":
         return calls.call(vm, declared.args[0], Arguments())
     return declared or Value()
@@ -246,6 +247,7 @@ def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -
 
 
 def _own_attribute(vm: Machine, base: Value, member: Value, name: str, changing: bool) -> Value:
+    vm.flag_read |= isinstance(member, Const)
     if not isinstance(base, Object):
         return bind(vm, member, base.instance if isinstance(base, Super) else base)
     if isinstance(member, Function) and "cached_property" in member.decorators:

@@ -17,14 +17,16 @@ from resumelint.trace.values import Arguments, Class, Function, Object, Partial
 
 
 def block(vm: Machine, piece: Piece, body: Sequence[Statement]) -> None:
+    flag_read = vm.flag_read
     for statement in small_statements(body):
         if not vm.guard:
-            return
+            break
         handler = _HANDLERS.get(type(statement))
         if handler:
             vm.budget.count_statement()
-            vm.place = Place(piece, statement, vm.frame, statement)
+            vm.place, vm.flag_read = Place(piece, statement, vm.frame, statement), False
             handler(vm, statement)
+    vm.flag_read |= flag_read
 
 
 def _expression(vm: Machine, node: cst.Expr) -> None:

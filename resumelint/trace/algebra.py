@@ -142,8 +142,10 @@ class Algebra:
         return (tests & ~self.logic.support(self.guard)).bit_count()
 
     def narrow(self, value: Value) -> Value:
-        if isinstance(value, Choice) and not all(self.logic.meet(guard, self.guard) for guard, _ in value.options):
-            return self.choice(value.options)
+        if isinstance(value, Choice):
+            for guard, _ in value.options:
+                if not self.logic.meet(guard, self.guard):
+                    return self.choice(value.options)
         return value
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:

@@ -51,6 +51,8 @@ class Cell:
     writes: list[Event] = field(default_factory=list)
     loops: tuple[Loop, ...] = ()
     """The loops in whose current turn `options` is known to hold."""
+    is_flag: bool = False
+    """It has held a constant that the user may be meant to edit, or something made from one."""
 
 
 @dataclass(eq=False, repr=False)
