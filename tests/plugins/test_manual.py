@@ -39,8 +39,11 @@ def test_the_traits_are_those_that_a_model_may_name():
 
 
 def test_the_budgets_are_those_in_the_source():
-    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "resumelint/analysis").rglob("*.py"))
-    limits = {name: int(value) for name, value in re.findall(r"^(MAX_\w+) = ([\d_]+)$", source, re.MULTILINE)}
-    stated = re.findall(r"\| ([\d,]+) \(`(MAX_\w+)`\) \|", page("docs/limits.md"))
-    assert len(stated) > 5
+    limits = {
+        f"{path.stem}.{name}": int(value)
+        for path in (ROOT / "resumelint").rglob("*.py")
+        for name, value in re.findall(r"^([A-Z_]+) = ([\d_]+)$", path.read_text(encoding="utf-8"), re.MULTILINE)
+    }
+    stated = re.findall(r"\| ([\d,]+) \(`([\w.]+)`\) \|", page("docs/limits.md"))
     assert {name: int(value.replace(",", "")) for value, name in stated} == {name: limits[name] for _, name in stated}
+    assert {name for name in limits if ".MAX_" in name and not name.startswith("limits.")} <= {n for _, n in stated}

@@ -1,5 +1,7 @@
 """The fixes for counters and best scores, on shapes that the fixtures do not have."""
 
+import pytest
+
 from tests.repairs.state_scripts import HEAD, SGD, in_order, script
 
 RECORD = 'if score > best:\n    best = score\n    torch.save(model.state_dict(), "best.pt")'
@@ -98,6 +100,7 @@ def test_a_range_that_starts_from_a_setting_has_the_setting_assigned(repaired):
     assert 'args.start = ckpt["epoch"] + 1' in repaired(text, "RSM401")
 
 
-def test_an_infinite_first_value_below_the_resume_moves_above_it(repaired):
-    text = script(setup=SGD, late='best, runs = float("-inf"), 0', end=f"score = evaluate()\n{RECORD}")
+@pytest.mark.parametrize("lowest", ['float("-inf")', '-float("inf")'])
+def test_an_infinite_first_value_below_the_resume_moves_above_it(lowest, repaired):
+    text = script(setup=SGD, late=f"best, runs = {lowest}, 0", end=f"score = evaluate()\n{RECORD}")
     assert in_order(repaired(text, "RSM404"), "best, runs =", "if os.path.exists", 'best = ckpt.get("best", best)')
