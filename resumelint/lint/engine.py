@@ -58,7 +58,7 @@ class _Analysis:
 
     def result(self) -> FileResult:
         runs = tuple(result for root, vm, found in self.walks() for result in self._results(root, vm, found))
-        for vm, found in self._walked:
+        for vm, found in () if self.settings.plugins else self._walked:  # a plugin may keep a run
             discard(vm, *found, *(run.timeline for run in found))
         unreadable = tuple(error.finding() for error in self.project.unreadable.values())
         return FileResult(runs, unreadable, tuple(dict.fromkeys(self.errors)))
