@@ -134,5 +134,26 @@ def definitions_into_module(source, rng):
     }
 
 
+_HARMLESS = (
+    "print('.')",
+    "print('resume: load_state_dict, optimizer.step(), yield')",
+    "'Restores the scheduler from the checkpoint, with Dropout.'",
+    "unused_loader = 1",
+    "pass",
+)
+_COMMENTS = ("# optimizer.step(); torch.save(state)", "# global epoch; self.step = 0", "# resume Trainer( yield")
+
+
+def reword(source, rng):
+    """Meaningless local names, twenty harmless statements in every function, and a comment on every line."""
+    tree = ast.parse(rename_variables(source, rng)["train.py"])
+    for node in ast.walk(tree):
+        # A body that only raises or passes marks an abstract method.
+        if isinstance(node, ast.FunctionDef) and not isinstance(node.body[-1], ast.Raise | ast.Pass):
+            for statement in rng.choices(_HARMLESS, k=20):
+                node.body.insert(rng.randrange(len(node.body)), ast.parse(statement).body[0])
+    return "".join(f"{line}  {rng.choice(_COMMENTS)}\n" for line in ast.unparse(tree).splitlines())
+
+
 IN_PLACE = [rename_variables, alias_imports]
 MOVES = [into_function, into_class, into_module, definitions_into_module]

@@ -43,6 +43,39 @@ def test_the_same_rules_fire(case, move, seed, tmp_path):
     assert [run.resumes for run in after.runs] == [run.resumes for run in before.runs]
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("rule", sorted({case.rule for case in SCRIPTS}))
+def test_wording_changes_no_finding(rule, seed, tmp_path):
+    rng = random.Random(f"{rule} {seed}")
+    case = rng.choice([case for case in SCRIPTS if case.rule == rule])
+    files = rewrites.definitions_into_module(case.script.read_text(encoding="utf-8"), rng)
+    before = lint(write(copy(case, tmp_path), files), strict=True)
+    reworded = {name: rewrites.reword(text, rng) for name, text in files.items()}
+    after = lint(write(tmp_path, reworded), strict=True)
+    assert codes(after) == codes(before), f"{case.id}\nbefore:\n{concise(before)}\nafter:\n{concise(after)}"
+    assert [run.resumes for run in after.runs] == [run.resumes for run in before.runs]
+
+
+@pytest.mark.parametrize("depth", [1, 12])
+def test_an_effect_is_found_through_any_number_of_helpers(depth, tmp_path):
+    """Each helper is in a file of its own, and does too much to be followed without a reason."""
+    work = "".join(f"    table[{key}] = 0\n" for key in range(20))
+    helpers = {f"h{at}.py": f"import h{at + 1}\ndef go(table):\n{work}    h{at + 1}.go({{}})" for at in range(depth)}
+    helpers[f"h{depth}.py"] = "import torch\ndef go(table): torch.manual_seed(0)"
+    script = """
+        import torch, h0
+        {}
+        model = torch.nn.Linear(1, 1)
+        model.load_state_dict(torch.load("last.pt"))
+        for step in range(100):
+            model(torch.rand(1)).backward()
+            torch.save(model.state_dict(), "last.pt")
+    """
+    seeds = ("", "torch.manual_seed(0)", "h0.go({})")
+    found = [codes(lint(write(tmp_path, {**helpers, "train.py": script.format(seed)}))) for seed in seeds]
+    assert found[0] != found[1] == found[2]
+
+
 @pytest.mark.parametrize(
     "name",
     ["scheduler-not-saved/faulty/class", "loader-not-restored/faulty/ignore-data-skip"],
