@@ -8,7 +8,6 @@ from resumelint.run.loaders import Loader
 from resumelint.run.randomness import (
     batch_picks,
     is_reseeded,
-    is_restored_unseen,
     may_differ_by_launch,
     orders_from,
     start_seeds,
@@ -27,7 +26,7 @@ def check(run: Run) -> Iterator[Hazard]:
             or may_differ_by_launch(seeds[-1])
             or rng.restores
             or is_reseeded(run, rng)
-            or is_restored_unseen(run)
+            or run.unseen.restores_all
         ):
             continue
         ways = [

@@ -5,12 +5,12 @@ from resumelint.run.run import Run
 from resumelint.run.skips import within_method
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind
-from resumelint.trace.values import Cell, Const, Function, Object, Value
+from resumelint.trace.values import Cell, Const, Value
 
 
 def _summary(state: State, method: str) -> Summary:
-    found = state.value.cls.member(method) if isinstance(state.value, Object) and state.value.cls else None
-    return found.summary if isinstance(found, Function) else NOTHING
+    found = state.method(method)
+    return found.summary if found else NOTHING
 
 
 def _in_state_dict(state: State) -> dict[str, Cell]:

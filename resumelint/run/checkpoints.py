@@ -70,10 +70,9 @@ class Checkpoints:
         return all(self.match(root, save) is not Match.YES for root in loads)
 
     def _is_checkpoint(self, save: Event) -> bool:
-        holds_state = any(isinstance(entry.value, Snapshot) for entry in save.entries)
-        if "delegated" in save.traits:
-            return holds_state or bool(self.partner(save))
-        return holds_state or not self._is_data_cache(save)
+        return save.has_snapshot or (
+            bool(self.partner(save)) if "delegated" in save.traits else not self._is_data_cache(save)
+        )
 
     def _is_data_cache(self, save: Event) -> bool:
         """A dataset writes it while it is being built."""

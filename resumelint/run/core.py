@@ -13,10 +13,7 @@ from resumelint.run.training import Training
 from resumelint.run.unseen import Unseen
 from resumelint.trace.events import Event, Kind, Loop
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import (
-    Snapshot,
-    Value,
-)
+from resumelint.trace.values import Value
 
 
 class Core(Training):
@@ -78,15 +75,9 @@ class Core(Training):
     def checkpoint(self) -> Event | None:
         """The fullest of the saves that a resume may read; None if the run writes none in sight."""
         # A file of settings or results is not what the weights come from.
-        saves = [
-            save
-            for save in self.resume_saves
-            if not is_text(save) or any(isinstance(entry.value, Snapshot) for entry in save.entries)
-        ]
+        saves = [save for save in self.resume_saves if not is_text(save) or save.has_snapshot]
         return max(
-            saves,
-            key=lambda save: (self._holds_state(save), self.inside(save), len(save.entries)),
-            default=None,
+            saves, key=lambda save: (self._holds_state(save), self.inside(save), len(save.entries)), default=None
         )
 
     def _holds_state(self, save: Event) -> bool:

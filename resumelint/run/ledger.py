@@ -1,55 +1,41 @@
 """Fills in, for each piece of state, where one run uses, saves and restores it."""
 
+from collections.abc import Iterable
+
 from resumelint.run.restores import is_resume_restore
 from resumelint.run.states import State, contents, sources, tensors_in
 from resumelint.run.training import Training
 from resumelint.trace.events import Entry, Event, Kind
-from resumelint.trace.values import (
-    DictValue,
-    ListValue,
-    Object,
-    Snapshot,
-    Term,
-    Value,
-    constant,
-    descendants,
-    is_term,
-)
+from resumelint.trace.values import DictValue, ListValue, Object, Snapshot, Term, Value, constant, descendants, is_term
 
 # Reading one of these off a scheduler or optimizer is taking its state by hand. For other roles any part is.
 _STATE_ATTRIBUTES = frozenset({"last_epoch", "state", "_step_count"})
 
 
 def fill_ledger(run: Training) -> None:
-    owners = run.owners
+    timeline = run.timeline
     for state in run.states.values():
-        uses = [
-            event for member in state.members for event in run.timeline.about(member, Kind.STEP, Kind.USE, Kind.DRAW)
-        ]
+        uses = [event for member in state.members for event in timeline.about(member, Kind.STEP, Kind.USE, Kind.DRAW)]
         state.active = [event for event in uses + run.roles.mutations.get(state.value, []) if run.inside(event)]
-    # What is exported after training, to a file that no resume reads, is not in the checkpoint.
-    read = [
-        save
-        for load in run.timeline.events(Kind.LOAD)
-        if run.before(load) and load.value
-        for save in run.checkpoints.sources(load.value)
-    ]
-    periodic = any(map(run.inside, run.saves))
-    for save in (each for each in run.saves if run.inside(each) or not periodic or _is_read(each, read)):
+    for save in _checkpoint_saves(run):
         for entry in save.entries:
-            for state in _held_by(run, entry, owners):
-                if run.timeline.possible(entry.guard, entry.for_loaders if state.role == "loader" else entry.guard):
+            for state in _held_by(run, entry):
+                if timeline.possible(entry.guard, entry.for_loaders if state.role == "loader" else entry.guard):
                     state.saves.append((save, entry))
-    for event in run.timeline.events(Kind.RESTORE):
-        owner = owners.get(event.subject or Value())
-        if (
-            owner
-            and is_resume_restore(run, event)
-            and (owner.role != "loader" or run.timeline.possible(event.for_loaders))
-        ):
+    for event in timeline.events(Kind.RESTORE):
+        owner = run.owners.get(event.subject or Value())
+        if owner and is_resume_restore(run, event) and (owner.role != "loader" or timeline.possible(event.for_loaders)):
             owner.restores.append(event)
     _find_unpickled(run)
     _find_holders(run)
+
+
+def _checkpoint_saves(run: Training) -> list[Event]:
+    """What is exported after training is left out, unless a resume may read it and it is more than bare weights."""
+    loads = [load.value for load in run.timeline.events(Kind.LOAD) if run.before(load) and load.value]
+    read = {save for load in loads for save in run.checkpoints.sources(load) if save.keys}
+    periodic = any(map(run.inside, run.saves))
+    return [save for save in run.saves if run.inside(save) or not periodic or save in read]
 
 
 def _find_unpickled(run: Training) -> None:
@@ -73,39 +59,27 @@ def _is_whole(run: Training, state: State, entry: Entry) -> bool:
     return not run.states_in(entry.value) and not set(state.members).isdisjoint(held)
 
 
-def _is_read(save: Event, read: list[Event]) -> bool:
-    """A resume may read it, and it is more than one model's weights."""
-    return save in read and bool(save.keys)
-
-
-def _held_by(run: Training, entry: Entry, owners: dict[Value, State]) -> list[State]:
-    value = entry.value
-    held = [each.owner for each in descendants(value, _is_beside_the_point) if isinstance(each, Snapshot)]
+def _held_by(run: Training, entry: Entry) -> list[State]:
+    value, owners = entry.value, run.owners
+    parts = list(descendants(value, _is_beside_the_point))
+    held = [each.owner for each in parts if isinstance(each, Snapshot)]
     if not held:
         held = list(contents(value))  # pickled whole
-        for each in descendants(value, _is_beside_the_point) if value not in owners else ():
+        for each in parts if value not in owners else ():
             if is_term(each, "attr", "method") or (isinstance(each, Object) and each.opaque and each.maker):
                 held += [source for source in sources(each) if _by_hand(owners.get(source), each)]
             elif is_term(each, "fields"):
                 held += each.parts()
-    held += [each for each in owners if isinstance(each, DictValue | ListValue) and _has_item_of(value, each)]
+    # A dict or list of tensors is saved through its items.
+    held += [each for each in owners if isinstance(each, DictValue | ListValue) and set(tensors_in(each)) & set(parts)]
     states = dict.fromkeys(owners[each] for each in _with_originals(run, held) if each in owners)
     return [state for state in states if not (state.value is value and _is_plain_loader(state))]
 
 
 def _is_plain_loader(state: State) -> bool:
     """Pickled whole, it holds no position."""
-    return (
-        state.role == "loader"
-        and state.model is not None
-        and not state.has("stateful")
-        and not getattr(state.value, "cls", None)
-    )
-
-
-def _has_item_of(value: Value, tensors: Value) -> bool:
-    """A dict or list of tensors is saved through its items."""
-    return not set(tensors_in(tensors)).isdisjoint(descendants(value, _is_beside_the_point))
+    is_librarys = state.model is not None and not getattr(state.value, "cls", None)
+    return state.role == "loader" and is_librarys and not state.has("stateful")
 
 
 def _with_originals(run: Training, values: list[Value]) -> list[Value]:
@@ -132,28 +106,25 @@ def _find_holders(run: Training) -> None:
         is_module = outer.role == "model" or (outer.model is not None and outer.model.role == "model")
         inner: list[Value] = []
         if is_module and not outer.defines("state_dict"):
-            held = [each for part in (outer.value, *_submodules(outer)) for each in contents(part)]
+            held = contents(outer.value, *_submodules(outer))
             inner = [each for each in held if _is_module(run, each)]
         elif outer.role == "loader" and (outer.has("stateful") or outer.model is None or outer.saves):
             given = (outer.argument(name) for name in ("sampler", "batch_sampler", "dataset"))
             inner = [each for value in given for each in run.timeline.values(value) if _has_state(run.states.get(each))]
-        for value in inner:
-            state = run.states.get(value)
-            if state and state is not outer and state.holder is None and not _holds(state, outer):
-                _hold(run, outer, state)
+        _hold(run, outer, inner)
 
 
-def _hold(run: Training, outer: State, state: State) -> None:
+def _hold(run: Training, outer: State, inner: Iterable[Value]) -> None:
     """A loader asks its parts for their state out of sight, and they bring along what their `state_dict` names."""
-    state.holder = outer
-    if not state.defines("state_dict") or not isinstance(state.value, Object) or outer.role == "model":
-        return
-    cells = [cell for name, cell in (state.value.attrs or {}).items() if state.keeps(name) or name == "state_dict"]
-    for inner in filter(
-        None, (run.states.get(each) for cell in cells for _, held in cell.options for each in contents(held))
-    ):
-        if inner.holder is None and inner is not state and not _holds(inner, state):
-            _hold(run, state, inner)
+    for state in filter(None, map(run.states.get, inner)):
+        if state is outer or state.holder or _holds(state, outer):
+            continue
+        state.holder = outer
+        if state.defines("state_dict") and outer.role != "model":
+            cells = [
+                cell for name, cell in (state.value.attrs or {}).items() if state.keeps(name) or name == "state_dict"
+            ]
+            _hold(run, state, contents(*(held for cell in cells for _, held in cell.options)))
 
 
 def _submodules(container: State) -> list[Value]:

@@ -5,18 +5,7 @@ from resumelint.run.paths import Match
 from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
 from resumelint.trace.events import Event, Kind
-from resumelint.trace.values import (
-    Const,
-    External,
-    Object,
-    Reach,
-    Term,
-    Value,
-    constant,
-    descendants,
-    is_term,
-    owners,
-)
+from resumelint.trace.values import Const, External, Object, Reach, Term, Value, constant, descendants, is_term, owners
 
 _READS = ("read", "read_text", "readline")
 _TABLE_READERS = ("numpy.load", "numpy.loadtxt", "numpy.genfromtxt", "pandas.read_csv")

@@ -9,7 +9,6 @@ from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import NEVER, Guard
 from resumelint.trace.values import (
     Carried,
-    DictValue,
     GlobalRng,
     Object,
     Reach,
@@ -166,9 +165,3 @@ def draws_on_start(run: Run, loader: Loader) -> bool:
         and set(given) <= {run.timeline.none}
         and not is_undone_always
     )
-
-
-def is_restored_unseen(run: Run) -> bool:
-    """Code that is not in sight restores the checkpoint, and may restore the generators with it."""
-    delegated = any(run.checkpoints.partner(save) and not isinstance(save.value, DictValue) for save in run.saves)
-    return delegated or run.unseen.checkpoint is not None

@@ -7,18 +7,7 @@ from resumelint.run.states import contents
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind, Loop, Pass, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import (
-    Carried,
-    Const,
-    Object,
-    Reach,
-    Term,
-    Turn,
-    Value,
-    View,
-    constant,
-    is_term,
-)
+from resumelint.trace.values import Carried, Const, Object, Reach, Term, Turn, Value, View, constant, is_term
 
 
 class Skipping(Enum):

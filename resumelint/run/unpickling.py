@@ -77,7 +77,7 @@ def restricts(run: Core, load: Event, registered: bool = False) -> bool | None:
 def refused_state(run: Core, state: State, without: Collection[str] = ()) -> Refusal:
     """Whether the weights-only unpickler would refuse the thing's state, were these attributes left out of it."""
     contents = _Contents(run, state.built_guard, wary=True)
-    return _worst((contents.state(state.value, without=without), contents.own_state(state.value)))
+    return _worst((contents.state(state.value, without=without), contents.own_state(state)))
 
 
 def first_refused(run: Core, load: Event, save: Event) -> tuple[Entry, str] | None:
@@ -249,10 +249,10 @@ class _Contents:
                 elif self._is_array(part):
                     yield self._number(part)
 
-    def own_state(self, owner: Value) -> Refusal:
+    def own_state(self, state: State) -> Refusal:
         """What the project's own `state_dict` would give, going by the attributes and the calls that it names."""
-        method = owner.cls.member("state_dict") if isinstance(owner, Object) and owner.cls else None
-        if not isinstance(method, Function) or not isinstance(method.node, cst.FunctionDef):
+        method, owner = state.method("state_dict"), state.value
+        if method is None or not isinstance(method.node, cst.FunctionDef):
             return ACCEPTED
         body, attributes = [list(_nodes(each)) for each in method.piece.body(method.node)[1]], _attributes(owner)
         answers = [answer for statement in body for answer in self._named_in(statement, attributes)]

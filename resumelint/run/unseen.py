@@ -61,6 +61,11 @@ class Unseen:
         """The call that hands it the checkpoint which a resume reads."""
         return next(filter(None, map(self.holds, self._loaded)), None)
 
+    @property
+    def restores_all(self) -> bool:
+        """It restores the checkpoint as a whole, and so may put back what nobody handed it, such as the generators."""
+        return bool(self.checkpoint) or any(not isinstance(save.value, DictValue) for save, _ in self.managers)
+
     def manager(self, state: State) -> tuple[Event, Event] | None:
         """The `save` and `load` of a checkpoint manager that was given this state."""
         for save, load in self.managers:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import Arguments, Cell, DictValue, Function, Option, Turn, Value, View
+from resumelint.trace.values import Arguments, Cell, DictValue, Function, Option, Snapshot, Turn, Value, View
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -161,6 +161,11 @@ class Event:
     """For a save or a load, that model itself."""
     for_loaders: Guard = ALWAYS
     """A further condition, should the subject prove to be a loader."""
+
+    @property
+    def has_snapshot(self) -> bool:
+        """A save writes what some object gave as its state."""
+        return any(isinstance(entry.value, Snapshot) for entry in self.entries)
 
     @property
     def keys(self) -> set[object]:
