@@ -219,11 +219,13 @@ def _load(call: Invocation) -> Value:
 def _may_be_progress(vm: Machine, library: str) -> bool:
     """Most JSON and YAML files hold settings, and following a setting everywhere would walk the whole project.
 
-    Progress is read beside other state, or by a module that also writes that format.
+    Progress is read beside other state, or from JSON by a module that also writes JSON.
     """
     function, file = vm.frame.function, vm.summary(vm.frame.file)
     if function is None or function.summary.effects & (Effect.RESTORE | Effect.LOAD | Effect.STEP):
         return True
+    if library != "json":
+        return False  # a module that reads settings from YAML often writes them too
     called = (name for each in file.whole.calls for name in library_names(each, file.bound))
     models = (vm.models.find(name) for name in called if name.startswith(f"{library}."))
     return any(isinstance(model, CallModel) and model.effect in ("save", "serialise") for model in models)

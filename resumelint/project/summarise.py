@@ -89,8 +89,9 @@ class _Scope:
         if type(node.ctx) is not ast.Load:
             self.stores.append(node.attr)
             self.outputs += 1
-            if dotted(node.value) == self.receiver != "":
-                self.own_writes.add(node.attr)
+            first, _, rest = dotted(node).partition(".")
+            if first == self.receiver != "":
+                self.own_writes.add(rest.partition(".")[0])
             pending.append(node.value)
         elif name := dotted(node):
             names.append(name)

@@ -38,6 +38,7 @@ class Summary:
     `vars(self)` counts as `__dict__`, and `getattr` with a name that is no constant as "*".
     """
     own_writes: frozenset[str] = frozenset()
+    """Those that it assigns. `self.a.b = ...` changes `a`."""
     stores: tuple[str, ...] = ()
     """The attributes that it assigns, on any object, once for each assignment."""
     stored_keys: frozenset[str] = frozenset()
