@@ -1,4 +1,4 @@
-"""Check that neither the cache nor the byte filter changes a finding."""
+"""Check that neither the cache nor the choice of files by their summaries changes a finding."""
 
 from __future__ import annotations
 
@@ -22,11 +22,11 @@ def differences(expected: Iterable[Hashable], actual: Iterable[Hashable]) -> lis
     return [f"lost {item}" for item in wanted - got] + [f"gained {item}" for item in got - wanted]
 
 
-def analyse(folder: Path, byte_filter: bool) -> tuple[Finding, ...]:
-    """The command line has no switch for the byte filter, so this goes to the runner."""
+def analyse(folder: Path, surveyed: bool) -> tuple[Finding, ...]:
+    """The command line has no switch for analysing every file, so this goes to the runner."""
     settings = Settings(codes=frozenset(all_rules()))
     files = discover([folder], lambda _: settings, force_exclude=False).files
-    outcome = runner.run(files, lambda _: settings, cache=False, byte_filter=byte_filter)
+    outcome = runner.run(files, lambda _: settings, cache=False, surveyed=surveyed)
     if outcome.errors:
         raise BenchmarkError("\n".join(outcome.errors))
     return outcome.findings
@@ -40,7 +40,7 @@ def compare(project: Project) -> tuple[int, dict[str, list[str]]]:
         return len(expected), {
             "empty cache": differences(expected, lint(folder, "--strict", ".")),
             "warm cache": differences(expected, lint(folder, "--strict", ".")),
-            "byte filter off": differences(analyse(folder, byte_filter=True), analyse(folder, byte_filter=False)),
+            "every file analysed": differences(analyse(folder, surveyed=True), analyse(folder, surveyed=False)),
         }
 
 
@@ -55,7 +55,7 @@ def main() -> bool:
         (name, count, *("differs" if lines else "same" for lines in ways.values()))
         for name, (count, ways) in results.items()
     ]
-    print(table(["project", "findings", "empty cache", "warm cache", "byte filter off"], rows))
+    print(table(["project", "findings", "empty cache", "warm cache", "every file analysed"], rows))
     return not changes
 
 

@@ -105,7 +105,8 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         return depth
     # Asked last, because it may have to summarise more files.
     cls = receiver.cls if isinstance(receiver, Object) else function.owner
-    return 0 if may_act and leads_to(vm, function, cls, _FROM_AFAR) else None
+    wanted = _FROM_AFAR | Effect.DRAW if vm.loops and "data" not in vm.modes else _FROM_AFAR
+    return 0 if may_act and leads_to(vm, function, cls, wanted) else None
 
 
 def _within_budget(vm: Machine, function: Function, visits: int, given_numbers: bool) -> int | None:

@@ -25,12 +25,12 @@ class Plan:
         settings_for: SettingsFor,
         workspace: Workspace,
         surveys: Surveys,
-        byte_filter: bool,
+        surveyed: bool,
     ) -> None:
         self._settings_for = settings_for
         self._workspace = workspace
         self._surveys = surveys
-        self._byte_filter = byte_filter
+        self._surveyed = surveyed
         self._named = frozenset(files)
         self._errors: list[str] = []
         self._unopened: list[Finding] = []
@@ -62,7 +62,7 @@ class Plan:
             return False
         survey = self._surveys[settings]
         try:
-            analyse = not self._byte_filter or survey.is_entry(path)
+            analyse = not self._surveyed or survey.is_entry(path)
         except Exception as error:
             self._errors.append(internal_error(path, error))
             return False
@@ -85,7 +85,7 @@ class Plan:
         survey = self._surveys[settings]
         if matches_exclude(path, settings):
             return False
-        return not self._byte_filter or (survey.is_entry(path) and survey.uses_any(path, targets))
+        return not self._surveyed or (survey.is_entry(path) and survey.uses_any(path, targets))
 
     def gather(
         self, results: Mapping[Path, FileResult]

@@ -42,7 +42,7 @@ def run(
     workspace: Workspace | None = None,
     jobs: int | None = None,
     cache: bool = True,
-    byte_filter: bool = True,
+    surveyed: bool = True,
     progress: Callable[[int, int], None] | None = None,
     analyser: Analyser | None = None,
 ) -> Outcome:
@@ -64,7 +64,7 @@ def run(
     folder = cache_folder(workspace, named[0], settings_for(named[0])) if cache and not sweep else None
     slot = None
     if folder is not None:
-        slot = Slot(folder, "run", "\0".join([str(byte_filter), *(f"{p}\0{key_of(settings_for(p))}" for p in named)]))
+        slot = Slot(folder, "run", "\0".join([str(surveyed), *(f"{p}\0{key_of(settings_for(p))}" for p in named)]))
         if stored := slot.load(workspace):
             findings, runs, unchecked, consulted = stored[1]
             with suppress(ConfigError):  # the plan knows whether a neighbour's broken configuration counts
@@ -82,7 +82,7 @@ def run(
             workspace = surveys.workspace  # what was read for one file serves for the next
     else:
         surveys, reused = memory.Surveys(workspace), False
-    plan = Plan(named, settings_for, workspace, surveys, byte_filter)
+    plan = Plan(named, settings_for, workspace, surveys, surveyed)
     # Remembered surveys bring their results, which spares flake8 the same analyses where the cache is read-only.
     known = (surveys.workspace if cache else workspace).results
     schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of, known)

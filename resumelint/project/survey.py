@@ -10,7 +10,7 @@ from resumelint.config.settings import Settings
 from resumelint.libraries.models import load_models
 from resumelint.project import starts
 from resumelint.project.callers import Callers
-from resumelint.project.effects import Effect
+from resumelint.project.effects import Effect, combined
 from resumelint.project.graph import Graph, Part
 from resumelint.project.imports import Importer
 from resumelint.project.scope import Scopes
@@ -21,6 +21,8 @@ from resumelint.source.workspace import Workspace
 _STATE_WORDS = b""".state_dict( load_state save_state torch.save torch.load save_checkpoint load_checkpoint set_epoch
     DataLoader torch.optim optimizer. scheduler. global_step start_epoch resume litdata .backward( .step( zero_grad
     .fit( Trainer( StreamingData""".split()
+_IDLE = Effect.SHOW | Effect.LOOP | Effect.ADVANCE
+_ORDERS = frozenset({"sorted", "sort", "max", "min"})
 
 
 class Survey:
@@ -48,13 +50,18 @@ class Survey:
         return bool(self._graph.file(path).error) and any(word in self.callers.code(path) for word in _STATE_WORDS)
 
     def can_serve(self, path: Path) -> bool:
-        """Whether a finding of some script may have a place in this file: it holds more than plain constants."""
+        """Whether a finding of some script may have a place in this file, so that its callers matter."""
         file = self._graph.file(path)
-        return bool(file.error or file.functions or file.whole.effects & Effect.ON_STATE or self._passes_on(path))
-
-    def _passes_on(self, path: Path) -> bool:
-        file = self._graph.file(path)
-        return any(self._graph.effects.of_names(library_names(name, file.bound)) for name in file.bound)
+        whole, effects = file.whole, self._graph.effects
+        passed_on = effects.of_names(each for name in file.bound for each in library_names(name, file.bound))
+        offered = combined(effects.of_method.get(name, Effect.NONE) for name in file.functions)
+        if file.error or (whole.effects | passed_on | offered) & ~_IDLE or whole.shared:
+            return True
+        # Without an effect it can still keep a counter or a record, or pick the newest checkpoint.
+        later = [each for name, found in file.functions.items() if name != "__init__" for each in found]
+        changes = any(each.summary.stores or each.summary.stored_keys for each in later if each.bases is None)
+        records = any(each.bases is not None and not each.members for each in later)
+        return changes or records or bool(_ORDERS & (whole.calls | whole.methods))
 
     def uses_any(self, entry: Path, targets: Collection[Path]) -> bool:
         """Whether an analysis that starts in `entry` can come to the code of one of these files."""

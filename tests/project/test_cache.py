@@ -16,7 +16,9 @@ SCRIPT = "TRAIN()\nRESTORE()\n# hazard\n# follow: ckpt.py\n# follow: later.py\ni
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     monkeypatch.delenv("RESUMELINT_CACHE_DIR", raising=False)
-    return write(tmp_path, {".git": "", "ckpt.py": "def save(): pass  # related", "a.py": SCRIPT, "b.py": "TRAIN()"})
+    return write(
+        tmp_path, {".git": "", "ckpt.py": "def save(): x.save()  # related", "a.py": SCRIPT, "b.py": "TRAIN()"}
+    )
 
 
 def test_an_unchanged_run_is_not_even_planned(root, monkeypatch):
@@ -37,12 +39,12 @@ def test_a_second_run_analyses_nothing_and_gives_the_same(root):
 @pytest.mark.parametrize(
     ("change", "again"),
     [
-        ({"ckpt.py": "def save(): pass  # hazard "}, ["a.py"]),
+        ({"ckpt.py": "def save(): x.save()  # hazard "}, ["a.py"]),
         ({"later.py": "# related"}, ["a.py"]),
         ({"new/c.py": SCRIPT}, ["c.py"]),
         ({"b.py": SCRIPT}, ["b.py"]),
         ({".gitignore": "a.py"}, []),
-        ({"ckpt/__init__.py": "def save(): pass"}, []),
+        ({"ckpt/__init__.py": "def save(): x.save()"}, []),
     ],
 )
 def test_a_change_is_noticed_and_only_what_rests_on_it_is_done_again(root, change, again):
@@ -112,7 +114,7 @@ def test_a_chosen_folder_is_used_and_the_files_in_it_are_not_hidden(root, monkey
 
 def test_unsaved_text_is_neither_answered_from_the_cache_nor_stored(root):
     saved = run(root, cache=True)
-    unsaved = run(root, cache=True, workspace=Workspace({root / "ckpt.py": b"def save(): pass  # hazard"}))
+    unsaved = run(root, cache=True, workspace=Workspace({root / "ckpt.py": b"def save(): x.save()  # hazard"}))
     assert (found(unsaved), entries()) == (["a.py:3 from a.py", "ckpt.py:1 from a.py"], ["a.py"])
     assert (run(root, "a.py", cache=True).findings, entries()) == (saved.findings, [])
 

@@ -10,7 +10,7 @@ from resumelint.source.workspace import Workspace
 from tests.project.layout import settings, write
 from tests.project.toy import entries, found, run
 
-HELPER = "def save(): pass  # related\n"
+HELPER = "def save(): x.save()  # related\n"
 REAL = "model.load_state_dict(state)\nwhile x: loss.backward()\n"
 RESUMES = "TRAIN()\nRESTORE()\n# hazard\n"
 
@@ -111,13 +111,13 @@ def test_which_named_files_are_analysed(tmp_path, text, is_entry):
     write(tmp_path, {"a.py": text, "lib.py": library, "half.py": "def fit():\n    while x: loss.backward()"})
     run(tmp_path, "a.py")
     assert entries() == ["a.py"] * is_entry
-    run(tmp_path, "a.py", byte_filter=False)
+    run(tmp_path, "a.py", surveyed=False)
     assert entries() == ["a.py"]
 
 
 def test_only_findings_with_a_place_in_a_named_file_are_reported_and_each_once(tmp_path):
     script = f"import ckpt\nckpt.save()\n{RESUMES}# follow: ckpt.py"
-    write(tmp_path, {"ckpt.py": "def save(): pass  # hazard", "a.py": script, "b.py": script})
+    write(tmp_path, {"ckpt.py": "def save(): x.save()  # hazard", "a.py": script, "b.py": script})
     assert found(run(tmp_path, "ckpt.py")) == ["ckpt.py:1 from a.py"]
     assert found(run(tmp_path, "b.py")) == ["b.py:5 from b.py"]
     assert found(run(tmp_path)) == ["a.py:5 from a.py", "b.py:5 from b.py", "ckpt.py:1 from a.py"]
@@ -143,8 +143,8 @@ def test_a_run_that_does_not_resume_is_counted(tmp_path):
     assert [summary.resumes for summary in run(write(tmp_path, {"a.py": "TRAIN()"})).runs] == [False]
 
 
-@pytest.mark.parametrize("byte_filter", [True, False])
-def test_unreadable_files_are_reported_only_where_they_matter(tmp_path, byte_filter):
+@pytest.mark.parametrize("surveyed", [True, False])
+def test_unreadable_files_are_reported_only_where_they_matter(tmp_path, surveyed):
     files = {
         "state.py": "# torch.save\n(",
         "wide.py": "# torch.save".encode("utf-16"),
@@ -154,7 +154,7 @@ def test_unreadable_files_are_reported_only_where_they_matter(tmp_path, byte_fil
         "fine.py": RESUMES,
     }
     write(tmp_path, files)
-    outcome = run(tmp_path, *files, "gone.py", byte_filter=byte_filter)
+    outcome = run(tmp_path, *files, "gone.py", surveyed=surveyed)
     assert [(each.location.path.name, each.location.start.row, each.code) for each in outcome.findings] == [
         ("fine.py", 3, "RSM101"),
         ("gone.py", 1, "RSM901"),

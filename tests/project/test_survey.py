@@ -68,16 +68,23 @@ def test_a_file_is_analysed_if_the_definitions_that_it_uses_can_train(tmp_path, 
         "x.step += 1",
         "random.seed(x)",
         "x.best = min(x.best, y)",
+        "return sorted(x)[-1]",
     ],
 )
 def test_a_small_helper_leads_to_the_scripts_that_use_it_and_to_no_others(tmp_path, body):
     files = {
-        "helper.py": f"def help(x, y):\n    {body}\n",
+        "helper.py": f"import pickle, random, torch\ndef help(x, y):\n    {body}\n",
         "middle.py": "import helper\ndef near(): helper.help()\ndef far(): pass\n",
         "lib.py": LIBRARY,
         **{f"{name}.py": f"import lib, middle\nmiddle.{name}()\nlib.fit()" for name in ("near", "far")},
     }
     assert planned(write(tmp_path, files), "helper.py")[0] == ["near.py"]
+
+
+def test_the_callers_of_a_file_that_can_hold_no_finding_are_not_looked_for(tmp_path):
+    helper = "# torch.save the step\nclass Text:\n    def __init__(self, epoch): self.step = epoch"
+    write(tmp_path, {"text.py": helper, "lib.py": LIBRARY, "a.py": "import lib, text\ntext.Text()\nlib.fit()"})
+    assert planned(tmp_path, "text.py") == ([], [])
 
 
 def test_only_a_file_that_restores_or_cannot_be_parsed_is_read_for_its_own_sake(tmp_path):

@@ -42,8 +42,8 @@ def expected(files):
     return found
 
 
-def test_without_the_byte_filter(files, expected):
-    assert outcome(files, byte_filter=False).findings == expected.findings
+def test_with_every_file_analysed(files, expected):
+    assert outcome(files, surveyed=False).findings == expected.findings
 
 
 def test_with_a_cold_and_a_warm_cache(files, expected, monkeypatch):
