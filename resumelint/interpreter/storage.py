@@ -8,9 +8,7 @@ from dataclasses import replace
 from resumelint.interpreter import calls, containers, expressions, objects
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
-from resumelint.libraries.models import CallModel
 from resumelint.project.effects import Effect
-from resumelint.project.summary import library_names
 from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
@@ -33,6 +31,7 @@ from resumelint.trace.values import (
 
 MAX_NESTING = 6
 _EXTRA = "_extra_state"
+_BESIDE_PROGRESS = Effect.RESTORE | Effect.LOAD | Effect.STEP
 
 
 def capture(vm: Machine, subject: Value, traits: frozenset[str] = frozenset()) -> Value:
@@ -212,23 +211,10 @@ def _load(call: Invocation) -> Value:
     loaded = load_by(call, call.find("path"))
     loaded.event.name = call.name
     if call.name.startswith(("json.", "yaml.")):
-        loaded.tracked = _may_be_progress(call.vm, call.name.partition(".")[0])
+        # Most such files hold settings, and following a setting everywhere it goes would walk the whole project.
+        function = call.vm.frame.function
+        loaded.tracked = function is None or bool(function.summary.effects & _BESIDE_PROGRESS)
     return loaded
-
-
-def _may_be_progress(vm: Machine, library: str) -> bool:
-    """Most JSON and YAML files hold settings, and following a setting everywhere would walk the whole project.
-
-    Progress is read beside other state, or from JSON by a module that also writes JSON.
-    """
-    function, file = vm.frame.function, vm.summary(vm.frame.file)
-    if function is None or function.summary.effects & (Effect.RESTORE | Effect.LOAD | Effect.STEP):
-        return True
-    if library != "json":
-        return False  # a module that reads settings from YAML often writes them too
-    called = (name for each in file.whole.calls for name in library_names(each, file.bound))
-    models = (vm.models.find(name) for name in called if name.startswith(f"{library}."))
-    return any(isinstance(model, CallModel) and model.effect in ("save", "serialise") for model in models)
 
 
 def restore_live(vm: Machine, target: Value, data: Value, for_loaders: Guard = ALWAYS) -> None:

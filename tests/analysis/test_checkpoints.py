@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.scripts import BUILD, RESTORE, SAVE, block, script
+from tests.analysis.scripts import BUILD, RESTORE, SAVE, block, script, statuses
 
 START = 'state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}\n'
 ADDITIONS = {
@@ -134,3 +134,24 @@ def test_values_that_are_returned_in_tuples(understand):
 def test_nested_dicts(understand):
     restore = RESTORE.replace('torch.load("last.pt")', 'torch.load("last.pt")["training"]')
     understand(script(restore=restore, save=SAVE.replace("save(state", 'save({"training": state}')))
+
+
+PROGRESS = """\
+import json
+def write(n):
+    with open("at.json", "w") as file:
+        json.dump({"n": n}, file)
+def read():
+    with open("at.json") as file:
+        return json.load(file)
+def first(record):
+    return record["n"]
+"""
+
+
+def test_a_counter_comes_back_from_json_through_helpers_that_touch_no_other_state(understand):
+    restore = RESTORE.replace('saved["epoch"]', "at.first(at.read())")
+    save = SAVE.replace('    "epoch": epoch + 1,\n', "") + "at.write(epoch + 1)"
+    files = {"train.py": script("import at", restore=restore, save=save), "at.py": PROGRESS}
+    understand(files)
+    assert ("counter", "yes", "yes") in statuses(understand.report(files).runs[0])
