@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from resumelint.trace.events import Loop, Place
-from resumelint.trace.logic import ALWAYS, Guard, Logic, Variables
-from resumelint.trace.values import Choice, Const, Function, GlobalRng, Loaded, Object, Option, Term, Value
+from resumelint.trace.logic import ALWAYS, Guard, Logic, Variables, members
+from resumelint.trace.values import Carried, Choice, Const, Function, GlobalRng, Loaded, Object, Option, Term, Value
 
 MAX_OPTIONS = 8
 MAX_CHOICE_TESTS = 12
 MAX_MERGED_TESTS = 14
+MAX_KEPT_TESTS = 3
 _KEEPS_TRACK = frozenset(
     {"+", "-", "*", "//", "%", "/", "item", "int", "concat", "format", "any", "<", "==", "in", "not", "delegated"}
 )
@@ -123,8 +124,18 @@ class Algebra:
     def any_of(self, guards: list[Guard], what: Value) -> Guard:
         """Their disjunction; or, where that would be too intricate, one unknown test that stands for `what`."""
         if len(guards) > 1 and self.new_tests(*guards) > MAX_MERGED_TESTS:
-            return self.atom(self.term("true", what))
+            return self.blurred(guards, what)
         return self.logic.any(guards)
+
+    def blurred(self, guards: list[Guard], what: Value) -> Guard:
+        """One unknown test for their disjunction. What they say of a loop's numbers, as `loss < best`, stays."""
+        logic, unknown = self.logic, self.atom(self.term("true", what))
+        tests = members(logic.support(*guards) & ~logic.support(self.guard))
+        kept = [number for number in tests if any(isinstance(arg, Carried) for arg in self.atoms[number].term.args)]
+        if len(kept) > MAX_KEPT_TESTS:
+            return unknown
+        variables = sum(1 << number for number in kept)
+        return logic.both(unknown, logic.any(logic.only_on(guard, variables) for guard in guards))
 
     def atom(self, term: Term) -> Guard:
         """The condition that an unknown test holds."""

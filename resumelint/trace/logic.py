@@ -140,6 +140,20 @@ class Logic:
     def implies(self, a: Guard, b: Guard) -> bool:
         return not self.meet(a, b ^ 1)
 
+    def only_on(self, guard: Guard, variables: Variables) -> Guard:
+        """All that the condition says about these variables, whatever the others are."""
+        known: dict[Guard, Guard] = {}
+
+        def rest(a: Guard) -> Guard:
+            if not self._support[a] & variables:
+                return ALWAYS if a else NEVER
+            if a not in known:
+                top, low, high = self._top[a], rest(self._low[a]), rest(self._high[a])
+                known[a] = self._node(top, low, high) if variables >> top & 1 else self.either(low, high)
+            return known[a]
+
+        return rest(guard)
+
     def support(self, *guards: Guard) -> Variables:
         """The variables that the conditions depend on."""
         found = 0

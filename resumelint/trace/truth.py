@@ -49,7 +49,7 @@ def truth(algebra: Algebra, value: Value) -> Guard:
     if value not in algebra.tests:
         found = _test(algebra, value)
         too_much = algebra.new_tests(found) > (MAX_STATE_TESTS if value.tracked else MAX_PLAIN_TESTS)
-        algebra.tests[value] = algebra.atom(algebra.term("true", value)) if too_much else found
+        algebra.tests[value] = algebra.blurred([found], value) if too_much else found
     return algebra.tests[value]
 
 

@@ -20,4 +20,5 @@ def runs(monkeypatch):
         return found
 
     monkeypatch.setattr(loops, "_runs_in", record)
+    monkeypatch.setattr("resumelint.lint.engine.discard", lambda *_: None)
     return made

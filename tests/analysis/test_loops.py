@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.scripts import BUILD, IMPORTS, STEP, block
+from tests.analysis.scripts import BUILD, IMPORTS, SAVE, STEP, block, script
 from tests.rules.linting import codes, concise
 
 HEAD = f"""{IMPORTS}
@@ -91,3 +91,14 @@ def test_a_loader_for_evaluation_needs_nothing(understand):
     assert codes(understand.report(HEAD + loop)) == []
     [finding] = understand.report(without_position(loop)).findings
     assert "`loader`" in finding.message
+
+
+def test_a_best_score_is_seen_in_a_test_that_is_too_intricate_to_keep(understand):
+    wanted = " or ".join(f"epoch % {number}" for number in range(2, 8))
+    save = f"""{SAVE}score = evaluate(model)
+if ({wanted}) and (best is None or score < best):
+    best = score
+    torch.save(model.state_dict(), "best.pt")
+"""
+    report = understand.report(script("from elsewhere import evaluate\nbest = None", save=save))
+    assert [finding.code for finding in report.findings] == ["RSM404"]
