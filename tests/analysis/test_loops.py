@@ -94,7 +94,7 @@ def test_a_loader_for_evaluation_needs_nothing(understand):
 
 
 def test_a_best_score_is_seen_in_a_test_that_is_too_intricate_to_keep(understand):
-    wanted = " or ".join(f"epoch % {number}" for number in range(2, 8))
+    wanted = " or ".join(f"epoch % {number}" for number in range(2, 13))
     save = f"""{SAVE}score = evaluate(model)
 if ({wanted}) and (best is None or score < best):
     best = score

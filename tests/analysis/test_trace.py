@@ -45,6 +45,7 @@ def test_checks_and_repairs_leave_the_trace_as_it_was(monkeypatch):
         return find(timeline, versions)
 
     monkeypatch.setattr(loops, "_runs_in", record)
+    monkeypatch.setattr("resumelint.lint.engine.discard", lambda *_: None)
     faulty = [min(rule.glob("faulty/*")) for rule in FIXTURES.iterdir() if any(rule.glob("faulty/*"))]
     findings = [finding for folder in faulty for finding in lint(folder).findings]
     assert len({finding.code for finding in findings}) > 35
