@@ -1,16 +1,13 @@
 """RSM404: the best score starts over, so a worse model replaces the best."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, read_here
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, read_here
 from resumelint.run.restarts import latest_score, overwrite_decided_by
 from resumelint.run.run import Run
 
 YIELDS_TO = ("RSM306", "RSM307")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for best in (each for each in run.counters if each.role == "best" and not each.belongs_elsewhere):
         latest = latest_score(run, best)
         if (latest or best.start.no) and (write := overwrite_decided_by(run, best)):

@@ -1,9 +1,6 @@
 """RSM310: the user's own stateful object, which training changes, is missing from the checkpoint."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import not_saved
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, not_saved
 from resumelint.run.attributes import lasting_changes
 from resumelint.run.context import any_of, is_within
 from resumelint.run.positions import is_position
@@ -13,14 +10,10 @@ from resumelint.run.stakes import is_missing
 YIELDS_TO = ("RSM301", "RSM302", "RSM303", "RSM304", "RSM307", "RSM605")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for state in run.with_role("custom", "sampler", "dataset", "loader"):
         changes = run.timeline.possible(any_of(run, lasting_changes(run, state)), run.resuming)
         # A trainer's own state methods are one way to save; if it saves in another, its parts are judged one by one.
-        if (
-            changes
-            and is_missing(run, state)
-            and not is_within(run.loop.place, state.value)
-            and not is_position(run, state)
-        ):
+        is_trainer = is_within(run.loop.place, state.value)
+        if changes and is_missing(run, state) and not is_trainer and not is_position(run, state):
             yield not_saved(run, state, state.built_guard)

@@ -1,10 +1,8 @@
 """RSM504: a distributed checkpoint is loaded into an empty template, or is never applied."""
 
-from collections.abc import Iterator
 from itertools import islice
 
-from resumelint.checks._words import about
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about
 from resumelint.run.keys import template_entries
 from resumelint.run.run import Run
 from resumelint.run.stakes import LIBRARY_STATE
@@ -15,13 +13,13 @@ from resumelint.trace.events import Event, Kind
 NEEDS_RESUME = False
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for load in run.timeline.events(Kind.LOAD):
         if "template" in load.traits and run.before(load) and run.trains:
             yield from islice(_faults(run, load), 1)
 
 
-def _faults(run: Run, load: Event) -> Iterator[Hazard]:
+def _faults(run: Run, load: Event) -> Hazards:
     for state, taken in template_entries(run, load):
         is_optimizer = state.role == "optimizer"
         if state.hidden or state.role not in LIBRARY_STATE:

@@ -1,14 +1,11 @@
 """RSM105: a loader is restored to its position and skipped forward too."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, story
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, story
 from resumelint.run.indexes import skips_nothing
 from resumelint.run.run import Run
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for loader in (each for each in run.loaders if each.resumes_mid_epoch):
         for skip in loader.skips:
             amounts = run.timeline.values(skip.amount, run.timeline.all(skip.guard, loader.restored_guard))

@@ -1,10 +1,8 @@
 """RSM101: an index over a loader that resumes mid-epoch starts again at 0."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from resumelint.checks._words import about, story
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, story
 from resumelint.run.indexes import resumed_indexes
 from resumelint.run.rehearsals import is_looked_at
 from resumelint.run.run import Run
@@ -13,7 +11,7 @@ from resumelint.run.uses import uses_of
 YIELDS_TO = ("RSM105",)
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for loader in run.loaders:
         for index in resumed_indexes(run, loader):
             if not (index.restarts or index.is_stale) or index.is_made_up_for:

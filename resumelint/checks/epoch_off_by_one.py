@@ -1,9 +1,6 @@
 """RSM402: a finished epoch runs again, or an unfinished one is dropped."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about
 from resumelint.run.lags import Lag, lags
 from resumelint.run.positions import finds_own_place
 from resumelint.run.run import Run
@@ -11,7 +8,7 @@ from resumelint.run.run import Run
 YIELDS_TO = ("RSM110",)
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for counter in run.counters:
         lag = next((each for each in lags(run, counter) if abs(each.turns) == 1 and _is_felt(run, each)), None)
         if lag and counter.restored_at:
@@ -20,9 +17,8 @@ def check(run: Run) -> Iterator[Hazard]:
                 (lag.entry.place, "the number is saved here"),
                 (counter.loop.place, "the loop starts from it here"),
             ]
-            yield about(
-                counter, counter.restored_at, "default" if lag.turns < 0 else "dropped", related, detail=lag, turn=turn
-            )
+            variant = "default" if lag.turns < 0 else "dropped"
+            yield about(counter, counter.restored_at, variant, related, detail=lag, turn=turn)
             return
 
 

@@ -1,9 +1,6 @@
 """RSM203: an explicit generator drives training and is neither saved nor reseeded."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import not_saved
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, not_saved
 from resumelint.run.context import any_of, building
 from resumelint.run.positions import replays_from_start
 from resumelint.run.randomness import effective_draws, is_reseeded, orders_from, starts_alike
@@ -15,7 +12,7 @@ from resumelint.trace.events import Event, Kind
 YIELDS_TO = ("RSM111", "RSM202")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     # With mid-epoch saves, saving a loader's generator is no cure, and other rules speak.
     loaders = [each for each in run.loaders if each.repeats and not (each.mid_saves or each.skips or each.hidden)]
     for generator in filter(building, run.with_role("generator")):

@@ -1,8 +1,6 @@
 """RSM306: a key is read that is never written, or that holds another object's state."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, checkpoint_place
+from resumelint.checks._hazards import Hazards, about, checkpoint_place
 from resumelint.checks.hazard import Hazard
 from resumelint.run.keys import foreign_key, keys_left_out, misnamed_keys, unwritten_keys
 from resumelint.run.run import Run
@@ -11,7 +9,7 @@ YIELDS_TO = ("RSM102", "RSM203", "RSM301", "RSM302", "RSM303", "RSM304", "RSM310
 NEEDS_RESUME = False
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     if not run.saves:
         return
     for read in unwritten_keys(run):
@@ -33,10 +31,7 @@ def check(run: Run) -> Iterator[Hazard]:
             related = [(entry.place, f"`{owner.name}` is saved here")]
             yield about(state, read.place, "other", related, key=read.key, other=owner.name)
     # What `Fabric.load` returns lacks the keys of the dict that it has filled.
-    for note in [
-        each for each in run.timeline.notes("withheld-key") if run.before(each) and "attempt" not in each.modes
-    ][:1]:
-        load = getattr(note.subject, "place", None)
-        yield Hazard(
-            note.place, {"key": run.timeline.name(note.value)}, "taken", [(load, "this load takes the key out")]
-        )
+    withheld = [note for note in run.timeline.notes("withheld-key") if run.before(note) and "attempt" not in note.modes]
+    for note in withheld[:1]:
+        load = getattr(note.subject, "place", None), "this load takes the key out"
+        yield Hazard(note.place, {"key": run.timeline.name(note.value)}, "taken", [load])

@@ -1,8 +1,6 @@
 """RSM604: appending with `optimize` on several nodes, on a release that then repeats chunks."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import by_release
+from resumelint.checks._hazards import Hazards, by_release
 from resumelint.checks.hazard import Hazard
 from resumelint.run.library_options import appends_on_several_nodes
 from resumelint.run.run import Run
@@ -10,7 +8,7 @@ from resumelint.run.run import Run
 NEEDS_RESUME = False
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for call in run.timeline.notes("optimize"):
         for when in appends_on_several_nodes(run, call):
             hazard = Hazard(call.place, setting=run.timeline.setting(when, call.guard))

@@ -1,8 +1,6 @@
 """RSM603: `optimize(use_checkpoint=True)` on a release that loses its progress file."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import by_release
+from resumelint.checks._hazards import Hazards, by_release
 from resumelint.checks.hazard import Hazard
 from resumelint.run.options import beginnings
 from resumelint.run.run import Run
@@ -12,7 +10,7 @@ _REMOTE = ("s3://", "gs://", "r2://", "/teamspace/")
 _OWN_DISK = "/teamspace/studios/this_studio"
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     timeline = run.timeline
     for call in timeline.notes("optimize"):
         given = call.given or {}

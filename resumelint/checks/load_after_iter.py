@@ -1,8 +1,6 @@
 """RSM104: a loader's state is loaded after the iterator in use was made, or is used up by a peek."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about
+from resumelint.checks._hazards import Hazards, about
 from resumelint.checks.hazard import Hazard
 from resumelint.run.positions import earlier_use, peek_before
 from resumelint.run.run import Run
@@ -11,7 +9,7 @@ from resumelint.trace.events import Kind
 NEEDS_RESUME = False
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for restore in run.timeline.events(Kind.RESTORE):
         # A stateful sampler's iterator runs forward from where it stands, so it must be a fresh one.
         if use := earlier_use(run, restore):

@@ -1,17 +1,15 @@
 """RSM605: `load_state` runs before the objects that it should restore are prepared or registered."""
 
-from collections.abc import Iterator
 from itertools import product
 
-from resumelint.checks._words import about
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about
 from resumelint.run.context import may_follow
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Kind
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     loads = [load for load in run.timeline.events(Kind.LOAD) if "registry" in load.traits and run.before(load)]
     for load, late in product(loads[-1:], filter(run.before, run.timeline.events(Kind.PREPARE, Kind.REGISTER))):
         state = run.states.get(late.subject) if late.subject and late.value is load.subject else None

@@ -1,8 +1,6 @@
 """RSM103: a loader's position is saved and never loaded."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, load_place, story
+from resumelint.checks._hazards import Hazards, about, load_place, story
 from resumelint.checks.hazard import Hazard
 from resumelint.run.library_options import savers_with
 from resumelint.run.run import Run
@@ -11,14 +9,13 @@ from resumelint.trace.events import Kind
 YIELDS_TO = ("RSM306", "RSM307", "RSM605", "RSM108")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     variant = "started-early" if run.managed and run.timeline.notes("loader-started-early") else "default"
     for loader in (each for each in run.loaders if each.position_kept.no):
         for part in loader.parts:
             saves = [(save, entry) for save, entry in part.saves if loader.is_mid_epoch(save)]
-            loaded = any(
-                each.time < loader.passes[0].taken.time for each in run.timeline.about(part.value, Kind.RESTORE)
-            )
+            restores = run.timeline.about(part.value, Kind.RESTORE)
+            loaded = any(restore.time < loader.passes[0].taken.time for restore in restores)
             if saves and not loaded and not run.unseen.may_restore(part):
                 yield about(part, load_place(run), variant, story(run, part), detail=(loader, *saves[0]))
                 break

@@ -1,11 +1,6 @@
 """RSM102: a mid-epoch checkpoint without the training loader's position."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
-
-from resumelint.checks._words import about, checkpoint_place, story
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, checkpoint_place, story
 from resumelint.run.epochs import planned_epochs
 from resumelint.run.library_options import ignored_by_trainer
 from resumelint.run.positions import is_state_ignored, position_lost
@@ -16,23 +11,17 @@ MANY_EPOCHS = 100
 """From here on, one epoch is at most 1% of the run."""
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for loader in run.loaders:
         if loader.mid_saves and (lost := position_lost(run, loader)):
             state, save = loader.state, max(loader.mid_saves, key=lambda event: len(event.entries))
             related = [*story(run, state), (save.place, "this checkpoint can fall inside an epoch")]
             setting = run.timeline.setting(lost, run.timeline.all(loader.guard, run.resuming))
-            hazard = partial(
-                about, state, checkpoint_place(run, save), related=related, setting=setting, detail=(loader, save)
-            )
+            variant = "default" if state.has("stateful") else "prepared" if "registry" in save.traits else "plain"
+            hazard = about(state, checkpoint_place(run, save), variant, related, setting, (loader, save))
             if is_state_ignored(run, loader):
-                yield hazard("ignored", origin=ignored_by_trainer(run).origin)
+                hazard.variant, hazard.fields = "ignored", {**hazard.fields, "origin": ignored_by_trainer(run).origin}
             elif (epochs := planned_epochs(run, loader)) >= MANY_EPOCHS:
-                yield replace(hazard("short", epochs=str(epochs)), severity="warning")
-            else:
-                yield hazard(
-                    "default" if state.has("stateful") else "prepared" if "registry" in save.traits else "plain"
-                )
-
-
-__all__ = ["check", "ignored_by_trainer"]
+                hazard.variant, hazard.fields = "short", {**hazard.fields, "epochs": str(epochs)}
+                hazard.severity = "warning"
+            yield hazard

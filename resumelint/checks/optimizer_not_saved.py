@@ -1,9 +1,6 @@
 """RSM301: an optimizer with state is missing from the checkpoint."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import not_saved
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, not_saved
 from resumelint.run.run import Run
 from resumelint.run.stakes import unsaved
 from resumelint.run.statefulness import optimizer_has_moments
@@ -11,7 +8,7 @@ from resumelint.run.statefulness import optimizer_has_moments
 YIELDS_TO = ("RSM307", "RSM605")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for optimizer, when in unsaved(run, "optimizer"):
         has_moments = run.timeline.possible(optimizer_has_moments(run, optimizer))
         yield not_saved(run, optimizer, when, "default" if has_moments else "rate")

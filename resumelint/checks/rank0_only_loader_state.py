@@ -1,9 +1,6 @@
 """RSM109: one rank's position in per-rank data is given to every rank."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, story
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, story
 from resumelint.run.attributes import differs_by_rank
 from resumelint.run.context import held_state, loads_behind, taken_at
 from resumelint.run.loaders import Loader
@@ -12,18 +9,15 @@ from resumelint.run.run import Run
 from resumelint.trace.events import Event
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for loader in run.loaders:
         state, ranked = loader.state, run.timeline.ranked
         if not state.restores or not _differs_by_rank(run, loader) or any(_is_per_rank(run, e) for e in state.restores):
             continue
-        shared = [
-            (save, entry)
-            for save, entry in state.saves
-            if not (ranked(save.path) or save.traits & {"per-rank", "delegated"})
-        ]
-        if taken := [taken_at(save, entry) for save, entry in shared if held_state(run, entry) is state]:
-            yield about(state, taken[0].place, related=story(run, state))
+        for save, entry in state.saves:
+            if held_state(run, entry) is state and not (ranked(save.path) or save.traits & {"per-rank", "delegated"}):
+                yield about(state, taken_at(save, entry).place, related=story(run, state))
+                break
 
 
 def _is_per_rank(run: Run, restore: Event) -> bool:
@@ -35,6 +29,5 @@ def _differs_by_rank(run: Run, loader: Loader) -> bool:
     """The loader's state holds something that is the rank's own. A bare position is the same on all ranks."""
     kept = [each.generator for each in loader.shuffles if each.sampler is None or each.sampler.has("stateful")]
     seeds = [seed for each in kept if not loader.seeded_each_epoch(each) for seed in start_seeds(run, each)[-1:]]
-    return any(run.timeline.ranked(seed.value) for seed in seeds) or any(
-        differs_by_rank(run, part) for part in loader.parts[1:]
-    )
+    in_parts = any(differs_by_rank(run, part) for part in loader.parts[1:])
+    return in_parts or any(run.timeline.ranked(seed.value) for seed in seeds)

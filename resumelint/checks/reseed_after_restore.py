@@ -1,15 +1,12 @@
 """RSM206: a generator's state is restored, and then it is seeded again."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about
 from resumelint.run.context import may_follow
 from resumelint.run.randomness import loop_seeds, start_seeds
 from resumelint.run.run import Run
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     timeline, reported = run.timeline, set()
     for generator in run.with_role("rng", "generator"):
         if not generator.restores or loop_seeds(run, generator.value):

@@ -1,42 +1,24 @@
 """RSM205: a constant seed, and batches drawn from a global generator that is not restored."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, read_here
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, read_here
 from resumelint.run.loaders import Loader
-from resumelint.run.randomness import (
-    batch_picks,
-    is_reseeded,
-    may_differ_by_launch,
-    orders_from,
-    start_seeds,
-)
+from resumelint.run.randomness import batch_picks, orders_from, replayed_seed
 from resumelint.run.run import Run
 
 YIELDS_TO = ("RSM111", "RSM206", "RSM305", "RSM306")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     timeline = run.timeline
     for rng in run.with_role("rng"):
-        seeds = start_seeds(run, rng.value)
-        if (
-            not seeds
-            or may_differ_by_launch(seeds[-1])
-            or rng.restores
-            or is_reseeded(run, rng)
-            or run.unseen.restores_all
-        ):
+        if (seed := replayed_seed(run, rng)) is None:
             continue
-        ways = [
-            (loader.state.built, orders_from(run, loader, rng.value)) for loader in run.loaders if _replays(run, loader)
-        ]
+        ways = [(each.state.built, orders_from(run, each, rng.value)) for each in run.loaders if _replays(run, each)]
         ways += [(draw.place, draw.guard) for draw in batch_picks(run, rng.value)]
-        if ways := [(place, guard) for place, guard in ways if timeline.possible(guard, seeds[-1].guard, run.resuming)]:
-            when = timeline.all(run.logic.any(guard for _, guard in ways), seeds[-1].guard, run.resuming)
+        if ways := [(place, guard) for place, guard in ways if timeline.possible(guard, seed.guard, run.resuming)]:
+            when = timeline.all(run.logic.any(guard for _, guard in ways), seed.guard, run.resuming)
             related = [(ways[0][0], "batches are drawn here"), read_here(run)]
-            yield about(rng, seeds[-1].place, related=related, setting=timeline.setting(when, run.resuming))
+            yield about(rng, seed.place, related=related, setting=timeline.setting(when, run.resuming))
 
 
 def _replays(run: Run, loader: Loader) -> bool:

@@ -1,14 +1,11 @@
 """RSM307: a restored object or value is rebuilt or reset before it is used."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about
 from resumelint.run.overwrites import overwrites, reset_of
 from resumelint.run.run import Run
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for state in run.states.values():
         for restore, place in overwrites(run, state):
             yield about(state, place, related=[(restore.place, f"`{state.name}` is restored here")])

@@ -1,16 +1,13 @@
 """RSM110: an exhausted loader is restored while the epoch number has moved on."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, story
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, story
 from resumelint.run.epochs import enters_next_epoch, minds_boundary
 from resumelint.run.library_options import may_lack_workers
 from resumelint.run.positions import restored_stateful_loaders
 from resumelint.run.run import Run
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for loader in () if run.managed else restored_stateful_loaders(run):
         state, restore = loader.state, loader.state.restores[0]
         epoch = next((each for each in run.counters if each.loop is loader.epoch_loop and each.restored), None)

@@ -1,9 +1,6 @@
 """RSM208: torch's generator is restored, and starting the resumed loader then draws from it."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, built_here
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, built_here
 from resumelint.run.library_options import keeps_workers
 from resumelint.run.loaders import Loader
 from resumelint.run.positions import started_at
@@ -13,7 +10,7 @@ from resumelint.run.run import Run
 YIELDS_TO = ("RSM206",)
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     rng = global_rng(run, "torch")
     if not rng.restores or loop_seeds(run, rng.value):
         return

@@ -1,14 +1,13 @@
 """RSM506: old checkpoints are pruned in text order, or the last one is removed before the next is written."""
 
-from collections.abc import Iterator
-
+from resumelint.checks._hazards import Hazards
 from resumelint.checks.hazard import Hazard
 from resumelint.run.listings import early_removals, text_orders
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     pruning = {order.pick.place.location: order for order in text_orders(run) if order.use.kind is Kind.REMOVE}
     for order in pruning.values():
         related = [(order.save.place, "the number goes into the name here"), (order.use.place, "removed here")]

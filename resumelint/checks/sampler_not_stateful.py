@@ -1,34 +1,23 @@
 """RSM111: a StatefulDataLoader over a random sampler whose order it cannot restore."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
-from resumelint.checks._words import about, story
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, story
 from resumelint.run.loaders import Loader, Shuffle
 from resumelint.run.randomness import rng_state, start_seeds
 from resumelint.run.run import Run
 from resumelint.run.states import State
 
 
-def check(run: Run) -> Iterator[Hazard]:
-    for loader in run.loaders:
+def check(run: Run) -> Hazards:
+    for loader in (each for each in run.loaders if each.state.restores):
         state = loader.state
-        for shuffle in (
-            each for each in loader.shuffles if state.restores and not loader.seeded_each_epoch(each.generator)
-        ):
-            culprit = _culprit(run, loader, shuffle)
-            detail = loader, shuffle, culprit
-            if culprit and culprit.built:
-                fields = {"name": state.name, "sampler": culprit.built.callee}
-                yield Hazard(
-                    culprit.built,
-                    fields,
-                    related=story(run, state),
-                    subject=rng_state(run, shuffle.generator),
-                    detail=detail,
-                )
+        for shuffle in (each for each in loader.shuffles if not loader.seeded_each_epoch(each.generator)):
+            if (culprit := _culprit(run, loader, shuffle)) and culprit.built:
+                hazard = about(state, culprit.built, related=story(run, state), sampler=culprit.built.callee)
+                yield replace(hazard, subject=rng_state(run, shuffle.generator), detail=(loader, shuffle, culprit))
             elif state.built and _is_rebuilt_round_plain_sampler(run, loader, shuffle):
-                yield about(state, state.built, "prepared", story(run, state), detail=detail)
+                yield about(state, state.built, "prepared", story(run, state), detail=(loader, shuffle, None))
 
 
 def _culprit(run: Run, loader: Loader, shuffle: Shuffle) -> State | None:

@@ -1,16 +1,13 @@
 """RSM309: the checkpoint precedes that turn's scheduler step, so each resume lags by one."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about
 from resumelint.run.lags import lags
 from resumelint.run.run import Run
 from resumelint.run.schedules import resumes_as_loaded, step_missed_by
 from resumelint.trace.events import Place
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for scheduler in run.with_role("scheduler"):
         if not scheduler.restores or not resumes_as_loaded(run, scheduler):
             continue

@@ -1,9 +1,6 @@
 """RSM305: state is written to the checkpoint, and a resume never loads it."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, load_place, story
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, load_place, story
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake, is_never_loaded, wraps
 from resumelint.run.states import State
@@ -12,12 +9,11 @@ from resumelint.trace.events import Kind
 YIELDS_TO = ("RSM306", "RSM307", "RSM504", "RSM605", "RSM103", "RSM111", "RSM202", "RSM606")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     if run.managed and not any("managed" in load.traits for load in run.timeline.events(Kind.LOAD)):
         return  # the trainer is not asked to resume at all, which is RSM606's
-    unloaded = [
-        state for state in run.states.values() if _is_saved_to_resume(run, state) and is_never_loaded(run, state)
-    ]
+    saved = [state for state in run.states.values() if _is_saved_to_resume(run, state)]
+    unloaded = [state for state in saved if is_never_loaded(run, state)]
     lost = [state for state in unloaded if run.timeline.possible(at_stake(run, state), run.resuming)]
     for state in lost:
         if not any(wraps(other, state) for other in lost):

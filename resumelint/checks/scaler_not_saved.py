@@ -1,9 +1,6 @@
 """RSM303: a gradient scaler is missing from the checkpoint."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import not_saved
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, not_saved
 from resumelint.run.run import Run
 from resumelint.run.stakes import unsaved
 from resumelint.run.statefulness import scaler_has_state
@@ -12,7 +9,7 @@ from resumelint.trace.logic import ALWAYS
 YIELDS_TO = ("RSM307", "RSM605")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for scaler, when in unsaved(run, "scaler"):
         hazard = not_saved(run, scaler, when)
         test = scaler.built and scaler.built.argument("enabled")

@@ -1,16 +1,13 @@
 """RSM308: building the scheduler overwrites the learning rate that was just loaded."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about
 from resumelint.run.context import building, may_follow
 from resumelint.run.run import Run
 from resumelint.run.schedules import rate_is_set_again
 from resumelint.run.statefulness import any_member, optimizers_of
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for scheduler in run.with_role("scheduler"):
         built = building(scheduler)
         if not (built and scheduler.restores and scheduler.active and any_member(run, scheduler, "sets-rate")):

@@ -1,9 +1,6 @@
 """RSM302: a stepped scheduler is missing from the checkpoint."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import not_saved
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, not_saved
 from resumelint.run.context import is_done_by
 from resumelint.run.run import Run
 from resumelint.run.stakes import unsaved
@@ -11,7 +8,7 @@ from resumelint.run.stakes import unsaved
 YIELDS_TO = ("RSM307", "RSM605")
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for scheduler, when in unsaved(run, "scheduler"):
         # One that another scheduler steps is that one's business.
         others = [other for other in run.with_role("scheduler") if other is not scheduler]

@@ -1,25 +1,19 @@
 """RSM201: accelerate's seedable sampler, whose epoch `save_state` drops."""
 
-from collections.abc import Iterator
-
-from resumelint.checks._words import about, built_here, read_here
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, built_here, read_here
 from resumelint.run.context import any_of
-from resumelint.run.library_options import asks_for_seedable
+from resumelint.run.library_options import uses_seedable_sampler
 from resumelint.run.loaders import Loader
 from resumelint.run.positions import replays_from_start
 from resumelint.run.run import Run
 from resumelint.run.samplers import epochs_told
-from resumelint.trace.logic import ALWAYS
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for loader in run.loaders:
         if not loader.manager_has("rebuilds-loaders") or not loader.loses_pass_count or loader.hidden:
             continue
-        when = run.timeline.all(
-            ALWAYS if run.affected("always-seedable").affected else asks_for_seedable(loader), run.resuming
-        )
+        when = run.timeline.all(uses_seedable_sampler(run, loader), run.resuming)
         shuffles = any(run.timeline.possible(when, shuffle.guard) for shuffle in loader.shuffles)
         if shuffles and not replays_from_start(run, loader) and (fault := _fault(run, loader)):
             variant, origin = fault

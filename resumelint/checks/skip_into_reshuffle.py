@@ -1,10 +1,8 @@
 """RSM107: batches are skipped in another order than the interrupted epoch's."""
 
-from collections.abc import Iterator
 from itertools import product
 
-from resumelint.checks._words import about, built_here
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._hazards import Hazards, about, built_here
 from resumelint.run.loaders import Loader, Shuffle
 from resumelint.run.positions import replays_from_start
 from resumelint.run.randomness import effective_draws, is_saved_before_shuffle, order_is_lost, rng_state, starts_alike
@@ -13,7 +11,7 @@ from resumelint.run.run import Run
 YIELDS_TO = ("RSM105",)
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for loader in (each for each in run.loaders if not (each.hidden or each.offset)):
         for shuffle, skip in product(loader.shuffles, loader.skips):
             is_lost = run.timeline.possible(skip.guard, order_is_lost(run, loader, shuffle))

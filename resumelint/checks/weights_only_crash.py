@@ -1,13 +1,12 @@
 """RSM501: the checkpoint holds objects that its load refuses, as `torch.load` does by default since torch 2.6."""
 
-from collections.abc import Iterator
-
+from resumelint.checks._hazards import Hazards
 from resumelint.checks.hazard import Hazard
 from resumelint.run.run import Run
 from resumelint.run.unpickling import first_refused, why_restricted
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for origin in filter(None, map(run.checkpoints.origin, run.loaded)):
         for save in (each for each in run.checkpoints.sources(origin.root) if each in run.resume_saves):
             if (load := origin.load) and (found := first_refused(run, load, save)):
@@ -15,7 +14,6 @@ def check(run: Run) -> Iterator[Hazard]:
                 release = why_restricted(run, load)
                 fields = {"what": what, "origin": release and f" ({release})", "load": load.place.callee}
                 related = [(entry.place, f"{what} is saved here")]
-                yield Hazard(
-                    load.place, fields, "library" if load.subject else "default", related, detail=(load, entry)
-                )
+                variant = "library" if load.subject else "default"
+                yield Hazard(load.place, fields, variant, related, detail=(load, entry))
                 break

@@ -1,7 +1,6 @@
 """RSM606: a library's trainer resumes from weights alone."""
 
-from collections.abc import Iterator
-
+from resumelint.checks._hazards import Hazards
 from resumelint.checks.hazard import Hazard
 from resumelint.run.context import any_of
 from resumelint.run.library_options import own_weights_loaded, savers_with
@@ -11,7 +10,7 @@ from resumelint.trace.events import Kind
 NEEDS_RESUME = False
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     fit, timeline = run.managed, run.timeline
     if fit is None:
         return
@@ -27,7 +26,6 @@ def check(run: Run) -> Iterator[Hazard]:
     elif not resumed:
         for saver in run.savers:
             name = saver.parameter("path")
-            if name in (*saver.given, *(saver.attrs or ())) and timeline.possible(
-                timeline.true(timeline.slot(saver, "path"))
-            ):
+            is_given = name in (*saver.given, *(saver.attrs or ()))
+            if is_given and timeline.possible(timeline.true(timeline.slot(saver, "path"))):
                 yield Hazard(fit.place, {}, "unread", [(saver.built.place.argument(name), "it is set here")])

@@ -1,14 +1,13 @@
 """RSM108: a dataset's position is read in the main process while workers iterate copies."""
 
-from collections.abc import Iterator
-
+from resumelint.checks._hazards import Hazards
 from resumelint.checks.hazard import Hazard
 from resumelint.run.attributes import state_changes
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind
 
 
-def check(run: Run) -> Iterator[Hazard]:
+def check(run: Run) -> Hazards:
     for loader in (each for each in run.loaders if each.state.arguments_known and not each.state.saves):
         for guard, dataset in loader.datasets:
             if not (dataset.has("iterable") and dataset.saves and run.timeline.possible(guard, loader.workers)):

@@ -60,14 +60,8 @@ def skips_every_epoch(run: Run, loader: Loader, skip: Skip) -> bool:
         return epochs in skip.loops
     # Made once: `islice` is used up by the first pass, and a name that is assigned again is no longer it.
     homes = [write.cell for write in timeline.events(Kind.ASSIGN) if skip.view in timeline.values(write.value)]
-    return not skip.view.eager and all(
-        write.place.frame is not epochs.place.frame
-        and skip.view in timeline.values(write.value)
-        and not timeline.chosen_by(write.value or Value(), changes)
-        for cell in filter(None, homes)
-        for write in cell.writes
-        if epochs in write.loops
-    )
+    reassigned = any(epochs in write.loops for cell in filter(None, homes) for write in cell.writes)
+    return not skip.view.eager and not reassigned
 
 
 def reload_in_every_epoch(run: Run, loader: Loader) -> Event | None:

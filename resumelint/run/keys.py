@@ -129,9 +129,8 @@ def _misnamed_key(run: Run, reader: State | Counter) -> KeyRead | None:
         reads = [(run.timeline.trace.places.get(part, reader.built), part) for part in descendants(reader.initial)]
     else:
         # The restore is among the events that a resume cannot reach.
-        tried = [
-            each for each in run.timeline.trace.events if each.kind is Kind.RESTORE and each.subject in reader.members
-        ]
+        restores = (event for event in run.timeline.trace.events if event.kind is Kind.RESTORE)
+        tried = [event for event in restores if event.subject in reader.members]
         reads = [(event.place, part) for event in tried[:1] for part in descendants(event.value or Value())]
     for place, value in reads:
         origin = run.checkpoints.origin(value)

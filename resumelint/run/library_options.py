@@ -27,11 +27,9 @@ def ignored_by_trainer(run: Run) -> Verdict:
 def own_weights_loaded(run: Run, fit: Event, when: Guard) -> Event | None:
     """Under the condition, the model is loaded from the folder that this trainer, and no earlier one, saves to."""
     timeline, saves = run.timeline, [save for save in run.saves if "managed" in save.traits]
-    models, first_fit = timeline.values((fit.given or {}).get("model")), timeline.events(Kind.FIT)[0]
+    models, start = timeline.values((fit.given or {}).get("model")), timeline.events(Kind.FIT)[0].time
     for restore in (each for each in timeline.events(Kind.RESTORE) if run.before(each) and each.subject in models):
-        loads = [
-            each for each in loads_behind(run, restore) if each.time < first_fit.time and "managed" not in each.traits
-        ]
+        loads = [load for load in loads_behind(run, restore) if load.time < start and "managed" not in load.traits]
         paths = [path for load in loads for path in timeline.values(load.path, timeline.all(restore.guard, when))]
         if any(run.checkpoints.paths.match(path, save) is Match.YES for path in paths for save in saves):
             return restore
@@ -46,8 +44,10 @@ def keeps_workers(loader: Loader) -> bool:
     return constant(loader.state.argument("persistent_workers")) is True
 
 
-def asks_for_seedable(loader: Loader) -> Guard:
+def uses_seedable_sampler(run: Run, loader: Loader) -> Guard:
     """`Accelerator(**options)` could hold the setting, but nothing says that it does."""
+    if run.affected("always-seedable").affected:
+        return ALWAYS
     prepared = loader.prepared
     if prepared is None or not isinstance(prepared.value, Object):
         return NEVER

@@ -16,18 +16,15 @@ def mixups(run: Run, units: Units) -> Iterator[tuple[Place, bool]]:
     starts = [counter.initial for counter in run.counters if counter.role == "counter"]
     for part in (part for value in (*starts, *(skip.amount for skip in skips)) for part in descendants(value)):
         if isinstance(part, Term) and part.op == "*" and any(arg in units.factors for arg in part.args):
-            if any(
-                units.of(arg) is Unit.BATCHES for arg in part.args if arg not in units.factors and run.progress(arg)
-            ):
+            counts = [arg for arg in part.args if arg not in units.factors and run.progress(arg)]
+            if Unit.BATCHES in map(units.of, counts):
                 yield _assigned(run, part), True
         elif isinstance(part, Term) and part.op in ("//", "%") and run.progress(part.args[0]):
             count, length = map(units.of, part.args)
             if count and length and count != length and loader and Reach(loader.is_length)(part.args[1]):
                 yield run.timeline.trace.places.get(part) or _assigned(run, part), count is Unit.BATCHES
     for skip in skips:
-        if units.of(skip.amount) not in (None, Unit.BATCHES) and (
-            skip.how is not Skipping.TEST or units.tests_batches(skip)
-        ):
+        if units.of(skip.amount) is Unit.UPDATES and (skip.how is not Skipping.TEST or units.tests_batches(skip)):
             yield skip.place, False
     for counter in run.counters:
         own, given = units.of_counter(counter), units.of_stored(counter.initial)

@@ -45,14 +45,9 @@ def _assignments(run: Run, state: State) -> list[Event]:
 def _rebuilt(run: Run, new: State) -> Iterator[Overwrite]:
     """A new object, made without the old one, is put where the restored one was."""
     value = new.value
-    is_used = new.active or run.roles.is_trained(value) or any(loader.state is new for loader in run.loaders)
-    if (
-        new.restored
-        or not is_used
-        or not isinstance(value, Object)
-        or value.copy_of
-        or any(map(run.progress, value.args))
-    ):
+    if new.restored or not isinstance(value, Object) or value.copy_of or any(map(run.progress, value.args)):
+        return
+    if not (new.active or run.roles.is_trained(value) or any(loader.state is new for loader in run.loaders)):
         return
     for old in (each for each in run.with_role(new.role) if each.restores and each.value not in value.args):
         if may_follow(run, restore := old.restores[-1], value.built) and not run.in_use(old):

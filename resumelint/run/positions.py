@@ -9,7 +9,7 @@ from resumelint.run.stakes import is_missing
 from resumelint.run.states import State, contents
 from resumelint.trace.events import Event, Kind, Pass
 from resumelint.trace.logic import NEVER, Guard
-from resumelint.trace.values import Function, Object, View, constant
+from resumelint.trace.values import Object, View, constant
 
 
 def finds_own_place(loader: Loader) -> bool:
@@ -34,11 +34,8 @@ def is_state_ignored(run: Run, loader: Loader) -> bool:
 def position_lost(run: Run, loader: Loader) -> Guard:
     """The condition under which it is proved that no checkpoint holds the position, and that nothing rebuilds it."""
     state = loader.state
-    if (
-        finds_own_place(loader)
-        or not _has_position(run, loader)
-        or any(_keeps(run, loader, part) for part in loader.parts[1:])
-    ):
+    kept_by_part = any(_keeps(run, loader, part) for part in loader.parts[1:])
+    if kept_by_part or finds_own_place(loader) or not _has_position(run, loader):
         return NEVER
     used = run.timeline.all(loader.guard, run.resuming)
     if not state.saves:
@@ -74,9 +71,8 @@ def is_position(run: Run, state: State) -> bool:
     for loader in run.loaders:
         is_dataset = state.role == "dataset" and any(state.value in contents(each.value) for _, each in loader.datasets)
         if is_dataset or state in loader.parts[1:]:
-            return bool(
-                loader.skips or loader.offset or (loader.mid_saves and (is_dataset or loader.state.has("stateful")))
-            )
+            is_expected = bool(loader.mid_saves) and (is_dataset or loader.state.has("stateful"))
+            return is_expected or bool(loader.skips) or loader.offset
     return False
 
 
@@ -99,11 +95,9 @@ def peek_before(run: Run, loader: Loader, training: Pass) -> Pass | None:
 
 def stateless_class(run: Run, dataset: State) -> str:
     """Its class's name, if that is in sight and neither it nor what its `__iter__` gives has state methods."""
-    value = dataset.value
-    if not isinstance(value, Object) or not value.cls or value.cls.foreign or dataset.has("stateful"):
-        return ""
-    method = value.cls.member("__iter__")
-    if not isinstance(method, Function) or dataset.defines("state_dict") or dataset.defines("__getattr__"):
+    value, method = dataset.value, dataset.method("__iter__")
+    may_be_stateful = dataset.has("stateful") or dataset.defines("state_dict") or dataset.defines("__getattr__")
+    if not isinstance(value, Object) or not value.cls or value.cls.foreign or method is None or may_be_stateful:
         return ""
     frames = (event.place.frame for event in run.timeline.trace.events)
     frame = next((each for each in frames if each.receiver is value and each.function is method), None)

@@ -7,17 +7,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import State, contents
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import NEVER, Guard
-from resumelint.trace.values import (
-    Carried,
-    GlobalRng,
-    Object,
-    Reach,
-    Term,
-    Value,
-    constant,
-    descendants,
-    is_term,
-)
+from resumelint.trace.values import Carried, GlobalRng, Object, Reach, Term, Value, constant, descendants, is_term
 
 
 def rng_state(run: Run, generator: Value) -> State:
@@ -115,9 +105,14 @@ def starts_alike(run: Run, generator: State) -> bool:
     return bool(start_seeds(run, generator.value)) or generator.has("fixed-default-seed")
 
 
-def may_differ_by_launch(seed: Event) -> bool:
-    parts = descendants(seed.value) if seed.value else ()
-    return type(seed.value) is Value or any(is_term(part, "draw") or is_clock(part) for part in parts)
+def replayed_seed(run: Run, rng: State) -> Event | None:
+    """The seed after which a resumed run draws just what the first run drew."""
+    seeds = start_seeds(run, rng.value)
+    if not seeds or rng.restores or is_reseeded(run, rng) or run.unseen.restores_all:
+        return None
+    seed = seeds[-1].value
+    is_fresh = Reach(lambda part: is_term(part, "draw") or is_clock(part))
+    return None if type(seed) is Value or is_fresh(seed) else seeds[-1]
 
 
 def is_undone(run: Run, event: Event) -> bool:
@@ -158,10 +153,6 @@ def is_saved_before_shuffle(run: Run, loader: Loader, generator: State) -> bool:
 def draws_on_start(run: Run, loader: Loader) -> bool:
     """Starting a pass draws from torch's global generator: the loader has none of its own, and nothing undoes it."""
     state, given = loader.state, run.timeline.values(loader.state.argument("generator"))
-    is_undone_always = all(is_undone(run, each.opened) for each in loader.passes)
-    return (
-        state.has("draws-on-start")
-        and state.arguments_known
-        and set(given) <= {run.timeline.none}
-        and not is_undone_always
-    )
+    if not state.has("draws-on-start") or not state.arguments_known or set(given) - {run.timeline.none}:
+        return False
+    return not all(is_undone(run, each.opened) for each in loader.passes)

@@ -26,10 +26,9 @@ def progress_counters(run: Run) -> list[Counter]:
     passes = [each for loader in run.loaders if loader.resumes_mid_epoch for each in loader.passes]
     indexes = {index for each in passes for _, index in each.numbering}
     shadowed = {each.shadows for each in run.counters if each.shadows and each.saves and each.start.no}
-    counters = [each for each in run.counters if each.role == "counter" and each.symbol not in indexes]
-    return [
-        each for each in counters if not (each.belongs_elsewhere or each in shadowed or _limits_one_launch(run, each))
-    ]
+    counters = [each for each in run.counters if each.role == "counter" and not each.belongs_elsewhere]
+    own = [each for each in counters if each.symbol not in indexes and each not in shadowed]
+    return [each for each in own if not _limits_one_launch(run, each)]
 
 
 def has_no_start(counter: Counter) -> bool:
@@ -37,7 +36,7 @@ def has_no_start(counter: Counter) -> bool:
     return counter.cell is None and len(getattr(getattr(counter.loop.place.node, "iter", None), "args", ())) == 1
 
 
-def restart_of(run: Run, counter: Counter) -> Restart | None:
+def on_resume(run: Run, counter: Counter) -> Restart | None:
     timeline = run.timeline
     if _is_made_up_for(run, counter):
         return None
@@ -82,9 +81,8 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
     """The script adds restored progress to it, compares it with that, or shortens the loop by that."""
     timeline = run.timeline
     ends = [total for _, total in sums(timeline, counter.loop.limit, run.resuming)] if counter.cell is None else []
-    if any(
-        run.restores_into(term) and (factor < 0 or len(end.terms) == 1) for end in ends for term, factor in end.terms
-    ):
+    taken_off = (term for end in ends for term, factor in end.terms if factor < 0 or len(end.terms) == 1)
+    if any(map(run.restores_into, taken_off)):
         # Unless that number is saved from the loop's own variable, which counts from this launch.
         written = [entry for _, entry in entries_behind(run, counter.loop.limit)]
         saved = {total.single for entry in written for _, total in sums(timeline, entry.value, entry.guard)}
@@ -125,9 +123,8 @@ def stale_entry(run: Run, counter: Counter) -> tuple[Event, Entry] | None:
 
 def _restored_twins(run: Run, counter: Counter) -> list[Counter]:
     """The restored counters of the same turns, beside which it may well mean "steps since launch"."""
-    return [
-        other for other in run.counters if other.role == "counter" and other.restored and other.loop is counter.loop
-    ]
+    restored = [other for other in run.counters if other.role == "counter" and other.restored]
+    return [other for other in restored if other.loop is counter.loop]
 
 
 def _limits_one_launch(run: Run, counter: Counter) -> bool:

@@ -1,13 +1,13 @@
 """Samplers whose order follows from the epoch, and the calls of `set_epoch` that may reach them."""
 
 from resumelint.run.attributes import epoch_attributes
-from resumelint.run.context import is_done_by, is_within
+from resumelint.run.context import is_done_by
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.run.states import State, contents
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import Choice, Term, Value, constant, owners
+from resumelint.trace.values import Choice, Value, owners
 
 
 def ordered_by_epoch(run: Run, sampler: State) -> Guard:
@@ -34,19 +34,9 @@ def may_get_new_order(run: Run, loader: Loader, sampler: State, guard: Guard) ->
     intricate = any(isinstance(atom.term.args[0], Choice) for atom in timeline.tests(guard, run.resuming))
     if intricate and timeline.about(sampler.value, Kind.SET_EPOCH):
         return True
-    return any(_may_reach_sampler(run, loader, call) for call in run.events(Kind.SET_EPOCH))
-
-
-def _may_reach_sampler(run: Run, loader: Loader, call: Event) -> bool:
-    """It is made on the loader, or on something that we cannot identify and that is no part of its dataset."""
-    subject = call.subject
-    if subject in run.states:
-        return subject is loader.state.value
-    # The batch sampler that a loader makes for itself has no such method, so this call stands under a `hasattr`.
-    if isinstance(subject, Term) and constant(subject.args[-1]) == "batch_sampler" and subject.args[0] in run.states:
-        return False
-    data = {each for value in run.timeline.values(loader.state.argument("dataset")) for each in contents(value)}
-    return subject not in data and not is_within(call.place, *data) and run.timeline.possible(call.guard, loader.guard)
+    # A call on the loader, or on something that we cannot identify and that is no part of the dataset, may reach it.
+    others = {*run.states, *contents(*timeline.values(loader.state.argument("dataset")))} - {loader.state.value}
+    return any(call.subject not in others for call in run.events(Kind.SET_EPOCH))
 
 
 def may_give_restored_epoch(run: Run, call: Event) -> bool:
@@ -59,6 +49,5 @@ def epochs_told(run: Run, loader: Loader) -> list[Event]:
     """The calls that give a prepared loader the run's epoch: on itself, or on something taken from its manager."""
     manager = (loader.prepared and loader.prepared.value) or Value()
     indirect = [call for call in run.timeline.events(Kind.SET_EPOCH) if manager in owners(call.subject or Value())]
-    return [
-        call for call in loader.epoch_settings(loader.state.value) or indirect if not run.counts_from_resume(call.value)
-    ]
+    calls = loader.epoch_settings(loader.state.value) or indirect
+    return [call for call in calls if not run.counts_from_resume(call.value)]

@@ -12,9 +12,8 @@ def resumes_as_loaded(run: Run, scheduler: State) -> bool:
     for event in filter(run.before, run.timeline.about(scheduler.value, Kind.STEP, Kind.STORE)):
         if event.kind is Kind.STEP or (event.time > scheduler.restores[-1].time and not is_done_by(event, scheduler)):
             return False
-    return not is_moved_on(run, scheduler) and bool(
-        scheduler_has_state(run, scheduler) or is_memoryless(run, scheduler)
-    )
+    counts = bool(scheduler_has_state(run, scheduler)) or is_memoryless(run, scheduler)
+    return counts and not is_moved_on(run, scheduler)
 
 
 def step_missed_by(run: Run, scheduler: State, save: Event, entry: Entry) -> Event | None:

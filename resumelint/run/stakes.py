@@ -1,4 +1,4 @@
-"""Whether a piece of state is kept: what a resume loses with it, and the proof that it is not saved or not restored."""
+"""What a resume loses with a piece of state, and which state it is proved to lose."""
 
 from resumelint.run.attributes import state_changes
 from resumelint.run.context import any_of, is_done_by, outlives_loop

@@ -21,7 +21,7 @@ EACH_RULE = pytest.mark.parametrize("info", INFOS, ids=lambda info: info.name)
 
 
 def rule_modules(folder):
-    return {path.stem.replace("_", "-") for path in (PACKAGE / folder).glob("[a-z]*.py")} - {"hazard", "rule"}
+    return {path.stem.replace("_", "-") for path in (PACKAGE / folder).glob("[a-z]*.py")} - {"hazard"}
 
 
 def trees_of(info):

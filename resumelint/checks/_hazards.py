@@ -12,6 +12,7 @@ from resumelint.run.states import State
 from resumelint.trace.events import Event, Place
 from resumelint.trace.logic import Guard
 
+Hazards = Iterator[Hazard]
 Related = Sequence[tuple[Place | None, str]]
 
 
@@ -63,7 +64,7 @@ def not_saved(run: Run, state: State, when: Guard, variant: str = "default") -> 
     return about(state, checkpoint_place(run), variant, story(run, state), setting)
 
 
-def by_release(run: Run, behaviour: str, hazard: Hazard) -> Iterator[Hazard]:
+def by_release(run: Run, behaviour: str, hazard: Hazard) -> Hazards:
     """The hazard at full severity on a release known to have it, as a warning if none is known, else not at all."""
     verdict = run.affected(behaviour)
     hazard.fields = {**hazard.fields, "origin": verdict.origin, "releases": run.affected_releases(behaviour)}
