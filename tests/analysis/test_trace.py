@@ -37,7 +37,7 @@ def picture(trace):
     return {key: inner for key, (_, inner) in held.items()}, len(trace.algebra().atoms)
 
 
-def test_checks_and_repairs_leave_the_trace_as_it_was(monkeypatch):
+def test_checks_and_repairs_leave_the_trace_as_it_was(runs, monkeypatch):
     before, find = {}, loops._runs_in
 
     def record(timeline, versions):
@@ -50,6 +50,7 @@ def test_checks_and_repairs_leave_the_trace_as_it_was(monkeypatch):
     findings = [finding for folder in faulty for finding in lint(folder).findings]
     assert len({finding.code for finding in findings}) > 35
     assert sum(finding.fix is not None for finding in findings) > 20
+    assert {run.timeline.trace for run in runs} <= set(before)
     assert all(picture(trace) == old for trace, old in before.items())
 
 
