@@ -6,6 +6,7 @@ import libcst as cst
 
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._anchors import asks_for_a_key
 from resumelint.repairs._epochs import is_cut_short
@@ -91,8 +92,6 @@ def _skipped(run: Run, editor: Editor, loader: Loader, skip: Skip, numbering: Vi
     made = numbering.made
     if skip.place.frame is not made.place.frame or skip.loops != made.loops:
         raise NoFixError("the batches are skipped elsewhere")
-    if loader.resumes_mid_epoch:
-        raise NoFixError("the position comes from a skip or from the loader's state")
     _require_whole_length(run, editor, skip)
     amount, skipping = skip_amount(editor, skip)
     if not can_repeat(editor, amount):
@@ -100,6 +99,8 @@ def _skipped(run: Run, editor: Editor, loader: Loader, skip: Skip, numbering: Vi
     code = _when_skipping(editor, skipping, operand(editor, amount))
     view = editor.view(amount)
     statement = view.statement(skipping)
+    if loader.resumes_mid_epoch:
+        statement = _either_way(run, editor, loader, statement)
     if statement is statement_at(editor, made.place):
         return code
     pair = apart(editor, skip.place, made.place)
@@ -127,6 +128,15 @@ def _when_skipping(editor: Editor, skipping: cst.CSTNode, amount: str) -> str:
     test = editor.code(choice.test)
     taken = choice.body in (skipping, *view.ancestors(skipping))
     return f"{amount} if {test} else 0" if taken else f"0 if {test} else {amount}"
+
+
+def _either_way(run: Run, editor: Editor, loader: Loader, skipping: Statement) -> Statement:
+    """The `if` that chooses between skipping and a stateful loader. Both go on from the same batch."""
+    flag = run.timeline.name((loader.prepared.given or {}).get("stateful")) if loader.prepared else ""
+    choice = editor.view(skipping).enclosing(skipping, cst.If)
+    if not flag or choice is None or editor.code(choice.test).removeprefix("not ") != flag:
+        raise NoFixError("the position comes from a skip or from the loader's state")
+    return choice
 
 
 def _require_whole_length(run: Run, editor: Editor, skip: Skip) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 from resumelint import fix
 from resumelint.lint import engine
-from tests.repairs.shapes import DISTRIBUTED, NUMBERED, SHAPES, script
+from tests.repairs.shapes import DISTRIBUTED, NUMBERED, RESTORED_FIRST, SHAPES, accelerated, script
 from tests.rules.linting import codes, lint, options, write
 from tests.training.harness import resume_with, unbroken_trace, verdict
 
@@ -88,3 +88,15 @@ def test_a_fix_whose_result_cannot_be_analysed_is_rolled_back(tmp_path, monkeypa
     assert (text, codes(report), report.fixed) == (script(**NUMBERED), ["RSM101"], ())
     [note] = report.notes
     assert "could not be checked" in note and "the analysis broke" in note
+
+
+def test_an_index_starts_alike_whether_a_flag_picks_the_skip_or_the_loaders_state(tmp_path):
+    parts = accelerated("use_stateful_dataloader=args.stateful", "DataLoader(data, batch_size=4)") | RESTORED_FIRST
+    parts["setup"] = "import argparse\nargs = argparse.ArgumentParser().parse_args()\n" + parts["setup"]
+    loop = (
+        "if epoch == first:\n    if not args.stateful:\n        rest = accelerator.skip_first_batches(loader, done)\n"
+        "    else:\n        rest = loader\nelse:\n    rest = loader\nfor i, (x,) in enumerate(rest):"
+    )
+    _, text = repaired(tmp_path, script(**parts, loop=loop, shown="i"))
+    assert "            rest = loader\n        first_batch = done\n" in text
+    assert "enumerate(rest, start=first_batch)" in text
