@@ -91,12 +91,13 @@ class Graph:
         return {Part(path, file.on_import), *(found for each in names for found in self._parts(each))}
 
     def _find_called(self, part: Part) -> list[Part]:
+        """A function that it only names may be called by whoever gets it. A class is named for many other reasons."""
         found: list[Part] = []
-        for name in part.summary.calls:
+        for name in part.summary.uses | part.summary.calls:
             for each in self._meanings(part.path, name):
                 definition = self.file(each.path).definitions.get(each.chain[0])
                 if definition and definition.bases is not None:
-                    found += self._of_class(each, definition)
+                    found += self._of_class(each, definition) if name in part.summary.calls else ()
                 elif each.chain != (_WHOLE,):
                     found += self._parts(each)
         return found

@@ -61,9 +61,10 @@ def test_an_effect_is_found_through_any_number_of_helpers(depth, tmp_path):
     """Each helper is in a file of its own, and does too much to be followed without a reason."""
     work = "".join(f"    table[{key}] = 0\n" for key in range(20))
     helpers = {f"h{at}.py": f"import h{at + 1}\ndef go(table):\n{work}    h{at + 1}.go({{}})" for at in range(depth)}
+    helpers["pick.py"] = f"import h0\ndef pick(table):\n{work}    return h0.go"
     helpers[f"h{depth}.py"] = "import torch\ndef go(table): torch.manual_seed(0)"
     script = """
-        import torch, h0
+        import torch, h0, pick
         {}
         model = torch.nn.Linear(1, 1)
         model.load_state_dict(torch.load("last.pt"))
@@ -71,9 +72,9 @@ def test_an_effect_is_found_through_any_number_of_helpers(depth, tmp_path):
             model(torch.rand(1)).backward()
             torch.save(model.state_dict(), "last.pt")
     """
-    seeds = ("", "torch.manual_seed(0)", "h0.go({})")
+    seeds = ("", "torch.manual_seed(0)", "h0.go({})", "pick.pick({})({})")
     found = [codes(lint(write(tmp_path, {**helpers, "train.py": script.format(seed)}))) for seed in seeds]
-    assert found[0] != found[1] == found[2]
+    assert found[0] != found[1] == found[2] == found[3]
 
 
 @pytest.mark.parametrize(
