@@ -33,6 +33,7 @@ class Frame:
     """Names declared `global` or `nonlocal`, and the frames that own them."""
     returns: list[Option] = field(default_factory=list)
     returned: Guard = NEVER
+    """The condition under which it returned from inside a loop."""
     yields: list[Value] = field(default_factory=list)
     consumer: Callable[[Value], None] | None = None
     """What runs at each `yield`."""
