@@ -14,7 +14,9 @@ MANY_EPOCHS = 100
 def check(run: Run) -> Hazards:
     for loader in run.loaders:
         if loader.mid_saves and (lost := position_lost(run, loader)):
-            state, save = loader.state, max(loader.mid_saves, key=lambda event: len(event.entries))
+            # What a library's save hook writes on the side is not the checkpoint, however much it holds.
+            save = max(loader.mid_saves, key=lambda event: ("registry" in event.traits, len(event.entries)))
+            state = loader.state
             related = [*story(run, state), (save.place, "this checkpoint can fall inside an epoch")]
             setting = run.timeline.setting(lost, run.timeline.all(loader.guard, run.resuming))
             variant = "default" if state.has("stateful") else "prepared" if "registry" in save.traits else "plain"
