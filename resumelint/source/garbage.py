@@ -6,8 +6,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_WORTH_COLLECTING = 800_000
-"""New objects, which take about 100 MB."""
+_WORTH_COLLECTING = 400_000
+"""New objects, which take about 50 MB."""
 _OBJECTS_PER_COLLECTION = 2_000_000
 _NEVER = 1 << 30
 

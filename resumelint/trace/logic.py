@@ -40,6 +40,8 @@ class Logic:
         self._low = [NEVER, ALWAYS]
         self._high = [NEVER, ALWAYS]
         self._support: list[Variables] = [0, 0]
+        self._supports: dict[Variables, Variables] = {}
+        """Many nodes share a support, which takes a bit for every variable of the walk."""
         self._unique: dict[int, Guard] = {}
         self._both: dict[int, Guard] = {}
         self._meet: dict[int | frozenset[Guard], bool] = {}
@@ -56,6 +58,7 @@ class Logic:
                 raise BudgetError("too many conditions")
             found = self._unique[key] = len(self._top)
             support = self._support[low] | self._support[high] | 1 << variable
+            support = self._supports.setdefault(support, support)
             self._top += (variable, variable)
             self._low += (low, low ^ 1)
             self._high += (high, high ^ 1)
