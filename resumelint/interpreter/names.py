@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import libcst as cst
 
-from resumelint.interpreter import cells, statements
+from resumelint.interpreter import cells, objects, statements
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
 from resumelint.project.effects import Effect
@@ -17,7 +17,7 @@ from resumelint.source.syntax import Piece
 from resumelint.source.text import UnreadableError
 from resumelint.trace.events import Frame
 from resumelint.trace.logic import ALWAYS
-from resumelint.trace.values import Cell, Deferred, External, Module, Value
+from resumelint.trace.values import Cell, Class, Deferred, External, Module, Value
 
 _STARS = "*"
 
@@ -208,7 +208,17 @@ def _import(vm: Machine, frame: Frame, level: int, path: str) -> Value:
     for part in parts:
         if isinstance(found, Module | External):
             found = _submodule(vm, found, part) or member(vm, found, part)
+        elif isinstance(found, Class):
+            found = objects.get_attribute(vm, found, part)
     return found
+
+
+def resolve(vm: Machine, name: str) -> Value:
+    """The project's or a library's module, class or function that `a.b.C` or `a.b:C` names."""
+    path = name.replace(":", ".")
+    if not all(part.isidentifier() for part in path.split(".")):
+        return Value()
+    return _import(vm, vm.frame, 0, path)
 
 
 def _bind(vm: Machine, name: str, frame: Frame, level: int, path: str, attribute: str = "") -> None:
