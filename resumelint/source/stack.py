@@ -11,6 +11,7 @@ _T = TypeVar("_T")
 _STACK_BYTES = 255 << 20
 """Address space, of which only the part in use takes memory. Windows refuses 256 MiB."""
 _BYTES_PER_CALL = 8 << 10
+_FRAME_SLOTS = 1 << 17
 _POLL_SECONDS = 0.2
 _THREAD_NAME = "resumelint-deep-stack"
 
@@ -28,7 +29,7 @@ def on_deep_stack(function: Callable[[], _T]) -> _T:
 
     def work() -> None:
         try:
-            returned.append(function())
+            returned.append(_with_room_for_frames(function))
         except BaseException as error:
             raised.append(error)
         finally:
@@ -54,6 +55,18 @@ def on_deep_stack(function: Callable[[], _T]) -> _T:
     if raised:
         raise raised[0]
     return returned[0]
+
+
+def _with_room_for_frames(function: Callable[[], _T]) -> _T:
+    """CPython 3.11 and later keep frames in blocks of 16 KiB, which they map and unmap at each call across an edge.
+
+    A deep walk crosses edges all the time. A frame that claims to be large gets a block twice its size, and later
+    frames use the rest of it.
+    """
+    return function()
+
+
+_with_room_for_frames.__code__ = _with_room_for_frames.__code__.replace(co_stacksize=_FRAME_SLOTS)
 
 
 def _start(thread: threading.Thread) -> bool:
