@@ -118,9 +118,18 @@ class ModuleView(Tree):
 
     def walk(self, node: cst.CSTNode, kind: type[N] | tuple[type[N], ...]) -> list[N]:
         """The nodes of that kind in `node`, itself included, in the order of the text."""
-        extent = self.extent(node)
-        found = [inner for inner in self.parents if isinstance(inner, kind) and extent.covers(self.span(inner))]
-        return sorted((inner for inner in found if inner is node or node in self.ancestors(inner)), key=self.span)
+        inside = [node]
+        for each in inside:
+            inside += self._children.get(each, ())
+        # Of two nodes with one span, the inner comes first.
+        return sorted((each for each in inside[::-1] if isinstance(each, kind) and each in self.parents), key=self.span)
+
+    @cached_property
+    def _children(self) -> dict[cst.CSTNode, list[cst.CSTNode]]:
+        children: dict[cst.CSTNode, list[cst.CSTNode]] = {}
+        for node, parent in self.parents.items():
+            children.setdefault(parent, []).append(node)
+        return children
 
 
 def lines_of(block: Block) -> Sequence[cst.CSTNode]:

@@ -39,13 +39,25 @@ def unsuppressed(findings: Iterable[Finding], audited: Mapping[Path, RuleSet], l
 
     @cache
     def comments(path: Path) -> Suppressions | None:
-        source = layouts.source(path)
-        # The search spares most files the tokenizer.
-        layout = layouts.of(path) if source and _ANY_MARK.search(source.text) else None
+        layout = layouts.of(path) if has_mark(path, _ANY_MARK) else None
         return Suppressions(layout) if layout else None
 
+    def has_mark(path: Path, mark: re.Pattern[str]) -> bool:
+        """The search spares most files the tokenizer."""
+        source = layouts.source(path)
+        return bool(source and mark.search(source.text))
+
     kept = [each for each in findings if not ((found := comments(each.location.path)) and found.silences(each))]
-    return kept + [each for path, rules in audited.items() if (found := comments(path)) for each in found.unused(rules)]
+    for path, rules in audited.items():
+        if has_mark(path, _own_mark(rules)) and (found := comments(path)):
+            kept += found.unused(rules)
+    return kept
+
+
+def _own_mark(rules: RuleSet) -> re.Pattern[str]:
+    """Most `noqa` comments are for other linters."""
+    prefixes = sorted({code.rstrip("0123456789") for code in rules.keys})
+    return re.compile("|".join(["resumelint:", *map(re.escape, prefixes)]))
 
 
 class Suppressions:

@@ -125,14 +125,17 @@ def _cuts(groups: list[list[ast.stmt]], lines: Sequence[str], in_function: bool)
     while pending:
         group, nested = pending.pop()
         node = group[0]
-        inner = [each for block in blocks(node) for each in row_groups(block, lines)]
-        if isinstance(node, FUNCTIONS) and not nested and starts_row(node.body[0], lines):
+        is_cut = isinstance(node, FUNCTIONS) and not nested and starts_row(node.body[0], lines)
+        is_long = size(node.lineno, last_row(group[-1]), lines) > MAX_STATEMENT_CHARS
+        has_cuts = is_long or not (nested or is_cut)
+        inner = [each for block in blocks(node) for each in row_groups(block, lines)] if has_cuts else []
+        if isinstance(node, FUNCTIONS) and is_cut:
             start, end = _span(node.body, lines)
             stand_in = f"{lines[start.row - 1][: start.column - 1]}pass  {BODY_MARK}{start.row}"
             yield Cut(start, end, stand_in, first_row(node, lines), tuple(_cuts(inner, lines, in_function=True)))
         elif inner:
             pending += [(each, nested or isinstance(node, FUNCTIONS)) for each in reversed(inner)]
-        elif size(node.lineno, last_row(group[-1]), lines) > MAX_STATEMENT_CHARS and starts_row(node, lines):
+        elif is_long and starts_row(node, lines):
             yield unknown_cut(group, lines)
 
 

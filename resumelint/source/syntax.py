@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
     from resumelint.source.fragment import Fragment
 
+_KEPT_OUTLINES = 3000
+_outlines: dict[tuple[bool, bytes], list[TopStatement]] = {}
+"""By content. A file that was parsed for its summaries need not be parsed again for a walk."""
+
 
 class ParsedFile:
     """Raises UnreadableError if the source does not parse or is past a limit. Its pieces never do."""
@@ -36,18 +40,15 @@ class ParsedFile:
         """The rows as `ast` reads them. They differ where the syntax is newer than this Python."""
         self._pieces: dict[int, Piece] = {}
         self._tree: ast.Module | None = None
-        self._statements: list[TopStatement] = []
+        key = source.is_notebook, source.data
         try:
-            self._read()
+            self._outline = _outlines.get(key) or self._read()
         except LimitError as error:
             raise source.error(error.reason, Position(error.row, 1)) from None
-
-    @property
-    def _outline(self) -> list[TopStatement]:
-        """Made on first use, as many a file is parsed only to see that it can be."""
-        if self._tree is not None:
-            self._statements, self._tree = outline(self._tree, self._plain_lines), None
-        return self._statements
+        if self._plain_lines is self._lines:
+            if len(_outlines) >= _KEPT_OUTLINES:
+                del _outlines[next(iter(_outlines))]
+            _outlines[key] = self._outline
 
     @cached_property
     def _binders(self) -> dict[str, list[int]]:
@@ -57,7 +58,7 @@ class ParsedFile:
                 binders.setdefault(_normal(name), []).append(index)
         return binders
 
-    def _read(self) -> None:
+    def _read(self) -> list[TopStatement]:
         if "\0" in self.source.text:
             raise self.source.error("it holds a null byte", self.source.rows.position(self.source.text.index("\0")))
         text = "\n".join(self._lines)
@@ -73,8 +74,10 @@ class ParsedFile:
                 raise LimitError(TOO_DEEP, error.lineno or 1) from None
             self._tree = self._read_newer_syntax(error)
         guards.check_depth(self._tree, self._lines)
+        statements = outline(self._tree, self._plain_lines)
         if len(text) > MAX_BLOCK_CHARS:
-            guards.check_blocks(self._outline, self._lines)
+            guards.check_blocks(statements, self._lines)
+        return statements
 
     def _read_newer_syntax(self, error: SyntaxError) -> ast.Module:
         from resumelint.source import newer
@@ -89,7 +92,8 @@ class ParsedFile:
 
     def tree(self) -> ast.Module:
         """The standard `ast`. Syntax that is newer than this Python is put in older words, in the same rows."""
-        return self._tree or parse_quietly("\n".join(self._plain_lines))
+        tree, self._tree = self._tree, None  # it is large, and asked for once
+        return tree or parse_quietly("\n".join(self._plain_lines))
 
     def top_level(self) -> list[Piece]:
         """All top-level statements, in order."""
@@ -107,6 +111,7 @@ class ParsedFile:
         self._pieces.clear()
 
     def _piece(self, index: int) -> Piece:
+        self._tree = None
         if index not in self._pieces:
             statement = self._outline[index]
             self._pieces[index] = _parse_piece(self, statement.first_row, statement.last_row, statement.cuts, False)

@@ -77,9 +77,7 @@ class Workspace:
         """Raise as `parse` would, but keep neither text nor tree."""
         from resumelint.source.syntax import ParsedFile
 
-        data = self.read_bytes(path)
-        if path not in _recent or _recent[path].source.data != data:
-            ParsedFile(SourceText(path, data))
+        ParsedFile(SourceText(path, self.read_bytes(path)))
 
     def is_file(self, path: Path) -> bool:
         return self._note("kind", str(path)) == "file"

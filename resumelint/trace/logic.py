@@ -95,13 +95,20 @@ class Logic:
         """Both can hold. Cheaper than `both`, as it builds nothing and stops at the first way that they can."""
         if not self._support[a] & self._support[b]:
             return bool(a and b)
+        top, low, high = self._top, self._low, self._high
+        if top[a] < top[b]:
+            a, b = b, a
+        # Most conditions are chains of tests that must come out one way. Those that `b` does not have decide nothing.
+        y = top[b]
+        while top[a] > y and not (low[a] and high[a]):
+            a = low[a] or high[a]
         if a ^ b <= 1:
             return a == b
         key = a << _BITS | b
         found = self._meet.get(key)
         if found is None:
             self._count_answer()
-            x, y, low, high = self._top[a], self._top[b], self._low, self._high
+            x = top[a]
             found = self._meet[key] = self.meet(a if x < y else high[a], b if y < x else high[b]) or self.meet(
                 a if x < y else low[a], b if y < x else low[b]
             )
