@@ -6,14 +6,17 @@ fix: safe
 summary: State is written to the checkpoint and never loaded.
 finds: >-
   Training state that goes into the checkpoint and that the resume path does not read back, or whose optional argument
-  is not passed to the helper that would load it.
+  is not passed to the helper that would load it. A restore in one branch does not count for another that resumes
+  from a different file. Also a run that saves an optimizer and sets out to resume, but loads nothing: it counts on from
+  the number in a checkpoint's name, looks up its newest checkpoint, or has an option such as `--resume`.
 consequence: >-
   The object goes on as it was built, while the rest of the run continues from the checkpoint. The next save then
   stores that fresh state.
 silent:
   - The entry is only a record, such as the configuration or a metric.
   - The state is rebuilt from the restored progress.
-  - The script never resumes.
+  - The script never resumes, and does not offer to.
+  - The option loads weights and no progress, as in fine-tuning.
 fix_notes: >-
   Loads the entry beside the other restores, or as soon as the object exists. There is no fix where the state is
   taken through a wrapper or helper that `load_state_dict` may not undo, or where several processes would get one
@@ -79,6 +82,18 @@ messages:
   default:
     text: '`{name}` is saved but never loaded, so it starts over after a resume'
     help: Load its entry along with the rest of the checkpoint.
+  branch:
+    text: '`{name}` is not loaded on this way of resuming, so it starts over while the progress goes on'
+    help: Load its entry here too, as the other branch does.
+  count:
+    text: "`{name}` is taken from a checkpoint's name, but the checkpoint is not loaded, so new weights and a new optimizer go on from there"
+    help: Load the checkpoint before training.
+  option:
+    text: '`{name}` asks for a resume, but nothing is loaded for it, so training starts over'
+    help: Load the checkpoint when the option is set, or pass it to the trainer.
+  search:
+    text: The newest checkpoint is looked up as `{name}` but never loaded, so training starts over
+    help: Load it before training, or pass it to the trainer.
   rng:
     text: The state of the global `{name}` generator is saved but never loaded, so a resumed run draws other numbers
     help: Set it from its entry, after everything else is restored.

@@ -1,15 +1,28 @@
 """RSM305: state is written to the checkpoint, and a resume never loads it."""
 
 from resumelint.checks._hazards import Hazards, about, load_place, story
+from resumelint.checks.hazard import Hazard
+from resumelint.run.branches import branch_without
+from resumelint.run.offers import empty_offer
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake, is_never_loaded, wraps
 from resumelint.run.states import State
 from resumelint.trace.events import Kind
 
 YIELDS_TO = ("RSM306", "RSM307", "RSM504", "RSM605", "RSM103", "RSM111", "RSM202", "RSM606")
+NEEDS_RESUME = False
 
 
 def check(run: Run) -> Hazards:
+    if offer := empty_offer(run):
+        saved_at = [(save.place, "the checkpoint is written here") for save in run.saves if run.inside(save)][:1]
+        related = [(run.loop.place, "training starts over here"), *saved_at]
+        yield Hazard(offer.place, {"name": offer.name}, offer.sign.name.lower(), related, subject=run.managed)
+    if run.resumes:
+        yield from _left_out(run)
+
+
+def _left_out(run: Run) -> Hazards:
     if run.managed and not any("managed" in load.traits for load in run.timeline.events(Kind.LOAD)):
         return  # the trainer is not asked to resume at all, which is RSM606's
     saved = [state for state in run.states.values() if _is_saved_to_resume(run, state)]
@@ -19,6 +32,9 @@ def check(run: Run) -> Hazards:
         if not any(wraps(other, state) for other in lost):
             variant = "rng" if state.role == "rng" else "default"
             yield about(state, load_place(run), variant, story(run, state), detail=state.saves[0])
+    for state in saved:
+        if state.role not in ("model", "rng") and (load := branch_without(run, state)):
+            yield about(state, load.place, "branch", story(run, state))
 
 
 def _is_saved_to_resume(run: Run, state: State) -> bool:

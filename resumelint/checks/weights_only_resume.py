@@ -22,10 +22,12 @@ def check(run: Run) -> Hazards:
         place = savers[0].built.place if savers else read[0].place
         yield Hazard(place.argument(name), {"name": name}, related=[(fit.place, "training resumes here")])
     elif restore := own_weights_loaded(run, fit, run.logic.negate(resumed)):
-        yield Hazard(fit.place, {}, "weights", [(restore.place, "only the weights are loaded here")])
+        yield Hazard(fit.place, {}, "weights", [(restore.place, "only the weights are loaded here")], subject=fit)
     elif not resumed:
         for saver in run.savers:
             name = saver.parameter("path")
             is_given = name in (*saver.given, *(saver.attrs or ()))
             if is_given and timeline.possible(timeline.true(timeline.slot(saver, "path"))):
-                yield Hazard(fit.place, {}, "unread", [(saver.built.place.argument(name), "it is set here")])
+                yield Hazard(
+                    fit.place, {}, "unread", [(saver.built.place.argument(name), "it is set here")], subject=fit
+                )

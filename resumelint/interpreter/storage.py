@@ -308,7 +308,10 @@ def _move(kind: Kind) -> Callable[[Invocation], Value]:
 def _listing(call: Invocation) -> Value:
     vm, folder, pattern = call.vm, call.find("path"), call.find("pattern")
     parts = [folder, vm.const("/")] if folder else []
-    return Term("listing", (expressions.concat(vm, [*parts, pattern or vm.const("*")]),))
+    found = Term("listing", (expressions.concat(vm, [*parts, pattern or vm.const("*")]),))
+    if call.has("newest"):
+        vm.emit(Kind.NOTE, value=found, name="newest-checkpoint")
+    return found
 
 
 def _kept_by(manager: Value | None) -> list[Object]:

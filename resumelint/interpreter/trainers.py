@@ -16,6 +16,7 @@ from resumelint.trace.values import (
     Arguments,
     Const,
     DictValue,
+    External,
     ListValue,
     Loaded,
     Object,
@@ -95,7 +96,25 @@ def _engine(call: Invocation) -> Value:
     parts = [call.given.get(name) or Value() for name in ("model", "optimizer", "lr_scheduler")]
     for part, role in zip(parts, ("model", "optimizer", "scheduler"), strict=True):
         _hand_over(vm, Kind.PREPARE, engine, part, role)
+    for name, part in zip(("module", "optimizer", "lr_scheduler"), parts, strict=True):
+        objects.attribute_cell(engine, name).options = [(ALWAYS, part)]
+    engine.given = call.given
     return containers.tuple_of(vm, engine, parts[1], Value(), parts[2])
+
+
+def _step_prepared(call: Invocation) -> Value:
+    """An engine steps its optimizer, and its scheduler if it was given one. It may fetch the batch itself."""
+    vm, loss = call.vm, Value()
+    if call.has("whole-batch"):
+        batches = call.get("batches")
+        batch = Value() if batches is vm.none else calls.call(vm, External("builtins.next"), Arguments([batches]))
+        vm.emit(Kind.BACKWARD, call.receiver, loss := vm.term("any", batch))
+    has_scheduler = "lr_scheduler" in getattr(call.receiver, "given", ())
+    for event, held, _ in _taken_over(vm, call.receiver):
+        if event.name == "optimizer" or (event.name == "scheduler" and has_scheduler):
+            with vm.under(held):
+                vm.emit(Kind.STEP, event.subject, args=Arguments())
+    return loss
 
 
 def _register(call: Invocation) -> Value:
@@ -167,12 +186,22 @@ def _save_registered(call: Invocation) -> Value:
     return path or Value()
 
 
+def _left_out(call: Invocation) -> dict[str, Guard]:
+    """For each role, the condition under which a manager's load is told to pass over it."""
+    vm, yes = call.vm, call.vm.const(True)
+    alone = truth(vm, call.get("model_only"))
+    wanted = {role: truth(vm, call.find(f"with_{role}") or yes) for role in ("optimizer", "scheduler")}
+    return {role: vm.logic.either(alone, vm.logic.negate(guard)) for role, guard in wanted.items()}
+
+
 def _load_registered(call: Invocation) -> Value:
     vm, place, path = call.vm, call.vm.place, call.find("path")
     _run_hooks(call, "load-hook", Value(), path or Value())
-    loaded = storage.load_by(call, path, frozenset({"registry"}))
+    left_out = _left_out(call)
+    traits = {"registry", *(f"leaves-{role}" for role, guard in left_out.items() if vm.logic.implies(vm.guard, guard))}
+    loaded = storage.load_by(call, path, frozenset(traits))
     for index, (event, held, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
-        with vm.under(held):
+        with vm.under(vm.logic.without(held, left_out.get(event.name, NEVER))):
             if vm.guard and event.subject:
                 storage.restore_live(vm, event.subject, vm.term("item", loaded, vm.const(index)), for_loaders)
         vm.place = place
@@ -455,6 +484,7 @@ def _fit_managed(call: Invocation) -> Value:
 EFFECTS: dict[str, Callable[[Invocation], Value]] = {
     "prepare": _prepare,
     "register": _register,
+    "step_prepared": _step_prepared,
     "add_hook": _add_hook,
     "save_registered": _save_registered,
     "load_registered": _load_registered,

@@ -26,7 +26,7 @@ EFFECTS = frozenset(
     rename copy listing gather seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare
     register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
     cycle count chain launch handler join partial fields operator build fork_rng remove mode
-    keep_arguments release save_fit""".split()  # noqa: SIM905
+    keep_arguments release save_fit step_prepared""".split()  # noqa: SIM905
 )
 ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch"})
 

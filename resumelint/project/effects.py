@@ -59,7 +59,7 @@ _NONE = Effect.NONE
 _OF_CALLS = {
     Effect.BUILD: "prepare register add_hook keep_arguments",
     Effect.SEED: "seed",
-    Effect.STEP: "step backward",
+    Effect.STEP: "step backward step_prepared",
     Effect.SAVE: "save save_weights save_fit delegate_save",
     Effect.SAVE | Effect.REGISTERED: "save_registered",
     Effect.CAPTURE: "capture",

@@ -25,10 +25,11 @@ def find_progress(timeline: Timeline, roles: Roles, checkpoints: Checkpoints) ->
         if load.value in restored_from or _reads_own_record(timeline, checkpoints, load)
     ]
     roots = {load.value for load in loads if "weights" not in load.traits} | checkpoints.unseen_roots
+    weights = {origin.load for event in restores for origin in checkpoints.origins(event.value)}
     paths = [path for load in loads for path in (load.path, *(load.args or ())) if path]
-    named = {
-        part for path in paths for part in descendants(path, _is_setting) if not isinstance(part, Const | External)
-    }
+    named = {part for path in paths for part in name_parts(path)}
+
+    of_weights = {part for load in weights if load for part in name_parts(load.path)}
 
     def names_checkpoint(value: Value) -> bool:
         """It is part of where a checkpoint is loaded from, lists where they are saved, or is read from a file."""
@@ -43,13 +44,22 @@ def find_progress(timeline: Timeline, roles: Roles, checkpoints: Checkpoints) ->
             return any(is_term(part, "listing") and names_checkpoint(part) for part in descendants(value))
         if is_term(value, "picked"):  # the greatest of the numbers that exist
             return value in named and not checkpoints.paths.listed(value)
-        if not is_term(value, "int"):
-            return False
-        return any(map(_cuts_text, descendants(value))) and any(map(names_checkpoint, descendants(value, _is_setting)))
+        parts = name_parts(value) if is_cut_from_text(value) else set()
+        return any(map(names_checkpoint, descendants(value, _is_setting) if parts else ())) or bool(parts & of_weights)
 
     return Reach(
         lambda value: value in roots or is_parsed(value), lambda value: _holds_no_progress(timeline, checkpoints, value)
     )
+
+
+def name_parts(path: Value | None) -> set[Value]:
+    """What a path, or a number that is read off one, is made from."""
+    return {part for part in descendants(path or Value(), _is_setting) if not isinstance(part, Const | External)}
+
+
+def is_cut_from_text(value: Value) -> bool:
+    """As `int(name.split("-")[1])`."""
+    return is_term(value, "int") and any(map(_cuts_text, descendants(value)))
 
 
 def _reads_own_record(timeline: Timeline, checkpoints: Checkpoints, load: Event) -> bool:

@@ -2,11 +2,25 @@
 
 from resumelint.run.checkpoints import is_text
 from resumelint.run.paths import Match
+from resumelint.run.progress import is_cut_from_text, name_parts
 from resumelint.run.rehearsals import carried_states
 from resumelint.run.states import contents
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
-from resumelint.trace.values import Const, Object, Snapshot, Value
+from resumelint.trace.values import (
+    Carried,
+    Choice,
+    Const,
+    Loaded,
+    Object,
+    Reach,
+    Snapshot,
+    Turn,
+    Value,
+    constant,
+    descendants,
+    is_term,
+)
 
 WEIGHTS = ("model", "ema", "custom")
 
@@ -59,7 +73,11 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
         for event in state.restores:
             roots = [origin.root for origin in run.checkpoints.origins(event.value, event.guard)]
             if state.role in WEIGHTS:
-                roots = [root for root in roots if _is_own_checkpoint(run, root) or _comes_with_progress(run, event)]
+                roots = [
+                    root
+                    for root in roots
+                    if _is_own_checkpoint(run, root) or _names_start(run, root) or _comes_with_progress(run, event)
+                ]
                 if not roots:
                     continue
             # Putting a generator back as it was a moment ago is common, and has nothing to do with resuming.
@@ -71,7 +89,7 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
         by_library = run.checkpoints.partner(load) in run.saves or load.traits & {"registry", "managed"}
         if load.value and by_library and run.may_lead_to_loop(load):
             found.append((load, [load.value]))
-    return found
+    return [(event, roots) for event, roots in found if not any(_is_warm_start(run, root) for root in roots)]
 
 
 def taken_again(run: Training, owner: Value) -> tuple[Event, Event] | None:
@@ -99,3 +117,42 @@ def _is_own_checkpoint(run: Training, root: Value) -> bool:
     if any(run.before(save) and run.checkpoints.match(root, save) is Match.YES for save in saves if save.loops):
         return False
     return any(map(run.inside, saves)) and run.checkpoints.is_own(root)
+
+
+def _is_warm_start(run: Training, root: Value) -> bool:
+    """A library is told to leave the optimizer out, and the script reads no progress from what it gives."""
+    is_partial = isinstance(root, Loaded) and "leaves-optimizer" in root.event.traits
+    return is_partial and not any(isinstance(key, str) for key in run.checkpoints.keys_read(root))
+
+
+def _names_start(run: Training, root: Value) -> bool:
+    """Training counts on from a number in the name of this file."""
+    parts = name_parts(root.event.path) if isinstance(root, Loaded) else set()
+    return bool(parts) and any(parts & name_parts(number) for _, number in parsed_starts(run))
+
+
+def parsed_starts(run: Training) -> list[tuple[Event, Value]]:
+    """The numbers that are cut out of a text and that the loop counts on from, each with its assignment."""
+    timeline, found = run.timeline, dict[Value, Event]()
+
+    def is_other_matter(value: Value) -> bool:
+        return not (is_term(value, "+", "-", "*", "//") or isinstance(value, Choice | Turn | Carried))
+
+    for write in filter(run.before, timeline.events(Kind.ASSIGN)):
+        for number in filter(is_cut_from_text, descendants(write.value or Value(), is_other_matter)):
+            found.setdefault(number, write)
+    if not found:
+        return []
+    carried = [each for each in timeline.trace.carried if each.loop is run.loop]
+    ones = [each for each in carried if any(1 in map(constant, (u.value or Value()).parts()) for u in each.updates)]
+    names = [part for save in filter(run.inside, run.saves) for part in name_parts(save.path)]
+    offsets = [part for part in names if is_term(part, "+") and timeline.varies(part)]
+    counts = [run.loop.turn, *ones, *offsets]
+    return [
+        (write, each) for each, write in found.items() if any(map(Reach({each}.__contains__, is_other_matter), counts))
+    ]
+
+
+def _is_sum_of_counts(total: Value) -> bool:
+    """`offset + step`, as against texts that are joined."""
+    return any(isinstance(part, Turn | Carried) for part in total.parts())

@@ -1,18 +1,11 @@
-# Smaller pieces of apex, DeepSpeed, diffusers, timm and the EMA packages, read in their source.
+# Smaller pieces of apex, diffusers, timm and the EMA packages, read in their source.
 format: 1
 library: others
-distributions: [apex, deepspeed, diffusers, timm]
+distributions: [apex, diffusers, timm]
 aliases:
   # Dicts whose items are attributes too.
   munch.Munch easydict.EasyDict addict.Dict: builtins.dict
 classes:
-  deepspeed.DeepSpeedEngine:
-    role: manager
-    methods:
-      save_checkpoint: {effect: save_registered, params: [save_dir, tag, client_state],
-                        use: {path: save_dir, data: client_state}, traits: [folder, per-rank]}
-      load_checkpoint: {effect: load_registered, params: [load_dir], use: {path: load_dir}, traits: [returns-extra]}
-      backward: {effect: backward, params: [subject]}
   diffusers.(optimization.get_scheduler|optimization.get_*_schedule_with_warmup):
     role: scheduler
     traits: [sets-rate]
@@ -33,4 +26,3 @@ functions:
   apex.amp.scale_loss: same
   timm.utils.(unwrap_model|model.unwrap_model): same
   timm.utils.(get_state_dict|model.get_state_dict): {effect: capture, params: [model], of: model}
-  deepspeed.initialize: {effect: prepare, params: [args, model, optimizer], of: deepspeed.DeepSpeedEngine, traits: [engine]}

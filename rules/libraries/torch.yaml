@@ -207,6 +207,12 @@ functions:
     use: {model: model_state_dict, optimizers: optim_state_dict}
   torch.distributed.fsdp.FullyShardedDataParallel.(optim_state_dict|full_optim_state_dict|sharded_optim_state_dict):
     {effect: capture, params: [model, optim], of: optim, traits: [filled]}
+  # These give an optimizer's state in another layout. It still has to go into `load_state_dict`.
+  torch.distributed.fsdp.FullyShardedDataParallel.(optim_state_dict_to_load|rekey_optim_state_dict): value
+  torch.distributed.fsdp.FullyShardedDataParallel.(scatter_full|shard_full|flatten_sharded)_optim_state_dict: value
+  torch.distributed.fsdp.FullyShardedDataParallel.(state_dict_type|set_state_dict_type|summon_full_params): value
+  torch.distributed.checkpoint(|.optimizer).load_sharded_optimizer_state_dict:
+    {effect: load, params: [model_state_dict, optimizer_key, storage_reader], use: {path: storage_reader}}
 
   torch.nn.(DataParallel|parallel.DataParallel|parallel.DistributedDataParallel): {effect: same, traits: [wraps]}
   torch.nn.SyncBatchNorm.convert_sync_batchnorm torch.(compile|jit.script): same

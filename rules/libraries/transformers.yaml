@@ -46,7 +46,7 @@ classes:
       train: {effect: fit_managed, params: [resume_from_checkpoint], use: {path: resume_from_checkpoint}}
 functions:
   transformers.(set_seed|enable_full_determinism): {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
-  transformers.get_last_checkpoint: {effect: listing, params: [folder], use: {path: folder}}
+  transformers.get_last_checkpoint: {effect: listing, params: [folder], use: {path: folder}, traits: [newest]}
 methods:
   from_pretrained: {effect: load_weights, params: [path], traits: [builds]}
   save_pretrained: {effect: save_weights, params: [save_directory], use: {path: save_directory}, traits: [folder]}

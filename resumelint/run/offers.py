@@ -1,0 +1,150 @@
+"""Where a script sets out to resume, and then loads nothing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from resumelint.libraries.flags import variable_for
+from resumelint.run.paths import Match
+from resumelint.run.restores import parsed_starts
+from resumelint.run.run import Run
+from resumelint.run.stakes import at_stake
+from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.logic import ALWAYS, Guard
+from resumelint.trace.values import Loaded, Object, Reach, Value, constant, descendants, is_term
+
+# With nothing done with an option, all that is left to go by is what its name promises to whoever sets it.
+_RESUME_OPTION = re.compile(r"(auto_?)?resume(_from)?(_checkpoint|_ckpt|_training)?(_path|_dir)?", re.IGNORECASE)
+_BY_LIBRARY = frozenset({"registry", "managed", "delegated"})
+
+
+class Sign(Enum):
+    COUNT = auto()
+    """Training goes on from a number in a checkpoint's name."""
+    OPTION = auto()
+    SEARCH = auto()
+    """The newest of the run's own checkpoints is looked for."""
+
+
+@dataclass
+class Offer:
+    sign: Sign
+    place: Place
+    name: str
+    values: list[Value]
+    """What stands for the checkpoint or the option."""
+    when: Guard
+    """The condition under which a resume is asked for."""
+
+
+def empty_offer(run: Run) -> Offer | None:
+    """The run saves an optimizer, and has a way to ask for a resume on which it is proved to load nothing."""
+    if not run.trains or not _keeps_optimizer_in_sight(run):
+        return None
+    offers = [*_counts(run), *_options(run), *_searches(run)]
+    empty = [offer for offer in offers if not _is_taken_up(run, offer)]
+    if not run.resumes:
+        return empty[0] if empty and empty == offers else None
+    # Beside a resume that works, another option may only qualify it.
+    apart = (offer for offer in empty if not run.timeline.possible(offer.when, run.resuming))
+    unused = (offer for offer in empty if offer.sign is Sign.SEARCH and run.managed)
+    return next(apart, None) or next(unused, None)
+
+
+def _keeps_optimizer_in_sight(run: Run) -> bool:
+    timeline = run.timeline
+    if fit := run.managed:
+        # Lightning's trainer could be told where to resume by its own `**options`.
+        is_open = "**" in getattr(fit.subject, "given", ()) or run.unseen.holds(fit.subject or Value())
+        return fit is timeline.events(Kind.FIT)[0] and not is_open
+    saved = [each for each in run.with_role("optimizer") if any(run.inside(save) for save, _ in each.saves)]
+    if any(each.hidden or run.restored(each).unknown for each in saved):
+        return False
+    is_loaded = any(each.restored or timeline.about(each.value, Kind.RESTORE) for each in saved)
+    return (run.resumes or not is_loaded) and any(at_stake(run, each) for each in saved)
+
+
+def _counts(run: Run) -> Iterator[Offer]:
+    for write, number in () if run.resumes else parsed_starts(run):
+        yield Offer(Sign.COUNT, write.place, write.place.code, [number], write.guard)
+
+
+def _options(run: Run) -> Iterator[Offer]:
+    """Those that the script tests, then those that it only declares."""
+    timeline, named = run.timeline, dict[str, list[Value]]()
+    for term in (*timeline.terms("attr"), *timeline.terms("item")):
+        if _RESUME_OPTION.fullmatch(name := str(constant(term.args[1]))) and not run.checkpoints.is_loaded(term):
+            named.setdefault(name, []).append(term)
+    for name, values in named.items():
+        for atom in [atom for atom in timeline.trace.atoms if atom.term.args[0] in values][:1]:
+            option = atom.term.args[0]
+            when = timeline.all(timeline.true(option), run.logic.negate(timeline.equals(option, None)))
+            yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, when)
+    for note in timeline.notes("option"):
+        for flag in map(str, map(constant, note.args.positional if note.args else ())):
+            if _RESUME_OPTION.fullmatch(variable_for(flag)) and not _builds_from_options(run):
+                name = str(constant((note.given or {}).get("dest"), variable_for(flag)))
+                read = [
+                    term for op in ("attr", "item") for term in timeline.terms(op) if constant(term.args[1]) == name
+                ]
+                yield Offer(Sign.OPTION, note.place, flag, [*read], ALWAYS)
+
+
+def _builds_from_options(run: Run) -> bool:
+    """Unseen code makes the model or other state from all the parsed options, and may act on any of them."""
+    fitted = run.timeline.values((run.managed.given or {}).get("model")) if run.managed else []
+    made = (each for each in (*run.states, *fitted) if isinstance(each, Object) and each.opaque)
+    given = (arg for each in made for arg in each.args if isinstance(arg, Object))
+    return any(arg.model and "namespace" in arg.model.traits for arg in given)
+
+
+def _searches(run: Run) -> Iterator[Offer]:
+    """What is found names no new file, is not deleted, and does not keep training from starting."""
+    timeline, paths = run.timeline, run.checkpoints.paths
+    for write in filter(run.before, timeline.events(Kind.ASSIGN)):
+        found = write.value
+        if found is None or not paths.listed(found) or write.loops:
+            continue
+        listings: list[Value] = [part for part in descendants(found) if is_term(part, "listing")]
+        is_newest = any(note.value is found for note in timeline.notes("newest-checkpoint"))
+        is_picked = is_term(found, "item", "element", "picked") and any(
+            is_term(p, "picked") for p in descendants(found)
+        )
+        is_own = any(paths.match(each, save) is Match.YES for each in listings for save in run.saves)
+        from_it = Reach(listings.__contains__)
+        others = timeline.events(Kind.SAVE, Kind.REMOVE, Kind.RENAME, Kind.COPY)
+        if (is_own and is_picked) or (is_newest and (is_own or run.managed)):
+            when = timeline.all(write.guard, timeline.true(found), run.logic.negate(timeline.equals(found, None)))
+            is_spent = any(from_it(event.path) or from_it(event.subject) for event in others)
+            refuses = any(timeline.follows(each.guard, when) for each in timeline.notes("exit") if run.before(each))
+            if not is_spent and not refuses and timeline.possible(when, run.loop.guard):
+                yield Offer(Sign.SEARCH, write.place, write.place.code, listings, when)
+
+
+def _is_taken_up(run: Run, offer: Offer) -> bool:
+    """Something is loaded, if only weights or out of sight, from what is offered or because it is."""
+    timeline = run.timeline
+    if offer.sign is Sign.COUNT:
+        return any(timeline.follows(event.guard, offer.when) and event.guard != ALWAYS for event in _loading(run))
+    its: Reach = Reach(lambda each: each in offer.values or (isinstance(each, Loaded) and its(each.event.path)))
+    for event in _loading(run):
+        given = [each for each in (event.path, event.value, event.subject, *(event.args or ())) if each]
+        decides = timeline.depends(event.guard, its) or any(timeline.chosen_by(each, its) for each in given)
+        if (decides or any(map(its, given))) and timeline.possible(event.guard, offer.when):
+            return True
+    return False
+
+
+def _loading(run: Run) -> Iterator[Event]:
+    """The events outside any training that may put something stored into the run's state."""
+    is_loaded = run.checkpoints.is_loaded
+    for event in run.timeline.events(Kind.RESTORE, Kind.LOAD, Kind.CALL, Kind.MUTATE, Kind.STORE, Kind.USE):
+        given = [each for each in (event.subject, event.value, *(event.args or ())) if each]
+        if event.kind is Kind.LOAD:
+            loads = bool(event.traits & _BY_LIBRARY)
+        else:
+            is_handed_state = event.kind is Kind.CALL and any(each in run.states for each in given)
+            loads = event.kind is Kind.RESTORE or any(map(is_loaded, given)) or (is_handed_state and run.before(event))
+        if loads:
+            yield event

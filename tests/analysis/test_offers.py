@@ -1,0 +1,146 @@
+"""A resume that loads nothing, or less on one way than on another. Each script is clean until `# load` goes."""
+
+import pytest
+
+from tests.analysis.scripts import RESTORE, SAVE, script, without
+from tests.rules.linting import codes, concise, lint, write
+
+LOADER = """
+import argparse
+import glob
+def load(path):
+    saved = torch.load(path)
+    model.load_state_dict(saved["model"])
+    optimizer.load_state_dict(saved["optimizer"])
+    scheduler.load_state_dict(saved["scheduler"])
+    return saved["epoch"]
+parser = argparse.ArgumentParser()
+parser.add_argument("--source")
+"""
+NUMBERED = SAVE.replace('"last.pt"', 'f"run/epoch_{epoch + 1:03d}.pt"')
+PARSE = "args = parser.parse_args()\nstart = 0\n"
+TRAINER = """
+import transformers
+from transformers.trainer_utils import get_last_checkpoint
+from trl import DPOTrainer
+def main(model, options):
+    trainer = DPOTrainer(model, None, options)
+    newest = get_last_checkpoint(options.output_dir)
+    path = None
+    if options.resume_from_checkpoint is not None:
+        print("as told")
+        path = options.resume_from_checkpoint  # option
+    elif newest is not None:
+        print("from", newest)
+        path = newest  # search
+    trainer.train(resume_from_checkpoint=path)
+"""
+LIGHTNING = """
+import lightning
+def main(module, config):
+    trainer = lightning.Trainer()
+    path = None
+    if config.get("resume"):
+        print("resuming")
+        path = config["last"]  # load
+    trainer.fit(module, ckpt_path=path)
+"""
+ENGINE = """
+import deepspeed
+import torch
+model = torch.nn.Linear(4, 1)
+engine, *_ = deepspeed.initialize(model=model, config="zero.json")
+batches = iter(torch.utils.data.DataLoader(torch.ones(64, 4)))
+_, extra = engine.load_checkpoint(
+    "run",
+    load_optimizer_states=False,
+)
+for epoch in range(extra["epoch"], 9):
+    for batch in torch.utils.data.DataLoader(torch.ones(64, 4)):
+        engine.backward(engine(batch))
+        engine.step()
+    engine.save_checkpoint("run", client_state={"epoch": epoch + 1})
+"""
+CASES = {
+    "declared-option": (
+        script(LOADER + 'parser.add_argument("--resume")', restore=PARSE + "start = load(args.resume)  # load"),
+        "load",
+        "`--resume` asks for a resume",
+    ),
+    "newest-file": (
+        script(
+            LOADER,
+            restore='start = 0\nlast = sorted(glob.glob("run/epoch_*.pt"))[-1]\nstart = load(last)  # load',
+            save=NUMBERED,
+        ),
+        "load",
+        "looked up as `last`",
+    ),
+    "number-in-name": (
+        script(
+            LOADER,
+            restore=PARSE
+            + 'if args.source:\n    load(args.source)  # load\n    start = int(args.source.split("_")[1][:3])',
+            save=NUMBERED,
+        ),
+        "load",
+        "`start` is taken from a checkpoint's name",
+    ),
+    "one-of-two-files": (
+        script(
+            LOADER + PARSE,
+            restore=RESTORE.replace("# scheduler", "# load") + "elif args.source:\n    start = load(args.source)",
+        ),
+        "load",
+        "`scheduler` is not loaded on this way",
+    ),
+    "trainer-option": (TRAINER, "option", "`options.resume_from_checkpoint` asks for a resume"),
+    "trainer-search": (TRAINER, "search", "looked up as `newest`"),
+    "lightning-option": (LIGHTNING, "load", "asks for a resume"),
+}
+WEIGHTS = PARSE + "if args.resume:\n    model.load_state_dict(torch.load(args.resume))\n"
+SILENT = {
+    "fine-tuning": script(LOADER, restore=WEIGHTS),
+    "unseen-loader": script(LOADER + "import kit", restore=PARSE + "if args.resume:\n    kit.go_on(model, optimizer)"),
+    "no-optimizer-saved": script(
+        LOADER, restore=PARSE + "if args.resume:\n    print(1)", save='torch.save(model.state_dict(), "last.pt")'
+    ),
+    "old-file-removed": script(
+        LOADER, restore='start = 0\nold = sorted(glob.glob("run/epoch_*.pt"))[0]\nos.remove(old)', save=NUMBERED
+    ),
+    "size-in-name": script(LOADER, restore=PARSE + 'size = int(args.source.split("_")[1])', save=NUMBERED),
+    "refuses-to-overwrite": TRAINER.replace("path = newest  # search", "raise SystemExit(1)"),
+    "options-spread": without("load", {"": LIGHTNING})[""].replace("Trainer()", "Trainer(**config.trainer)"),
+    "engine-warm-start": ENGINE.replace('range(extra["epoch"], 9)', "range(9)"),
+    "engine-whole": ENGINE.replace("=False", "=True"),
+}
+
+
+def check(folder, text):
+    return lint(write(folder, {"train.py": text}))
+
+
+@pytest.mark.parametrize(("text", "marker", "words"), CASES.values(), ids=CASES)
+def test_a_missing_load_is_one_finding(text, marker, words, tmp_path):
+    assert concise(check(tmp_path, text)) == ""
+    report = check(tmp_path, without(marker, {"": text})[""])
+    assert codes(report) == ["RSM305"], concise(report)
+    assert words in concise(report)
+
+
+@pytest.mark.parametrize("text", SILENT.values(), ids=SILENT)
+def test_what_only_looks_like_it_is_silent(text, tmp_path):
+    report = check(tmp_path, text)
+    assert report.runs
+    assert concise(report) == ""
+
+
+def test_weights_whose_name_gives_the_start_are_a_resume(tmp_path):
+    restore = WEIGHTS + '    start = int(args.resume.split("_")[1][:3])'
+    report = check(tmp_path, script(LOADER, restore=restore, save=NUMBERED))
+    assert "`optimizer` is saved but never loaded" in concise(report)
+
+
+@pytest.mark.parametrize("update", ["engine.step()", "engine.train_batch(batches)"])
+def test_an_engine_that_is_told_to_leave_the_optimizer_out(update, tmp_path):
+    assert "RSM305" in codes(check(tmp_path, ENGINE.replace("engine.step()", update)))
