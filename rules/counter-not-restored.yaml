@@ -84,6 +84,9 @@ messages:
   shown:
     text: '`{name}` starts over after a resume, so the numbers logged repeat'
     help: Save it and restore it, or derive it from a restored counter.
+  unset:
+    text: '`{name}` starts at a variable that no resume sets, so it counts from the beginning again'
+    help: Set that variable from the restored progress.
   offset:
     text: '`{name}` gets back only the offset inside the resumed epoch, so it is too small after a resume'
     help: Restore the whole count.

@@ -89,11 +89,14 @@ messages:
     text: "`{name}` is taken from a checkpoint's name, but the checkpoint is not loaded, so new weights and a new optimizer go on from there"
     help: Load the checkpoint before training.
   option:
-    text: '`{name}` asks for a resume, but nothing is loaded for it, so training starts over'
+    text: '`{name}` asks for a resume, but nothing is loaded for it, so the run does not go on from its checkpoint'
     help: Load the checkpoint when the option is set, or pass it to the trainer.
   search:
     text: The newest checkpoint is looked up as `{name}` but never loaded, so training starts over
     help: Load it before training, or pass it to the trainer.
+  test:
+    text: A checkpoint that this test finds is not passed to the trainer, so the run does not go on from it
+    help: Pass it as `ckpt_path` or `resume_from_checkpoint`.
   rng:
     text: The state of the global `{name}` generator is saved but never loaded, so a resumed run draws other numbers
     help: Set it from its entry, after everything else is restored.

@@ -14,9 +14,11 @@ _VARIANTS = {Restart.WHOLE: "default", Restart.WITHIN_EPOCH: "offset", Restart.S
 
 
 def check(run: Run) -> Hazards:
-    if run.managed or not any(map(run.inside, run.resume_saves)):
+    if not any(map(run.inside, run.resume_saves)):
         return
     for counter in restarts.progress_counters(run):
+        if run.managed and not restarts.is_saved_by_hook(run, counter):
+            continue
         if stale := restarts.stale_entry(run, counter):
             save, entry = stale
             yield about(counter, save.place, "stale", [(entry.place, "the entry is set only here")], detail=stale)
@@ -27,6 +29,8 @@ def check(run: Run) -> Hazards:
                 yield _hazard(run, counter, variant)
             elif counter.uses.shown and restarts.is_the_step(run, counter):
                 yield replace(_hazard(run, counter, "shown"), severity="warning")
+            elif restart is Restart.WHOLE and restarts.has_unset_start(counter):
+                yield replace(_hazard(run, counter, "unset"), severity="warning")
 
 
 def _hazard(run: Run, counter: Counter, variant: str) -> Hazard:

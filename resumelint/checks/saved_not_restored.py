@@ -16,7 +16,7 @@ NEEDS_RESUME = False
 def check(run: Run) -> Hazards:
     if offer := empty_offer(run):
         saved_at = [(save.place, "the checkpoint is written here") for save in run.saves if run.inside(save)][:1]
-        related = [(run.loop.place, "training starts over here"), *saved_at]
+        related = [(run.loop.place, "the training loop is here"), *saved_at]
         yield Hazard(offer.place, {"name": offer.name}, offer.sign.name.lower(), related, subject=run.managed)
     if run.resumes:
         yield from _left_out(run)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from resumelint.interpreter import calls, cells, containers, expressions, iteration, objects, storage
@@ -238,6 +238,14 @@ def _resume_path(call: Invocation) -> Value:
     return call.find("path") or (Value() if call.args.spread else default)
 
 
+def _begin_fit(call: Invocation, path: Value, module: Value, savers: Sequence[Value]) -> None:
+    """Its traits tell whether the call names a path, and whether the trainer's own `**options` may hold one."""
+    is_open = "trainer_path" in call.model.use and "**" in getattr(call.receiver, "given", ())
+    traits = frozenset(name for name, holds in (("given-path", call.find("path")), ("open-path", is_open)) if holds)
+    given = {"model": module, "savers": containers.tuple_of(call.vm, *savers)}
+    call.vm.emit(Kind.FIT, call.receiver, path, given=given, traits=traits)
+
+
 def _resumes(vm: Machine, path: Value) -> Guard:
     return vm.logic.without(truth(vm, path), equal(vm, path, vm.none))
 
@@ -307,7 +315,7 @@ def _fit(call: Invocation) -> Value:
     keepers = [each for owner in owners[1:] for _, each in vm.options(owner) if _keeps_state(each)]
     held = list(dict.fromkeys([module, *optimisation, *keepers]))
     path = _resume_path(call)
-    vm.emit(Kind.FIT, call.receiver, path, given={"model": module, "savers": containers.tuple_of(vm, *savers)})
+    _begin_fit(call, path, module, savers)
     resumes, loaded = _resumes(vm, path), Value()
     with vm.under(resumes):
         if vm.guard:
@@ -466,7 +474,7 @@ def _fit_managed(call: Invocation) -> Value:
     if module is vm.none:
         place, module = vm.place, calls.call(vm, setting(vm, trainer, "model_init"), Arguments())
         vm.place = place
-    vm.emit(Kind.FIT, trainer, path, given={"model": module, "savers": containers.tuple_of(vm, options)})
+    _begin_fit(call, path, module, [options])
     held = [module, *(each for each in _parts(setting(vm, trainer, "optimizers")) if storage.has_state(vm, each))]
     _hand_over(vm, Kind.PREPARE, trainer, module, "model")
     with vm.under(_resumes(vm, path) if constant(path, True) else NEVER):

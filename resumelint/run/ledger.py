@@ -139,6 +139,8 @@ def _holds(state: State, inner: State) -> bool:
 
 def _is_module(run: Training, value: Value) -> bool:
     state = run.states.get(value)
+    if state and state.saves and isinstance(value, Object) and value.cls and not (value.model or value.cls.foreign):
+        return False  # a plain class, which the script has to save by itself
     return state is not None and (state.role in ("model", "ema") or state.has("module"))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from resumelint.libraries.flags import variable_for
+from resumelint.run.context import any_of
 from resumelint.run.paths import Match
 from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
@@ -16,6 +17,7 @@ from resumelint.trace.values import Loaded, Object, Reach, Value, constant, desc
 
 # With nothing done with an option, all that is left to go by is what its name promises to whoever sets it.
 _RESUME_OPTION = re.compile(r"(auto_?)?resume(_from)?(_checkpoint|_ckpt|_training)?(_path|_dir)?", re.IGNORECASE)
+_EXISTS = ("os.path.exists", "os.path.isfile", "exists", "is_file")
 _BY_LIBRARY = frozenset({"registry", "managed", "delegated"})
 
 
@@ -25,6 +27,8 @@ class Sign(Enum):
     OPTION = auto()
     SEARCH = auto()
     """The newest of the run's own checkpoints is looked for."""
+    TEST = auto()
+    """The script asks whether there is a checkpoint."""
 
 
 @dataclass
@@ -40,23 +44,34 @@ class Offer:
 
 def empty_offer(run: Run) -> Offer | None:
     """The run saves an optimizer, and has a way to ask for a resume on which it is proved to load nothing."""
-    if not run.trains or not _keeps_optimizer_in_sight(run):
+    if not run.updates or not _keeps_optimizer_in_sight(run):
         return None
-    offers = [*_counts(run), *_options(run), *_searches(run)]
-    empty = [offer for offer in offers if not _is_taken_up(run, offer)]
+    offers = [*_counts(run), *_options(run), *_searches(run), *_tests_for_checkpoint(run)]
+    empty = [offer for offer in offers if not _is_taken_up(run, offer) and not _is_refused(run, offer)]
     if not run.resumes:
         return empty[0] if empty and empty == offers else None
     # Beside a resume that works, another option may only qualify it.
     apart = (offer for offer in empty if not run.timeline.possible(offer.when, run.resuming))
-    unused = (offer for offer in empty if offer.sign is Sign.SEARCH and run.managed)
+    unused = (offer for offer in empty if offer.sign is Sign.SEARCH and _fits_afresh(run, offer.when))
     return next(apart, None) or next(unused, None)
+
+
+def _is_refused(run: Run, offer: Offer) -> bool:
+    """As `if args.resume: raise NotImplementedError`."""
+    context = run.loop.guard if run.timeline.possible(offer.when, run.loop.guard) else ALWAYS
+    return run.timeline.follows(run.logic.both(offer.when, context), any_of(run, _stops(run)))
+
+
+def _fits_afresh(run: Run, when: Guard) -> bool:
+    paths = run.timeline.values(run.managed.value, when) if run.managed else []
+    return any(not constant(path, True) for path in paths)
 
 
 def _keeps_optimizer_in_sight(run: Run) -> bool:
     timeline = run.timeline
     if fit := run.managed:
-        # Lightning's trainer could be told where to resume by its own `**options`.
-        is_open = "**" in getattr(fit.subject, "given", ()) or run.unseen.holds(fit.subject or Value())
+        handed = run.unseen.holds(fit.subject or Value())
+        is_open = "open-path" in fit.traits or (handed and run.before(handed))
         return fit is timeline.events(Kind.FIT)[0] and not is_open
     saved = [each for each in run.with_role("optimizer") if any(run.inside(save) for save, _ in each.saves)]
     if any(each.hidden or run.restored(each).unknown for each in saved):
@@ -79,8 +94,7 @@ def _options(run: Run) -> Iterator[Offer]:
     for name, values in named.items():
         for atom in [atom for atom in timeline.trace.atoms if atom.term.args[0] in values][:1]:
             option = atom.term.args[0]
-            when = timeline.all(timeline.true(option), run.logic.negate(timeline.equals(option, None)))
-            yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, when)
+            yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, _is_set(run, option))
     for note in timeline.notes("option"):
         for flag in map(str, map(constant, note.args.positional if note.args else ())):
             if _RESUME_OPTION.fullmatch(variable_for(flag)) and not _builds_from_options(run):
@@ -100,26 +114,68 @@ def _builds_from_options(run: Run) -> bool:
 
 
 def _searches(run: Run) -> Iterator[Offer]:
-    """What is found names no new file, is not deleted, and does not keep training from starting."""
-    timeline, paths = run.timeline, run.checkpoints.paths
+    """The newest of its own checkpoints is picked, and training may follow."""
+    timeline = run.timeline
     for write in filter(run.before, timeline.events(Kind.ASSIGN)):
         found = write.value
-        if found is None or not paths.listed(found) or write.loops:
+        if found is None or write.loops or not run.checkpoints.paths.listed(found):
             continue
-        listings: list[Value] = [part for part in descendants(found) if is_term(part, "listing")]
+        listings = _listings(found)
         is_newest = any(note.value is found for note in timeline.notes("newest-checkpoint"))
         is_picked = is_term(found, "item", "element", "picked") and any(
-            is_term(p, "picked") for p in descendants(found)
+            is_term(part, "picked") for part in descendants(found)
         )
-        is_own = any(paths.match(each, save) is Match.YES for each in listings for save in run.saves)
-        from_it = Reach(listings.__contains__)
-        others = timeline.events(Kind.SAVE, Kind.REMOVE, Kind.RENAME, Kind.COPY)
-        if (is_own and is_picked) or (is_newest and (is_own or run.managed)):
-            when = timeline.all(write.guard, timeline.true(found), run.logic.negate(timeline.equals(found, None)))
-            is_spent = any(from_it(event.path) or from_it(event.subject) for event in others)
-            refuses = any(timeline.follows(each.guard, when) for each in timeline.notes("exit") if run.before(each))
-            if not is_spent and not refuses and timeline.possible(when, run.loop.guard):
+        if (is_newest and run.managed) or ((is_newest or is_picked) and _is_written(run, listings)):
+            when = timeline.all(write.guard, _is_set(run, found))
+            if _is_left_alone(run, listings, when) and timeline.possible(when, run.loop.guard):
                 yield Offer(Sign.SEARCH, write.place, write.place.code, listings, when)
+
+
+def _tests_for_checkpoint(run: Run) -> Iterator[Offer]:
+    """A library's trainer is called only if it has no checkpoint, or is given a path that stays empty if it has."""
+    fit, timeline = run.managed, run.timeline
+    if fit is None or run.resumes:
+        return
+    later = [each for each in timeline.events(Kind.CALL, Kind.SAVE) if each.time > run.loop.end]
+    goes_on = any_of(run, (each for each in later if fit.subject in (each.subject, *(each.args or ()))))
+    for atom in (atom for atom in timeline.trace.atoms if atom.term.op == "true"):
+        tested = atom.term.args[0]
+        paths = _listings(tested) or _asked_to_exist(tested)
+        if _is_written(run, paths) and _is_left_alone(run, paths, atom.holds):
+            trains = timeline.possible(atom.holds, run.loop.guard)
+            if "given-path" in fit.traits if trains else timeline.possible(atom.holds, goes_on):
+                yield Offer(Sign.TEST, atom.place, atom.place.code, paths, atom.holds)
+
+
+def _listings(value: Value) -> list[Value]:
+    return [part for part in descendants(value) if is_term(part, "listing")]
+
+
+def _asked_to_exist(test: Value) -> list[Value]:
+    """The path in `os.path.exists(path)` or `path.is_file()`."""
+    parts = list(test.parts()) if is_term(test, "call", "method") else []
+    rest = [part for part in parts if (getattr(part, "name", None) or constant(part)) not in _EXISTS]
+    return rest if len(rest) < len(parts) else []
+
+
+def _is_written(run: Run, paths: list[Value]) -> bool:
+    return any(run.checkpoints.paths.match(path, save) is Match.YES for path in paths for save in run.saves)
+
+
+def _is_left_alone(run: Run, paths: list[Value], when: Guard) -> bool:
+    """What is found names no new file, is not deleted, and is no reason to stop."""
+    timeline, from_it = run.timeline, Reach(paths.__contains__)
+    changes = timeline.events(Kind.SAVE, Kind.REMOVE, Kind.RENAME, Kind.COPY)
+    is_spent = any(from_it(event.path) or from_it(event.subject) for event in changes)
+    return not is_spent and not any(timeline.follows(stop.guard, when) for stop in _stops(run))
+
+
+def _stops(run: Run) -> list[Event]:
+    return [note for name in ("raise", "exit") for note in run.timeline.notes(name) if run.before(note)]
+
+
+def _is_set(run: Run, value: Value) -> Guard:
+    return run.logic.without(run.timeline.true(value), run.timeline.equals(value, None))
 
 
 def _is_taken_up(run: Run, offer: Offer) -> bool:
@@ -137,12 +193,14 @@ def _is_taken_up(run: Run, offer: Offer) -> bool:
 
 
 def _loading(run: Run) -> Iterator[Event]:
-    """The events outside any training that may put something stored into the run's state."""
-    is_loaded = run.checkpoints.is_loaded
+    """The events that may put something stored into the run's state before it trains, or in its place."""
+    is_loaded, first_update = run.checkpoints.is_loaded, run.updates[0].time
     for event in run.timeline.events(Kind.RESTORE, Kind.LOAD, Kind.CALL, Kind.MUTATE, Kind.STORE, Kind.USE):
         given = [each for each in (event.subject, event.value, *(event.args or ())) if each]
         if event.kind is Kind.LOAD:
             loads = bool(event.traits & _BY_LIBRARY)
+        elif "data" in event.modes or (event.time > first_update and run.may_lead_to_loop(event)):
+            loads = False
         else:
             is_handed_state = event.kind is Kind.CALL and any(each in run.states for each in given)
             loads = event.kind is Kind.RESTORE or any(map(is_loaded, given)) or (is_handed_state and run.before(event))

@@ -36,6 +36,18 @@ def has_no_start(counter: Counter) -> bool:
     return counter.cell is None and len(getattr(getattr(counter.loop.place.node, "iter", None), "args", ())) == 1
 
 
+def has_unset_start(counter: Counter) -> bool:
+    """It is the variable of `range(first, n)`, and `first` is a variable that only ever holds a constant."""
+    cells = counter.start_cells if counter.cell is None and isinstance(counter.initial, Const) else []
+    return any(cell.writes and all(write.value is counter.initial for write in cell.writes) for cell in cells)
+
+
+def is_saved_by_hook(run: Run, counter: Counter) -> bool:
+    """The script adds it to the checkpoint that a library's trainer resumes from."""
+    is_resumed = any("managed" in load.traits for load in run.timeline.events(Kind.LOAD))
+    return is_resumed and any("managed" in save.traits for save, _ in counter.saves)
+
+
 def on_resume(run: Run, counter: Counter) -> Restart | None:
     timeline = run.timeline
     if _is_made_up_for(run, counter):

@@ -45,6 +45,52 @@ def main(module, config):
         path = config["last"]  # load
     trainer.fit(module, ckpt_path=path)
 """
+HOOKS = """
+import copy
+import os
+import lightning
+import torch
+class Average:
+    def __init__(self, net):
+        self.net = copy.deepcopy(net)
+    def update(self, net):
+        for mine, new in zip(self.net.parameters(), net.parameters()):
+            mine.lerp_(new, 0.1)
+class Task(lightning.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.net = torch.nn.Linear(4, 1)
+        self.average, self.seen = Average(self.net), 0
+    def training_step(self, batch, index):
+        self.seen += 1
+        self.average.update(self.net)
+        return self.net(batch).sum() * self.seen
+    def configure_optimizers(self):
+        return torch.optim.Adam(self.net.parameters())
+    def on_save_checkpoint(self, saved):
+        saved["average"], saved["seen"] = self.average.net.state_dict(), self.seen
+    def on_load_checkpoint(self, saved):
+        self.average.net.load_state_dict(saved["average"])  # average
+        self.seen = saved["seen"]  # count
+path = None
+if os.path.exists("run/last.ckpt"):
+    print("resuming")
+    path = "run/last.ckpt"  # path
+saver = lightning.pytorch.callbacks.ModelCheckpoint("run", save_last=True)
+lightning.Trainer(callbacks=[saver]).fit(Task(), ckpt_path=path)
+"""
+EITHER_CALL = """
+import pathlib
+import transformers
+def main(model, options, data):
+    trainer = transformers.Trainer(model, options, **data)
+    if list(pathlib.Path(options.output_dir).glob("checkpoint-*")):
+        print("resuming")
+        trainer.train(resume_from_checkpoint=True)  # load
+    else:
+        trainer.train()
+    trainer.save_model()
+"""
 ENGINE = """
 import deepspeed
 import torch
@@ -96,6 +142,9 @@ CASES = {
     ),
     "trainer-option": (TRAINER, "option", "`options.resume_from_checkpoint` asks for a resume"),
     "trainer-search": (TRAINER, "search", "looked up as `newest`"),
+    "lightning-file": (HOOKS, "path", "this test finds"),
+    "lightning-hook": (HOOKS, "average", "`self.average` is saved but never loaded"),
+    "one-of-two-calls": (EITHER_CALL, "load", "this test finds"),
     "lightning-option": (LIGHTNING, "load", "asks for a resume"),
 }
 WEIGHTS = PARSE + "if args.resume:\n    model.load_state_dict(torch.load(args.resume))\n"
@@ -110,6 +159,8 @@ SILENT = {
     ),
     "size-in-name": script(LOADER, restore=PARSE + 'size = int(args.source.split("_")[1])', save=NUMBERED),
     "refuses-to-overwrite": TRAINER.replace("path = newest  # search", "raise SystemExit(1)"),
+    "refuses-the-option": script(LOADER, restore=PARSE + "if args.resume:\n    raise NotImplementedError"),
+    "already-trained": without("load", {"": EITHER_CALL})[""].replace("    trainer.save_model()", ""),
     "options-spread": without("load", {"": LIGHTNING})[""].replace("Trainer()", "Trainer(**config.trainer)"),
     "engine-warm-start": ENGINE.replace('range(extra["epoch"], 9)', "range(9)"),
     "engine-whole": ENGINE.replace("=False", "=True"),
@@ -133,6 +184,17 @@ def test_what_only_looks_like_it_is_silent(text, tmp_path):
     report = check(tmp_path, text)
     assert report.runs
     assert concise(report) == ""
+
+
+def test_a_count_that_a_hook_saves_has_to_come_back(tmp_path):
+    assert codes(check(tmp_path, without("count", {"": HOOKS})[""])) == ["RSM401"]
+
+
+@pytest.mark.parametrize(("epochs", "found"), [("range(start, 10)", ["RSM401"]), ("range(10)", [])])
+def test_a_first_epoch_that_no_resume_sets(epochs, found, tmp_path):
+    restore = "done = 0\n" + RESTORE.replace('start = saved["epoch"]', 'done = saved["done"]')
+    save = "done += 1\n" + SAVE.replace('"epoch": epoch + 1', '"done": done') + "if done >= 5:\n    break"
+    assert codes(check(tmp_path, script(restore=restore, save=save).replace("range(start, 10)", epochs))) == found
 
 
 def test_weights_whose_name_gives_the_start_are_a_resume(tmp_path):
