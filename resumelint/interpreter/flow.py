@@ -163,7 +163,6 @@ def walk_return(vm: Machine, node: cst.Return) -> None:
 
 
 def walk_raise(vm: Machine, _node: cst.Raise) -> None:
-    vm.emit(Kind.NOTE, name="raise")
     vm.guard = NEVER
 
 

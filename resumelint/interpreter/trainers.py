@@ -484,7 +484,10 @@ def _fit_managed(call: Invocation) -> Value:
     vm.emit(Kind.BACKWARD, value=vm.none, traits=_MANAGED | {"whole"})
     content = containers.merged(vm)
     _add_states(vm, held, content)
-    _write(vm, trainer, content, *_file_of(vm, options))
+    file, weights_only = _file_of(vm, options)
+    if "folder" in call.model.use and options is not vm.none and _model(options) is None:  # a parser made them
+        file = expressions.concat(vm, [objects.get_attribute(vm, options, call.model.use["folder"]), vm.const("/*")])
+    _write(vm, trainer, content, file, weights_only)
     iteration.end_loop(vm, steps)
     return Value()
 

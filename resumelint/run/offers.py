@@ -57,7 +57,7 @@ def empty_offer(run: Run) -> Offer | None:
 
 
 def _is_refused(run: Run, offer: Offer) -> bool:
-    """As `if args.resume: raise NotImplementedError`."""
+    """As `if args.resume: sys.exit("not supported")`."""
     context = run.loop.guard if run.timeline.possible(offer.when, run.loop.guard) else ALWAYS
     return run.timeline.follows(run.logic.both(offer.when, context), any_of(run, _stops(run)))
 
@@ -86,9 +86,10 @@ def _counts(run: Run) -> Iterator[Offer]:
 
 
 def _options(run: Run) -> Iterator[Offer]:
-    """Those that the script tests, then those that it only declares."""
+    """Those that the script tests, then those that it declares and never reads."""
     timeline, named = run.timeline, dict[str, list[Value]]()
-    for term in (*timeline.terms("attr"), *timeline.terms("item")):
+    reads = [*timeline.terms("attr"), *timeline.terms("item")]
+    for term in reads:
         if _RESUME_OPTION.fullmatch(name := str(constant(term.args[1]))) and not run.checkpoints.is_loaded(term):
             named.setdefault(name, []).append(term)
     for name, values in named.items():
@@ -98,11 +99,9 @@ def _options(run: Run) -> Iterator[Offer]:
     for note in timeline.notes("option"):
         for flag in map(str, map(constant, note.args.positional if note.args else ())):
             if _RESUME_OPTION.fullmatch(variable_for(flag)) and not _builds_from_options(run):
-                name = str(constant((note.given or {}).get("dest"), variable_for(flag)))
-                read = [
-                    term for op in ("attr", "item") for term in timeline.terms(op) if constant(term.args[1]) == name
-                ]
-                yield Offer(Sign.OPTION, note.place, flag, [*read], ALWAYS)
+                name = constant((note.given or {}).get("dest"), variable_for(flag))
+                if all(constant(term.args[1]) != name for term in reads):
+                    yield Offer(Sign.OPTION, note.place, flag, [], ALWAYS)
 
 
 def _builds_from_options(run: Run) -> bool:
@@ -127,7 +126,9 @@ def _searches(run: Run) -> Iterator[Offer]:
         )
         if (is_newest and run.managed) or ((is_newest or is_picked) and _is_written(run, listings)):
             when = timeline.all(write.guard, _is_set(run, found))
-            if _is_left_alone(run, listings, when) and timeline.possible(when, run.loop.guard):
+            # A test that only raises leaves no atom.
+            is_tested = any(set(_listings(atom.term)) & set(listings) for atom in timeline.trace.atoms)
+            if is_tested and _is_left_alone(run, listings, when) and timeline.possible(when, run.loop.guard):
                 yield Offer(Sign.SEARCH, write.place, write.place.code, listings, when)
 
 
@@ -136,7 +137,7 @@ def _tests_for_checkpoint(run: Run) -> Iterator[Offer]:
     fit, timeline = run.managed, run.timeline
     if fit is None or run.resumes:
         return
-    later = [each for each in timeline.events(Kind.CALL, Kind.SAVE) if each.time > run.loop.end]
+    later = [each for each in timeline.events(Kind.CALL, Kind.SAVE) if each.time >= run.loop.end]
     goes_on = any_of(run, (each for each in later if fit.subject in (each.subject, *(each.args or ()))))
     for atom in (atom for atom in timeline.trace.atoms if atom.term.op == "true"):
         tested = atom.term.args[0]
@@ -167,11 +168,12 @@ def _is_left_alone(run: Run, paths: list[Value], when: Guard) -> bool:
     timeline, from_it = run.timeline, Reach(paths.__contains__)
     changes = timeline.events(Kind.SAVE, Kind.REMOVE, Kind.RENAME, Kind.COPY)
     is_spent = any(from_it(event.path) or from_it(event.subject) for event in changes)
-    return not is_spent and not any(timeline.follows(stop.guard, when) for stop in _stops(run))
+    stops = (stop.guard for stop in _stops(run) if timeline.depends(stop.guard, from_it))
+    return not is_spent and not timeline.possible(run.logic.any(stops), when)
 
 
 def _stops(run: Run) -> list[Event]:
-    return [note for name in ("raise", "exit") for note in run.timeline.notes(name) if run.before(note)]
+    return list(filter(run.before, run.timeline.notes("exit")))
 
 
 def _is_set(run: Run, value: Value) -> Guard:
@@ -199,10 +201,10 @@ def _loading(run: Run) -> Iterator[Event]:
         given = [each for each in (event.subject, event.value, *(event.args or ())) if each]
         if event.kind is Kind.LOAD:
             loads = bool(event.traits & _BY_LIBRARY)
-        elif "data" in event.modes or (event.time > first_update and run.may_lead_to_loop(event)):
-            loads = False
+        elif not run.before(event) and run.may_lead_to_loop(event):
+            loads = event.kind is Kind.RESTORE and event.time < first_update
         else:
             is_handed_state = event.kind is Kind.CALL and any(each in run.states for each in given)
-            loads = event.kind is Kind.RESTORE or any(map(is_loaded, given)) or (is_handed_state and run.before(event))
+            loads = event.kind is Kind.RESTORE or any(map(is_loaded, given)) or is_handed_state
         if loads:
             yield event

@@ -43,7 +43,7 @@ classes:
     params: [model, args]
     use: {options: args}
     methods:
-      train: {effect: fit_managed, params: [resume_from_checkpoint], use: {path: resume_from_checkpoint}}
+      train: {effect: fit_managed, params: [resume_from_checkpoint], use: {path: resume_from_checkpoint, folder: output_dir}}
 functions:
   transformers.(set_seed|enable_full_determinism): {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
   transformers.get_last_checkpoint: {effect: listing, params: [folder], use: {path: folder}, traits: [newest]}

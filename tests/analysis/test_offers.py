@@ -116,7 +116,8 @@ CASES = {
     "newest-file": (
         script(
             LOADER,
-            restore='start = 0\nlast = sorted(glob.glob("run/epoch_*.pt"))[-1]\nstart = load(last)  # load',
+            restore='start = 0\nlast = sorted(glob.glob("run/epoch_*.pt"))[-1]\nif last:\n    print(last)\n'
+            "    start = load(last)  # load",
             save=NUMBERED,
         ),
         "load",
