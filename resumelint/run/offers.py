@@ -99,7 +99,7 @@ def _options(run: Run) -> Iterator[Offer]:
     for note in timeline.notes("option"):
         for flag in map(str, map(constant, note.args.positional if note.args else ())):
             if _RESUME_OPTION.fullmatch(variable_for(flag)) and not _builds_from_options(run):
-                name = constant((note.given or {}).get("dest"), variable_for(flag))
+                name = str(constant((note.given or {}).get("dest"), variable_for(flag)))
                 if all(constant(term.args[1]) != name for term in reads):
                     yield Offer(Sign.OPTION, note.place, flag, [], ALWAYS)
 
