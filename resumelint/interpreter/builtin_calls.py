@@ -11,6 +11,7 @@ from resumelint.interpreter import (
     defaults,
     expressions,
     iteration,
+    lookups,
     names,
     objects,
     ordering,
@@ -29,6 +30,7 @@ from resumelint.trace.values import (
     Function,
     ListValue,
     Loaded,
+    Module,
     Object,
     Partial,
     Snapshot,
@@ -43,6 +45,7 @@ from resumelint.trace.values import (
 
 Handler = Callable[[Machine, Arguments], Value]
 _TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "replace", "removeprefix", "removesuffix")
+_IMPORTERS = ("importlib.import_module", "pkgutil.resolve_name", "pydoc.locate")
 _MAPPINGS = ("builtins.dict", "collections.OrderedDict", "collections.abc.Mapping", "typing.Mapping")
 
 
@@ -116,7 +119,8 @@ def _getattr(vm: Machine, args: Arguments) -> Value:
     def one(name: Value) -> Value:
         text = constant(name)
         if not isinstance(text, str):
-            return vm.term("dynamic", base, name)
+            named = isinstance(base, Module) and lookups.by_name(vm, name, lambda text: names.member(vm, base, text))
+            return named or vm.term("dynamic", base, name)
         if len(args.positional) < 3:
             return objects.get_attribute(vm, base, text)
         return vm.each(base, lambda option: _attribute_or(vm, option, text, args.positional[2]))
@@ -286,6 +290,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("builtins.dict", "collections.OrderedDict"), _dict),
     **dict.fromkeys(("builtins.exit", "builtins.quit", "sys.exit", "os._exit"), _exit),
     **dict.fromkeys(("builtins.exec", "builtins.globals"), _exec),
+    **dict.fromkeys(_IMPORTERS, lambda vm, args: lookups.imported(vm, args)),
     "builtins.bool": lambda vm, args: vm.term("not", vm.term("not", _nth(vm, args, 0))),
     "builtins.callable": _callable,
     "builtins.divmod": lambda vm, args: containers.tuple_of(

@@ -13,6 +13,7 @@ from resumelint.interpreter import (
     expressions,
     functions,
     iteration,
+    lookups,
     names,
     objects,
     relevance,
@@ -71,19 +72,21 @@ def _arguments(vm: Machine, node: cst.Call) -> Arguments:
         elif argument.star == "*" and (items := containers.positions(vm, value)) is not None:
             args.positional += items
         elif argument.star == "**" and all(isinstance(option, DictValue) for _, option in vm.options(value)):
-            value = value if isinstance(value, DictValue) else containers.merged(vm, value)
-            args.keywords.update(_keywords(vm, value))
-            args.spread += [part.args[0] if isinstance(part, Term) else part for part in value.absorbed]
+            more = keyword_arguments(vm, value if isinstance(value, DictValue) else containers.merged(vm, value))
+            args.keywords.update(more.keywords)
+            args.spread += more.spread
         else:
             args.spread.append(value)
     return args
 
 
-def _keywords(vm: Machine, mapping: DictValue) -> dict[str, Value]:
-    return {
+def keyword_arguments(vm: Machine, mapping: DictValue) -> Arguments:
+    """`**mapping`."""
+    keywords = {
         str(key): vm.choice([(guard, value), (vm.logic.negate(guard), vm.none)])
         for guard, key, value in containers.items(vm, mapping)
     }
+    return Arguments([], keywords, [part.args[0] if isinstance(part, Term) else part for part in mapping.absorbed])
 
 
 def call(vm: Machine, callee: Value, args: Arguments) -> Value:
@@ -159,6 +162,8 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
         return vm.each(receiver, lambda option: call_method(vm, option, name, args))
     if isinstance(receiver, Carried):
         return vm.term("method", receiver, vm.const(name), *args)
+    if entry := lookups.registry_method(vm, receiver, name, args):
+        return entry
     held = receiver.entries if isinstance(receiver, DictValue) and not hasattr(dict, name) else receiver.attrs
     if isinstance(receiver, Module | External) or (held and name in held):
         return call(vm, objects.get_attribute(vm, receiver, name), args)

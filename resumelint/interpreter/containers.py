@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from resumelint.interpreter import calls, cells, objects, ordering, splits
+from resumelint.interpreter import calls, cells, lookups, objects, ordering, splits
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Kind
 from resumelint.trace.logic import ALWAYS
@@ -100,6 +100,8 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         return vm.each(key, lambda option: get_item(vm, base, option, changing, strict))
     if isinstance(base, External) and base.name == "os.environ" and constant(key) in _RANK_VARIABLES:
         return vm.rank
+    if entry := lookups.registered(vm, base, key):
+        return entry
     if isinstance(base, Object) and base.cls and base.cls.member("__getitem__"):
         return calls.call_method(vm, base, "__getitem__", Arguments([key]))
     if isinstance(key, Const):
@@ -150,6 +152,8 @@ def _unknown_item(vm: Machine, base: DictValue, key: Value, strict: bool) -> Val
         spliced = [value for value in base.absorbed if isinstance(value, Term) and value.op == "spliced"]
         if len(spliced) == 1:
             return get_item(vm, spliced[0].args[0], key, strict=strict and len(base.absorbed) == 1)
+    elif entry := lookups.from_table(vm, base, key):
+        return entry
     elif 1 < len(base.entries) <= MAX_TABLE and not base.absorbed:
         # A table of factories or objects, chosen from by a setting.
         options = [

@@ -23,7 +23,7 @@ MAX_IDLE_VISITS = 2
 MAX_IDLE_WORK = 700
 _HINTS = Effect.DRAW | Effect.COPY | Effect.SETTING | Effect.DATA | Effect.READ | Effect.USE | Effect.FIT
 _ACTS = Effect.ON_STATE | Effect.TRAINER
-_FROM_AFAR = _ACTS & ~(Effect.LAUNCH | Effect.MUTATE)
+_FROM_AFAR = _ACTS & ~(Effect.LAUNCH | Effect.MUTATE) | Effect.REGISTRY
 """Threads and tensor arithmetic are everywhere, and are no reason to follow all that leads to them."""
 
 

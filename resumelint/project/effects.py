@@ -46,6 +46,8 @@ class Effect(Flag):
     """Takes a network's parameters."""
     SETTING = auto()
     """Reads the options, the rank or a folder's listing."""
+    REGISTRY = auto()
+    """Names a registry of classes or functions."""
     SHOW = auto()
     LOOP = auto()
     ADVANCE = auto()
@@ -139,6 +141,8 @@ def _of_class(cls: ClassModel) -> Effect:
         effect |= Effect.TRAINER
     if "stateful" in cls.traits or "rebuilds-loaders" in cls.traits:
         effect |= Effect.POSITION
+    if "registry" in cls.traits:
+        effect |= Effect.REGISTRY
     if "iterable" in cls.traits:
         effect |= Effect.BUILD
     return effect | Effect.DRAW if "draws" in cls.traits else effect

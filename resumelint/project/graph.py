@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from resumelint.project.effects import Effect, combined
 from resumelint.project.imports import Importer, ModuleFinder, ModuleLocation
+from resumelint.project.registries import Registries
 from resumelint.project.summaries import Summaries
 from resumelint.project.summary import Definition, Import, Summary, library_names
 
@@ -45,6 +46,7 @@ class Graph:
         self._finder = ModuleFinder(summaries.workspace)
         self._sources: dict[tuple[ModuleLocation, _Chain], frozenset[_Name]] = {}
         self._lead_nowhere: dict[Effect, set[Part]] = {}
+        self.registries = Registries(summaries.workspace, self)
         self._used = cache(self._find_used)
         self._called = cache(self._find_called)
         self._meanings = cache(self._find_meanings)
@@ -54,7 +56,21 @@ class Graph:
 
     def reach(self, starts: Iterable[Part]) -> Iterator[Part]:
         """These parts and all that they may use, the nearest first. Naming a class uses all its methods."""
-        return spread(starts, self._used)
+        first = list(starts)
+        yield from spread(first, self._used)
+        if trainers := list(self._registered_trainers(first)):
+            yield from spread(trainers, self._used)
+
+    def _registered_trainers(self, starts: list[Part]) -> Iterator[Part]:
+        """Those of the registries that these parts come to use. Importing a registry's package is no use of it."""
+        parts = spread(starts, self._called)
+        used = {each for part in parts for name in part.summary.uses for each in self.sources(part.path, name)}
+        for registry in sorted(used):
+            yield from (Part(each.path, each.definition.summary) for each in self.registries.trainers(*registry))
+
+    def sources(self, path: Path, name: str) -> Iterator[tuple[Path, str]]:
+        """The files and top-level names from which a dotted name in this file may come."""
+        return ((each.path, each.chain[0]) for each in self._meanings(path, name))
 
     def leads_to(self, starts: Iterable[Part], wanted: Effect) -> bool:
         """Whether one of these parts has one of the effects, or calls something that leads to it."""
@@ -120,6 +136,7 @@ class Graph:
             return [Part(path, file.whole)]
         # A library's name ends here: this is the file that says which library it is.
         passed_on = self.effects.of_names(library_names(".".join(chain), file.bound))
+        passed_on |= Effect.REGISTRY if self.registries.files(path, chain[0]) else Effect.NONE
         return [Part(path, each) for each in (*file.named.get(chain[0], ()), _stand_in(passed_on))]
 
     def _find_meanings(self, path: Path, name: str) -> frozenset[_Name]:

@@ -12,7 +12,7 @@ from resumelint.project.summary import Definition, FileSummary, Import, Summary,
 from resumelint.source.outline import DEFINITIONS, blocks, is_main_guard
 
 _Defining = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-_SETS = ("uses", "calls", "hints", "methods", "own_reads", "own_writes", "stored_keys", "words", "shared")
+_SETS = ("uses", "calls", "hints", "methods", "own_reads", "own_writes", "stored_keys", "words", "shared", "keeps_in")
 _NO_EXPRESSIONS = frozenset(
     "ctx op ops conversion is_async type_comment arg name rest kwd_attrs str body orelse finalbody".split()  # noqa: SIM905
 )
@@ -45,6 +45,8 @@ class _Scope:
         self.stored_keys: set[str] = set()
         self.words: set[str] = set()
         self.shared: set[str] = set()
+        self.keeps_in: set[str] = set()
+        self.params: set[str] = set()
         self.stores: list[str] = []
         self.assigned: list[str] = []
         self.outputs = self.yields = self.work = 0
@@ -147,6 +149,7 @@ class _Pass:
         self._bound: dict[str, list[Import]] = {}
         self._defined: dict[_Defining, _Scope] = {}
         self._of_name: dict[str, Effect] = {}
+        self._made_by: dict[str, str] = {}
 
     def file(self, tree: ast.Module) -> FileSummary:
         on_import, on_start, whole = _Scope(), _Scope(), _Scope()
@@ -184,7 +187,9 @@ class _Pass:
             functions.setdefault(node.name, []).append(definition)
         summaries = {name: [done[scope] for scope in scopes] for name, scopes in named.items()}
         definitions = {node.name: found[node] for node in top}
-        return FileSummary(done[whole], done[on_import], done[on_start], summaries, definitions, functions, imports)
+        return FileSummary(
+            done[whole], done[on_import], done[on_start], summaries, definitions, functions, imports, self._made_by
+        )
 
     def _assignment(self, node: ast.stmt, on_import: _Scope, named: dict[str, list[_Scope]]) -> None:
         """One that calls nothing, such as `run = lib.train` or `TASKS["a"] = run`, matters only where it is used."""
@@ -193,6 +198,8 @@ class _Pass:
         if scope.calls or scope.methods:
             on_import.absorb(scope)
             on_import.assigned += scope.assigned
+            if isinstance(value := getattr(node, "value", None), ast.Call):
+                self._made_by |= dict.fromkeys(scope.assigned, dotted(value.func))
             return
         changed = _Scope().read(*getattr(node, "targets", ()), getattr(node, "target", None))
         for name in {*scope.assigned, *(each.partition(".")[0] for each in changed)}:
@@ -208,6 +215,7 @@ class _Pass:
             args = node.args
             params = [*args.posonlyargs, *args.args, *args.kwonlyargs, *filter(None, (args.vararg, args.kwarg))]
             scope.assigned += [param.arg for param in params]
+            scope.params = set(scope.assigned)
             scope.receiver = receiver or next(iter(scope.assigned), "")
             self._block(node.body, scope)
             scope.drop_locals()
@@ -250,7 +258,9 @@ class _Pass:
             scope.hint([node.annotation])
             return scope.read(node.target, node.value) if node.value else []
         else:
-            if isinstance(node, (*_LOOPS, ast.Break)):
+            if type(node) is ast.Assign and getattr(node.value, "id", None) in scope.params:
+                scope.keeps_in.update(_root(each) for each in node.targets if type(each) is ast.Subscript)
+            elif isinstance(node, (*_LOOPS, ast.Break)):
                 scope.effects |= Effect.ADVANCE if isinstance(node, ast.Break) else Effect.LOOP
             return scope.read(node)
         return []
@@ -282,11 +292,23 @@ class _Pass:
 
 def _definition(node: _Defining, summaries: dict[_Defining, Summary]) -> Definition:
     first, last = min(each.lineno for each in (node, *node.decorator_list)), node.end_lineno or node.lineno
+    decorators = tuple((dotted(getattr(each, "func", each)), _texts(each)) for each in node.decorator_list)
     if not isinstance(node, ast.ClassDef):
-        return Definition(first, last, summaries[node], None, {})
+        return Definition(first, last, summaries[node], None, {}, decorators)
     bases = tuple(dotted(each.value if isinstance(each, ast.Subscript) else each) for each in node.bases)
     members = {each.name: summaries[each] for each in node.body if isinstance(each, DEFINITIONS)}
-    return Definition(first, last, summaries[node], bases, members)
+    return Definition(first, last, summaries[node], bases, members, decorators)
+
+
+def _texts(node: ast.AST) -> tuple[str, ...]:
+    return tuple(each.value for each in ast.walk(node) if type(each) is ast.Constant and type(each.value) is str)
+
+
+def _root(node: ast.AST) -> str:
+    """The `a` of `a.b[c]`."""
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return dotted(node)
 
 
 def _decorators(node: _Defining) -> list[str]:

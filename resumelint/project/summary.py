@@ -47,6 +47,8 @@ class Summary:
     """Its string constants that could be a key or an attribute's name, other than those that it only shows."""
     shared: frozenset[str] = frozenset()
     """The names that it declares `global` or `nonlocal`."""
+    keeps_in: frozenset[str] = frozenset()
+    """The first name of each dict in which it stores one of its parameters, as a registry does."""
     yields: int = 0
     """How many times it says `yield`, without the functions inside it. `yield from` counts as two."""
     work: int = 0
@@ -71,6 +73,8 @@ class Definition(NamedTuple):
     """None for a function."""
     members: Mapping[str, Summary]
     """The methods of a class."""
+    decorators: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """The dotted name of each, and the texts that it is given."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +92,8 @@ class FileSummary:
     """The functions and classes at any depth, by name, an inner one before the one that holds it."""
     imports: tuple[Import, ...] = ()
     """Those inside functions too."""
+    made_by: Mapping[str, str] = field(default_factory=dict)
+    """For a top-level `name = a.b(...)`, the `a.b`."""
     error: UnreadableError | None = None
 
     @cached_property

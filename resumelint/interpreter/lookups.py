@@ -1,0 +1,103 @@
+"""Classes and functions that are chosen by name: from a registry, a table or a module."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import libcst as cst
+
+from resumelint.interpreter import calls, containers, names
+from resumelint.interpreter.machine import Machine
+from resumelint.interpreter.syntax import dotted
+from resumelint.project.imports import ModuleLocation
+from resumelint.project.registries import Entry
+from resumelint.trace.events import Kind
+from resumelint.trace.values import (
+    Arguments,
+    Choice,
+    Class,
+    DictValue,
+    External,
+    Function,
+    Module,
+    Object,
+    Value,
+    constant,
+)
+
+Find = Callable[[str], Value | None]
+
+
+def by_name(vm: Machine, name: Value, find: Find) -> Value | None:
+    """The code that a name stands for, if the name is a constant or an option with a default."""
+    text = constant(name, constant(_default(vm, name)))
+    found = find(text) if isinstance(text, str) else None
+    return found if isinstance(found, Class | Function | Module | External) else None
+
+
+def _default(vm: Machine, option: Value) -> Value | None:
+    notes = (each.given for each in vm.record.events if each.kind is Kind.NOTE and each.name == "default")
+    return next((given["default"] for given in notes if given and given["option"] is option), None)
+
+
+def imported(vm: Machine, args: Arguments) -> Value:
+    """`importlib.import_module`, and its like for a dotted name of any kind."""
+
+    def one(name: Value) -> Value:
+        return by_name(vm, name, lambda text: names.resolve(vm, text)) or vm.unseen(None, args, "import")
+
+    return vm.each(next(iter(args), Value()), one)
+
+
+def from_table(vm: Machine, table: DictValue, key: Value) -> Value | None:
+    """The class or function that a setting picks from a dict of them."""
+    held = list(table.parts())
+    if not any(isinstance(each, Class | Function | External) for each in held):
+        return None
+    if len(held) == 1 and isinstance(held[0], Class) and not table.absorbed:
+        return held[0]
+    return by_name(vm, key, lambda text: containers.get_item(vm, table, vm.const(text), strict=False))
+
+
+def registered(vm: Machine, holder: Value, key: Value) -> Value | None:
+    """What a registry, or the dict inside one, holds under this key. Its decorators need not be walked for that."""
+    registry, registries = _registry(vm, holder), vm.project.graph.registries
+    if registry is None:
+        return None
+    if isinstance(key, Choice):
+        return vm.each(key, lambda option: registered(vm, holder, option) or vm.term("item", holder, option))
+    found = by_name(vm, key, lambda text: _value(vm, registries.named(*registry, text)))
+    return found or (_value(vm, registries.only(*registry)) if constant(key) is None else None)
+
+
+def registry_method(vm: Machine, holder: Value, name: str, args: Arguments) -> Value | None:
+    """`get(name)` and `build(config)`, as fvcore and mmengine have them and as projects copy them."""
+    if name not in ("get", "build") or not args.positional or _registry(vm, holder) is None:
+        return None
+    first = args.positional[0]
+    if name == "get":
+        return registered(vm, holder, first)
+    found = registered(vm, holder, containers.get_item(vm, first, vm.const("type"), strict=False))
+    if found is None or constant(first) is not None:
+        return None
+    options = containers.merged(vm, args.keywords.get("default_args", vm.none), first)
+    containers.delete_item(vm, options, vm.const("type"))
+    return calls.call(vm, found, calls.keyword_arguments(vm, options))
+
+
+def _value(vm: Machine, entry: Entry | None) -> Value | None:
+    return names.member(vm, Module("", ModuleLocation(entry.path, ())), entry.name) if entry else None
+
+
+def _registry(vm: Machine, holder: Value) -> tuple[Path, str] | None:
+    """The file and the top-level variable or class for which it was made, if decorators enter things there."""
+    if not isinstance(holder, DictValue | Object):
+        return None
+    place = (holder.place if isinstance(holder, DictValue) else holder.built.place).callers()[-1]
+    statement, frame = place.statement, place.frame
+    if frame.function or not isinstance(statement, cst.Assign | cst.AnnAssign):
+        return None
+    target = statement.targets[0].target if isinstance(statement, cst.Assign) else statement.target
+    name = frame.receiver.node.name.value if isinstance(frame.receiver, Class) else dotted(target)
+    return (frame.file.path, name) if vm.project.graph.registries.files(frame.file.path, name) else None
