@@ -18,6 +18,7 @@ from resumelint.interpreter import (
 )
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import ClassModel
+from resumelint.project.effects import IMPORTERS
 from resumelint.trace.events import Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.truth import flag, truth
@@ -45,7 +46,6 @@ from resumelint.trace.values import (
 
 Handler = Callable[[Machine, Arguments], Value]
 _TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "replace", "removeprefix", "removesuffix")
-_IMPORTERS = ("importlib.import_module", "pkgutil.resolve_name", "pydoc.locate")
 _MAPPINGS = ("builtins.dict", "collections.OrderedDict", "collections.abc.Mapping", "typing.Mapping")
 
 
@@ -290,7 +290,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("builtins.dict", "collections.OrderedDict"), _dict),
     **dict.fromkeys(("builtins.exit", "builtins.quit", "sys.exit", "os._exit"), _exit),
     **dict.fromkeys(("builtins.exec", "builtins.globals"), _exec),
-    **dict.fromkeys(_IMPORTERS, lambda vm, args: lookups.imported(vm, args)),
+    **dict.fromkeys(IMPORTERS, lambda vm, args: lookups.imported(vm, args)),
     "builtins.bool": lambda vm, args: vm.term("not", vm.term("not", _nth(vm, args, 0))),
     "builtins.callable": _callable,
     "builtins.divmod": lambda vm, args: containers.tuple_of(
@@ -336,7 +336,12 @@ def dict_method(vm: Machine, mapping: DictValue, name: str, args: Arguments) -> 
     """A method of a known dict. Updating an object's `__dict__` sets its attributes."""
     origin = (mapping.attrs or {}).get("of")
     if origin and name == "update":
-        for key in list(mapping.entries):
+        given = containers.merged(vm)
+        containers.dict_method(vm, given, name, args)
+        for guard, key, value in containers.items(vm, given):
+            with vm.under(guard):
+                objects.set_attribute(vm, origin.options[0][1], str(key), value)
+        for key in [key for key in mapping.entries if given.absorbed and key not in given.entries]:
             value = containers.get_item(vm, _nth(vm, args, 0), vm.const(key), strict=False)
             if not isinstance(containers.get_item(vm, mapping, vm.const(key)), Object):
                 objects.set_attribute(vm, origin.options[0][1], str(key), value)

@@ -253,7 +253,9 @@ def get_or(vm: Machine, base: Value, key: Value, default: Value) -> Value:
     """`base.get(key, default)`."""
     if isinstance(base, External) and base.name == "os.environ" and constant(key) in _RANK_VARIABLES:
         return vm.rank
-    present = truth(vm, contains(vm, base, key))
+    written = _entry(base, constant(key), create=False) if not isinstance(base, DictValue) else None
+    surely = written and vm.logic.implies(vm.guard, vm.logic.any(write.guard for write in written.writes))
+    present = ALWAYS if surely else truth(vm, contains(vm, base, key))
     with vm.under(present):
         found = get_item(vm, base, key, strict=False) if vm.guard else default
     return vm.choice([(present, found), (vm.logic.negate(present), default)])

@@ -170,7 +170,7 @@ def walk_try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
     """The body is walked to its end. Each handler is then walked as if the body had failed."""
     place, logic, frame, before = vm.place, vm.logic, vm.frame, vm.guard
     first_event, first_loop, first_return = len(vm.record.events), len(vm.record.loops), len(frame.returns)
-    modes, interrupts = vm.modes, vm.interrupts
+    modes, interrupts, returned = vm.modes, vm.interrupts, frame.returned
     handlers = [each for each in node.handlers if dotted(each.type) not in _IMPORT_ERRORS]
     vm.modes = modes | {"attempt"} if any(map(_catches_bad_content, handlers)) else modes
     statements.block(vm, place.piece, node.body.body)
@@ -188,6 +188,7 @@ def walk_try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
         if kinds & {Kind.LOAD, Kind.RESTORE, Kind.PICK} and not kinds & {Kind.BACKWARD, Kind.STEP}:
             vm.record.assumed = logic.without(vm.record.assumed, failed)  # on a resume, loading works
         frame.returns[first_return:] = [(logic.without(g, failed), v) for g, v in frame.returns[first_return:]]
+        frame.returned = logic.either(returned, logic.without(frame.returned, failed))
         vm.guard = logic.both(before, failed)
         with vm.mode("attempt"):
             statements.block(vm, place.piece, handler.body.body)

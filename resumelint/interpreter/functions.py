@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,12 +10,14 @@ import libcst as cst
 
 from resumelint.interpreter import (
     assignments,
+    calls,
     cells,
     containers,
     defaults,
     expressions,
     generators,
     hints,
+    names,
     relevance,
     statements,
 )
@@ -22,10 +25,11 @@ from resumelint.interpreter.machine import Exits, Machine
 from resumelint.interpreter.syntax import is_abstract
 from resumelint.project.effects import Effect
 from resumelint.trace.events import Frame, Place
-from resumelint.trace.values import Arguments, Cell, Function, Suspended, Value, constant
+from resumelint.trace.values import Arguments, Cell, Function, Partial, Suspended, Value, constant
 
 MAX_DEPTH = 60
 _DRIVES = Effect.SAVE | Effect.STEP
+_KEEPS = Effect.SAVE | Effect.CAPTURE | Effect.LOAD | Effect.RESTORE | Effect.MUTATE
 _WITHOUT_GRAD = frozenset({"no_grad", "inference_mode"})
 
 
@@ -35,8 +39,12 @@ def key_of(path: Path, name: str) -> str:
 
 
 def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
+    if wrapper := _wrapper(vm, function):
+        return calls.call(vm, wrapper, args)
     node = function.node
     recursive = node in vm.stack and not _dispatches_again(vm, function, args)
+    if recursive and not relevance.leads_to(vm, function, function.owner, _KEEPS):
+        return _built_again(vm, function, args)
     if recursive or len(vm.stack) > MAX_DEPTH:
         if not recursive:
             vm.budget.leave_out("calls are nested too deeply", vm.place)
@@ -60,12 +68,35 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
     return vm.choice(_enter(vm, function, args, idle).returns)
 
 
+def _wrapper(vm: Machine, function: Function) -> Value | None:
+    """What the project's own decorators make of it, if they build, save or restore state. Others are passed over."""
+    if not function.wrappers:
+        return None
+
+    def wrap() -> Value:
+        found: Value = replace(function, wrappers=())
+        for decorator in reversed(function.wrappers):
+            made = calls.call(vm, names.settled(decorator), Arguments([found]))
+            found = made if isinstance(made, Function | Partial) else found
+        return found
+
+    wrapped: Value = vm.shared(("wrapped", function), wrap)
+    return wrapped
+
+
 def _pass_over(vm: Machine, function: Function, args: Arguments, name: str) -> Value:
     """A call that is not followed. Once a plain method has been, another call does not hide its object."""
     on_object = function.owner and args.positional and "staticmethod" not in function.decorators
     if on_object and function.node in vm.walked and not function.summary.effects & Effect.ON_STATE:
         args = Arguments(args.positional[1:], args.keywords, args.spread)
     return vm.unseen(None, args, name)
+
+
+def _built_again(vm: Machine, function: Function, args: Arguments) -> Value:
+    """A call of itself by a function that neither saves nor restores. What it does with state is in sight."""
+    made = vm.unseen(None, Arguments(), function.name)
+    made.args, made.tracked = args, any(map(relevance.is_state, args))
+    return made
 
 
 def _dispatches_again(vm: Machine, function: Function, args: Arguments) -> bool:
@@ -116,6 +147,8 @@ def _bind_parameters(vm: Machine, function: Function, args: Arguments) -> None:
     def bind(param: cst.Param, value: Value | None) -> None:
         place = vm.place = Place(function.piece, param.name, frame, function.node)
         value, vm.place = value or _missing(vm, function, param, args), place
+        if param.annotation:
+            value = hints.as_declared_trainer(vm, value, param.annotation.annotation)
         cell = frame.cells[param.name.value] = Cell(param.name.value, frame)
         cells.write(vm, cell, value)
         if param.annotation:

@@ -6,16 +6,50 @@ from functools import partial
 
 import libcst as cst
 
-from resumelint.interpreter import expressions, names
+from resumelint.interpreter import expressions, names, objects
 from resumelint.interpreter.machine import Machine
+from resumelint.interpreter.syntax import dotted
 from resumelint.libraries.models import ClassModel
-from resumelint.trace.values import Class, External, Object, Term, Value
+from resumelint.project import starts
+from resumelint.trace.values import Choice, Class, External, Function, Object, Term, Value, is_term
 
 
 def _is_unseen(value: Value) -> bool:
     if isinstance(value, Object):
         return value.opaque
     return type(value) is Value or (isinstance(value, Term) and value.op == "item" and type(value.args[0]) is Value)
+
+
+def as_declared_trainer(vm: Machine, value: Value, annotation: cst.BaseExpression) -> Value:
+    """What a class that was chosen by an unknown name has made is taken to be of the annotated class.
+
+    That holds for a class that trains or builds a trainer, and that leaves nothing for a subclass to fill in.
+    """
+    options = [each for _, each in vm.options(value)] if isinstance(value, Choice | Object) and not vm.loops else []
+    made = [each for each in options if isinstance(each, Object) and each.opaque and _is_unknown_code(each.maker)]
+    if not made or len(made) < len(options):
+        return value
+    graph = vm.project.graph
+    if not any(
+        own in starts.leading(graph, path) for path, own in graph.sources(vm.frame.file.path, dotted(annotation))
+    ):
+        return value
+    cls = expressions.evaluate(vm, annotation)
+    if not isinstance(cls, Class) or cls.model or cls.foreign or _is_abstract(cls):
+        return value
+    place, made[0].cls = vm.place, cls
+    objects.construct(vm, made[0], cls, made[0].args)
+    vm.place = place
+    return made[0]
+
+
+def _is_unknown_code(maker: Value | None) -> bool:
+    return maker is not None and (_is_unseen(maker) or is_term(maker, "dynamic", "item", "any"))
+
+
+def _is_abstract(cls: Class) -> bool:
+    members = (cls.member(name) for each in cls.lineage for name in each.frame.cells)
+    return any(isinstance(each, Function) and "abstractmethod" in each.decorators for each in members)
 
 
 def apply(vm: Machine, value: Value, annotation: cst.BaseExpression) -> None:

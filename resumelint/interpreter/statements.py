@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import libcst as cst
@@ -11,6 +12,7 @@ from resumelint.interpreter import assignments, calls, cells, containers, expres
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import Statement, dotted, small_statements
 from resumelint.project.effects import Effect
+from resumelint.project.graph import Part
 from resumelint.source.syntax import Piece
 from resumelint.trace.events import Frame, Kind, Place
 from resumelint.trace.values import Arguments, Class, Function, Object, Partial
@@ -47,9 +49,22 @@ def _function(vm: Machine, node: cst.FunctionDef) -> None:
     piece = vm.place.piece
     function = Function(node, piece, vm.frame, decorators, owner, vm.project.summaries.function(piece, node))
     cells.write(vm, names.own_cell(vm, name), function)
-    may_be_hook = node.decorators and owner is None
+    function.wrappers = tuple(
+        names.deferred(vm, partial(expressions.evaluate, vm, each.decorator))
+        for each in node.decorators
+        if _wraps_with_state(vm, each.decorator)
+    )
+    may_be_hook = not function.wrappers and node.decorators and owner is None
     if may_be_hook and (function.summary.effects & (Effect.CAPTURE | Effect.RESTORE) or _is_for_an_object(vm, node)):
         _register(vm, function, node)
+
+
+def _wraps_with_state(vm: Machine, decorator: cst.BaseExpression) -> bool:
+    """It is a function of the project's that trains, saves or restores round the one that it is given."""
+    graph, name = vm.project.graph, dotted(getattr(decorator, "func", decorator))
+    found = [(path, graph.file(path).definitions.get(own)) for path, own in graph.sources(vm.frame.file.path, name)]
+    parts = [Part(path, each.summary) for path, each in found if each and each.bases is None]
+    return graph.leads_to(parts, Effect.SAVE | Effect.LOAD | Effect.RESTORE | Effect.STEP)
 
 
 def _is_for_an_object(vm: Machine, node: cst.FunctionDef) -> bool:

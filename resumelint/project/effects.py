@@ -57,6 +57,8 @@ class Effect(Flag):
     """Builds, changes, saves or restores training state."""
 
 
+IMPORTERS = ("importlib.import_module", "pkgutil.resolve_name", "pydoc.locate")
+"""The functions of the standard library that import by name."""
 _NONE = Effect.NONE
 _OF_CALLS = {
     Effect.BUILD: "prepare register add_hook keep_arguments",

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from resumelint.project.effects import Effect, combined
+from resumelint.project.effects import IMPORTERS, Effect, combined
 from resumelint.project.imports import Importer, ModuleFinder, ModuleLocation
 from resumelint.project.registries import Registries
 from resumelint.project.summaries import Summaries
@@ -18,6 +18,7 @@ _Chain = tuple[str, ...]
 _MAX_HOPS = 50
 """Re-exports of one name."""
 _LONGEST_CHAIN = 9
+_IMPORTING = frozenset(word for name in IMPORTERS for word in name.split("."))
 _WHOLE = "<whole>"
 _OF_STATE = Effect.CAPTURE | Effect.RESTORE | Effect.SET_EPOCH
 
@@ -103,8 +104,17 @@ class Graph:
 
     def _find_used(self, part: Part) -> set[Part]:
         path, file = part.path, self.file(part.path)
-        names = (each for name in part.summary.uses for each in self._meanings(path, name))
+        names = [each for name in part.summary.uses for each in self._meanings(path, name)]
+        names += self._imported_by_name(part)
         return {Part(path, file.on_import), *(found for each in names for found in self._parts(each))}
+
+    def _imported_by_name(self, part: Part) -> Iterator[_Name]:
+        """What its texts name, in a file that imports by name."""
+        file = self.file(part.path)
+        if not file.bound.keys().isdisjoint(_IMPORTING):
+            for text in part.summary.words:
+                path = tuple(text.replace(":", ".").split("."))
+                yield from self._imported(part.path, Import(0, path, path[-1]), (), 0) or () if path[1:] else ()
 
     def _find_called(self, part: Part) -> list[Part]:
         """A function that it only names may be called by whoever gets it. A class is named for many other reasons."""

@@ -71,7 +71,7 @@ class _Scope:
             if kind is ast.Name:
                 (names if type(node.ctx) is ast.Load else self.assigned).append(node.id)
             elif kind is ast.Constant:
-                if type(node.value) is str and node.value.isidentifier():
+                if type(node.value) is str and node.value.replace(":", ".").replace(".", "_").isidentifier():
                     self.words.add(node.value)
             elif kind is ast.Attribute:
                 self._attribute(node, names, pending)

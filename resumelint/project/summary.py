@@ -44,7 +44,7 @@ class Summary:
     stored_keys: frozenset[str] = frozenset()
     """The `key` of each `x["key"] = ...`."""
     words: frozenset[str] = frozenset()
-    """Its string constants that could be a key or an attribute's name, other than those that it only shows."""
+    """Its string constants that could be a key or a dotted name, other than those that it only shows."""
     shared: frozenset[str] = frozenset()
     """The names that it declares `global` or `nonlocal`."""
     keeps_in: frozenset[str] = frozenset()

@@ -248,6 +248,8 @@ class Function(Value):
     owner: Class | None = None
     summary: Summary = NOTHING
     """Empty for a lambda."""
+    wrappers: tuple[Value, ...] = ()
+    """Those of its decorators that are applied when it is first called."""
 
     @property
     def name(self) -> str:
