@@ -304,10 +304,11 @@ def _modelled_attribute(vm: Machine, base: Object, model: ClassModel, name: str)
 
 
 def attributes_as_dict(vm: Machine, base: Value) -> Value:
-    if not (isinstance(base, Object) and base.cls and base.attrs):
+    is_new = vm.frame.receiver is base and vm.frame.function and vm.frame.function.name == "__init__"
+    if not (isinstance(base, Object) and base.cls and (base.attrs or is_new)):
         return vm.term("fields", base)
     result = containers.merged(vm)
-    for name in list(base.attrs):
+    for name in list(base.attrs or ()):
         containers.set_item(vm, result, vm.const(name), get_attribute(vm, base, name))
     result.attrs = {"of": Cell("of", result, [(ALWAYS, base)])}
     return result
