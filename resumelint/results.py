@@ -49,6 +49,8 @@ class RunSummary:
     """When it saves, in words: "checkpoint every 500 steps (mid-epoch)"."""
     state: tuple[StateRow, ...]
     gaps: tuple[Gap, ...]
+    has_loop: bool = True
+    """False for a checkpoint that is judged by its saver and its loader alone. `location` is then in the loader."""
 
 
 @dataclass(frozen=True)
@@ -77,3 +79,5 @@ class FileResult:
     """Internal errors and plugins that raised. Each names the file; any makes the exit status 2."""
     restores: tuple[Location, ...] = ()
     """Where the file itself restores training state, whether or not a walk comes there."""
+    pairs: tuple[RunResult, ...] = ()
+    """The checkpoints that are judged without their loop. Each finding stands at the entry that is saved."""

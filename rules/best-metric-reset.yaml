@@ -92,3 +92,6 @@ messages:
   latest:
     text: '`{name}` is restored from this entry, which holds the latest score, so a worse model may replace the best one'
     help: Save `{name}` here.
+  unread:
+    text: '`{name}` is saved but never read back, so after a resume a worse model can count as the best'
+    help: Set it from its entry, where the rest of the checkpoint is restored.

@@ -78,6 +78,9 @@ messages:
   default:
     text: '`{name}` starts over after a resume, so the run does not go on from where it stopped'
     help: Save it, and start from the restored value.
+  unread:
+    text: '`{name}` is saved but never read back, so it starts over after a resume'
+    help: Set it from its entry, where the rest of the checkpoint is restored.
   steers:
     text: '`{name}` starts over after a resume, and it decides {purpose}'
     help: Save it and restore it, or derive it from a restored counter.

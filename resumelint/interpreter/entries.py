@@ -32,7 +32,7 @@ def top_level(project: Codebase, file: ParsedFile) -> Start:
             vm.guard = vm.guard or ALWAYS
             statements.block(vm, piece, piece.statements)
 
-    return lambda open_flags: _walk(project, Frame(file), "", open_flags, body)
+    return lambda open_flags: walk(project, Frame(file), "", open_flags, body)
 
 
 def uncalled(
@@ -70,7 +70,7 @@ def _from_definition(project: Codebase, file: ParsedFile, name: str) -> Start:
             for method in outer:
                 calls.call_method(vm, made, method, _unknown_arguments())
 
-    return lambda open_flags: _walk(project, Frame(file, on_demand=True), name, open_flags, body)
+    return lambda open_flags: walk(project, Frame(file, on_demand=True), name, open_flags, body)
 
 
 def _unknown_arguments() -> Arguments:
@@ -122,7 +122,7 @@ class _Methods:
         return [*(name for name in rest if name not in saving), *training, *saving]
 
 
-def _walk(project: Codebase, frame: Frame, name: str, open_flags: bool, body: Callable[[Machine], None]) -> Machine:
+def walk(project: Codebase, frame: Frame, name: str, open_flags: bool, body: Callable[[Machine], None]) -> Machine:
     piece = (frame.file.bindings(name) or frame.file.top_level())[0]
     node: cst.CSTNode = piece.statements[0]
     vm = Machine(project, Place(piece, node, frame, node), open_flags)

@@ -19,6 +19,7 @@ from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.libraries.models import load_models
 from resumelint.lint import inventory
+from resumelint.lint.pairs import judge_pairs
 from resumelint.lint.registry import builtin_rules, load_plugins
 from resumelint.lint.related import related_places
 from resumelint.lint.rule import Rule
@@ -58,10 +59,16 @@ class _Analysis:
 
     def result(self) -> FileResult:
         runs = tuple(result for root, vm, found in self.walks() for result in self._results(root, vm, found))
+        pairs = self._pairs()
         for vm, found in () if self.settings.plugins else self._walked:  # a plugin may keep a run
             discard(vm, *found, *(run.timeline for run in found))
         unreadable = tuple(error.finding() for error in self.project.unreadable.values())
-        return FileResult(runs, unreadable, tuple(dict.fromkeys(self.errors)))
+        return FileResult(runs, unreadable, tuple(dict.fromkeys(self.errors)), pairs=pairs)
+
+    def _pairs(self) -> tuple[RunResult, ...]:
+        if self.path in self.project.unreadable or not starts.may_hold_pair(self.project.graph, self.path):
+            return ()
+        return tuple(judge_pairs(self.project, self.workspace.parse(self.path), self._walked, self.settings.codes))
 
     def walks(self) -> Iterator[tuple[str | None, Machine, list[Run]]]:
         try:

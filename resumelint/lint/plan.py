@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from resumelint.config import catalogue
@@ -12,7 +13,7 @@ from resumelint.findings import Finding, Location
 from resumelint.lint.memory import Surveys
 from resumelint.lint.tasks import Task, internal_error
 from resumelint.project.discovery import matches_exclude
-from resumelint.results import FileResult, RunResult, RunSummary
+from resumelint.results import FileResult, RunResult, RunSummary, StateRow
 from resumelint.source.stack import on_deep_stack
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
@@ -62,7 +63,7 @@ class Plan:
             return False
         survey = self._surveys[settings]
         try:
-            analyse = not self._surveyed or survey.is_entry(path)
+            analyse = not self._surveyed or survey.is_entry(path) or survey.may_hold_pair(path)
         except Exception as error:
             self._errors.append(internal_error(path, error))
             return False
@@ -111,6 +112,10 @@ class Plan:
                 continue
             if path in self._named or self._touches_named(path, _run_places(run.summary)):
                 summaries.append(run.summary)
+        for path, pair in self._pairs(results, [run for _, run in runs]):
+            findings += [each for each in pair.findings if self._touches_named(path, _finding_places(each))]
+            if pair.summary and self._touches_named(path, _run_places(pair.summary)):
+                summaries.append(pair.summary)
         errors = {*self._errors, *(error for result in results.values() for error in result.errors)}
         # A loop that several scripts come to is listed once, as it fares worst.
         listed = {_order(each.location): each for each in sorted(summaries, key=_concern)}
@@ -118,6 +123,18 @@ class Plan:
         unchecked = _distinct([*spent, *self._restores_without_run(results)])
         findings = [each for each in findings if each not in spent] + list(filter(self._is_on, unchecked))
         return _distinct(findings), tuple(listed[key] for key in sorted(listed)), tuple(sorted(errors)), unchecked
+
+    def _pairs(self, results: Mapping[Path, FileResult], runs: list[RunResult]) -> Iterator[tuple[Path, RunResult]]:
+        """What the pairs add to the runs. A run knows more, so it has the last word on each entry that it followed."""
+        rows = [row for run in runs if run.summary and run.summary.resumes for row in run.summary.state]
+        listed = {row.saved_at for row in rows}
+        settled = {row.saved_at for row in rows if _is_settled(row)}
+        settled.update(place for run in runs for each in run.findings for place in _finding_places(each))
+        for path in sorted(results):
+            for pair in results[path].pairs:
+                is_new = pair.summary and listed.isdisjoint(row.saved_at for row in pair.summary.state)
+                findings = tuple(each for each in pair.findings if each.location not in settled)
+                yield path, replace(pair, summary=pair.summary if is_new else None, findings=findings)
 
     def _restores_without_run(self, results: Mapping[Path, FileResult]) -> Iterator[Finding]:
         met = {
@@ -171,6 +188,10 @@ class Plan:
         if path not in self._named:
             self.consulted[path] = self._settings_for(path)
         return finding.code in self._settings_for(path).codes
+
+
+def _is_settled(row: StateRow) -> bool:
+    return row.restored == "yes" or bool(row.codes) or (row.followed and (bool(row.note) or row.role != "custom"))
 
 
 def _finding_places(finding: Finding) -> Iterator[Location]:

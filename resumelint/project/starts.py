@@ -7,7 +7,8 @@ from pathlib import Path
 
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Graph, Part, spread
-from resumelint.project.summary import Definition
+from resumelint.project.key_roles import role_of_state
+from resumelint.project.summary import Definition, Summary
 
 TRAINS = Effect.STEP | Effect.TRAINER | Effect.WRITE_DATA
 _RESTORES = Effect.RESTORE | Effect.LOAD | Effect.READ | Effect.TRAINER
@@ -64,3 +65,19 @@ def can_find(graph: Graph, starts: Iterable[Part], must_resume: bool = False) ->
             if runs or any(each in found for each in _ALONE):
                 return True
     return False
+
+
+def may_hold_pair(graph: Graph, path: Path) -> bool:
+    """It takes or puts back state and has a key for an optimizer or the like, so it may save or load a checkpoint."""
+    whole = graph.file(path).whole
+    if not whole.effects & (Effect.CAPTURE | Effect.RESTORE):
+        return False
+    keys = (*whole.words, *whole.stored_keys, *whole.own_reads)
+    return any(role_of_state(key) in ("optimizer", "scheduler", "scaler") for key in keys)
+
+
+def is_half(graph: Graph, path: Path, summary: Summary) -> bool:
+    """The function may be the saver or the loader of a pair."""
+    if summary.effects & (Effect.CAPTURE | Effect.RESTORE | Effect.LOAD):
+        return True
+    return not summary.effects & TRAINS and graph.leads_to([Part(path, summary)], Effect.CAPTURE | Effect.RESTORE)

@@ -48,6 +48,7 @@ class _Scope:
         self.keeps_in: set[str] = set()
         self.params: set[str] = set()
         self.stores: list[str] = []
+        self.increments: list[str] = []
         self.assigned: list[str] = []
         self.outputs = self.yields = self.work = 0
 
@@ -55,6 +56,7 @@ class _Scope:
         for name in _SETS:
             getattr(self, name).update(getattr(inner, name))
         self.stores += inner.stores
+        self.increments += inner.increments
         self.effects |= inner.effects
 
     def drop_locals(self) -> None:
@@ -262,6 +264,8 @@ class _Pass:
                 scope.keeps_in.update(_root(each) for each in node.targets if type(each) is ast.Subscript)
             elif isinstance(node, (*_LOOPS, ast.Break)):
                 scope.effects |= Effect.ADVANCE if isinstance(node, ast.Break) else Effect.LOOP
+            elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Attribute):
+                scope.increments.append(node.target.attr)
             return scope.read(node)
         return []
 
@@ -287,7 +291,8 @@ class _Pass:
         effects += [each & _HINTED for each in self._of_names(scope.hints) if each is not Effect.NONE]
         scope.uses |= scope.hints
         sets: dict[str, Any] = {name: frozenset(getattr(scope, name)) or _NO_NAMES for name in _SETS if name != "hints"}
-        return Summary(combined(effects), **sets, stores=tuple(scope.stores), yields=scope.yields, work=scope.work)
+        sets |= {"stores": tuple(scope.stores), "increments": tuple(scope.increments)}
+        return Summary(combined(effects), **sets, yields=scope.yields, work=scope.work)
 
 
 def _definition(node: _Defining, summaries: dict[_Defining, Summary]) -> Definition:

@@ -41,6 +41,8 @@ class Summary:
     """Those that it assigns. `self.a.b = ...` changes `a`."""
     stores: tuple[str, ...] = ()
     """The attributes that it assigns, on any object, once for each assignment."""
+    increments: tuple[str, ...] = ()
+    """Those of them that are augmented, as by `+=`."""
     stored_keys: frozenset[str] = frozenset()
     """The `key` of each `x["key"] = ...`."""
     words: frozenset[str] = frozenset()

@@ -42,6 +42,9 @@ class Survey:
         trains = self._graph.file(path).whole.effects & starts.TRAINS
         return starts.can_find(self._graph, self._starts(path), must_resume=not trains)
 
+    def may_hold_pair(self, path: Path) -> bool:
+        return starts.may_hold_pair(self._graph, path)
+
     def restores(self, path: Path) -> bool:
         return Effect.RESTORE in self._graph.file(path).whole.effects
 

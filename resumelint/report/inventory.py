@@ -20,7 +20,11 @@ _LONGEST_NAME = 32
 def as_text(runs: Sequence[RunSummary], paint: Paint) -> Iterator[str]:
     idle = [run for run in runs if _has_nothing_to_show(run)] if len(runs) > 1 else []
     for run in sorted((run for run in runs if run not in idle), key=lambda run: not run.resumes):
-        words = ["training run", run.checkpoints, "" if run.resumes else "does not resume"]
+        words = [
+            "training run" if run.has_loop else "checkpoint",
+            run.checkpoints,
+            "" if run.resumes else "does not resume",
+        ]
         where = place(run.location, column=False)
         yield from paragraph(f"{where} ", ", ".join(filter(None, words)), "    ", f"{paint(where, 'bold')} ")
         if run.state:
@@ -96,6 +100,7 @@ def as_json(runs: Iterable[RunSummary]) -> list[Json]:
             "cell": run.location.cell,
             "location": asdict(run.location.start),
             "resumes": run.resumes,
+            "has_loop": run.has_loop,
             "checkpoints": run.checkpoints,
             "state": [_row_json(row) for row in run.state],
             "gaps": [{"reason": gap.reason, "place": _place_json(gap.location)} for gap in run.gaps],

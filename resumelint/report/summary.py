@@ -28,11 +28,14 @@ def is_fixable(finding: Finding, unsafe: bool) -> bool:
 def of_runs(report: Report) -> str:
     """So that silence about a trainer that was never seen is not taken for a clean bill."""
     files = f"Checked {count(len(report.files), 'file')}"
-    if not report.runs:
-        return f"{files}: no training run."
-    resuming = sum(run.resumes for run in report.runs)
+    runs = [run for run in report.runs if run.has_loop]
+    pairs = len(report.runs) - len(runs)
+    alone = f"; {count(pairs, 'checkpoint')} judged without a loop" if pairs else ""
+    if not runs:
+        return f"{files}: no training run{alone}."
+    resuming = sum(run.resumes for run in runs)
     verb = "resumes" if resuming == 1 else "resume"
-    return f"{files}: {count(len(report.runs), 'training run')}, of which {resuming} {verb}."
+    return f"{files}: {count(len(runs), 'training run')}, of which {resuming} {verb}{alone}."
 
 
 def of_coverage(report: Report) -> Iterator[str]:

@@ -1,0 +1,73 @@
+"""The findings and the inventory of checkpoints that are judged without their loop."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from resumelint.config import catalogue
+from resumelint.findings import Finding, NoFix, Related
+from resumelint.interpreter import halves
+from resumelint.interpreter.discard import discard
+from resumelint.interpreter.freeze import freeze
+from resumelint.interpreter.machine import Codebase, Machine
+from resumelint.results import RunResult, RunSummary, StateRow
+from resumelint.run.halves import Written
+from resumelint.run.pairs import Pair, Walk, find_pairs
+from resumelint.run.run import Run
+from resumelint.source.syntax import ParsedFile
+from resumelint.trace.events import Event, Kind
+
+_CODES = {"counter": "RSM401", "best": "RSM404"}
+_NO_FIX = NoFix("the training loop that uses it was not followed", "")
+
+
+def judge_pairs(
+    project: Codebase, file: ParsedFile, walked: Sequence[tuple[Machine, list[Run]]], codes: frozenset[str]
+) -> list[RunResult]:
+    """`walked` are the walks in search of a loop. What they have shown in full is not walked again."""
+    walks, known = list[Walk](), set[object]()
+    for vm, runs in walked:
+        resumed = frozenset(root for run in runs for root in run.loaded)
+        walks += [Walk(run.timeline.trace, None, None, frozenset(vm.walked), resumed) for run in runs[:1]]
+        trainers = (each.place.callers() for each in vm.record.events if each.kind is Kind.BACKWARD)
+        known |= {place.frame.function.node for chain in trainers for place in chain if place.frame.function}
+        known |= vm.walked if resumed else set(vm.stack)
+    own = list(halves.walks(project, file, known))
+    whole = [each for each in own if not each[0].budget.exhausted]
+    walks += [Walk(freeze(vm), cls, start.node, frozenset(vm.walked)) for vm, cls, start in whole]
+    spent = [vm for vm in (*(each[0] for each in walked), *(each[0] for each in own)) if vm.budget.exhausted]
+    unfinished = (place.frame.function for vm in spent for place in vm.place.callers())
+    cut_short = {word for each in unfinished if each for word in each.summary.words}
+    results = [_result(pair, codes, cut_short) for pair in find_pairs(walks, project.summaries.file(file))]
+    for vm, _, _ in own:
+        discard(vm)
+    return list(dict.fromkeys(results))
+
+
+def _result(pair: Pair, codes: frozenset[str], cut_short: set[str]) -> RunResult:
+    """`cut_short` are the keys that a loader may read whose walk ran out of budget."""
+    lost = {entry: _code(entry) for entry in pair.lost if cut_short.isdisjoint(entry.keys)}
+    rows = {entry.name: _row(entry, use, lost.get(entry), codes) for entry, use in pair.entries}
+    summary = RunSummary(pair.loader.head, True, "its loop was not followed", tuple(rows.values()), (), has_loop=False)
+    return RunResult(None, (), summary, tuple(_findings(pair, {e: code for e, code in lost.items() if code in codes})))
+
+
+def _code(entry: Written) -> str:
+    return _CODES.get(entry.role, "RSM305")
+
+
+def _findings(pair: Pair, lost: dict[Written, str]) -> Iterator[Finding]:
+    for entry, code in lost.items():
+        related = (Related(pair.loader.head, "the checkpoint is restored here"),)
+        variant = "default" if code == "RSM305" else "unread"
+        yield replace(catalogue.finding(code, variant, entry.place.head, related, name=entry.name), no_fix=_NO_FIX)
+
+
+def _row(entry: Written, use: Event | None, code: str | None, codes: frozenset[str]) -> StateRow:
+    row = StateRow(entry.name, entry.role or "custom", None, "yes", entry.place.head, "no", None)
+    if use:
+        return replace(row, restored="yes", restored_at=use.place.head)
+    if code:
+        return replace(row, codes=tuple(codes & {code}))
+    return replace(row, restored="unknown", note="it may come back outside its loader", followed=False)

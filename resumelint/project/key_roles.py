@@ -1,0 +1,34 @@
+"""What the key of a checkpoint's entry says that it holds. It is asked only where the object is out of sight."""
+
+from __future__ import annotations
+
+import re
+
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_ROLES = {
+    "scheduler": re.compile(r"(lr)?sched\w*"),
+    "scaler": re.compile(r"(grad|loss)?scalers?|amp"),
+    "optimizer": re.compile(r"optim\w*|opts?"),
+    "ema": re.compile(r"emas?"),
+    "loader": re.compile(r"(data)?loaders?|samplers?"),
+}
+_PROGRESS = re.compile(
+    r"((start|last|cur|curr|current|global|next|train|completed) )?(epoch|step|iter|iteration|itr|it)"
+)
+_BEST = re.compile(r"best( (?!epoch|step|iter|path|model|state|ckpt|checkpoint|file)\w+)+")
+
+
+def _words(key: str) -> list[str]:
+    return [word.lower() for word in _WORDS.findall(key)]
+
+
+def role_of_state(key: str) -> str:
+    """For an entry that some object gave as its state. Nothing for weights, and for what cannot be told."""
+    words = _words(key)
+    return next((role for role, pattern in _ROLES.items() if any(map(pattern.fullmatch, words))), "")
+
+
+def role_of_number(key: str) -> str:
+    """`counter` for how far training has come, `best` for a record score, and otherwise nothing."""
+    words = " ".join(_words(key))
+    return "counter" if _PROGRESS.fullmatch(words) else "best" if _BEST.fullmatch(words) else ""

@@ -1,0 +1,220 @@
+"""The two halves of a checkpoint, each as one walk shows it: what is written, and what is read and put to use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from resumelint.project.key_roles import role_of_number, role_of_state
+from resumelint.run.checkpoints import is_text
+from resumelint.trace.events import Entry, Event, Frame, Kind, Place
+from resumelint.trace.trace import Trace
+from resumelint.trace.values import (
+    Carried,
+    Choice,
+    Const,
+    GlobalRng,
+    Loaded,
+    Object,
+    Snapshot,
+    Term,
+    Value,
+    constant,
+    descendants,
+    is_term,
+    owners,
+)
+
+Keys = tuple[str, ...]
+_USES = (Kind.RESTORE, Kind.STORE, Kind.CALL, Kind.MUTATE, Kind.BUILD, Kind.SAVE, Kind.STEP, Kind.SEED, Kind.FIT)
+_CUTS_TEXT = {"split", "rsplit", "partition", "rpartition", "stem", "name", "group", "replace", "read", "read_text"}
+_ONLY_LOOKS = ("in", "concat", "format", "len", "has")
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """One entry of a checkpoint."""
+
+    keys: Keys
+    """As far as they are known."""
+    name: str
+    role: str
+    """That of a `State` or a `Counter`; `model` for any other object's state, and nothing for any other value."""
+    attribute: str
+    """The attribute that it is taken from, if any."""
+    place: Place
+    is_state: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Writing:
+    save: Event
+    entries: list[Written]
+    is_numbered: bool
+    """A counter is part of the file's name, and so can come back from there."""
+
+
+@dataclass(eq=False)
+class Reading:
+    """What becomes of one dict that may be a checkpoint."""
+
+    root: Value
+    used: dict[Keys, Event] = field(default_factory=dict)
+    """The items that go into an object, or out of sight."""
+    named: dict[Keys, Event] = field(default_factory=dict)
+    """Those that are assigned to a variable, which is use enough for a number."""
+    prefixes: set[str] = field(default_factory=set)
+    """How the keys begin that are computed."""
+    escapes: bool = False
+    """All of it goes out of sight."""
+    changed: set[str] = field(default_factory=set)
+    """The attributes that the same walk restores, or sets from something that it has read."""
+    has_other_progress: bool = False
+    """The same walk parses a number, or reads a side file."""
+
+    def use_of(self, entry: Written) -> Event | None:
+        found = self.used if entry.is_state else self.named | self.used
+        if not entry.keys:
+            return next(iter(found.values())) if self.prefixes else None
+        uses = (event for keys, event in found.items() if keys[: len(entry.keys)] == entry.keys[: len(keys)])
+        computed = any(entry.keys[0].startswith(prefix) for prefix in self.prefixes)
+        return next(uses, next(iter(found.values()), None) if computed else None)
+
+
+def writings(trace: Trace) -> Iterator[Writing]:
+    for save in trace.events:
+        if save.kind is Kind.SAVE and save.has_snapshot and not save.traits & {"managed", "registry", "delegated"}:
+            entries = {each: _written(each) for each in save.entries if each.keys and not isinstance(each.value, Const)}
+            counts = [_without_offset(each.value) for each, found in entries.items() if found.role == "counter"]
+            numbered = not set(descendants(save.path or Value())).isdisjoint(counts)
+            yield Writing(save, list(entries.values()), numbered)
+
+
+def _written(entry: Entry) -> Written:
+    keys, value = _leading_text(entry.keys), entry.value
+    if not isinstance(value, Snapshot):
+        attribute = _attribute(_without_offset(value))
+        role = role_of_number(keys[-1]) if keys and keys == entry.keys else ""
+        return Written(keys, attribute or "".join(keys[-1:]), role, attribute, entry.place, is_state=False)
+    receiver = value.event.place.callee.removesuffix(".state_dict")
+    name = receiver if receiver != value.event.place.callee and keys == entry.keys else "".join(keys[-1:]) or receiver
+    model = getattr(value.owner, "model", None)
+    role = "rng" if isinstance(value.owner, GlobalRng) else role_of_state(" ".join(keys) or _attributes(value.owner))
+    if model and model.role != "model":
+        role = model.role
+    return Written(keys, name, role or "model", _attribute(value.owner), entry.place, is_state=True)
+
+
+def _leading_text(keys: tuple[object, ...]) -> Keys:
+    end = next((index for index, key in enumerate(keys) if not isinstance(key, str)), len(keys))
+    return tuple(map(str, keys[:end]))
+
+
+def _without_offset(value: Value) -> Value:
+    if isinstance(value, Term) and value.op in ("+", "-", "int") and all(isinstance(a, Const) for a in value.args[1:]):
+        return _without_offset(value.args[0])
+    return value
+
+
+def _attribute(value: Value) -> str:
+    if isinstance(value, Carried) and not isinstance(value.cell.owner, Frame):
+        return value.cell.name
+    return str(constant(value.args[1])) if isinstance(value, Term) and value.op == "attr" else ""
+
+
+def _attributes(value: Value) -> str:
+    return " ".join(map(_attribute, owners(value)))
+
+
+def readings(trace: Trace) -> list[Reading]:
+    """One for each file that is loaded, and for each other dict from whose items something is restored."""
+    restores = [event for event in trace.events if event.kind is Kind.RESTORE]
+    roots = [event.value for event in trace.events if event.kind is Kind.LOAD and event.value]
+    side_files = {root for root in roots if isinstance(root, Loaded) and is_text(root.event)}
+    given = (each for event in restores if event.value for each in _options(event.value))
+    roots += filter(None, map(_given_root, given))
+    found = {root: Reading(root) for root in roots}
+    changed = {_attribute(event.subject or Value()) for event in restores}
+    for event in trace.events if found else ():
+        is_local = event.cell is not None and isinstance(event.cell.owner, Frame) and bool(event.cell.owner.function)
+        if event.kind in _USES or event.kind is Kind.ASSIGN:
+            for root, keys in _items_in([event.value, *(event.args or ())], found):
+                _note(found[root], keys, event, event.kind is Kind.ASSIGN and (is_local or not keys), restores)
+                if event.kind in (Kind.STORE, Kind.STEP, Kind.CALL):
+                    changed |= {event.name, _attribute(event.subject or Value())}
+    parses = any(not list(_items_in([term], found)) for term in trace.terms.get("int", ()) if _is_parsed(term))
+    for reading in found.values():
+        reading.changed = changed - {""}
+        others = (found[each] for each in side_files if each is not reading.root)
+        reading.has_other_progress = parses or any(each.used or each.named or each.escapes for each in others)
+    return list(found.values())
+
+
+def _is_parsed(number: Term) -> bool:
+    """It is cut out of a text, as a step is out of a file's name."""
+    parts = [each for each in descendants(number) if isinstance(each, Term | Object)]
+    calls = {each.built.name for each in parts if isinstance(each, Object)}
+    names = {constant(arg) for each in parts if is_term(each, "method", "attr") for arg in each.parts()}
+    return any(is_term(each, "slice", "listing") for each in parts) or bool(_CUTS_TEXT & (calls | names))
+
+
+def _options(value: Value) -> Iterator[Value]:
+    return descendants(value, lambda each: not isinstance(each, Choice))
+
+
+def _given_root(value: Value) -> Value | None:
+    """The parameter, attribute or result of unseen code that the value is an item of."""
+    if any(isinstance(each, Loaded | Snapshot) for each in owners(value)):
+        return None
+    items = [each.args for each in owners(value) if isinstance(each, Term) and each.op == "item"]
+    return next((base for base, key in reversed(items) if isinstance(constant(key), str)), None)
+
+
+def _items_in(values: list[Value | None], roots: dict[Value, Reading]) -> Iterator[tuple[Value, tuple[Value, ...]]]:
+    """The items of these roots that the values are computed from, each with its keys."""
+
+    def item(value: Value) -> tuple[Value, tuple[Value, ...]] | None:
+        keys: tuple[Value, ...] = ()
+        while value not in roots:
+            if not isinstance(value, Term) or value.op not in ("item", "delegated"):
+                return None
+            value, keys = value.args[0], (*value.args[1:], *keys)
+        return value, keys
+
+    for value in filter(None, values):
+        parts = descendants(value, lambda each: is_term(each, *_ONLY_LOOKS) or item(each) is not None)
+        yield from filter(None, map(item, parts))
+
+
+def _note(reading: Reading, keys: tuple[Value, ...], event: Event, is_named: bool, restores: list[Event]) -> None:
+    known = _leading_text(tuple(map(constant, keys)))
+    if known:
+        (reading.named if is_named else reading.used).setdefault(known, event)
+    elif is_named and not _is_kept(event):
+        return
+    elif keys and isinstance(keys[0], Term) and keys[0].op == "concat" and constant(keys[0].args[0]):
+        reading.prefixes.add(str(constant(keys[0].args[0])))
+        reading.used.setdefault((str(constant(keys[0].args[0])),), event)
+    elif not _is_followed_anyway(reading, event, restores):
+        reading.escapes = True
+
+
+def _is_kept(assignment: Event) -> bool:
+    """A module's variable outlives the function that sets it."""
+    owner = assignment.cell.owner if assignment.cell else None
+    return isinstance(owner, Frame) and owner.function is None and owner is not assignment.place.frame
+
+
+def _is_followed_anyway(reading: Reading, event: Event, restores: list[Event]) -> bool:
+    """The whole goes to the project's own code; or to a network, for the case that the file holds bare weights."""
+    subject = event.subject
+    if event.kind is Kind.BUILD:
+        return isinstance(subject, Object) and subject.cls is not None
+    if event.kind is Kind.CALL:
+        return subject is reading.root and not list(event.args or ())  # `.items()`: what counts is where they go
+    if event.kind is not Kind.RESTORE:
+        return False
+    if isinstance(subject, Object) and subject.cls and subject.cls.member("load_state_dict"):
+        return True
+    values = [each.value for each in restores if each.subject is subject]
+    return any(keys for _, keys in _items_in(values, {reading.root: reading}))

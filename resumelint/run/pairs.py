@@ -1,0 +1,145 @@
+"""A checkpoint that is judged without its loop: what its saver writes, one of its loaders must put to use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from resumelint.project.summary import FileSummary
+from resumelint.run.halves import Reading, Writing, Written, readings, writings
+from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.trace import Trace
+from resumelint.trace.values import Class, Loaded, Value, owners
+
+_ONLY_FOR_TRAINING = ("optimizer", "scheduler", "scaler")
+_STATE = (*_ONLY_FOR_TRAINING, "ema", "loader", "rng")
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    trace: Trace
+    owner: Class | None = None
+    """The class whose method it began in."""
+    start: object = None
+    """The function that it began in, with symbols for arguments. None for a walk in search of a loop."""
+    entered: frozenset[object] = frozenset()
+    resumed: frozenset[Value] = frozenset()
+    """The checkpoints that its runs resume from."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    save: Event
+    loader: Place
+    """The first restore of a resume."""
+    entries: list[tuple[Written, Event | None]]
+    """The training state and the progress that are saved, each with where it is put to use."""
+    lost: list[Written]
+    """Those of them that are proved not to come back."""
+
+
+def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
+    read = [(walk, reading) for walk in walks for reading in readings(walk.trace)]
+    # What a helper hands back is judged by what its callers do with it.
+    read = [(walk, each) for walk, each in read if not (each.escapes and any(_calls(o, walk, each) for o in read))]
+    for walk in walks:
+        for writing in writings(walk.trace):
+            if not any(entry.role in _ONLY_FOR_TRAINING for entry in writing.entries):
+                continue
+            fitting = [(other, each) for other, each in read if any(map(each.use_of, writing.entries))]
+            own = [(other, each) for other, each in fitting if _are_related(walk.owner, other.owner)]
+            resuming = [each for other, each in own if _resumes(writing, each, other, True)]
+            pool = [(other, each) for other, each in fitting if not resuming or not other.owner or (other, each) in own]
+            resuming = resuming or [each for other, each in pool if _resumes(writing, each, other, False)]
+            if resuming:
+                yield _judge(writing, resuming, _with_helpers(writing, resuming, [each for _, each in pool]), file)
+
+
+def _with_helpers(writing: Writing, resuming: list[Reading], others: list[Reading]) -> list[Reading]:
+    """A resume may be split over several loaders. One that loads the weights a second time serves another purpose."""
+    weights = [each for each in writing.entries if each.role == "model" and any(r.use_of(each) for r in resuming)]
+    return [each for each in others if each in resuming or not any(map(each.use_of, weights))]
+
+
+def _calls(caller: tuple[Walk, Reading], walk: Walk, reading: Reading) -> bool:
+    places = {event.place.node for event in caller[1].used.values()}
+    is_same = any(event.place.node in places for event in reading.used.values())
+    return caller[0].start is not walk.start and walk.start in caller[0].entered and is_same
+
+
+def _are_related(one: Class | None, other: Class | None) -> bool:
+    if one is None or other is None:
+        return False
+    return any(each.node is other.node for each in one.lineage) or any(each.node is one.node for each in other.lineage)
+
+
+def _resumes(writing: Writing, reading: Reading, walk: Walk, same_class: bool) -> bool:
+    """Evaluation and fine-tuning take weights, and may look at the epoch. A resume takes more, or keeps the epoch."""
+    if not isinstance(reading.root, Loaded) and not same_class and walk.start:
+        return False  # whoever has read the file may restore the rest
+    uses = [(entry, use) for entry in writing.entries if entry.keys and (use := reading.use_of(entry))]
+    restored = {entry.role for entry, use in uses if entry.is_state and use.kind is Kind.RESTORE}
+    if restored.intersection(_ONLY_FOR_TRAINING):
+        return same_class or len({entry.keys for entry, _ in uses}) > 1
+    if reading.root in walk.resumed:
+        return bool(restored) and len({entry.keys for entry, _ in uses}) > 1
+    counts = [use for entry, use in uses if entry.role == "counter"]
+    kept = any(use.kind is Kind.STORE and (same_class or use.subject in _holders(reading)) for use in counts)
+    takes_weights = any(entry.is_state for entry, _ in uses)
+    return takes_weights and bool(counts) and (kept or _has_optimizer(writing, walk))
+
+
+def _holders(reading: Reading) -> set[Value]:
+    """The objects whose parts are restored."""
+    restored = (use.subject for use in reading.used.values() if use.kind is Kind.RESTORE and use.subject)
+    return {holder for each in restored for holder in owners(each)}
+
+
+def _has_optimizer(writing: Writing, walk: Walk) -> bool:
+    """The loader is handed what the saver's optimizer goes by, or goes on to train."""
+    names = {entry.name for entry in writing.entries if entry.role == "optimizer"}
+    events = walk.trace.events
+    given = (each.cell.name for each in events if each.cell and each.place.statement is walk.start)
+    return not names.isdisjoint(given) or any(each.kind is Kind.BACKWARD for each in events)
+
+
+def _judge(writing: Writing, resuming: list[Reading], pool: list[Reading], file: FileSummary) -> Pair:
+    uses = {entry: next(filter(None, (each.use_of(entry) for each in pool)), None) for entry in writing.entries}
+    back = [entry for entry, use in uses.items() if use]
+    changed = {entry.attribute for entry in back if entry.attribute}.union(*(each.changed for each in pool))
+    names = {entry.name for entry in back}
+    unused = [each for each in uses if each not in back and each.attribute not in changed and each.name not in names]
+    known = {entry.keys[:1] for entry in writing.entries}
+    if any(keys[:1] not in known for each in resuming for keys in each.used):
+        unused = [entry for entry in unused if entry.keys]  # a computed key may be any of these
+    lost = [entry for entry in unused if entry.role in _STATE]
+    # Whoever hands a loader the dict may take the numbers out itself, unless the dict is an object's own state.
+    if writing.save.name == "state_dict" or all(isinstance(each.root, Loaded) for each in resuming):
+        lost += [entry for entry in unused if not entry.is_state and _is_lost_number(entry, writing, back, pool, file)]
+    first = min((use for each in resuming for use in each.used.values()), key=lambda use: use.kind is not Kind.RESTORE)
+    shown = [(entry, use) for entry, use in uses.items() if entry.role or entry in lost]
+    is_open = any(each.escapes for each in pool) or any(_is_shared(each) for each in resuming)
+    return Pair(writing.save, first.place, shown, [] if is_open else lost)
+
+
+def _is_shared(reading: Reading) -> bool:
+    """It is an attribute, or comes from unseen code, so that others may read it too."""
+    return not isinstance(reading.root, Loaded) and type(reading.root) is not Value
+
+
+def _is_lost_number(
+    entry: Written, writing: Writing, back: list[Written], pool: list[Reading], file: FileSummary
+) -> bool:
+    stores, increments = file.whole.stores.count(entry.attribute), file.whole.increments.count(entry.attribute)
+    is_alone = all(other.role != entry.role for other in back)
+    if entry.role == "best":
+        return is_alone and stores > 0
+    if entry.role == "counter":
+        if any(each.has_other_progress for each in pool):
+            return False
+        # With another counter back, this one may be derived from it; but not if it is only ever set once and advanced.
+        only_advances = increments > 0 and stores - increments <= 1
+        return only_advances or (is_alone and not (writing.is_numbered and writing.save.place.frame.receiver is None))
+    constructors = file.functions.get("__init__", [])
+    changes = stores > sum(each.summary.stores.count(entry.attribute) for each in constructors)
+    return changes and writing.save.name == "state_dict"
