@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 import libcst as cst
@@ -10,39 +10,43 @@ import libcst as cst
 from resumelint.interpreter import calls, entries, names, objects, storage
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.project import starts
+from resumelint.project.effects import Effect
+from resumelint.project.graph import Part
 from resumelint.source.syntax import ParsedFile
 from resumelint.trace.events import Frame
 from resumelint.trace.logic import ALWAYS
 from resumelint.trace.values import Arguments, Class, Const, Function, Value
 
 MAX_HALVES = 24
-"""Walks for one file."""
+"""Savers, and likewise loaders, in one file."""
+SAVES = Effect.CAPTURE
+LOADS = Effect.RESTORE | Effect.LOAD
+Half = tuple[Machine, Class | None, Function]
+"""A finished walk, and the class and the function that it began in."""
 
 
-def walks(
-    project: Codebase, file: ParsedFile, known: Collection[object]
-) -> Iterator[tuple[Machine, Class | None, Function]]:
-    """One for each saver and loader, but those that are `known` from another walk. Bases count with their class."""
+def walks(project: Codebase, file: ParsedFile, effect: Effect, known: Collection[object]) -> list[Half] | None:
+    """One for each saver, or each loader, that is not `known` from another walk. None if there are too many.
+
+    The methods of a class include those of its bases.
+    """
     graph, path = project.graph, file.path
     found: list[tuple[str, str]] = []
 
     def find(vm: Machine) -> None:
         for name, definition in graph.file(path).definitions.items():
-            summaries = [definition.summary] if definition.bases is None else definition.members.values()
-            if any(starts.is_half(graph, path, each) for each in summaries):
-                halves = {
-                    key: each for key, each in _functions(names.lookup(vm, name)).items() if each.node not in known
-                }
-                found.extend(
-                    (name, key)
-                    for key, each in halves.items()
-                    if starts.is_half(graph, each.closure.file.path, each.summary)
-                )
+            own = [definition.summary] if definition.bases is None else definition.members.values()
+            if any(starts.is_half(graph, Part(path, each), SAVES | LOADS) for each in own):
+                for method, each in _functions(names.lookup(vm, name)).items():
+                    if each.node not in known and starts.is_half(
+                        graph, Part(each.closure.file.path, each.summary), effect
+                    ):
+                        found.append((name, method))
 
     entries.walk(project, Frame(file, on_demand=True), "", False, find)
-    # With only some of the loaders, what the others restore would seem lost.
-    for name, method in found if len(found) <= MAX_HALVES else ():
-        yield from _walk(project, file, name, method)
+    if len(found) > MAX_HALVES:
+        return None
+    return [half for name, method in found for half in _walk(project, file, name, method)]
 
 
 def _functions(definition: Value) -> dict[str, Function]:
@@ -52,8 +56,8 @@ def _functions(definition: Value) -> dict[str, Function]:
     return {name: each for name, each in members.items() if isinstance(each, Function)}
 
 
-def _walk(project: Codebase, file: ParsedFile, name: str, method: str) -> list[tuple[Machine, Class | None, Function]]:
-    begun: list[tuple[Machine, Class | None, Function]] = []
+def _walk(project: Codebase, file: ParsedFile, name: str, method: str) -> list[Half]:
+    begun: list[Half] = []
 
     def body(vm: Machine) -> None:
         definition = names.lookup(vm, name)

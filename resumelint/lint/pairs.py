@@ -13,7 +13,7 @@ from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.results import RunResult, RunSummary, StateRow
 from resumelint.run.halves import Written
-from resumelint.run.pairs import Pair, Walk, find_pairs
+from resumelint.run.pairs import Pair, Walk, checkpoints_in, find_pairs
 from resumelint.run.run import Run
 from resumelint.source.syntax import ParsedFile
 from resumelint.trace.events import Event, Kind
@@ -33,9 +33,15 @@ def judge_pairs(
         trainers = (each.place.callers() for each in vm.record.events if each.kind is Kind.BACKWARD)
         known |= {place.frame.function.node for chain in trainers for place in chain if place.frame.function}
         known |= vm.walked if resumed else set(vm.stack)
-    own = list(halves.walks(project, file, known))
-    whole = [each for each in own if not each[0].budget.exhausted]
-    walks += [Walk(freeze(vm), cls, start.node, frozenset(vm.walked)) for vm, cls, start in whole]
+    own = halves.walks(project, file, halves.SAVES, known) or []
+    walks += _finished(own)
+    if not any(map(checkpoints_in, walks)):
+        return []
+    loaders = halves.walks(project, file, halves.LOADS, known | {start.node for _, _, start in own})
+    if loaders is None:
+        return []  # with only some of them, what the others restore would seem lost
+    walks += _finished(loaders)
+    own += loaders
     spent = [vm for vm in (*(each[0] for each in walked), *(each[0] for each in own)) if vm.budget.exhausted]
     unfinished = (place.frame.function for vm in spent for place in vm.place.callers())
     cut_short = {word for each in unfinished if each for word in each.summary.words}
@@ -43,6 +49,12 @@ def judge_pairs(
     for vm, _, _ in own:
         discard(vm)
     return list(dict.fromkeys(results))
+
+
+def _finished(own: list[halves.Half]) -> list[Walk]:
+    return [
+        Walk(freeze(vm), cls, start.node, frozenset(vm.walked)) for vm, cls, start in own if not vm.budget.exhausted
+    ]
 
 
 def _result(pair: Pair, codes: frozenset[str], cut_short: set[str]) -> RunResult:

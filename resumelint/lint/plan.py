@@ -127,12 +127,12 @@ class Plan:
     def _pairs(self, results: Mapping[Path, FileResult], runs: list[RunResult]) -> Iterator[tuple[Path, RunResult]]:
         """What the pairs add to the runs. A run knows more, so it has the last word on each entry that it followed."""
         rows = [row for run in runs if run.summary and run.summary.resumes for row in run.summary.state]
-        listed = {row.saved_at for row in rows}
+        listed = {place for row in rows for place in (row.saved_at, row.restored_at) if place}
         settled = {row.saved_at for row in rows if _is_settled(row)}
         settled.update(place for run in runs for each in run.findings for place in _finding_places(each))
         for path in sorted(results):
             for pair in results[path].pairs:
-                is_new = pair.summary and listed.isdisjoint(row.saved_at for row in pair.summary.state)
+                is_new = pair.summary and listed.isdisjoint(_run_places(pair.summary))
                 findings = tuple(each for each in pair.findings if each.location not in settled)
                 yield path, replace(pair, summary=pair.summary if is_new else None, findings=findings)
 

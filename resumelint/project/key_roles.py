@@ -9,7 +9,7 @@ _ROLES = {
     "scheduler": re.compile(r"(lr)?sched\w*"),
     "scaler": re.compile(r"(grad|loss)?scalers?|amp"),
     "optimizer": re.compile(r"optim\w*|opts?"),
-    "ema": re.compile(r"emas?"),
+    "ema": re.compile(r"emas?|swa|avg|averaged?"),
     "loader": re.compile(r"(data)?loaders?|samplers?"),
 }
 _PROGRESS = re.compile(

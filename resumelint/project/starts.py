@@ -7,8 +7,8 @@ from pathlib import Path
 
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Graph, Part, spread
-from resumelint.project.key_roles import role_of_state
-from resumelint.project.summary import Definition, Summary
+from resumelint.project.key_roles import role_of_number, role_of_state
+from resumelint.project.summary import Definition
 
 TRAINS = Effect.STEP | Effect.TRAINER | Effect.WRITE_DATA
 _RESTORES = Effect.RESTORE | Effect.LOAD | Effect.READ | Effect.TRAINER
@@ -73,11 +73,13 @@ def may_hold_pair(graph: Graph, path: Path) -> bool:
     if not whole.effects & (Effect.CAPTURE | Effect.RESTORE):
         return False
     keys = (*whole.words, *whole.stored_keys, *whole.own_reads)
+    if Effect.RESTORE | Effect.LOAD in whole.effects and "counter" in map(role_of_number, whole.words):
+        return True
     return any(role_of_state(key) in ("optimizer", "scheduler", "scaler") for key in keys)
 
 
-def is_half(graph: Graph, path: Path, summary: Summary) -> bool:
-    """The function may be the saver or the loader of a pair."""
-    if summary.effects & (Effect.CAPTURE | Effect.RESTORE | Effect.LOAD):
+def is_half(graph: Graph, part: Part, effect: Effect) -> bool:
+    """The function may be the saver or the loader of a pair: it has the effect, or leads to it and not to training."""
+    if part.summary.effects & effect:
         return True
-    return not summary.effects & TRAINS and graph.leads_to([Part(path, summary)], Effect.CAPTURE | Effect.RESTORE)
+    return graph.leads_to([part], effect & ~Effect.LOAD) and not graph.leads_to([part], TRAINS)

@@ -13,6 +13,7 @@ from resumelint.trace.values import (
     Carried,
     Choice,
     Const,
+    DictValue,
     GlobalRng,
     Loaded,
     Object,
@@ -83,7 +84,7 @@ class Reading:
 
 def writings(trace: Trace) -> Iterator[Writing]:
     for save in trace.events:
-        if save.kind is Kind.SAVE and save.has_snapshot and not save.traits & {"managed", "registry", "delegated"}:
+        if save.kind is Kind.SAVE and save.has_snapshot and not save.traits & {"managed", "registry"}:
             entries = {each: _written(each) for each in save.entries if each.keys and not isinstance(each.value, Const)}
             counts = [_without_offset(each.value) for each, found in entries.items() if found.role == "counter"]
             numbered = not set(descendants(save.path or Value())).isdisjoint(counts)
@@ -99,7 +100,8 @@ def _written(entry: Entry) -> Written:
     receiver = value.event.place.callee.removesuffix(".state_dict")
     name = receiver if receiver != value.event.place.callee and keys == entry.keys else "".join(keys[-1:]) or receiver
     model = getattr(value.owner, "model", None)
-    role = "rng" if isinstance(value.owner, GlobalRng) else role_of_state(" ".join(keys) or _attributes(value.owner))
+    role = "rng" if isinstance(value.owner, GlobalRng) else role_of_state(" ".join(keys))
+    role = role or role_of_state(_attributes(value.owner))
     if model and model.role != "model":
         role = model.role
     return Written(keys, name, role or "model", _attribute(value.owner), entry.place, is_state=True)
@@ -145,9 +147,16 @@ def readings(trace: Trace) -> list[Reading]:
     parses = any(not list(_items_in([term], found)) for term in trace.terms.get("int", ()) if _is_parsed(term))
     for reading in found.values():
         reading.changed = changed - {""}
+        reading.escapes |= isinstance(reading.root, Loaded) and _fills_in_place(reading.root.event)
         others = (found[each] for each in side_files if each is not reading.root)
         reading.has_other_progress = parses or any(each.used or each.named or each.escapes for each in others)
     return list(found.values())
+
+
+def _fills_in_place(load: Event) -> bool:
+    """A library is given a dict or an object to load into."""
+    given = load.args or () if "delegated" in load.traits else ()
+    return bool(load.entries) or any(isinstance(each, DictValue) or each.has_role for each in given)
 
 
 def _is_parsed(number: Term) -> bool:
@@ -178,7 +187,8 @@ def _items_in(values: list[Value | None], roots: dict[Value, Reading]) -> Iterat
         while value not in roots:
             if not isinstance(value, Term) or value.op not in ("item", "delegated"):
                 return None
-            value, keys = value.args[0], (*value.args[1:], *keys)
+            keys = (*value.args[1:], *keys)
+            value = value.args[0]
         return value, keys
 
     for value in filter(None, values):
@@ -195,7 +205,7 @@ def _note(reading: Reading, keys: tuple[Value, ...], event: Event, is_named: boo
     elif keys and isinstance(keys[0], Term) and keys[0].op == "concat" and constant(keys[0].args[0]):
         reading.prefixes.add(str(constant(keys[0].args[0])))
         reading.used.setdefault((str(constant(keys[0].args[0])),), event)
-    elif not _is_followed_anyway(reading, event, restores):
+    elif keys or not _is_followed_anyway(reading, event, restores):
         reading.escapes = True
 
 

@@ -38,14 +38,17 @@ class Pair:
     """Those of them that are proved not to come back."""
 
 
+def checkpoints_in(walk: Walk) -> list[Writing]:
+    """What it writes that is for a resume, and more than an export of weights."""
+    return [each for each in writings(walk.trace) if any(entry.role in _ONLY_FOR_TRAINING for entry in each.entries)]
+
+
 def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
     read = [(walk, reading) for walk in walks for reading in readings(walk.trace)]
     # What a helper hands back is judged by what its callers do with it.
     read = [(walk, each) for walk, each in read if not (each.escapes and any(_calls(o, walk, each) for o in read))]
     for walk in walks:
-        for writing in writings(walk.trace):
-            if not any(entry.role in _ONLY_FOR_TRAINING for entry in writing.entries):
-                continue
+        for writing in checkpoints_in(walk):
             fitting = [(other, each) for other, each in read if any(map(each.use_of, writing.entries))]
             own = [(other, each) for other, each in fitting if _are_related(walk.owner, other.owner)]
             resuming = [each for other, each in own if _resumes(writing, each, other, True)]
@@ -85,6 +88,7 @@ def _resumes(writing: Writing, reading: Reading, walk: Walk, same_class: bool) -
         return bool(restored) and len({entry.keys for entry, _ in uses}) > 1
     counts = [use for entry, use in uses if entry.role == "counter"]
     kept = any(use.kind is Kind.STORE and (same_class or use.subject in _holders(reading)) for use in counts)
+    kept |= same_class and any(use.kind is Kind.SAVE for use in counts)  # handed back
     takes_weights = any(entry.is_state for entry, _ in uses)
     return takes_weights and bool(counts) and (kept or _has_optimizer(writing, walk))
 
@@ -97,7 +101,8 @@ def _holders(reading: Reading) -> set[Value]:
 
 def _has_optimizer(writing: Writing, walk: Walk) -> bool:
     """The loader is handed what the saver's optimizer goes by, or goes on to train."""
-    names = {entry.name for entry in writing.entries if entry.role == "optimizer"}
+    optimizers = [entry for entry in writing.entries if entry.role == "optimizer"]
+    names = {name for entry in optimizers for name in (entry.name, entry.attribute, *entry.keys)}
     events = walk.trace.events
     given = (each.cell.name for each in events if each.cell and each.place.statement is walk.start)
     return not names.isdisjoint(given) or any(each.kind is Kind.BACKWARD for each in events)

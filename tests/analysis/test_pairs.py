@@ -1,0 +1,179 @@
+"""A saver and a loader are judged together where no loop is in sight."""
+
+from textwrap import dedent, indent
+
+import pytest
+
+import resumelint
+from resumelint.report.summary import of_runs
+
+SAVER = """
+import torch
+
+class Runner:
+    def __init__(self):
+        self.step = 0
+
+    def advance(self):
+        self.step += 1
+
+    def note(self, score):
+        self.best = max(self.best, score)
+
+    def save(self, path):
+        state = {"net": self.net.state_dict(), "optimizer": self.solver.state_dict(), "ema": self.mean.state_dict()}
+        torch.save({**state, "epoch": self.epoch + 1, "step": self.step, "best_score": self.best}, path)
+"""
+LINES = {
+    "net": 'self.net.load_state_dict(saved["net"])',
+    "self.solver": 'self.solver.load_state_dict(saved["optimizer"])',
+    "self.mean": 'self.mean.load_state_dict(saved["ema"])',
+    "epoch": 'self.first = saved["epoch"]',
+    "step": 'self.step = saved["step"]',
+    "best": 'self.best = saved["best_score"]',
+}
+
+
+def method(name, *lines):
+    return indent(
+        f"\ndef {name}(self, path):\n" + indent("\n".join(["saved = torch.load(path)", *lines]), "    "), "    "
+    )
+
+
+def without(*names):
+    return [line for name, line in LINES.items() if name not in names]
+
+
+@pytest.fixture
+def lint(tmp_path):
+    def run(source, **others):
+        (tmp_path / "pyproject.toml").touch()
+        for name, text in {"runner": source, **others}.items():
+            (tmp_path / f"{name}.py").write_text(dedent(text) + "\n")
+        report = resumelint.check([tmp_path], resumelint.Options(no_cache=True, jobs=1))
+        assert not report.errors
+        return report
+
+    return run
+
+
+def found(report):
+    return [(finding.code, finding.message.split("`")[1]) for finding in report.findings]
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("self.solver", "RSM305"), ("self.mean", "RSM305"), ("step", "RSM401"), ("best", "RSM404")]
+)
+def test_an_entry_that_does_not_come_back(lint, name, code):
+    report = lint(SAVER + method("resume", *without(name)))
+    assert found(report) == [(code, name)]
+    assert report.findings[0].fix is None
+
+
+def test_a_whole_pair_is_listed_and_silent(lint):
+    report = lint(SAVER + method("resume", *without()))
+    assert not report.findings
+    assert of_runs(report) == "Checked 1 file: no training run; 1 checkpoint judged without a loop."
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["return saved"],
+        ["self.pending = saved"],
+        ['self.later = saved["optimizer"]'],
+        ["self.hooks.restore(saved)"],
+        ["for key in self.parts:", "    getattr(self, key).load_state_dict(saved[key])"],
+        ["for key, value in saved.items():", "    self.parts[key].load_state_dict(value)"],
+        ['if (state := saved.get("optimizer")) is not None:', "    self.solver.load_state_dict(state)"],
+        ['self.solver.load_state_dict(torch.load(path + ".solver"))'],
+    ],
+)
+def test_other_ways_back(lint, lines):
+    assert not lint(SAVER + method("resume", *without("self.solver"), *lines)).findings
+
+
+def test_a_test_or_a_message_is_no_use(lint):
+    lines = ['if "optimizer" in saved:', '    state = saved["optimizer"]', "    print(state)"]
+    assert found(lint(SAVER + method("resume", *without("self.solver"), *lines))) == [("RSM305", "self.solver")]
+
+
+def test_a_loader_for_evaluation_is_no_resume(lint):
+    evaluate = method("evaluate", LINES["net"], LINES["self.mean"], 'print(saved["epoch"])')
+    assert not lint(SAVER + evaluate).runs
+    assert found(lint(SAVER + evaluate + method("resume", *without("self.mean")))) == [("RSM305", "self.mean")]
+
+
+def test_a_resume_in_two_methods(lint):
+    assert not lint(SAVER + method("resume", *without("self.mean")) + method("more", LINES["self.mean"])).findings
+
+
+def test_a_counter_that_follows_from_another(lint):
+    assert not lint(SAVER + method("resume", *without("epoch"))).findings
+
+
+def test_progress_from_the_name_of_the_file(lint):
+    lines = without("epoch", "step")
+    assert found(lint(SAVER + method("resume", *lines))) == [("RSM401", "epoch"), ("RSM401", "step")]
+    assert not lint(SAVER + method("resume", *lines, 'self.done = int(path.split("-")[-1])')).findings
+
+
+def test_a_loader_in_a_subclass_in_another_file(lint):
+    subclass = "import torch\nfrom runner import Runner\nclass Special(Runner):" + method(
+        "resume", *without("self.solver")
+    )
+    assert found(lint(SAVER, special=subclass)) == [("RSM305", "self.solver")]
+
+
+FUNCTIONS = """
+import torch
+
+def store(path, model, optimizer, scheduler, epoch):
+    state = dict(model=model.state_dict(), optimizer=optimizer.state_dict(), scheduler=scheduler.state_dict())
+    torch.save({**state, "epoch": epoch}, path)
+
+def fetch(path, model, optimizer, scheduler):
+    saved = torch.load(path)
+    model.load_state_dict(saved["model"])
+    optimizer.load_state_dict(saved["optimizer"])
+    return saved["epoch"]
+"""
+TRAINING = """
+import torch
+from runner import fetch, store
+
+model = torch.nn.Linear(2, 1)
+optimizer = torch.optim.Adam(model.parameters())
+scheduler = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 9)
+for epoch in range(fetch("last.pt", model, optimizer, scheduler), 9):
+    model(torch.ones(2)).backward()
+    optimizer.step()
+    scheduler.step({})
+    store("last.pt", model, optimizer, scheduler, epoch + 1)
+"""
+
+
+def test_a_run_that_has_followed_the_entry_decides(lint):
+    assert found(lint(FUNCTIONS)) == [("RSM305", "scheduler")]
+    report = lint(FUNCTIONS, train=TRAINING.format(""))
+    assert found(report) == [("RSM305", "scheduler")]
+    assert [run.has_loop for run in report.runs] == [True]
+    assert not lint(FUNCTIONS, train=TRAINING.format("epoch")).findings
+
+
+OWN_STATE = """
+class Progress:
+    def move(self, cursor):
+        self.cursor = cursor
+
+    def state_dict(self):
+        return {"scheduler": self.rates.state_dict(), "cursor": self.cursor, "size": self.size}
+
+    def load_state_dict(self, state):
+        self.rates.load_state_dict(state["scheduler"])
+"""
+
+
+def test_an_objects_own_state(lint):
+    assert found(lint(OWN_STATE)) == [("RSM305", "cursor")]
+    assert not lint(OWN_STATE + '        self.cursor = state["cursor"]').findings
