@@ -10,6 +10,7 @@ from __future__ import annotations
 from resumelint.interpreter.machine import Machine
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Part, spread
+from resumelint.trace.events import Kind
 from resumelint.trace.values import Arguments, Choice, Class, Function, Object, Value, is_network, is_term
 
 LITTLE_WORK = 6
@@ -25,6 +26,8 @@ _HINTS = Effect.DRAW | Effect.COPY | Effect.SETTING | Effect.DATA | Effect.READ 
 _ACTS = Effect.ON_STATE | Effect.TRAINER
 _FROM_AFAR = _ACTS & ~(Effect.LAUNCH | Effect.MUTATE) | Effect.REGISTRY
 """Threads and tensor arithmetic are everywhere, and are no reason to follow all that leads to them."""
+_TRAINS = Effect.STEP | Effect.FIT | Effect.TRAINER | Effect.WRITE_DATA | Effect.POSITION
+_TRAINING = (Kind.BACKWARD, Kind.STEP, Kind.FIT, Kind.SAVE)
 
 
 def is_state(value: Value) -> bool:
@@ -68,6 +71,17 @@ def leads_to(vm: Machine, function: Function, cls: Class | None, wanted: Effect)
 
     parts = (Part(each.closure.file.path, each.summary) for each in spread([function], on_self))
     return vm.project.graph.leads_to(parts, wanted)
+
+
+def may_train(vm: Machine) -> bool:
+    """Whether a walk that was given up met training or was on its way to some. Naming a class that trains is not."""
+    if any(event.kind in _TRAINING for event in vm.record.events):
+        return True
+    active = filter(None, (place.frame.function for place in vm.place.callers()))
+    script = Part(vm.entry.path, vm.summary(vm.entry).whole)
+    return vm.project.graph.leads_to([script], _TRAINS) or any(
+        leads_to(vm, each, each.owner, _TRAINS) for each in active
+    )
 
 
 def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:

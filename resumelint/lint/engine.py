@@ -17,6 +17,7 @@ from resumelint.interpreter.discard import discard
 from resumelint.interpreter.flow import skipped_restore
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Codebase, Machine
+from resumelint.interpreter.relevance import may_train
 from resumelint.libraries.models import load_models
 from resumelint.lint import inventory
 from resumelint.lint.pairs import judge_pairs
@@ -128,7 +129,7 @@ class _Analysis:
                 findings += tuple(_not_followed(summary))
             if summary or findings:
                 yield RunResult(root, reached, summary, findings, restores if summary and run.resumes else ())
-        if vm.budget.spent:
+        if vm.budget.spent and (not vm.budget.exhausted or may_train(vm)):
             place = vm.loops[0].place if vm.loops else vm.place
             summary = inventory.unfinished(place, vm.budget.gaps) if vm.budget.exhausted else None
             yield RunResult(root, reached, summary, tuple(_out_of_budget(root, vm)), restores)

@@ -74,6 +74,7 @@ def run(
     # Imported here so that a run which the cache answers does not pay for them.
     from resumelint.lint import memory, tasks
     from resumelint.lint.plan import Plan
+    from resumelint.lint.rounds import perform_in_rounds
     from resumelint.lint.schedule import Schedule
 
     if one_by_one:
@@ -86,7 +87,9 @@ def run(
     # Remembered surveys bring their results, which spares flake8 the same analyses where the cache is read-only.
     known = (surveys.workspace if cache else workspace).results
     schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of, known)
-    outcome = Outcome(*plan.gather(schedule.perform(plan.tasks, jobs, progress)))
+    results, left_out = perform_in_rounds(schedule, plan.tasks, frozenset(named), jobs, progress)
+    findings, runs, errors, unchecked = plan.gather(results)
+    outcome = Outcome(findings, runs, errors, (*unchecked, *left_out))
 
     if slot and not reused and not outcome.errors and not workspace.overlay:
         consulted = [(path, key_of(settings)) for path, settings in plan.consulted.items()]
