@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.interpreter import expressions
+from resumelint.interpreter import assembly, expressions
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.flags import variable_for
 from resumelint.trace.events import Kind
-from resumelint.trace.values import Function, Value
+from resumelint.trace.values import External, Function, Term, Value, constant
 
 
 def note(vm: Machine, option: Value, default: Value) -> Value:
@@ -17,8 +17,20 @@ def note(vm: Machine, option: Value, default: Value) -> Value:
     return option
 
 
+def of(vm: Machine, option: Value) -> Value | None:
+    """The default that has been noted for an option, or that a parser declares under its name."""
+    is_field = isinstance(option, Term) and option.op in ("attr", "item") and not isinstance(option.args[0], External)
+    name = constant(option.args[1]) if isinstance(option, Term) and is_field else None
+    for event in (each for each in vm.record.events if each.kind is Kind.NOTE):
+        given = event.given or {}
+        if (event.name == "default" and given["option"] is option) or (name and event.declares(name)):
+            return given.get("default")
+    return None
+
+
 def of_parameter(vm: Machine, function: Function, param: cst.Param, option: Value) -> None:
     """A parameter that nobody in sight passes: its own default, or that which a decorator gives it."""
+    assembly.supply(vm, function, option)
     written = param.default or _from_decorator(function, param.name.value)
     if isinstance(written, cst.Call) and written.args:  # `typer.Option("text")`
         written = written.args[0].value

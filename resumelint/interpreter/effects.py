@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from resumelint.interpreter import calls, containers, expressions, iteration, objects, storage, trainers
+from resumelint.interpreter import assembly, calls, containers, expressions, iteration, objects, storage, trainers
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import CallModel, ClassModel
@@ -307,6 +307,7 @@ def table() -> dict[str, Effect]:
         "fields": lambda call: call.vm.each(call.subject, lambda each: objects.attributes_as_dict(call.vm, each)),
         "operator": _operator,
         "build": _build,
+        **assembly.EFFECTS,
         **storage.EFFECTS,
         **trainers.EFFECTS,
     }

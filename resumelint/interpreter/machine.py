@@ -17,7 +17,7 @@ from resumelint.project.summary import FileSummary
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 from resumelint.trace.algebra import Algebra
-from resumelint.trace.events import Event, Frame, Kind, Loop, Pass, Place
+from resumelint.trace.events import Configured, Event, Frame, Kind, Loop, Pass, Place
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.values import (
     Arguments,
@@ -33,6 +33,7 @@ from resumelint.trace.values import (
 )
 
 if TYPE_CHECKING:
+    from resumelint.interpreter.config_sources import Source
     from resumelint.source.syntax import ParsedFile
 
 _NUMBERS = ("+", "-", "*", "//", "%", "/", "concat", "format")
@@ -66,6 +67,7 @@ class Record:
     """The class that an annotation gives to a value whose origin is unseen."""
     reached: set[str] = field(default_factory=set)
     """The top-level functions and classes that it came to."""
+    configured: list[Configured] = field(default_factory=list)
     settled: set[Function | ParsedFile] = field(default_factory=set)
     """The code in which a flag decided a test, outside all loops."""
 
@@ -111,6 +113,9 @@ class Machine(Algebra):
         self.walked: set[object] = set()
         self.declared: dict[Value, Value] = {}
         """The project's class that an annotation gives to a value, looked up only when it is needed."""
+        self.configs: dict[Value, Source] = {}
+        self.config_finders: dict[Value, Callable[[], Source]] = {}
+        """The values that are whole configs, and how to find their files when they are needed."""
         self.handlers: list[Callable[[], None]] = []
 
     @contextmanager

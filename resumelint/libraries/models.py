@@ -26,6 +26,7 @@ EFFECTS = frozenset(
     rename copy listing gather seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare
     register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
     cycle count chain launch handler join partial fields operator build fork_rng remove mode
+    config config_main config_members locate instantiate command_line
     keep_arguments release save_fit step_prepared""".split()  # noqa: SIM905
 )
 ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch"})
@@ -184,7 +185,7 @@ class _Reader:
             for trait, behaviour in model.only_in.items():
                 self.one_of(f"{at}.only_in", trait, model.traits)
                 self.one_of(f"{at}.only_in.{trait}", behaviour, self.models.affected)
-            if model.effect in ("build", "note", "add_hook") and not model.of:
+            if model.effect in ("build", "note", "add_hook", "command_line") and not model.of:
                 raise self.fail(f"{at}.of", f"the effect `{model.effect}` needs it")
             found.update(dict.fromkeys(_expand(names), model))
         return found

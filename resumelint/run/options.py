@@ -54,15 +54,8 @@ def _given(timeline: Timeline, option: Value) -> Iterator[Value]:
 
 
 def _from_parser(timeline: Timeline, name: object) -> Iterator[Value]:
-    for given in (note.given or {} for note in timeline.notes("option") if _declares(note, name)):
+    for given in (note.given or {} for note in timeline.notes("option") if note.declares(name)):
         yield from filter(None, [given.get("default"), given.get("const")])
         yield from given["choices"].parts() if "choices" in given else ()
     for note in timeline.notes("option-defaults"):
         yield from (value for key, value in (note.given or {}).items() if key == name)
-
-
-def _declares(note: Event, name: object) -> bool:
-    if destination := (note.given or {}).get("dest"):
-        return constant(destination) == name
-    flags = note.args.positional if note.args else []
-    return any(isinstance(flag, Const) and variable_for(str(flag.value)) == name for flag in flags)

@@ -87,6 +87,18 @@ class Place:
         return chain
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Configured:
+    """Code that the walk came to only because a config names it."""
+
+    code: Value
+    time: int
+    name: str
+    location: Location
+    chosen: str
+    """The config that the walk kept to, where several fit."""
+
+
 @dataclass(eq=False, repr=False)
 class Loop:
     place: Place

@@ -61,6 +61,12 @@ classes:
             traits: [weights-only], only_in: {weights-only: leaves-weights-only-to-torch}}
 functions:
   lightning.seed_everything: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
+  lightning.cli.LightningCLI:
+    effect: command_line
+    of: lightning.Trainer
+    params: [model_class, datamodule_class]
+    use: {model: model_class, datamodule: datamodule_class, trainer: trainer_class, model_subclass: subclass_mode_model,
+          datamodule_subclass: subclass_mode_data, target: class_path, arguments: init_args}
   lightning.isolate_rng: fork_rng
   lightning.load._lazy_load: {effect: load, params: [path]}
 methods:

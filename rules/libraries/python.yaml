@@ -37,6 +37,7 @@ classes:
 functions:
   (pickle|dill|cloudpickle|json|yaml).dump yaml.safe_dump: {effect: save, params: [obj, fp], use: {data: obj, path: fp}}
   (pickle|dill|cloudpickle|json).load yaml.safe_load: {effect: load, params: [path]}
+  yaml.(load|full_load|unsafe_load): {effect: config, params: [stream], use: {path: stream}}
   (pickle|json).loads: {effect: load, params: [path]}
   (pickle|json).dumps: {effect: serialise, params: [data]}
   joblib.dump: {effect: save, params: [value, filename], use: {data: value, path: filename}}
@@ -84,4 +85,4 @@ methods:
   joinpath: join
   resolve absolute expanduser open as_posix: same
   exists is_file is_dir startswith endswith isdigit lower upper strip split rsplit partition rpartition removeprefix: value
-  removesuffix lstrip rstrip group zfill with_suffix with_name read read_text readline keys values items copy: value
+  removesuffix lstrip rstrip group zfill with_suffix with_name read read_text readline keys copy: value
