@@ -8,7 +8,7 @@ from functools import partial
 
 import libcst as cst
 
-from resumelint.interpreter import calls, config_sources, configs, containers, expressions, names, objects
+from resumelint.interpreter import calls, config_sources, configs, containers, expressions, lookups, names, objects
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
@@ -46,20 +46,6 @@ def supply(vm: Machine, function: Function, parameter: Value) -> None:
                 config_sources.expect(vm, parameter, find)
 
 
-def _locate(call: Invocation) -> Value:
-    vm, find = call.vm, partial(_resolve, call.vm)
-
-    def one(name: Value) -> Value:
-        found = find(name) if isinstance(constant(name), str) else configs.by_name(vm, name, find)
-        return found or vm.unseen(names.external(vm, call.name), call.args)
-
-    return vm.each(call.subject, one)
-
-
-def _resolve(vm: Machine, name: Value) -> Value:
-    return names.resolve(vm, str(constant(name)))
-
-
 @dataclass
 class _Builder:
     """Builds what a config describes, by the keys that the library's model names."""
@@ -81,7 +67,7 @@ class _Builder:
         """`value` stands for `node` in the script. What names no class stays a setting."""
         vm = self.vm
         if isinstance(target := child(node, self._key("target")), Text):
-            return self.call(configs.named(vm, target, partial(_resolve, vm)) or Value(), value, node, args)
+            return self.call(configs.named(vm, target, partial(names.resolve, vm)) or Value(), value, node, args)
         if not configs.first_text(node, self._key("target")):
             return value
         if isinstance(node, list):
@@ -179,7 +165,7 @@ EFFECTS: dict[str, Callable[[Invocation], Value]] = {
     "config": _config,
     "config_main": lambda call: call.result(),
     "config_members": _members,
-    "locate": _locate,
+    "locate": lambda call: lookups.imported(call.vm, call.args),
     "instantiate": _instantiate,
     "command_line": _command_line,
 }

@@ -119,7 +119,9 @@ def _getattr(vm: Machine, args: Arguments) -> Value:
     def one(name: Value) -> Value:
         text = constant(name)
         if not isinstance(text, str):
-            named = isinstance(base, Module) and lookups.by_name(vm, name, lambda text: names.member(vm, base, text))
+            named = isinstance(base, Module | External) and lookups.by_name(
+                vm, name, lambda text: names.member(vm, base, text)
+            )
             return named or vm.term("dynamic", base, name)
         if len(args.positional) < 3:
             return objects.get_attribute(vm, base, text)

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from resumelint.interpreter import defaults
 from resumelint.interpreter.machine import Machine
-from resumelint.libraries.models import CallModel
 from resumelint.project import configs
 from resumelint.project.composition import compose
 from resumelint.project.configs import Node
 from resumelint.source.limits import UnreadableError
 from resumelint.trace.events import Place
-from resumelint.trace.values import Choice, Const, External, Loaded, Term, Value, constant, descendants
+from resumelint.trace.values import Choice, Loaded, Term, Value, constant, descendants
 
 MAX_CANDIDATES = 200
 YAML = (".yaml", ".yml")

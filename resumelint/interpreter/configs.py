@@ -36,23 +36,22 @@ _TEXT_METHODS = ("split", "rsplit", "partition", "rpartition", "lower", "upper",
 _CODE = (Class, Function, Partial, Module, External)
 
 
-def by_name(vm: Machine, name: Value, find: Callable[[Value], Value]) -> Value | None:
+def by_name(vm: Machine, name: Value, find: Callable[[str], Value | None]) -> Value | None:
     """The class, function or module that `find` gives for the text that a config has for `name`."""
     text = _consult(vm, name, lambda node: node if isinstance(node, Text) and node.location else None)
     return named(vm, text, find) if isinstance(text, Text) else None
 
 
-def named(vm: Machine, text: Text, find: Callable[[Value], Value]) -> Value | None:
+def named(vm: Machine, text: Text, find: Callable[[str], Value | None]) -> Value | None:
     """Look up the code that a config names, and note that the run rests on that line of the config."""
-    found = find(vm.const(text.value)) if "${" not in text.value else vm.none
-    options = [each for _, each in vm.options(found) if isinstance(each, _CODE)]
-    for each in options if text.location else ():
-        assert text.location is not None
-        among = (source for source in vm.configs.values() if source.ambiguous)
-        chosen = next((source.chosen for source in among if source.chosen), None)
-        shown = config_sources.shown(vm, chosen) if chosen else ""
-        vm.record.configured.append(Configured(each, len(vm.record.events), text.value, text.location, shown))
-    return found if options else None
+    found = None if "${" in text.value else find(text.value)
+    if not isinstance(found, _CODE):
+        return None
+    if text.location:
+        chosen = [each.chosen for each in vm.configs.values() if each.ambiguous and each.chosen]
+        shown = config_sources.shown(vm, chosen[0]) if chosen else ""
+        vm.record.configured.append(Configured(found, len(vm.record.events), text.value, text.location, shown))
+    return found
 
 
 def with_key(vm: Machine, value: Value, key: str) -> Node:
@@ -134,9 +133,9 @@ class _Reading:
 
     def _item(self, node: Node, key: Value) -> Node:
         if isinstance(key, Term) and key.op == "slice":
-            bounds = [constant(each, "") for each in key.args]
-            is_plain = all(isinstance(each, int | None) for each in bounds) and bounds[2] is None
-            return node[slice(*bounds)] if isinstance(node, list) and is_plain else None
+            start, stop, step = (constant(each, "") for each in key.args)
+            if isinstance(node, list) and isinstance(start, int | None) and isinstance(stop, int | None) and not step:
+                return node[start:stop]
         return child(node, constant(key))
 
     def _method(self, node: Node, name: str, args: list[Value]) -> Node:

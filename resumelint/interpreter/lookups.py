@@ -7,7 +7,7 @@ from pathlib import Path
 
 import libcst as cst
 
-from resumelint.interpreter import calls, containers, names
+from resumelint.interpreter import calls, configs, containers, names
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
 from resumelint.project.imports import ModuleLocation
@@ -30,9 +30,9 @@ Find = Callable[[str], Value | None]
 
 
 def by_name(vm: Machine, name: Value, find: Find) -> Value | None:
-    """The code that a name stands for, if the name is a constant or an option with a default."""
+    """The code that a name stands for, if the name is a constant, an option with a default or set in a config."""
     text = constant(name, constant(_default(vm, name)))
-    found = find(text) if isinstance(text, str) else None
+    found = configs.by_name(vm, name, find) or (find(text) if isinstance(text, str) else None)
     return found if isinstance(found, Class | Function | Module | External) else None
 
 

@@ -20,6 +20,7 @@ from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.interpreter.relevance import may_train
 from resumelint.libraries.models import load_models
 from resumelint.lint import inventory
+from resumelint.lint.configured import with_config
 from resumelint.lint.pairs import judge_pairs
 from resumelint.lint.registry import builtin_rules, load_plugins
 from resumelint.lint.related import related_places
@@ -120,7 +121,8 @@ class _Analysis:
             # Of a loop's formats of checkpoint, the inventory shows the one that fares worst.
             worst = max((each for each in runs if each.loop is run.loop), key=lambda each: len(chosen[each]))
             summary = _summary(vm, run, checked[run], codes) if run.trains and run is worst else None
-            findings = tuple(filter(None, (self._finding(run, rule, hazard) for rule, hazard in hazards)))
+            made = ((self._finding(run, rule, hazard), hazard) for rule, hazard in hazards)
+            findings = tuple(with_config(each, run, hazard, vm.record.configured) for each, hazard in made if each)
             findings = tuple(
                 each for each in findings if self._earlier.get(_cause(run, each), each.location) == each.location
             )

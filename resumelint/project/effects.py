@@ -48,6 +48,10 @@ class Effect(Flag):
     """Reads the options, the rank or a folder's listing."""
     REGISTRY = auto()
     """Names a registry of classes or functions."""
+    BY_NAME = auto()
+    """Imports code by a name, which a config may give."""
+    CONFIGURED = auto()
+    """Is started with a config of the project's."""
     SHOW = auto()
     LOOP = auto()
     ADVANCE = auto()
@@ -72,6 +76,9 @@ _OF_CALLS = {
     Effect.RESTORE | Effect.REGISTERED: "load_registered",
     Effect.DRAW: "draw",
     Effect.FIT: "fit fit_managed",
+    Effect.FIT | Effect.TRAINER: "command_line",
+    Effect.BY_NAME | Effect.REGISTRY: "instantiate locate",
+    Effect.CONFIGURED: "config_main",
     Effect.SET_EPOCH: "set_epoch",
     Effect.MUTATE: "mutate",
     Effect.LAUNCH: "launch handler",
@@ -99,7 +106,7 @@ class Effects:
 
     def __init__(self, models: Models) -> None:
         self.models = models
-        self._of_name: dict[str, Effect] = {"builtins.next": Effect.ADVANCE}
+        self._of_name: dict[str, Effect] = {"builtins.next": Effect.ADVANCE} | dict.fromkeys(IMPORTERS, Effect.BY_NAME)
         self.of_method = {name: self._of_call(name, call) for name, call in models.methods.items()}
         self.of_method["zero_grad"] = Effect.STEP
         for cls in models.classes.values():

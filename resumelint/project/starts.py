@@ -57,12 +57,14 @@ def with_users(graph: Graph, path: Path, names: Collection[str]) -> set[str]:
 
 def can_find(graph: Graph, starts: Iterable[Part], must_resume: bool = False) -> bool:
     """Whether a walk from these parts can come to a run, or to a hazard that needs none."""
-    found = Effect.NONE
+    starts, found = list(starts), Effect.NONE
+    # Only the walk can tell whether what a config names is a trainer.
+    may_start_named = any(graph.file(part.path).whole.effects & (Effect.FIT | Effect.CONFIGURED) for part in starts)
     for part in graph.reach(starts):
         if part.summary.effects not in found:
             found |= part.summary.effects
             runs = any(each in found for each in _RUNS) and (found & _RESTORES or not must_resume)
-            if runs or any(each in found for each in _ALONE):
+            if runs or (may_start_named and Effect.BY_NAME in found) or any(each in found for each in _ALONE):
                 return True
     return False
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from resumelint.libraries.flags import variable_for
 from resumelint.run.timeline import Timeline
 from resumelint.trace.events import Event, Kind
-from resumelint.trace.values import Class, Const, DictValue, External, Term, Value, constant, descendants, is_term
+from resumelint.trace.values import Class, DictValue, External, Term, Value, constant, descendants, is_term
 
 _BEGIN_AS_FIRST_PART = ("concat", "format", "path", "+", "/", "%", "method")
 

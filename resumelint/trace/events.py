@@ -7,8 +7,21 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from resumelint.libraries.flags import variable_for
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import Arguments, Cell, DictValue, Function, Option, Snapshot, Turn, Value, View
+from resumelint.trace.values import (
+    Arguments,
+    Cell,
+    Const,
+    DictValue,
+    Function,
+    Option,
+    Snapshot,
+    Turn,
+    Value,
+    View,
+    constant,
+)
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -174,6 +187,15 @@ class Event:
     """For a save or a load, that model itself."""
     for_loaders: Guard = ALWAYS
     """A further condition, should the subject prove to be a loader."""
+
+    def declares(self, name: object) -> bool:
+        """It adds the option of this name to a parser."""
+        if self.kind is not Kind.NOTE or self.name != "option":
+            return False
+        if destination := (self.given or {}).get("dest"):
+            return constant(destination) == name
+        flags = self.args.positional if self.args else []
+        return any(isinstance(flag, Const) and variable_for(str(flag.value)) == name for flag in flags)
 
     @property
     def has_snapshot(self) -> bool:

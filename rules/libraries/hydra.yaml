@@ -10,7 +10,7 @@ functions:
     params: [config]
     use: {subject: config, target: _target_, partial: _partial_, recursive: _recursive_, convert: _convert_,
           positional: _args_}
-  hydra.utils.(get_class|get_method|get_static_method|get_object): {effect: locate, params: [path], use: {subject: path}}
+  hydra.utils.(get_class|get_method|get_static_method|get_object): locate
   omegaconf.OmegaConf.load: {effect: config, params: [file_], use: {path: file_}}
   omegaconf.OmegaConf.(merge|unsafe_merge|create|to_container|to_object) omegaconf.DictConfig: config
 methods:

@@ -36,8 +36,7 @@ classes:
       parse_args: {effect: build, of: argparse.Namespace}
 functions:
   (pickle|dill|cloudpickle|json|yaml).dump yaml.safe_dump: {effect: save, params: [obj, fp], use: {data: obj, path: fp}}
-  (pickle|dill|cloudpickle|json).load yaml.safe_load: {effect: load, params: [path]}
-  yaml.(load|full_load|unsafe_load): {effect: config, params: [stream], use: {path: stream}}
+  (pickle|dill|cloudpickle|json).load yaml.(load|safe_load|full_load|unsafe_load): {effect: load, params: [path]}
   (pickle|json).loads: {effect: load, params: [path]}
   (pickle|json).dumps: {effect: serialise, params: [data]}
   joblib.dump: {effect: save, params: [value, filename], use: {data: value, path: filename}}
