@@ -125,7 +125,7 @@ def test_no_resolver_is_run(lint, monkeypatch):
 
 def test_a_defaults_list_is_composed(tmp_path):
     files = {
-        "run": "defaults: [_self_, net: small, optional local: mine, net@twin: small, trial: one]\nnet: {size: 0, k: 1}",
+        "run": "defaults: [_self_, net: small, optional own: x, net@twin: small, trial: one]\nnet: {size: 0, k: 1}",
         "net/small": "size: 1",
         "net/large": "defaults: [small]\nwidth: ${.size}x${net.k}",
         "trial/one": "# @package _global_\ndefaults: [override /net: large]\nbase: &b {x: 1}\nmore: {<<: *b}",
