@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from resumelint.lint.api import FixReport, check, fix
     from resumelint.lint.linter import Report
     from resumelint.results import Gap, RunSummary, StateRow
+    from resumelint.verify.api import verify_resume
+    from resumelint.verify.outcome import Verification
 
 __all__ = [
     "ConfigError",
@@ -31,8 +33,10 @@ __all__ = [
     "RunSummary",
     "StateRow",
     "TextEdit",
+    "Verification",
     "check",
     "fix",
+    "verify_resume",
 ]
 
 if not TYPE_CHECKING:
@@ -41,7 +45,7 @@ if not TYPE_CHECKING:
         if name in __all__:
             from importlib import import_module
 
-            for home in ("errors", "findings", "results", "config.options", "lint.linter", "lint.api"):
+            for home in ("errors", "findings", "results", "config.options", "lint.linter", "lint.api", "verify.api"):
                 if name in (names := vars(import_module(f"{__name__}.{home}"))):
                     return names[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

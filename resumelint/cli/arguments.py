@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import partial
@@ -25,6 +26,11 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     return args
 
 
+def asks_to_verify(words: Sequence[str]) -> bool:
+    """Without `--`, `verify` is a path to lint, if there is one of that name."""
+    return list(words[:1]) == ["verify"] and ("--" in words or not os.path.lexists("verify"))
+
+
 def options_of(args: argparse.Namespace) -> Options:
     given = {field.name: getattr(args, field.name) for field in fields(Options)}
     given["no_baseline"] |= args.write_baseline is not None
@@ -34,7 +40,7 @@ def options_of(args: argparse.Namespace) -> Options:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="resumelint",
-        usage="resumelint [OPTIONS] [PATH...]",
+        usage="resumelint [OPTIONS] [PATH...]\n       resumelint verify [OPTIONS] -- COMMAND...",
         description="Find and repair the ways a training script fails to resume from its checkpoint.",
         epilog=_EPILOG,
         allow_abbrev=False,

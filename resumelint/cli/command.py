@@ -31,10 +31,10 @@ CLEAN, FINDINGS, FAILED, INTERRUPTED = 0, 1, 2, 130
 @collecting_seldom()
 def main(argv: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # or Python would collect every tree on its way out
-    args = arguments.parse(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
     out, err = Console(sys.stdout), Console(sys.stderr)
     try:
-        status = _Command(args, out, err).run()
+        status = _run(words, out, err)
         if out.failure is None:
             return status
         err.problem("error", f"cannot write the output: {out.failure.strerror}")
@@ -51,6 +51,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         err.problem("error", "internal error")
         err.lines(traceback.format_exc().splitlines())
     return FAILED
+
+
+def _run(words: list[str], out: Console, err: Console) -> int:
+    if arguments.asks_to_verify(words):
+        from resumelint.cli import verify
+
+        return verify.run(words[1:], out, err)
+    return _Command(arguments.parse(words), out, err).run()
 
 
 class _Command:

@@ -1,4 +1,4 @@
-"""The line that counts files on a terminal while a long run is under way."""
+"""The line that shows how far a long run has got."""
 
 from __future__ import annotations
 
@@ -31,3 +31,27 @@ class ProgressLine:
         if (now := self._clock()) >= self._next_draw:
             self._console.write(f"{_ERASE}Checking: {done}/{total} files")
             self._next_draw, self._drawn = now + _REDRAW_SECONDS, True
+
+
+class StageLine:
+    """A context that gives the callback for `verify_resume`. Off a terminal, each stage has one line."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._stage, self._next_draw = "", 0.0
+
+    def __enter__(self) -> Callable[[str], None]:
+        return self._draw
+
+    def __exit__(self, *exception: object) -> None:
+        if self._console.is_terminal:
+            self._console.write(_ERASE)
+
+    def _draw(self, text: str) -> None:
+        stage, now = text.partition(":")[0], time.monotonic()
+        if self._console.is_terminal and (stage != self._stage or now >= self._next_draw):
+            self._console.write(f"{_ERASE}Verifying: {text}")
+            self._next_draw = now + _REDRAW_SECONDS
+        elif stage != self._stage:
+            self._console.write(f"Verifying: {stage}\n")
+        self._stage = stage

@@ -1,0 +1,151 @@
+"""One start of the user's command, with the probe in it, and the messages that come back."""
+
+from __future__ import annotations
+
+import json
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from resumelint.verify import probe, processes
+from resumelint.verify.outcome import Inconclusive
+from resumelint.verify.scratch import Scratch
+
+BOOT = Path(probe.__file__).parent / "boot"
+_QUIET = {
+    "WANDB_MODE": "offline",
+    "COMET_START_ONLINE": "0",
+    "COMET_MODE": "offline",
+    "NEPTUNE_MODE": "offline",
+    "CLEARML_OFFLINE_MODE": "1",
+    "SWANLAB_MODE": "offline",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+}
+_MOVED = ("TMPDIR", "WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR", "TORCHINDUCTOR_CACHE_DIR", "TRACKIO_DIR")
+_CACHE_VARIABLES = ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE", "TORCH_HOME", "TRITON_CACHE_DIR")
+_CACHE_FOLDERS = (".cache", ".config", ".triton", ".nv", ".lightning", ".keras", ".matplotlib", "Library/Caches")
+
+
+@dataclass(frozen=True)
+class Message:
+    fields: dict[str, Any]
+    sender: socket.socket
+
+    def answer(self, yes: bool = True) -> None:
+        """Let the process go on, if it waits."""
+        if self.fields.get("waits"):
+            with suppress(OSError):
+                self.sender.send(b"y" if yes else b"n")
+
+
+class Launch:
+    """A context that starts the command, and kills whatever is left of it."""
+
+    def __init__(self, command: Sequence[str], scratch: Scratch, log: Path) -> None:
+        self._command, self._scratch, self._log = command, scratch, log
+        self._selector = selectors.DefaultSelector()
+        self._server = socket.socket(socket.AF_UNIX)
+        self._inbox: deque[Message] = deque()
+
+    def __enter__(self) -> Launch:
+        address = self._scratch.root / "socket"
+        address.unlink(missing_ok=True)
+        try:
+            self._server.bind(str(address))
+            self._server.listen(128)
+            self._selector.register(self._server, selectors.EVENT_READ)
+            with self._log.open("wb") as log:
+                self._process = subprocess.Popen(
+                    self._command,
+                    cwd=self._scratch.cwd,
+                    env=environment(self._scratch, address),
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
+                )
+        except OSError as error:
+            self._server.close()
+            raise Inconclusive(f"`{self._command[0]}` cannot be started: {error.strerror or error}.") from error
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        processes.kill(str(self._scratch.root), self._process.pid)
+        self._process.wait()
+        for key in list(self._selector.get_map().values()):
+            assert isinstance(key.fileobj, socket.socket)
+            key.fileobj.close()
+        self._selector.close()
+
+    @property
+    def status(self) -> int | None:
+        return self._process.poll()
+
+    def receive(self, seconds: float) -> Message | None:
+        deadline = time.monotonic() + seconds
+        while not self._inbox and (ready := self._selector.select(deadline - time.monotonic())):
+            for key, _ in ready:
+                assert isinstance(key.fileobj, socket.socket)
+                self._read(key.fileobj, key.data)
+        return self._inbox.popleft() if self._inbox else None
+
+    def terminate(self) -> None:
+        """Send SIGTERM to every process, as a scheduler does."""
+        for process in processes.family(str(self._scratch.root), self._process.pid):
+            with suppress(psutil.Error):
+                process.send_signal(signal.SIGTERM)
+
+    def output(self, rows: int = 8) -> str:
+        """The end of what it printed."""
+        with self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - 8000))
+            lines = log.read().decode(errors="replace").splitlines()
+        return self._scratch.shown("\n".join([line[:200] for line in lines if line.strip()][-rows:]))
+
+    def _read(self, source: socket.socket, pending: bytearray) -> None:
+        if source is self._server:
+            self._selector.register(source.accept()[0], selectors.EVENT_READ, bytearray())
+            return
+        data = b""
+        with suppress(ConnectionError):
+            data = source.recv(1 << 20)
+        if not data:
+            self._selector.unregister(source)
+            source.close()
+        pending += data
+        *lines, pending[:] = pending.split(b"\n")
+        self._inbox += (Message(json.loads(line), source) for line in lines)
+
+
+def environment(scratch: Scratch, address: Path) -> dict[str, str]:
+    caches = [os.environ[name] for name in _CACHE_VARIABLES if os.environ.get(name)]
+    caches += [os.path.expanduser(f"~/{name}") for name in _CACHE_FOLDERS]
+    settings = {
+        "socket": str(address),
+        "scratch": str(scratch.root),
+        "view": str(scratch.view),
+        "caches": [os.path.realpath(cache) + os.sep for cache in caches],
+        "began": scratch.began,
+    }
+    return {
+        **os.environ,
+        **_QUIET,
+        **dict.fromkeys(_MOVED, str(scratch.tmp)),
+        "MLFLOW_TRACKING_URI": (scratch.out / "mlruns").as_uri(),
+        "PWD": str(scratch.cwd),
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(BOOT), os.environ.get("PYTHONPATH")])),
+        probe.SETTINGS: json.dumps(settings),
+        processes.MARK: str(scratch.root),
+    }
