@@ -3,6 +3,7 @@
 from resumelint.checks._hazards import Hazards, about, load_place, story
 from resumelint.checks.hazard import Hazard
 from resumelint.run.library_options import savers_with
+from resumelint.run.positions import unloaded_positions
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind
 
@@ -19,6 +20,9 @@ def check(run: Run) -> Hazards:
             if saves and not loaded and not run.unseen.may_restore(part):
                 yield about(part, load_place(run), variant, story(run, part), detail=(loader, *saves[0]))
                 break
+    for state, change in unloaded_positions(run):
+        related = [(change.place, "it advances with each batch here"), *story(run, state)]
+        yield Hazard(load_place(run), {"name": change.place.code}, "attribute", related, detail=change.name)
     for options in savers_with(run, "no_skip"):
         if run.managed and not run.timeline.equals(run.timeline.slot(options, "strategy"), "epoch"):
             place = options.built.place.argument(options.parameter("no_skip"))

@@ -123,6 +123,16 @@ def _register(call: Invocation) -> Value:
     return call.vm.none
 
 
+def register_arguments(vm: Machine, manager: Object) -> None:
+    """A manager that saves what it is built with, but for the parameters in its slot `ignore`."""
+    ignored = manager.parameter("ignore").split()
+    for name, value in manager.given.items():
+        if name == "**":
+            vm.unseen(manager, Arguments(list(manager.given.values())))
+        elif name not in ignored:
+            _hand_over(vm, Kind.REGISTER, manager, value)
+
+
 def _release(call: Invocation) -> Value:
     """The manager forgets what it has prepared. In a loop, that also holds for the saves of later turns."""
     vm = call.vm
@@ -169,9 +179,15 @@ def _run_hooks(call: Invocation, name: str, *args: Value) -> None:
 
 
 def _save_registered(call: Invocation) -> Value:
-    vm, place, path = call.vm, call.vm.place, call.find("path")
+    vm, place, path, data = call.vm, call.vm.place, call.find("path"), call.get("data")
+    if call.has("for-manager"):
+        call = replace(call, receiver=vm.narrow(setting(vm, call.receiver, "manager")))
+    if call.has("saves-arguments"):
+        data = containers.merged(vm, *call.args.spread)
+        for name in (name for name in call.given if name != call.model.use.get("path")):
+            containers.set_item(vm, data, vm.const(name), call.given[name])
     _run_hooks(call, "save-hook", Value(), Value(), path or Value())
-    found: list[Entry] = list(storage.entries(vm, call.get("data"))) if call.find("data") else []
+    found: list[Entry] = [] if data is vm.none else list(storage.entries(vm, data))
     for index, (event, held, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
         with vm.under(held):
             if vm.guard and event.subject:
@@ -181,7 +197,7 @@ def _save_registered(call: Invocation) -> Value:
         vm.place = place
     for library in _GLOBAL_RNGS if call.has("rng") else ():
         found.append(Entry((library,), storage.capture(vm, vm.rng(library)), vm.guard, place))
-    event = vm.emit(Kind.SAVE, call.receiver, call.get("data"), path=path, entries=tuple(found), name=call.name)
+    event = vm.emit(Kind.SAVE, call.receiver, data, path=path, entries=tuple(found), name=call.name)
     event.traits = call.model.traits | {"registry"}
     return path or Value()
 
@@ -189,7 +205,8 @@ def _save_registered(call: Invocation) -> Value:
 def _left_out(call: Invocation) -> dict[str, Guard]:
     """For each role, the condition under which a manager's load is told to pass over it."""
     vm, yes = call.vm, call.vm.const(True)
-    alone = truth(vm, call.get("model_only"))
+    holds_one = call.has("may-hold-model-only") and len(_taken_over(vm, call.receiver)) < 2
+    alone = ALWAYS if holds_one else truth(vm, call.get("model_only"))
     wanted = {role: truth(vm, call.find(f"with_{role}") or yes) for role in ("optimizer", "scheduler")}
     return {role: vm.logic.either(alone, vm.logic.negate(guard)) for role, guard in wanted.items()}
 

@@ -112,7 +112,7 @@ class Effects:
         for cls in models.classes.values():
             for name, call in cls.methods.items():
                 is_told = call.effect not in _NEEDS_ITS_CLASS or cls.role == "manager"
-                if is_told and (call.effect, name) != ("load_into", "load"):
+                if is_told and "common-name" not in call.traits and (call.effect, name) != ("load_into", "load"):
                     self.of_method[name] = self.of_method.get(name, Effect.NONE) | self._of_call(name, call)
 
     def of_names(self, names: Iterable[str]) -> Effect:

@@ -21,6 +21,9 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         return editor.fix(f"Remove `{keyword}`")
     if hazard.variant == "started-early":
         raise started_early()
+    if hazard.variant == "attribute":
+        instead = f"# in `load_state_dict`\nself.{hazard.detail} = state[...]"
+        raise NoFixError("the position has a form of the script's own", instead=instead)
     loader, *_ = hazard.detail
     if (store := store_for_state(run)) and not store.is_live and needs_one_for_each_rank(run, loader, store):
         raise NoFixError(

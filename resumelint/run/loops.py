@@ -12,7 +12,7 @@ from resumelint.run.training import updates_in
 from resumelint.trace.events import Event, Kind, Loop, Pass
 from resumelint.trace.logic import ALWAYS, NEVER
 from resumelint.trace.trace import Trace
-from resumelint.trace.values import Loaded, Value
+from resumelint.trace.values import Loaded, Reach, Value
 
 
 def find_runs(trace: Trace, versions: Versions) -> list[Run]:
@@ -57,6 +57,13 @@ def _passes_without_updates(timeline: Timeline, checkpoints: Checkpoints) -> lis
     return [*saving, *remote, *later]
 
 
+def _resumes_in_batch_loop(timeline: Timeline, start: Event, update: Event) -> bool:
+    """A file is loaded on some turn only, as a lazy model is once the first batch has given it its shapes."""
+    is_from_file = start.kind is Kind.RESTORE and Reach(lambda part: isinstance(part, Loaded))(start.value)
+    on_some_turn = timeline.depends(start.guard, timeline.varies, update.guard)
+    return is_from_file and start.loops == update.loops and on_some_turn
+
+
 def _outermost(timeline: Timeline, roles: Roles, event: Event) -> Loop | None:
     """Its outermost loop, leaving out those that start training afresh, as over folds or seeds."""
     starts = [
@@ -65,7 +72,9 @@ def _outermost(timeline: Timeline, roles: Roles, event: Event) -> Loop | None:
         if each.time < event.time and roles.of.get(each.subject or Value()) == "optimizer"
     ]
     for loop in event.loops:
-        inside = [start for start in starts if loop in start.loops]
+        inside = [
+            start for start in starts if loop in start.loops and not _resumes_in_batch_loop(timeline, start, event)
+        ]
         rebuilt = timeline.follows(event.guard, timeline.logic.any(start.guard for start in inside))
         if not rebuilt and not any(start.kind is Kind.RESTORE for start in inside):
             return loop

@@ -9,7 +9,7 @@ from resumelint.run.stakes import is_missing
 from resumelint.run.states import State, contents
 from resumelint.trace.events import Event, Kind, Pass
 from resumelint.trace.logic import NEVER, Guard
-from resumelint.trace.values import Object, View, constant
+from resumelint.trace.values import Const, Object, Suspended, Value, View, constant, descendants
 
 
 def finds_own_place(loader: Loader) -> bool:
@@ -64,6 +64,30 @@ def _keeps(run: Run, loader: Loader, part: State) -> bool:
     is_judged = any(part is each for _, each in loader.samplers) and not loader.state.has("stateful")
     writes = any(is_within(save.place, part.value) for save in run.saves if run.inside(save))
     return writes or (is_judged and bool(state_changes(run, part)))
+
+
+def unloaded_positions(run: Run) -> list[tuple[State, Event]]:
+    """Attributes that come along with each batch, and that `state_dict` gives but `load_state_dict` passes over."""
+    timeline, found = run.timeline, []
+    fetches = {each.place.statement for each in run.events(Kind.ASSIGN) if each.value in run.loss_parts}
+    fetches -= {each.place.statement for each in run.events(Kind.BACKWARD, Kind.STEP)}
+    for state in (each for each in run.with_role("custom") if each.restores and not each.hidden):
+        load = state.method("load_state_dict")
+        if load is None or "__dict__" in load.summary.own_reads:
+            continue
+        earlier = {each.name: each.value for each in filter(run.before, timeline.about(state.value, Kind.STORE))}
+        for change in state_changes(run, state):
+            is_touched = {change.name, "*"} & (load.summary.own_writes | load.summary.own_reads)
+            start = earlier.get(change.name)
+            if change.place.statement in fetches and not is_touched and start and not run.checkpoints.is_loaded(start):
+                found += [(state, change)] if _opens_stream(run, start) else []
+    return found
+
+
+def _opens_stream(run: Run, start: Value) -> bool:
+    streams = [each.value for each in filter(run.before, run.timeline.events(Kind.ASSIGN)) if each.value]
+    generators = (part for value in streams for part in descendants(value) if isinstance(part, Suspended))
+    return not isinstance(start, Const) and any(start in each.args for each in generators)
 
 
 def is_position(run: Run, state: State) -> bool:

@@ -7,6 +7,7 @@ from resumelint.run.context import entries_behind
 from resumelint.run.counters import Counter
 from resumelint.run.paths import Match
 from resumelint.run.run import Run
+from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.values import Const, Loaded, Reach, Snapshot, Value, descendants, is_term
 
@@ -174,6 +175,23 @@ def is_the_step(run: Run, counter: Counter) -> bool:
     updates = [timeline.all(update.guard, run.resuming, *synchronised) for update in run.updates]
     changes = counter.changes[:1] if run.trains_in(counter.loop) and not _restored_twins(run, counter) else []
     return any(timeline.follows(update, change.guard) for update in updates for change in changes)
+
+
+def lost_average_counts(run: Run) -> list[tuple[State, Counter]]:
+    """The saved averages whose own count of updates sets their decay, is in no checkpoint and starts over."""
+    return [
+        (average, counter)
+        for average in run.with_role("ema")
+        for counter in run.counters
+        if average.saved and not average.hidden and counter.cell and counter.cell.owner is average.value
+        if counter.role == "counter" and not counter.saves and counter.start.no and _sets_decay(counter, average)
+    ]
+
+
+def _sets_decay(counter: Counter, average: State) -> bool:
+    changes = [event for event in average.active if event.kind is Kind.MUTATE]
+    from_count = Reach(counter.symbols.__contains__)
+    return any(from_count(each) for change in changes for each in (change.value, *(change.args or ())))
 
 
 def latest_score(run: Run, best: Counter) -> Entry | None:
