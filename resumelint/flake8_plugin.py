@@ -46,13 +46,14 @@ class Plugin:
     def _check(self) -> Iterator[tuple[int, int, str]]:
         from resumelint.config.options import absolute
         from resumelint.lint.memory import Sweep
+        from resumelint.source.garbage import freezing_survivors
 
         path = absolute(self._filename)
         # flake8 has its own pool of processes, and they may not start others.
         options = resumelint.Options(jobs=1, force_exclude=True, ignore_noqa=self._ignore_noqa)
         data = "".join(self._lines).encode(_declared_encoding(self._lines), errors="backslashreplace")
         sweep = Plugin._sweep = Plugin._sweep or Sweep()
-        with sweep.at(path):
+        with sweep.at(path), freezing_survivors():
             report = resumelint.check([path], options, sources={path: data})
         for finding in report.findings:
             if os.path.realpath(finding.location.path) == os.path.realpath(path):

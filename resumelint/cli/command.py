@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import sys
 from argparse import Namespace
@@ -30,7 +29,14 @@ CLEAN, FINDINGS, FAILED, INTERRUPTED = 0, 1, 2, 130
 
 @collecting_seldom()
 def main(argv: Sequence[str] | None = None) -> int:
-    atexit.register(gc.freeze)  # or Python would collect every tree on its way out
+    try:
+        return _main(argv)
+    finally:
+        if argv is None:  # the process is ours, and Python would collect every tree on its way out
+            gc.freeze()
+
+
+def _main(argv: Sequence[str] | None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     out, err = Console(sys.stdout), Console(sys.stderr)
     try:

@@ -32,6 +32,8 @@ class Callers:
         self._graph = graph
         self._searched: set[str] = set()
         self._import_words = cache(self._find_import_words)
+        self._imports_through = cache(self._find_imports_through)
+        self._users = cache(self._find_users)
         self._index = cache(self._make_index)
 
     def of(self, targets: Collection[Path], scope: frozenset[Path], known: Collection[Path]) -> list[Path]:
@@ -61,22 +63,31 @@ class Callers:
     def _taken(self, path: Path, module: str, names: set[str]) -> set[str]:
         """What a file calls these names of that module, or the module itself."""
         taken = set()
-        for each in self._graph.file(path).imports:
-            full = (*path.parts[-1 - each.level :][:1], *each.path) if each.level else each.path
-            if module in full:
-                following = {after for word, after in pairwise((*full, "")) if word == module}
-                if "*" in following:
-                    taken |= names
-                elif "" in following or "." in each.bound or following & names or not names:
-                    taken.add(each.bound.partition(".")[0])
+        for following, bound in self._imports_through(path).get(module, ()):
+            if following == "*":
+                taken |= names
+            elif not following or following in names or "." in bound or not names:
+                taken.add(bound.partition(".")[0])
         return taken
 
-    def _with_users(self, path: Path, names: set[str]) -> set[str]:
-        file = self._graph.file(path)
+    def _find_imports_through(self, path: Path) -> dict[str, list[tuple[str, str]]]:
+        """For each word on the paths of a file's imports: the word after it, and the name that the import binds."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for each in self._graph.file(path).imports:
+            full = (*path.parts[-1 - each.level :][:1], *each.path) if each.level else each.path
+            for word, following in pairwise((*full, "")):
+                found.setdefault(word, []).append((following, each.bound))
+        return found
+
+    def _find_users(self, path: Path) -> dict[str, list[str]]:
         users: dict[str, list[str]] = {}
-        for name, parts in file.named.items():
+        for name, parts in self._graph.file(path).named.items():
             for used in {root for part in parts for root in part.roots}:
                 users.setdefault(used, []).append(name)
+        return users
+
+    def _with_users(self, path: Path, names: set[str]) -> set[str]:
+        file, users = self._graph.file(path), self._users(path)
         found = set(spread([*names, *users.get("globals", ())], lambda name: users.get(name, ())))
         # To use any of a file's names is to run its top level.
         return {*found, *file.named, *file.bound} if found & file.on_import.roots else found
