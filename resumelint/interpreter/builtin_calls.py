@@ -108,9 +108,15 @@ def _extreme(name: str) -> Handler:
 
 def _sorted(vm: Machine, args: Arguments) -> Value:
     source = _nth(vm, args, 0)
-    if isinstance(source, DictValue) or (containers.positions(vm, source) and source.tracked):
+    if isinstance(source, DictValue) or (containers.positions(vm, source) and source.tracked) or _are_hooks(source):
         return _list(vm, Arguments([source]))
     return ordering.pick(vm, source, args, "sorted")
+
+
+def _are_hooks(value: Value) -> bool:
+    """A list of the project's own objects."""
+    items = list(value.parts()) if isinstance(value, ListValue) else []
+    return bool(items) and all(getattr(item, "cls", None) for item in items)
 
 
 def _getattr(vm: Machine, args: Arguments) -> Value:

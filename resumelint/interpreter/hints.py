@@ -11,7 +11,7 @@ from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
 from resumelint.libraries.models import ClassModel
 from resumelint.project import starts
-from resumelint.trace.values import Choice, Class, External, Function, Object, Term, Value, is_term
+from resumelint.trace.values import Carried, Choice, Class, External, Function, Object, Term, Value
 
 
 def _is_unseen(value: Value) -> bool:
@@ -37,14 +37,16 @@ def as_declared_trainer(vm: Machine, value: Value, annotation: cst.BaseExpressio
     cls = expressions.evaluate(vm, annotation)
     if not isinstance(cls, Class) or cls.model or cls.foreign or _is_abstract(cls):
         return value
-    place, made[0].cls = vm.place, cls
-    objects.construct(vm, made[0], cls, made[0].args)
+    place = vm.place
+    trainer = objects.instantiate(vm, cls, made[0].args)
     vm.place = place
-    return made[0]
+    for cell in (cell for caller in place.callers()[1:] for cell in caller.frame.cells.values()):
+        cell.options = [(guard, trainer if held is value or held in made else held) for guard, held in cell.options]
+    return trainer
 
 
 def _is_unknown_code(maker: Value | None) -> bool:
-    return maker is not None and (_is_unseen(maker) or is_term(maker, "dynamic", "item", "any"))
+    return maker is not None and (_is_unseen(maker) or isinstance(maker, Term | Carried))
 
 
 def _is_abstract(cls: Class) -> bool:

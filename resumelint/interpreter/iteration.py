@@ -136,7 +136,7 @@ def _are_numbers(items: ListValue) -> bool:
 def _holds_object(item: Value) -> bool:
     if isinstance(item, ListValue | Choice):
         return any(map(_holds_object, item.parts()))
-    return isinstance(item, Object) and item.tracked and not item.opaque
+    return isinstance(item, Object) and (item.tracked or item.cls is not None) and not item.opaque
 
 
 def _known_combined(vm: Machine, source: View) -> list[Option] | None:

@@ -136,11 +136,7 @@ def instantiate(vm: Machine, cls: Class, args: Arguments) -> Value:
     vm.record.reached.add(functions.key_of(cls.frame.file.path, cls.node.name.value))
     if cls.makes_dicts or (any(each.makes_dicts for each in cls.lineage) and not cls.frame.cells):
         return calls.call(vm, names.external(vm, "builtins.dict"), args)
-    return construct(vm, _new(vm, args, cls.model, cls), cls, args)
-
-
-def construct(vm: Machine, made: Object, cls: Class, args: Arguments) -> Object:
-    """Walk the constructor."""
+    made = _new(vm, args, cls.model, cls)
     made.tracked |= cls.member("load_state_dict") is not None
     constructor = cls.member("__init__")
     if constructor and not cls.is_record:

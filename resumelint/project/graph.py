@@ -59,15 +59,20 @@ class Graph:
         """These parts and all that they may use, the nearest first. Naming a class uses all its methods."""
         first = list(starts)
         yield from spread(first, self._used)
-        if trainers := list(self._registered_trainers(first)):
-            yield from spread(trainers, self._used)
+        yield from spread(self._registered(first), self._used)
 
-    def _registered_trainers(self, starts: list[Part]) -> Iterator[Part]:
-        """Those of the registries that these parts come to use. Importing a registry's package is no use of it."""
-        parts = spread(starts, self._called)
-        used = {each for part in parts for name in part.summary.uses for each in self.sources(part.path, name)}
-        for registry in sorted(used):
-            yield from (Part(each.path, each.definition.summary) for each in self.registries.trainers(*registry))
+    def _registered(self, starts: list[Part]) -> list[Part]:
+        """What trains or restores in the registries that these parts come to use, which an import is not."""
+        found: dict[Part, None] = {}
+
+        def called(part: Part) -> list[Part]:
+            used = sorted({each for name in part.summary.uses for each in self.sources(part.path, name)})
+            entries = (each for one in used for each in self.registries.with_effect(*one, Effect.STEP | Effect.RESTORE))
+            fresh = [Part(each.path, each.definition.summary) for each in entries]
+            found.update(dict.fromkeys(fresh))
+            return [*self._called(part), *fresh]
+
+        return [part for part in spread(starts, called) if part in found]
 
     def sources(self, path: Path, name: str) -> Iterator[tuple[Path, str]]:
         """The files and top-level names from which a dotted name in this file may come."""

@@ -41,9 +41,8 @@ class Registries:
 
     def __init__(self, workspace: Workspace, graph: Graph) -> None:
         self._workspace, self._graph = workspace, graph
-        self._steps = [f".{name}(".encode() for name, each in graph.effects.of_method.items() if Effect.STEP in each]
         self.files = cache(self._find_files)
-        self.trainers = cache(self._find_trainers)
+        self.with_effect = cache(self._find_with_effect)
 
     def named(self, path: Path, name: str, key: str) -> Entry | None:
         """The one entry under this key, which without a text in the decorator is its own name."""
@@ -54,7 +53,7 @@ class Registries:
     def only(self, path: Path, name: str) -> Entry | None:
         """The entry that stands for all: there is no other, or it trains and all others extend it."""
         alone = len(self.files(path, name)) == 1 and len(entries := list(self._entries(path, name))) == 1
-        for base in entries if alone else self.trainers(path, name):
+        for base in entries if alone else self.with_effect(path, name, Effect.STEP):
             others = (each for each in self._entries(path, name) if each != base)
             if all(each.decorator == base.decorator and self._extends(each, base) for each in others):
                 return base
@@ -63,10 +62,9 @@ class Registries:
     def _extends(self, entry: Entry, base: Entry) -> bool:
         return any(cls is base.definition for _, cls in self._graph.lineage(entry.path, entry.name))
 
-    def _find_trainers(self, path: Path, name: str) -> list[Entry]:
-        return [
-            each for each in self._entries(path, name, self._steps) if Effect.STEP in each.definition.summary.effects
-        ]
+    def _find_with_effect(self, path: Path, name: str, wanted: Effect) -> list[Entry]:
+        words = [f".{method}(".encode() for method, each in self._graph.effects.of_method.items() if each & wanted]
+        return [each for each in self._entries(path, name, words) if each.definition.summary.effects & wanted]
 
     def _entries(self, path: Path, name: str, words: list[bytes] | None = None) -> Iterator[Entry]:
         doors = self._doors(path, name)
