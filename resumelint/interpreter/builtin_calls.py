@@ -31,7 +31,6 @@ from resumelint.trace.values import (
     Function,
     ListValue,
     Loaded,
-    Module,
     Object,
     Partial,
     Snapshot,
@@ -46,6 +45,7 @@ from resumelint.trace.values import (
 
 Handler = Callable[[Machine, Arguments], Value]
 _TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "replace", "removeprefix", "removesuffix")
+_CUTS = ("split", "rsplit", "partition", "rpartition")
 _MAPPINGS = ("builtins.dict", "collections.OrderedDict", "collections.abc.Mapping", "typing.Mapping")
 
 
@@ -125,10 +125,7 @@ def _getattr(vm: Machine, args: Arguments) -> Value:
     def one(name: Value) -> Value:
         text = constant(name)
         if not isinstance(text, str):
-            named = isinstance(base, Module | External) and lookups.by_name(
-                vm, name, lambda text: names.member(vm, base, text)
-            )
-            return named or vm.term("dynamic", base, name)
+            return lookups.attribute(vm, base, name) or vm.term("dynamic", base, name)
         if len(args.positional) < 3:
             return objects.get_attribute(vm, base, text)
         return vm.each(base, lambda option: _attribute_or(vm, option, text, args.positional[2]))
@@ -221,7 +218,7 @@ def _exit(vm: Machine, _args: Arguments) -> Value:
 def _exec(vm: Machine, _args: Arguments) -> Value:
     """Code from elsewhere may overwrite any of the module's constants."""
     assignments.open_constants(vm)
-    return Value()
+    return lookups.own_module(vm)
 
 
 def _field(vm: Machine, args: Arguments) -> Value:
@@ -236,6 +233,17 @@ def _callable(vm: Machine, args: Arguments) -> Value:
         return vm.term("callable", value)
 
     return vm.each(_nth(vm, args, 0), one)
+
+
+def _filter(vm: Machine, args: Arguments) -> Value:
+    source = _nth(vm, args, 1)
+    if not isinstance(source, ListValue) or not _are_hooks(source):
+        return vm.term("call", names.external(vm, "builtins.filter"), *args)
+    kept = []
+    for guard, item in source.items:
+        test = item if _nth(vm, args, 0) is vm.none else calls.call(vm, _nth(vm, args, 0), Arguments([item]))
+        kept.append((vm.logic.both(guard, truth(vm, test)), item))
+    return containers.new_list(vm, kept, source.exact)
 
 
 def _map(vm: Machine, args: Arguments) -> Value:
@@ -305,6 +313,8 @@ HANDLERS: dict[str, Handler] = {
         vm, *(vm.term(op, _nth(vm, args, 0), _nth(vm, args, 1)) for op in ("//", "%"))
     ),
     "builtins.enumerate": _enumerate,
+    "builtins.eval": lambda vm, args: lookups.evaluated(vm, args),
+    "builtins.filter": _filter,
     "builtins.getattr": _getattr,
     "builtins.hasattr": _hasattr,
     "builtins.isinstance": _isinstance,
@@ -366,6 +376,9 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
         return expressions.concat(vm, [part for item in items for part in (receiver, item)][1:])
     if isinstance(receiver, Const):
         values = [constant(arg) for arg in args]
+        if isinstance(text, str) and name in _CUTS and values in (["."], [".", 1], [":"], [":", 1]):
+            cut = getattr(text, name)(values[0], *([1] if values[1:] and name.endswith("split") else []))
+            return containers.tuple_of(vm, *map(vm.const, cut))  # a dotted name is taken apart
         if isinstance(text, str) and name in _TEXT_METHODS and all(isinstance(value, str) for value in values):
             try:
                 return vm.const(getattr(text, name)(*values[:2]))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from resumelint.interpreter import calls, cells, lookups, objects, ordering, splits
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Kind
@@ -100,7 +102,7 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         return vm.each(key, lambda option: get_item(vm, base, option, changing, strict))
     if isinstance(base, External) and base.name == "os.environ" and constant(key) in _RANK_VARIABLES:
         return vm.rank
-    if entry := lookups.registered(vm, base, key):
+    if entry := lookups.registered(vm, base, key) or lookups.in_module(vm, base, key):
         return entry
     if isinstance(base, Object) and base.cls and base.cls.member("__getitem__"):
         return calls.call_method(vm, base, "__getitem__", Arguments([key]))
@@ -118,6 +120,8 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
         return _unknown_item(vm, base, key, strict)
     if not isinstance(key, Const) and not is_term(key, "slice") and (members := _few_objects(vm, base)):
         return vm.choice([(equal(vm, key, vm.const(index)), member) for index, member in enumerate(members)])
+    if isinstance(key, Term) and key.op == "slice" and (texts := _slice_of_texts(vm, base, key)):
+        return tuple_of(vm, *texts)
     if part := splits.part_of(vm, base, key):
         return part
     result = vm.term("item", base, key)
@@ -130,6 +134,13 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
     ):
         vm.emit(Kind.READ, base, result)
     return result
+
+
+def _slice_of_texts(vm: Machine, base: Value, key: Term) -> list[Value]:
+    texts = positions(vm, base) or []
+    bounds: list[Any] = [constant(each, "") for each in key.args]
+    known = all(type(each) is int or each is None for each in bounds) and bounds[2] is None
+    return texts[slice(*bounds)] if known and all(isinstance(constant(each), str) for each in texts) else []
 
 
 def _few_objects(vm: Machine, base: Value) -> list[Value]:
@@ -152,8 +163,6 @@ def _unknown_item(vm: Machine, base: DictValue, key: Value, strict: bool) -> Val
         spliced = [value for value in base.absorbed if isinstance(value, Term) and value.op == "spliced"]
         if len(spliced) == 1:
             return get_item(vm, spliced[0].args[0], key, strict=strict and len(base.absorbed) == 1)
-    elif entry := lookups.from_table(vm, base, key):
-        return entry
     elif 1 < len(base.entries) <= MAX_TABLE and not base.absorbed:
         # A table of factories or objects, chosen from by a setting.
         options = [
@@ -161,7 +170,7 @@ def _unknown_item(vm: Machine, base: DictValue, key: Value, strict: bool) -> Val
         ]
         if not any(isinstance(value, Const) for _, value in options):
             return vm.choice(options)
-    return vm.term("item", base, key)
+    return (None if isinstance(key, Const) else lookups.from_table(vm, base, key)) or vm.term("item", base, key)
 
 
 def set_item(vm: Machine, base: Value, key: Value, value: Value) -> None:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial, reduce
 from pathlib import Path
 
 import libcst as cst
 
-from resumelint.interpreter import calls, configs, containers, names
+from resumelint.interpreter import calls, configs, containers, names, objects
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
+from resumelint.libraries.flags import variable_for
 from resumelint.project.imports import ModuleLocation
 from resumelint.project.registries import Entry
 from resumelint.trace.events import Kind
+from resumelint.trace.truth import equal
 from resumelint.trace.values import (
     Arguments,
     Choice,
@@ -22,6 +25,7 @@ from resumelint.trace.values import (
     Function,
     Module,
     Object,
+    Term,
     Value,
     constant,
 )
@@ -32,13 +36,29 @@ Find = Callable[[str], Value | None]
 def by_name(vm: Machine, name: Value, find: Find) -> Value | None:
     """The code that a name stands for, if the name is a constant, an option with a default or set in a config."""
     text = constant(name, constant(_default(vm, name)))
-    found = configs.by_name(vm, name, find) or (find(text) if isinstance(text, str) else None)
-    return found if isinstance(found, Class | Function | Module | External) else None
+
+    def choose(chosen: str) -> Value | None:
+        found = find(chosen)
+        if not isinstance(found, Class | Function | Module | External):
+            return None
+        # Other tests of the option have to agree with the choice.
+        vm.record.assumed = vm.logic.both(vm.record.assumed, equal(vm, name, vm.const(chosen))) or vm.record.assumed
+        return found
+
+    return configs.by_name(vm, name, choose) or (choose(text) if isinstance(text, str) else None)
 
 
 def _default(vm: Machine, option: Value) -> Value | None:
-    notes = (each.given for each in vm.record.events if each.kind is Kind.NOTE and each.name == "default")
-    return next((given["default"] for given in notes if given and given["option"] is option), None)
+    """Its own, or that which an `ArgumentParser` gives to the option of its name."""
+    parsed = isinstance(option, Term) and option.op == "attr" and getattr(option.args[0], "model", None)
+    name = constant(option.args[1]) if isinstance(option, Term) and parsed else None
+    for note in (
+        each for each in vm.record.events if each.kind is Kind.NOTE and each.given and "default" in each.given
+    ):
+        flags = [variable_for(str(constant(each))) for each in note.args.positional] if note.args else []
+        if note.given and (note.given.get("option") is option or (note.name == "option" and name in flags)):
+            return note.given["default"]
+    return None
 
 
 def imported(vm: Machine, args: Arguments) -> Value:
@@ -48,6 +68,34 @@ def imported(vm: Machine, args: Arguments) -> Value:
         return by_name(vm, name, lambda text: names.resolve(vm, text)) or vm.unseen(None, args, "import")
 
     return vm.each(next(iter(args), Value()), one)
+
+
+def attribute(vm: Machine, module: Value, name: Value) -> Value | None:
+    """`getattr(module, name)`."""
+    is_module = isinstance(module, Module | External)
+    return by_name(vm, name, partial(objects.get_attribute, vm, module)) if is_module else None
+
+
+def in_module(vm: Machine, module: Value, name: Value) -> Value | None:
+    """`module.__dict__[name]`, `globals()[name]` or `sys.modules[name]`."""
+    if isinstance(module, External) and module.name == "sys.modules":
+        is_own = name is names.lookup(vm, "__name__")
+        return own_module(vm) if is_own else by_name(vm, name, lambda text: names.resolve(vm, text))
+    return attribute(vm, module, name) if isinstance(module, Module) else None
+
+
+def own_module(vm: Machine) -> Module:
+    return Module("", ModuleLocation(vm.frame.file.path, ()))
+
+
+def evaluated(vm: Machine, args: Arguments) -> Value:
+    """`eval` of a name."""
+
+    def find(text: str) -> Value:
+        first, *rest = text.split(".")
+        return reduce(partial(objects.get_attribute, vm), rest, names.lookup(vm, first))
+
+    return by_name(vm, next(iter(args), Value()), find) or vm.term("call", names.external(vm, "builtins.eval"), *args)
 
 
 def from_table(vm: Machine, table: DictValue, key: Value) -> Value | None:

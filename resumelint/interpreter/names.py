@@ -192,6 +192,8 @@ def member(vm: Machine, module: Module | External, name: str) -> Value:
     full = f"{module.name}.{name}"
     if isinstance(module, External) or vm.models.names(vm.models.canonical(full)):
         return vm.const(math.inf) if vm.models.canonical(full) == "math.inf" else external(vm, full)
+    if name == "__dict__":
+        return module  # whose items are its attributes
     found = _defined_in(vm, module, name) or _submodule(vm, module, name)
     return found or vm.term("attr", module, vm.const(name))
 

@@ -19,6 +19,7 @@ _MAX_HOPS = 50
 """Re-exports of one name."""
 _LONGEST_CHAIN = 9
 _IMPORTING = frozenset(word for name in IMPORTERS for word in name.split("."))
+_OWN_NAMES = ("globals", "eval", "sys.modules")
 _WHOLE = "<whole>"
 _OF_STATE = Effect.CAPTURE | Effect.RESTORE | Effect.SET_EPOCH
 
@@ -45,6 +46,7 @@ class Graph:
         self.effects = summaries.effects
         self._importer_for = importer_for
         self._finder = ModuleFinder(summaries.workspace)
+        self._list = summaries.workspace.names
         self._sources: dict[tuple[ModuleLocation, _Chain], frozenset[_Name]] = {}
         self._lead_nowhere: dict[Effect, set[Part]] = {}
         self.registries = Registries(summaries.workspace, self)
@@ -114,12 +116,24 @@ class Graph:
         return {Part(path, file.on_import), *(found for each in names for found in self._parts(each))}
 
     def _imported_by_name(self, part: Part) -> Iterator[_Name]:
-        """What its texts name, in a file that imports by name."""
+        """What a module that is taken as a whole imports, and what texts name in a file that imports by name."""
         file = self.file(part.path)
-        if not file.bound.keys().isdisjoint(_IMPORTING):
-            for text in part.summary.words:
-                path = tuple(text.replace(":", ".").split("."))
-                yield from self._imported(part.path, Import(0, path, path[-1]), (), 0) or () if path[1:] else ()
+        if part.summary is file.whole:
+            starred = (name for each in self._star_imports(part.path) for name in self._offered(each))
+            yield from (each for name in (*file.bound, *starred) for each in self._meanings(part.path, name))
+        for text in () if file.bound.keys().isdisjoint(_IMPORTING) else part.summary.words:
+            path = tuple(text.replace(":", ".").split("."))
+            if path[1:] and path[-1]:
+                yield from self._imported(part.path, Import(0, path, path[-1]), (), 0) or ()
+            elif path[1:] and part.summary is not file.on_import:  # f"trainers.{name}"
+                yield from self._modules_in(part.path, path[:-1])
+
+    def _modules_in(self, importing: Path, package: _Chain) -> Iterator[_Name]:
+        module = self._importer_for(importing).top(package[0], importing)
+        for name in package[1:]:
+            module = self._finder.child(module, name) if module else None
+        for folder in module.folders if module else ():
+            yield from (_Name(folder / name, (_WHOLE,)) for name in self._list(folder) if name.endswith(".py"))
 
     def _find_called(self, part: Part) -> list[Part]:
         """A function that it only names may be called by whoever gets it. A class is named for many other reasons."""
@@ -158,7 +172,11 @@ class Graph:
         """What a dotted name may stand for in this file."""
         file, chain = self.file(path), tuple(name.split(".")[:_LONGEST_CHAIN])
         found = (
-            {_Name(path, chain)} if chain[0] in file.named else {_Name(path, (_WHOLE,))} if name == "globals" else set()
+            {_Name(path, chain)}
+            if chain[0] in file.named
+            else {_Name(path, (_WHOLE,))}
+            if name in _OWN_NAMES
+            else set()
         )
         for each in file.bound.get(chain[0], ()):
             found |= self._imported(path, each, chain[1:], 0) or set()

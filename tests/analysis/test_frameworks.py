@@ -81,6 +81,13 @@ def test_an_unknown_name_leads_only_to_a_class_that_all_others_extend(understand
     "main",
     [
         "importlib.import_module('jobs.plain').Job().run()",
+        "def go(name):\n    importlib.import_module(f'jobs.{name}').Job().run()\ngo('plain')",
+        "*path, name = 'jobs.plain.Job'.split('.')\ngetattr(importlib.import_module('.'.join(path)), name)().run()",
+        "from jobs.plain import Job\nglobals()[os.getenv('JOB', 'Job')]().run()",
+        "from jobs.plain import Job\neval(os.getenv('JOB', 'Job'))().run()",
+        "from jobs.plain import Job\ngetattr(sys.modules[__name__], 'Job')().run()",
+        "import argparse\nfrom jobs import plain\nparser = argparse.ArgumentParser()\n"
+        "parser.add_argument('--job', default='Job')\nplain.__dict__[parser.parse_args().job]().run()",
         "import pydoc\npydoc.locate(os.getenv('JOB', 'jobs.plain.Job'))().run()",
         "from jobs.plain import Job\n{'only': Job}[sys.argv[1]]().run()",
         "from jobs.plain import Job\ndef go(job: Job):\n    job.run()\ngo(getattr(sys.modules, sys.argv[1])())",
@@ -132,3 +139,34 @@ def test_keywords_become_attributes_through_the_instance_dict(understand):
     """
     restore = RESTORE.replace("scheduler.load", "Parts(rate=scheduler).rate.load")
     understand(script(head, restore=restore))
+
+
+def test_other_tests_of_an_option_agree_with_the_class_that_its_default_names(understand):
+    head = """
+    def cosine(optimizer):
+        return torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 100)
+    kind = os.getenv("RATE", "cosine")
+    """
+    build = BUILD.replace("torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 100)", "globals()[kind](optimizer)")
+    understand(
+        script(head, build=build, restore=RESTORE.replace("scheduler.load", "kind == 'cosine' and scheduler.load"))
+    )
+
+
+@pytest.mark.parametrize("hooks", ["sorted(hooks, key=lambda hook: hook.rank)", "filter(None, hooks)"])
+def test_hooks_are_called_by_name_in_any_order(understand, hooks):
+    head = """
+    class Quiet:
+        rank = 1
+        def resumed(self, saved):
+            pass
+    class Rate(Quiet):
+        def resumed(self, saved):
+            scheduler.load_state_dict(saved["scheduler"])  # scheduler
+            pass
+    hooks = [Quiet(), Rate()]
+    """
+    called = f"[getattr(hook, 'resumed')(saved) for hook in {hooks}]"
+    understand(
+        script(head, restore=RESTORE.replace('scheduler.load_state_dict(saved["scheduler"])  # scheduler', called))
+    )
