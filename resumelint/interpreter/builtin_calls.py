@@ -7,6 +7,7 @@ from collections.abc import Callable
 from resumelint.interpreter import (
     assignments,
     calls,
+    configs,
     containers,
     defaults,
     expressions,
@@ -388,6 +389,8 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
     if isinstance(receiver, Object) and not receiver.opaque:
         return iteration.iterator(vm, receiver) if name == "__iter__" and not receiver.cls else None
     if name in ("get", "pop") and args.positional and isinstance(constant(args.positional[0]), str):
+        if name == "pop" and len(list(args)) == 1:  # it raises where the key is missing
+            return containers.get_item(vm, receiver, args.positional[0], strict=False)
         return _get(vm, receiver, args.positional[0], args.keywords.get("default") or _nth(vm, args, 1))
     if name == "update" and _is_parameter_group(receiver):
         containers.update(vm, receiver, _dict(vm, args))
@@ -416,4 +419,6 @@ def _get(vm: Machine, receiver: Value, key: Value, default: Value) -> Value:
     # A setting that may be absent is still that setting; only of a checkpoint do we later learn the keys.
     if not receiver.tracked and isinstance(default, Const) and not isinstance(receiver, Object):
         return defaults.note(vm, containers.get_item(vm, receiver, key, strict=False), default)
+    if configs.has_section(vm, receiver, key):
+        return containers.get_item(vm, receiver, key, strict=False)
     return containers.get_or(vm, receiver, key, default)

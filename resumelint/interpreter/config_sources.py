@@ -17,7 +17,6 @@ from resumelint.source.limits import UnreadableError
 from resumelint.trace.events import Place
 from resumelint.trace.values import Choice, Loaded, Term, Value, constant, descendants
 
-MAX_CANDIDATES = 200
 YAML = (".yaml", ".yml")
 _SUFFIXES = {"json": (".json",), "yaml": YAML}
 _JOINS = {"concat": "", "+": "", "path": "", "/": "/"}
@@ -91,7 +90,7 @@ def composed(vm: Machine, place: Place, folder: Value | None, name: Value | None
 
 
 def _fitting(vm: Machine, place: Place, pattern: str, suffixes: tuple[str, ...]) -> list[Path]:
-    """A relative path may start at the script or at any folder above it, up to the project's root."""
+    """A relative path may start at the script or at any folder above it, up to the root. The nearest come first."""
     workspace, root, script = vm.project.workspace, vm.project.importer.root, place.frame.file.path
     tail = pattern.lstrip("*/")
     if "*" not in tail and not pattern.startswith("/"):
@@ -101,10 +100,7 @@ def _fitting(vm: Machine, place: Place, pattern: str, suffixes: tuple[str, ...])
                 return [path]
     wanted = "*" + "/".join(part for part in tail.split("/") if part not in (".", ".."))
     found = [path for path in configs.under(workspace, root, suffixes) if fnmatchcase(path.as_posix(), wanted)]
-    if len(found) > MAX_CANDIDATES:
-        vm.budget.gaps.append((f"of the {len(found)} configs that this may read, {MAX_CANDIDATES} were tried", place))
-        found.sort(key=lambda path: -len(os.path.commonpath([path, script])))
-    return found[:MAX_CANDIDATES]
+    return sorted(found, key=lambda path: -len(Path(os.path.commonpath([path, script])).parts))
 
 
 def _pattern(vm: Machine, path: Value | None, place: Place, depth: int = 0) -> str:

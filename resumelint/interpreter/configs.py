@@ -25,6 +25,7 @@ from resumelint.trace.values import (
     External,
     Function,
     ListValue,
+    Loaded,
     Module,
     Partial,
     Term,
@@ -32,6 +33,7 @@ from resumelint.trace.values import (
     constant,
 )
 
+MAX_CANDIDATES = 200
 _TEXT_METHODS = ("split", "rsplit", "partition", "rpartition", "lower", "upper", "strip", "replace", "capitalize")
 _CODE = (Class, Function, Partial, Module, External)
 
@@ -68,7 +70,12 @@ def first_text(node: Node, key: str) -> Text | None:
 
 def known(vm: Machine, value: Value) -> Node:
     """What the configs that are already settled on have for this value."""
-    return _Reading(vm, {}).of(value)
+    return _Reading(vm, {}, looks_at_loads=False).of(value)
+
+
+def has_section(vm: Machine, value: Value, key: Value) -> bool:
+    """A config has a mapping under this key, so the default of `value.get(key, {})` is not what builds the run."""
+    return isinstance(child(known(vm, value), constant(key)), dict)
 
 
 def _consult(vm: Machine, value: Value, answer: Callable[[Node], Text | None]) -> Node:
@@ -77,7 +84,10 @@ def _consult(vm: Machine, value: Value, answer: Callable[[Node], Text | None]) -
     if answer(node := reading.of(value)):
         return node
     for source in reading.unsettled:
-        nodes = {path: _Reading(vm, {source: path}).of(value) for path in source.candidates}
+        if len(source.candidates) > MAX_CANDIDATES:
+            reason = f"of the {len(source.candidates)} configs that this may read, only {MAX_CANDIDATES} are tried"
+            vm.budget.gaps.append((reason, source.place))
+        nodes = {path: _Reading(vm, {source: path}).of(value) for path in source.candidates[:MAX_CANDIDATES]}
         answers = {path: text.value for path, each in nodes.items() if (text := answer(each))}
         if answers:
             votes, read = Counter(answers.values()), vm.project.workspace.read_bytes
@@ -90,8 +100,10 @@ def _consult(vm: Machine, value: Value, answer: Callable[[Node], Text | None]) -
 class _Reading:
     """Works a term out on the data of configs. None is unknown."""
 
-    def __init__(self, vm: Machine, trying: dict[Source, Path]) -> None:
+    def __init__(self, vm: Machine, trying: dict[Source, Path], looks_at_loads: bool = True) -> None:
         self._vm, self._trying = vm, trying
+        self._looks_at_loads = looks_at_loads
+        """Most JSON and YAML files that a script loads name no class, and are not worth a search."""
         self._known: dict[Value, Node] = {}
         self.unsettled: list[Source] = []
 
@@ -102,6 +114,8 @@ class _Reading:
         return self._known[value]
 
     def _work_out(self, value: Value) -> Node:
+        if isinstance(value, Loaded) and not self._looks_at_loads and value not in self._vm.configs:
+            return None
         if source := config_sources.of(self._vm, value):
             path = self._trying.get(source, source.chosen)
             self.unsettled += [] if path else [source]

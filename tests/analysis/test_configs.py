@@ -97,6 +97,20 @@ def test_of_several_configs_the_message_names_one(lint):
     assert finding.message.endswith("(with the config `deep/c.yaml`)")
 
 
+def test_a_key_that_is_popped_names_the_class(lint):
+    script = by_target("yaml.safe_load(open(args.usual))").replace('node["target"]', 'node.pop("target")')
+    files = {"train.py": script, "conf/run.yaml": TARGET + "  params: {use_buffers: true}\n"}
+    assert names(lint(files)) == ["ema-not-saved"]
+
+
+def test_the_candidates_are_bounded(lint, monkeypatch):
+    monkeypatch.setattr("resumelint.interpreter.configs.MAX_CANDIDATES", 2)
+    files = {"a.yaml": "a: 1", "b.yaml": "b: 1", "c.yaml": TARGET}
+    report = lint({"train.py": by_target("yaml.safe_load(open(args.given))"), **files})
+    assert names(report) == []
+    assert any("of the 3 configs" in gap.reason for run in report.runs for gap in run.gaps)
+
+
 def test_editing_a_config_renews_the_cached_result(lint):
     files = {"conf/run.yaml": "defaults: [shadow: mean]\n", "conf/shadow/mean.yaml": f"_target_: {AVERAGE}\n"}
     assert names(lint({"train.py": HYDRA, **files})) == ["ema-not-saved"]
