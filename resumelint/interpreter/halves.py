@@ -11,7 +11,8 @@ from resumelint.interpreter import calls, entries, names, objects, storage
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.project import starts
 from resumelint.project.effects import Effect
-from resumelint.project.graph import Part
+from resumelint.project.graph import Graph, Part
+from resumelint.project.summary import Summary
 from resumelint.source.syntax import ParsedFile
 from resumelint.trace.events import Frame
 from resumelint.trace.logic import ALWAYS
@@ -37,16 +38,29 @@ def walks(project: Codebase, file: ParsedFile, effect: Effect, known: Collection
         for name, definition in graph.file(path).definitions.items():
             own = [definition.summary] if definition.bases is None else definition.members.values()
             if any(starts.is_half(graph, Part(path, each), SAVES | LOADS) for each in own):
-                for method, each in _functions(names.lookup(vm, name)).items():
-                    if each.node not in known and starts.is_half(
-                        graph, Part(each.closure.file.path, each.summary), effect
-                    ):
-                        found.append((name, method))
+                members = _functions(names.lookup(vm, name))
+                found.extend(
+                    (name, each) for each in _halves(graph, members, effect) if members[each].node not in known
+                )
 
     entries.walk(project, Frame(file, on_demand=True), "", False, find)
     if len(found) > MAX_HALVES:
         return None
     return [half for name, method in found for half in _walk(project, file, name, method)]
+
+
+def _halves(graph: Graph, members: dict[str, Function], effect: Effect) -> list[str]:
+    """Those that have the effect; and those that join a method which reads a file to one which restores from it."""
+    parts = {name: Part(each.closure.file.path, each.summary) for name, each in members.items()}
+    named = "load_state_dict" if effect is LOADS else ""  # it may restore nothing but numbers
+    found = [name for name, part in parts.items() if starts.is_half(graph, part, effect) or (named and name == named)]
+    readers = {name for name, part in parts.items() if part.summary.effects & (Effect.LOAD | Effect.READ)}
+
+    def joins(summary: Summary) -> bool:
+        called = summary.own_reads & summary.methods
+        return bool(called & readers) and len(called & {*found, *readers}) > 1 and not summary.effects & starts.TRAINS
+
+    return [name for name, part in parts.items() if name in found or (Effect.LOAD in effect and joins(part.summary))]
 
 
 def _functions(definition: Value) -> dict[str, Function]:

@@ -26,6 +26,7 @@ def judge_pairs(
     project: Codebase, file: ParsedFile, walked: Sequence[tuple[Machine, list[Run]]], codes: frozenset[str]
 ) -> list[RunResult]:
     """`walked` are the walks in search of a loop. What they have shown in full is not walked again."""
+    summary = project.summaries.file(file)
     walks, known = list[Walk](), set[object]()
     for vm, runs in walked:
         resumed = frozenset(root for run in runs for root in run.loaded)
@@ -35,9 +36,10 @@ def judge_pairs(
         known |= vm.walked if resumed else set(vm.stack)
     own = halves.walks(project, file, halves.SAVES, known) or []
     walks += _finished(own)
-    if not any(map(checkpoints_in, walks)):
+    if not any(checkpoints_in(walk, summary) for walk in walks):
         return []
-    loaders = halves.walks(project, file, halves.LOADS, known | {start.node for _, _, start in own})
+    is_followed = not own and any(walk.resumed for walk in walks)
+    loaders = [] if is_followed else halves.walks(project, file, halves.LOADS, known | {each[2].node for each in own})
     if loaders is None:
         return []  # with only some of them, what the others restore would seem lost
     walks += _finished(loaders)
@@ -45,7 +47,7 @@ def judge_pairs(
     spent = [vm for vm in (*(each[0] for each in walked), *(each[0] for each in own)) if vm.budget.exhausted]
     unfinished = (place.frame.function for vm in spent for place in vm.place.callers())
     cut_short = {word for each in unfinished if each for word in each.summary.words}
-    results = [_result(pair, codes, cut_short) for pair in find_pairs(walks, project.summaries.file(file))]
+    results = [_result(pair, codes, cut_short) for pair in find_pairs(walks, summary)]
     for vm, _, _ in own:
         discard(vm)
     return list(dict.fromkeys(results))
@@ -53,7 +55,9 @@ def judge_pairs(
 
 def _finished(own: list[halves.Half]) -> list[Walk]:
     return [
-        Walk(freeze(vm), cls, start.node, frozenset(vm.walked)) for vm, cls, start in own if not vm.budget.exhausted
+        Walk(freeze(vm), cls, start.node, frozenset(vm.walked), name=start.name)
+        for vm, cls, start in own
+        if not vm.budget.exhausted
     ]
 
 

@@ -15,6 +15,7 @@ _ROLES = {
 _PROGRESS = re.compile(
     r"((start|last|cur|curr|current|global|next|train|completed) )?(epoch|step|iter|iteration|itr|it)"
 )
+_COUNT = re.compile(r"(epoch|step|iter|iteration|update|batch|batches)s?")
 _BEST = re.compile(r"best( (?!epoch|step|iter|path|model|state|ckpt|checkpoint|file)\w+)+")
 
 
@@ -28,7 +29,12 @@ def role_of_state(key: str) -> str:
     return next((role for role, pattern in _ROLES.items() if any(map(pattern.fullmatch, words))), "")
 
 
-def role_of_number(key: str) -> str:
-    """`counter` for how far training has come, `best` for a record score, and otherwise nothing."""
+def role_of_number(key: str, advances: bool = False) -> str:
+    """`counter` for how far training has come, `best` for a record score, and otherwise nothing.
+
+    `num_steps` may as well be a setting, so it takes a value that is seen to advance.
+    """
+    if advances and any(map(_COUNT.fullmatch, _words(key))):
+        return "counter"
     words = " ".join(_words(key))
     return "counter" if _PROGRESS.fullmatch(words) else "best" if _BEST.fullmatch(words) else ""

@@ -11,6 +11,8 @@ from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.project.summary import Definition
 
 TRAINS = Effect.STEP | Effect.TRAINER | Effect.WRITE_DATA
+MAX_HALF_WORK = 16
+"""A function that computes more, and only leads to a save or a restore, is set-up code and dear to walk."""
 _RESTORES = Effect.RESTORE | Effect.LOAD | Effect.READ | Effect.TRAINER
 _RUNS = (Effect.STEP | Effect.LOOP, Effect.TRAINER | Effect.FIT)
 _ALONE = (Effect.WRITE_DATA, Effect.RESTORE | Effect.POSITION)
@@ -84,4 +86,6 @@ def is_half(graph: Graph, part: Part, effect: Effect) -> bool:
     """The function may be the saver or the loader of a pair: it has the effect, or leads to it and not to training."""
     if part.summary.effects & effect:
         return True
+    if part.summary.work > MAX_HALF_WORK:
+        return False
     return graph.leads_to([part], effect & ~Effect.LOAD) and not graph.leads_to([part], TRAINS)

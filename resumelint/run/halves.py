@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from resumelint.project.key_roles import role_of_number, role_of_state
@@ -19,6 +19,7 @@ from resumelint.trace.values import (
     Object,
     Snapshot,
     Term,
+    Turn,
     Value,
     constant,
     descendants,
@@ -82,20 +83,29 @@ class Reading:
         return next(uses, next(iter(found.values()), None) if computed else None)
 
 
-def writings(trace: Trace) -> Iterator[Writing]:
+def writings(trace: Trace, advanced: Collection[str]) -> Iterator[Writing]:
+    """`advanced` are the attributes that something adds to."""
     for save in trace.events:
-        if save.kind is Kind.SAVE and save.has_snapshot and not save.traits & {"managed", "registry"}:
-            entries = {each: _written(each) for each in save.entries if each.keys and not isinstance(each.value, Const)}
+        if save.kind is Kind.SAVE and not is_text(save) and not save.traits & {"managed", "registry"}:
+            entries = {
+                each: _written(each, advanced)
+                for each in save.entries
+                if each.keys and not isinstance(each.value, Const)
+            }
             counts = [_without_offset(each.value) for each, found in entries.items() if found.role == "counter"]
             numbered = not set(descendants(save.path or Value())).isdisjoint(counts)
             yield Writing(save, list(entries.values()), numbered)
 
 
-def _written(entry: Entry) -> Written:
+def _written(entry: Entry, advanced: Collection[str]) -> Written:
     keys, value = _leading_text(entry.keys), entry.value
+    if role_of_state(" ".join(keys)):  # it may be copied or converted on its way
+        parts = descendants(value, lambda each: isinstance(each, Turn | Carried))
+        value = next((each for each in parts if isinstance(each, Snapshot)), value)
     if not isinstance(value, Snapshot):
         attribute = _attribute(_without_offset(value))
-        role = role_of_number(keys[-1]) if keys and keys == entry.keys else ""
+        advances = attribute in advanced or any(isinstance(each, Turn | Carried) for each in descendants(value))
+        role = role_of_number(keys[-1], advances) if keys and keys == entry.keys else ""
         return Written(keys, attribute or "".join(keys[-1:]), role, attribute, entry.place, is_state=False)
     receiver = value.event.place.callee.removesuffix(".state_dict")
     name = receiver if receiver != value.event.place.callee and keys == entry.keys else "".join(keys[-1:]) or receiver
@@ -173,7 +183,8 @@ def _options(value: Value) -> Iterator[Value]:
 
 def _given_root(value: Value) -> Value | None:
     """The parameter, attribute or result of unseen code that the value is an item of."""
-    if any(isinstance(each, Loaded | Snapshot) for each in owners(value)):
+    *_, origin = owners(value)
+    if isinstance(origin, Loaded | Snapshot | Const | DictValue) or is_term(origin, "delegated"):
         return None
     items = [each.args for each in owners(value) if isinstance(each, Term) and each.op == "item"]
     return next((base for base, key in reversed(items) if isinstance(constant(key), str)), None)

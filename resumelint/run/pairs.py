@@ -25,6 +25,8 @@ class Walk:
     entered: frozenset[object] = frozenset()
     resumed: frozenset[Value] = frozenset()
     """The checkpoints that its runs resume from."""
+    name: str = ""
+    """That of the function that it began in."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +40,10 @@ class Pair:
     """Those of them that are proved not to come back."""
 
 
-def checkpoints_in(walk: Walk) -> list[Writing]:
+def checkpoints_in(walk: Walk, file: FileSummary) -> list[Writing]:
     """What it writes that is for a resume, and more than an export of weights."""
-    return [each for each in writings(walk.trace) if any(entry.role in _ONLY_FOR_TRAINING for entry in each.entries)]
+    found = writings(walk.trace, file.whole.increments)
+    return [each for each in found if any(entry.role in _ONLY_FOR_TRAINING for entry in each.entries)]
 
 
 def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
@@ -48,7 +51,7 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
     # What a helper hands back is judged by what its callers do with it.
     read = [(walk, each) for walk, each in read if not (each.escapes and any(_calls(o, walk, each) for o in read))]
     for walk in walks:
-        for writing in checkpoints_in(walk):
+        for writing in checkpoints_in(walk, file):
             fitting = [(other, each) for other, each in read if any(map(each.use_of, writing.entries))]
             own = [(other, each) for other, each in fitting if _are_related(walk.owner, other.owner)]
             resuming = [each for other, each in own if _resumes(writing, each, other, True)]
@@ -84,6 +87,8 @@ def _resumes(writing: Writing, reading: Reading, walk: Walk, same_class: bool) -
     restored = {entry.role for entry, use in uses if entry.is_state and use.kind is Kind.RESTORE}
     if restored.intersection(_ONLY_FOR_TRAINING):
         return same_class or len({entry.keys for entry, _ in uses}) > 1
+    if same_class and writing.save.name == "state_dict" and walk.name == "load_state_dict":
+        return True
     if reading.root in walk.resumed:
         return bool(restored) and len({entry.keys for entry, _ in uses}) > 1
     counts = [use for entry, use in uses if entry.role == "counter"]
@@ -119,11 +124,11 @@ def _judge(writing: Writing, resuming: list[Reading], pool: list[Reading], file:
         unused = [entry for entry in unused if entry.keys]  # a computed key may be any of these
     lost = [entry for entry in unused if entry.role in _STATE]
     # Whoever hands a loader the dict may take the numbers out itself, unless the dict is an object's own state.
-    if writing.save.name == "state_dict" or all(isinstance(each.root, Loaded) for each in resuming):
+    if writing.save.name == "state_dict" or any(isinstance(each.root, Loaded) for each in resuming):
         lost += [entry for entry in unused if not entry.is_state and _is_lost_number(entry, writing, back, pool, file)]
     first = min((use for each in resuming for use in each.used.values()), key=lambda use: use.kind is not Kind.RESTORE)
     shown = [(entry, use) for entry, use in uses.items() if entry.role or entry in lost]
-    is_open = any(each.escapes for each in pool) or any(_is_shared(each) for each in resuming)
+    is_open = any(each.escapes for each in pool) or all(map(_is_shared, resuming))
     return Pair(writing.save, first.place, shown, [] if is_open else lost)
 
 
