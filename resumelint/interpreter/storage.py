@@ -176,6 +176,8 @@ def load(vm: Machine, loader: Value | None, path: Value | None, traits: frozense
 
 
 def _save(call: Invocation) -> Value:
+    if call.name.startswith("yaml.") and not (call.find("path") or "stream" in call.args.keywords):
+        return _serialise(call)  # given no file, it returns the text
     event = save(call.vm, call.receiver, call.get("data"), call.find("path"), call.model.traits)
     event.name, event.model = call.name, call.model
     return Value()

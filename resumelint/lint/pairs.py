@@ -11,11 +11,13 @@ from resumelint.interpreter import halves
 from resumelint.interpreter.discard import discard
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Codebase, Machine
+from resumelint.project import starts
 from resumelint.results import RunResult, RunSummary, StateRow
 from resumelint.run.halves import Written
 from resumelint.run.pairs import Pair, Walk, checkpoints_in, find_pairs
 from resumelint.run.run import Run
 from resumelint.source.syntax import ParsedFile
+from resumelint.source.text import UnreadableError
 from resumelint.trace.events import Event, Kind
 
 _CODES = {"counter": "RSM401", "best": "RSM404"}
@@ -36,14 +38,20 @@ def judge_pairs(
         known |= vm.walked if resumed else set(vm.stack)
     own = halves.walks(project, file, halves.SAVES, known) or []
     walks += _finished(own)
+    files = [file]
+    if not any(checkpoints_in(walk, summary) for walk in walks) and not any(walk.resumed for walk in walks):
+        files += _partners(project, file)
+        others = [half for each in files[1:] for half in halves.walks(project, each, halves.SAVES, known) or ()]
+        walks, own = walks + _finished(others), own + others
     if not any(checkpoints_in(walk, summary) for walk in walks):
         return []
     is_followed = not own and any(walk.resumed for walk in walks)
-    loaders = [] if is_followed else halves.walks(project, file, halves.LOADS, known | {each[2].node for each in own})
-    if loaders is None:
-        return []  # with only some of them, what the others restore would seem lost
-    walks += _finished(loaders)
-    own += loaders
+    known |= {start.node for _, _, start in own}
+    for each in () if is_followed else files:
+        loaders = halves.walks(project, each, halves.LOADS, known)
+        if loaders is None:
+            return []  # with only some of them, what the others restore would seem lost
+        walks, own = walks + _finished(loaders), own + loaders
     spent = [vm for vm in (*(each[0] for each in walked), *(each[0] for each in own)) if vm.budget.exhausted]
     unfinished = (place.frame.function for vm in spent for place in vm.place.callers())
     cut_short = {word for each in unfinished if each for word in each.summary.words}
@@ -51,6 +59,15 @@ def judge_pairs(
     for vm, _, _ in own:
         discard(vm)
     return list(dict.fromkeys(results))
+
+
+def _partners(project: Codebase, file: ParsedFile) -> list[ParsedFile]:
+    folder = file.path.parent
+    neighbours = (folder / name for name in project.workspace.names(folder) if name.endswith(".py"))
+    try:
+        return [project.workspace.parse(path) for path in starts.partners(project.graph, file.path, neighbours)]
+    except UnreadableError:
+        return []  # it is reported if it is checked itself
 
 
 def _finished(own: list[halves.Half]) -> list[Walk]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Graph, Part, spread
 from resumelint.project.key_roles import role_of_number, role_of_state
-from resumelint.project.summary import Definition
+from resumelint.project.summary import Definition, FileSummary
 
 TRAINS = Effect.STEP | Effect.TRAINER | Effect.WRITE_DATA
 MAX_HALF_WORK = 16
@@ -89,3 +89,20 @@ def is_half(graph: Graph, part: Part, effect: Effect) -> bool:
     if part.summary.work > MAX_HALF_WORK:
         return False
     return graph.leads_to([part], effect & ~Effect.LOAD) and not graph.leads_to([part], TRAINS)
+
+
+def partners(graph: Graph, path: Path, neighbours: Iterable[Path]) -> list[Path]:
+    """The files that may write what this one restores: they take state, and know most of its keys.
+
+    One that trains is left out. It is an entry point itself, and its walk comes to the loader that it uses.
+    """
+    whole = graph.file(path).whole
+    keys = {word for word in whole.words if role_of_state(word) or role_of_number(word)}
+
+    def fits(other: FileSummary) -> bool:
+        is_saver = Effect.CAPTURE in other.whole.effects and not other.whole.effects & TRAINS
+        is_script = (other.on_import.effects | other.on_start.effects) & Effect.RESTORE
+        return is_saver and not is_script and 2 * len(keys & other.whole.words) > len(keys)
+
+    is_loader = Effect.RESTORE in whole.effects and Effect.CAPTURE not in whole.effects and len(keys) > 1
+    return [each for each in neighbours if each != path and fits(graph.file(each))] if is_loader else []

@@ -260,6 +260,9 @@ class Checkpoints:
             options = self._timeline.values(read) if isinstance(read, Term | Choice) and has_item(read) else []
             for origin in filter(None, map(self._item, options)):
                 used.setdefault(origin.root, set()).add(origin.keys[0])
+        starts = (loop.turn.first for loop in self._timeline.trace.loops if loop.turn)
+        for origin in (each for start in starts for each in self.origins(start) if each.keys):
+            used.setdefault(origin.root, set()).add(origin.keys[0])
         return used
 
     def _item(self, value: Value) -> Origin | None:

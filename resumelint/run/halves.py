@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.run.checkpoints import is_text
@@ -85,6 +85,7 @@ class Reading:
 
 def writings(trace: Trace, advanced: Collection[str]) -> Iterator[Writing]:
     """`advanced` are the attributes that something adds to."""
+    yield from _in_own_files([event for event in trace.events if event.kind is Kind.SAVE])
     for save in trace.events:
         if save.kind is Kind.SAVE and not is_text(save) and not save.traits & {"managed", "registry"}:
             entries = {
@@ -95,6 +96,16 @@ def writings(trace: Trace, advanced: Collection[str]) -> Iterator[Writing]:
             counts = [_without_offset(each.value) for each, found in entries.items() if found.role == "counter"]
             numbered = not set(descendants(save.path or Value())).isdisjoint(counts)
             yield Writing(save, list(entries.values()), numbered)
+
+
+def _in_own_files(saves: list[Event]) -> Iterator[Writing]:
+    """Objects that are each saved to a file of their own are one checkpoint, with their attributes for keys."""
+    bare = [
+        (save, each) for save in saves for each in save.entries if not each.keys and isinstance(each.value, Snapshot)
+    ]
+    found = [(save, _written(each, ())) for save, each in bare if save.path]
+    if entries := [replace(each, keys=(f".{each.attribute}",)) for _, each in found if each.attribute]:
+        yield Writing(found[0][0], entries, is_numbered=False)
 
 
 def _written(entry: Entry, advanced: Collection[str]) -> Written:
@@ -138,14 +149,17 @@ def _attributes(value: Value) -> str:
     return " ".join(map(_attribute, owners(value)))
 
 
-def readings(trace: Trace) -> list[Reading]:
-    """One for each file that is loaded, and for each other dict from whose items something is restored."""
+def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
+    """One for each file that is loaded, and for each other dict from whose items something is restored.
+
+    `parameters` are known to be such dicts.
+    """
     restores = [event for event in trace.events if event.kind is Kind.RESTORE]
     roots = [event.value for event in trace.events if event.kind is Kind.LOAD and event.value]
     side_files = {root for root in roots if isinstance(root, Loaded) and is_text(root.event)}
     given = (each for event in restores if event.value for each in _options(event.value))
     roots += filter(None, map(_given_root, given))
-    found = {root: Reading(root) for root in roots}
+    found = {root: Reading(root) for root in (*roots, *parameters)}
     changed = {_attribute(event.subject or Value()) for event in restores}
     for event in trace.events if found else ():
         is_local = event.cell is not None and isinstance(event.cell.owner, Frame) and bool(event.cell.owner.function)
@@ -160,7 +174,18 @@ def readings(trace: Trace) -> list[Reading]:
         reading.escapes |= isinstance(reading.root, Loaded) and _fills_in_place(reading.root.event)
         others = (found[each] for each in side_files if each is not reading.root)
         reading.has_other_progress = parses or any(each.used or each.named or each.escapes for each in others)
-    return list(found.values())
+    return [*found.values(), *_from_own_files(found, restores)]
+
+
+def _from_own_files(found: dict[Value, Reading], restores: list[Event]) -> Iterator[Reading]:
+    """The other half of `_in_own_files`. A file that goes anywhere else may be that of any object."""
+    whole = {root: each for root, each in found.items() if isinstance(root, Loaded) and not is_text(root.event)}
+    direct = {event: _attribute(event.subject or Value()) for event in restores if event.value in whole}
+    taken = [event.value for event, attribute in direct.items() if attribute and event.value]
+    if taken:
+        used: dict[Keys, Event] = {(f".{attribute}",): event for event, attribute in direct.items()}
+        escapes = any(each.escapes for root, each in whole.items() if root not in taken)
+        yield Reading(taken[0], used, escapes=escapes, changed=whole[taken[0]].changed)
 
 
 def _fills_in_place(load: Event) -> bool:

@@ -47,7 +47,7 @@ def checkpoints_in(walk: Walk, file: FileSummary) -> list[Writing]:
 
 
 def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
-    read = [(walk, reading) for walk in walks for reading in readings(walk.trace)]
+    read = [(walk, reading) for walk in walks for reading in readings(walk.trace, _own_state(walk))]
     # What a helper hands back is judged by what its callers do with it.
     read = [(walk, each) for walk, each in read if not (each.escapes and any(_calls(o, walk, each) for o in read))]
     for walk in walks:
@@ -59,6 +59,15 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
             resuming = resuming or [each for other, each in pool if _resumes(writing, each, other, False)]
             if resuming:
                 yield _judge(writing, resuming, _with_helpers(writing, resuming, [each for _, each in pool]), file)
+
+
+def _own_state(walk: Walk) -> list[Value]:
+    """What a `load_state_dict` is given."""
+    return [each.value for each in _parameters(walk)[1:2] if each.value and walk.name == "load_state_dict"]
+
+
+def _parameters(walk: Walk) -> list[Event]:
+    return [each for each in walk.trace.events if each.cell and each.place.statement is walk.start]
 
 
 def _with_helpers(writing: Writing, resuming: list[Reading], others: list[Reading]) -> list[Reading]:
@@ -94,7 +103,7 @@ def _resumes(writing: Writing, reading: Reading, walk: Walk, same_class: bool) -
     counts = [use for entry, use in uses if entry.role == "counter"]
     kept = any(use.kind is Kind.STORE and (same_class or use.subject in _holders(reading)) for use in counts)
     kept |= same_class and any(use.kind is Kind.SAVE for use in counts)  # handed back
-    takes_weights = any(entry.is_state for entry, _ in uses)
+    takes_weights = any(entry.is_state or use.kind is Kind.RESTORE for entry, use in uses)
     return takes_weights and bool(counts) and (kept or _has_optimizer(writing, walk))
 
 
@@ -109,7 +118,7 @@ def _has_optimizer(writing: Writing, walk: Walk) -> bool:
     optimizers = [entry for entry in writing.entries if entry.role == "optimizer"]
     names = {name for entry in optimizers for name in (entry.name, entry.attribute, *entry.keys)}
     events = walk.trace.events
-    given = (each.cell.name for each in events if each.cell and each.place.statement is walk.start)
+    given = (each.cell.name for each in _parameters(walk) if each.cell)
     return not names.isdisjoint(given) or any(each.kind is Kind.BACKWARD for each in events)
 
 

@@ -1,10 +1,12 @@
 """Which restores put back stored state before training, and which of them make a run a resumed one."""
 
+from collections.abc import Iterator
+
 from resumelint.run.checkpoints import is_text
 from resumelint.run.paths import Match
 from resumelint.run.progress import is_cut_from_text, name_parts
 from resumelint.run.rehearsals import carried_states
-from resumelint.run.states import contents
+from resumelint.run.states import contents, sources
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import (
@@ -85,11 +87,22 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
                 state.role not in ("rng", "generator") and (run.states_in(event.value) or carried_states(run, event))
             ):
                 found.append((event, roots))
+    found += _copies_into_weights(run)
     for load in filter(run.before, run.timeline.events(Kind.LOAD)):
         by_library = run.checkpoints.partner(load) in run.saves or load.traits & {"registry", "managed"}
         if load.value and by_library and run.may_lead_to_loop(load):
             found.append((load, [load.value]))
     return [(event, roots) for event, roots in found if not any(_is_warm_start(run, root) for root in roots)]
+
+
+def _copies_into_weights(run: Training) -> Iterator[tuple[Event, list[Value]]]:
+    """`weight.copy_(saved[name])`, from a checkpoint of this loop's."""
+    for event in filter(run.before, run.timeline.events(Kind.MUTATE)):
+        is_weight = any(run.roles.of.get(each) == "model" for each in sources(event.subject or Value()))
+        roots = [origin.root for arg in event.args or () for origin in run.checkpoints.origins(arg, event.guard)]
+        own = [root for root in roots if is_weight and (_is_own_checkpoint(run, root) or _names_start(run, root))]
+        if own and run.may_lead_to_loop(event):
+            yield event, own
 
 
 def taken_again(run: Training, owner: Value) -> tuple[Event, Event] | None:

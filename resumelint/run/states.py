@@ -254,9 +254,20 @@ class Roles:
                 return ""
             updates = any(event.place.frame.receiver is value for event in self._timeline.events(Kind.BACKWARD))
             return "" if updates else "scheduler"
+        if self._comes_with_optimizer(value):
+            return "scheduler"
         if own_class and isinstance(value, Object) and value.cls:
             return "custom" if value.cls.member("state_dict") and value.cls.member("load_state_dict") else ""
         return "custom" if self._timeline.about(value, Kind.CAPTURE, Kind.RESTORE) else ""
+
+    def _comes_with_optimizer(self, value: Value) -> bool:
+        """`optimizer, scheduler = make(model)`: both are stepped, and this one takes no part in the gradients."""
+        steps = self._timeline.about
+        made = [each for each, role in self.of.items() if role == "optimizer" and _maker(each) is _maker(value)]
+        is_used_so = (
+            bool(steps(value, Kind.STEP)) and not steps(value, Kind.BACKWARD) and "update" not in self._calls(value)
+        )
+        return is_used_so and any(steps(each, Kind.STEP) for each in made)
 
     def _wraps_optimizer(self, value: Value, given: list[Value], optimizers: list[Value]) -> bool:
         """`model, optimizer = wrap(model, optimizer)`: it is stepped in place of the optimizer."""

@@ -177,3 +177,80 @@ class Progress:
 def test_an_objects_own_state(lint):
     assert found(lint(OWN_STATE)) == [("RSM305", "cursor")]
     assert not lint(OWN_STATE + '        self.cursor = state["cursor"]').findings
+
+
+def test_an_own_loader_that_restores_only_numbers(lint):
+    source = OWN_STATE.replace('self.rates.load_state_dict(state["scheduler"])', 'self.cursor = state["cursor"]')
+    assert found(lint(source)) == [("RSM305", "self.rates")]
+
+
+def test_a_loader_in_a_neighbouring_file(lint):
+    def hook(*lines):
+        return "import torch\nclass Hook:" + method("start", *lines)
+
+    assert found(lint(SAVER, hook=hook(*without("self.mean")))) == [("RSM305", "self.mean")]
+    assert not lint(SAVER, hook=hook(*without())).findings
+
+
+OWN_FILES = """
+import torch
+
+class Runner:
+    def save(self, folder):
+        torch.save(self.optimizer.state_dict(), folder / "a.pt")
+        torch.save(self.scheduler.state_dict(), folder / "b.pt")
+
+    def resume(self, folder):
+        self.optimizer.load_state_dict(torch.load(folder / "a.pt"))
+        rates = torch.load(folder / "b.pt")
+"""
+
+
+def test_a_file_for_each_object(lint):
+    assert found(lint(OWN_FILES)) == [("RSM305", "self.scheduler")]
+    assert not lint(OWN_FILES + "        self.scheduler.load_state_dict(rates)").findings
+    assert not lint(OWN_FILES + "        self.later = rates").findings
+
+
+LOOP = """
+import torch, yaml, recipes
+model = torch.nn.Linear(2, 1)
+{build}
+first = 0
+if recipes.resuming:
+{restore}
+for epoch in range(first, 9):
+    optimizer.zero_grad()
+    model(torch.ones(2)).backward()
+    optimizer.step()
+{save}
+"""
+ADAM = "optimizer = torch.optim.Adam(model.parameters())"
+BOTH = 'torch.save({"w": model.state_dict(), "o": optimizer.state_dict(), "e": epoch + 1}, "last.pt")'
+READ = ['saved = torch.load("last.pt")', 'first = saved["e"]']
+RESTORE = 'optimizer.load_state_dict(saved["o"])'
+
+
+def loop(build, restore, save):
+    return LOOP.format(build=build, restore=indent("\n".join(restore), "    "), save=indent("\n".join(save), "    "))
+
+
+def test_weights_that_come_back_by_copy(lint):
+    restore = [*READ, "for name, weight in model.named_parameters():", '    weight.data.copy_(saved["w"][name])']
+    assert found(lint(loop(ADAM, restore, [BOTH]))) == [("RSM305", "optimizer")]
+    assert not lint(loop(ADAM, [*restore, RESTORE], [BOTH])).findings
+
+
+def test_a_scheduler_that_comes_with_its_optimizer(lint):
+    build, restore = "optimizer, rates = recipes.make(model)", [*READ, 'model.load_state_dict(saved["w"])', RESTORE]
+    assert found(lint(loop(build, restore, ["rates.step()", BOTH]))) == [("RSM302", "rates")]
+    assert not lint(loop(build, restore, ["rates.note(epoch)", BOTH])).findings
+
+
+def test_progress_in_a_yaml_file(lint):
+    restore = ["model.load_state_dict(torch.load(recipes.file))", 'first = yaml.load(open(recipes.notes)).get("e", 0)']
+    save = [
+        'torch.save(model.state_dict(), f"{epoch}.pt")',
+        'open(f"{epoch}.yaml", "w").write(yaml.dump({"e": epoch + 1}))',
+    ]
+    assert found(lint(loop(ADAM, restore, save))) == [("RSM301", "optimizer")]
