@@ -22,6 +22,7 @@ MAX_HALVES = 24
 """Savers, and likewise loaders, in one file."""
 SAVES = Effect.CAPTURE
 LOADS = Effect.RESTORE | Effect.LOAD
+_OWN_PAIR = ("state_dict", "load_state_dict")
 Half = tuple[Machine, Class | None, Function]
 """A finished walk, and the class and the function that it began in."""
 
@@ -39,9 +40,9 @@ def walks(project: Codebase, file: ParsedFile, effect: Effect, known: Collection
             own = [definition.summary] if definition.bases is None else definition.members.values()
             if any(starts.is_half(graph, Part(path, each), SAVES | LOADS) for each in own):
                 members = _functions(names.lookup(vm, name))
-                found.extend(
-                    (name, each) for each in _halves(graph, members, effect) if members[each].node not in known
-                )
+                # A run sees what an object's own pair does to known state, but not to its other attributes.
+                fresh = {key for key, each in members.items() if each.node not in known or key in _OWN_PAIR}
+                found.extend((name, each) for each in _halves(graph, members, effect) if each in fresh)
 
     entries.walk(project, Frame(file, on_demand=True), "", False, find)
     if len(found) > MAX_HALVES:

@@ -45,7 +45,9 @@ def judge_pairs(
         walks, own = walks + _finished(others), own + others
     if not any(checkpoints_in(walk, summary) for walk in walks):
         return []
-    is_followed = not own and any(walk.resumed for walk in walks)
+    is_followed = any(walk.resumed for walk in walks) and not any(
+        checkpoints_in(walk, summary) for walk in walks if walk.start
+    )
     known |= {start.node for _, _, start in own}
     for each in () if is_followed else files:
         loaders = halves.walks(project, each, halves.LOADS, known)

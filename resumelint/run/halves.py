@@ -17,6 +17,7 @@ from resumelint.trace.values import (
     GlobalRng,
     Loaded,
     Object,
+    Reach,
     Snapshot,
     Term,
     Turn,
@@ -161,10 +162,11 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
     roots += filter(None, map(_given_root, given))
     found = {root: Reading(root) for root in (*roots, *parameters)}
     changed = {_attribute(event.subject or Value()) for event in restores}
+    from_root = Reach(found.__contains__)
     for event in trace.events if found else ():
         is_local = event.cell is not None and isinstance(event.cell.owner, Frame) and bool(event.cell.owner.function)
         if event.kind in _USES or event.kind is Kind.ASSIGN:
-            for root, keys in _items_in([event.value, *(event.args or ())], found):
+            for root, keys in _items_in(list(filter(from_root, (event.value, *(event.args or ())))), found):
                 _note(found[root], keys, event, event.kind is Kind.ASSIGN and (is_local or not keys), restores)
                 if event.kind in (Kind.STORE, Kind.STEP, Kind.CALL):
                     changed |= {event.name, _attribute(event.subject or Value())}
@@ -179,7 +181,9 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
 
 def _from_own_files(found: dict[Value, Reading], restores: list[Event]) -> Iterator[Reading]:
     """The other half of `_in_own_files`. A file that goes anywhere else may be that of any object."""
-    whole = {root: each for root, each in found.items() if isinstance(root, Loaded) and not is_text(root.event)}
+    whole: dict[Value, Reading] = {
+        root: each for root, each in found.items() if isinstance(root, Loaded) and not is_text(root.event)
+    }
     direct = {event: _attribute(event.subject or Value()) for event in restores if event.value in whole}
     taken = [event.value for event, attribute in direct.items() if attribute and event.value]
     if taken:

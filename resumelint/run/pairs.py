@@ -67,7 +67,8 @@ def _own_state(walk: Walk) -> list[Value]:
 
 
 def _parameters(walk: Walk) -> list[Event]:
-    return [each for each in walk.trace.events if each.cell and each.place.statement is walk.start]
+    assignments = (each for each in walk.trace.events if each.cell and each.place.frame.function)
+    return [each for each in assignments if each.place.statement is walk.start]
 
 
 def _with_helpers(writing: Writing, resuming: list[Reading], others: list[Reading]) -> list[Reading]:
