@@ -82,7 +82,8 @@ def test_the_page_is_whole(info):
 @EACH_RULE
 def test_the_check_names_every_message_and_fills_its_fields(info):
     words = words_in(trees_of(info))
-    assert set(info.messages) - words <= {"default"}
+    of_pairs = words_in([ast.parse((PACKAGE / "lint" / "pairs.py").read_text(encoding="utf-8"))])
+    assert set(info.messages) - words - (of_pairs if info.code in of_pairs else set()) <= {"default"}
     texts = [text for message in info.messages.values() for text in (message.text, message.help)]
     assert {field for text in texts for _, field, _, _ in Formatter().parse(text) if field} <= words
 
