@@ -78,7 +78,9 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
                 roots = [
                     root
                     for root in roots
-                    if _is_own_checkpoint(run, root) or _names_start(run, root) or _comes_with_progress(run, event)
+                    if _is_own_checkpoint(run, root)
+                    or _names_start(run, root, event)
+                    or _comes_with_progress(run, event)
                 ]
                 if not roots:
                     continue
@@ -138,10 +140,13 @@ def _is_warm_start(run: Training, root: Value) -> bool:
     return is_partial and not any(isinstance(key, str) for key in run.checkpoints.keys_read(root))
 
 
-def _names_start(run: Training, root: Value) -> bool:
-    """Training counts on from a number in the name of this file."""
-    parts = name_parts(root.event.path) if isinstance(root, Loaded) else set()
-    return bool(parts) and any(parts & name_parts(number) for _, number in parsed_starts(run))
+def _names_start(run: Training, root: Value, restore: Event) -> bool:
+    """Training counts on from a number in the name of this file, or from one that is parsed just when it is loaded."""
+    parts, follows = name_parts(root.event.path) if isinstance(root, Loaded) else set(), run.timeline.follows
+    return any(
+        parts & name_parts(number) or (follows(restore.guard, write.guard) and not follows(run.loop.guard, write.guard))
+        for write, number in parsed_starts(run)
+    )
 
 
 def parsed_starts(run: Training) -> list[tuple[Event, Value]]:

@@ -187,6 +187,12 @@ def test_what_only_looks_like_it_is_silent(text, tmp_path):
     assert concise(report) == ""
 
 
+def test_the_run_s_own_file_is_a_resume_though_it_gives_no_count(tmp_path):
+    restore = without("scheduler", {"": RESTORE})[""].replace('    start = saved["epoch"]\n', "")
+    text = script(LOADER + PARSE, restore=restore + "elif args.source:\n    load(args.source)")
+    assert "`scheduler` is not loaded on this way" in concise(check(tmp_path, text))
+
+
 def test_a_count_that_a_hook_saves_has_to_come_back(tmp_path):
     assert codes(check(tmp_path, without("count", {"": HOOKS})[""])) == ["RSM401"]
 
@@ -198,8 +204,9 @@ def test_a_first_epoch_that_no_resume_sets(epochs, found, tmp_path):
     assert codes(check(tmp_path, script(restore=restore, save=save).replace("range(start, 10)", epochs))) == found
 
 
-def test_weights_whose_name_gives_the_start_are_a_resume(tmp_path):
-    restore = WEIGHTS + '    start = int(args.resume.split("_")[1][:3])'
+@pytest.mark.parametrize("source", ["args.resume", "fetch()"])
+def test_weights_whose_name_gives_the_start_are_a_resume(source, tmp_path):
+    restore = WEIGHTS.replace("load(args.resume)", f"load({source})") + '    start = int(args.resume.split("_")[1][:3])'
     report = check(tmp_path, script(LOADER, restore=restore, save=NUMBERED))
     assert "`optimizer` is saved but never loaded" in concise(report)
 
