@@ -107,7 +107,7 @@ def _find_holders(run: Training) -> None:
         inner: list[Value] = []
         if is_module and not outer.defines("state_dict"):
             held = contents(outer.value, *_submodules(outer))
-            inner = [each for each in held if _is_module(run, each)]
+            inner = [each for each in held if _is_module(run, each) and not _is_kept_aside(run, each, outer)]
         elif outer.role == "loader" and (outer.has("stateful") or outer.model is None or outer.saves):
             given = (outer.argument(name) for name in ("sampler", "batch_sampler", "dataset"))
             inner = [each for value in given for each in run.timeline.values(value) if _has_state(run.states.get(each))]
@@ -131,6 +131,16 @@ def _submodules(container: State) -> list[Value]:
     """What a library's container, such as `ModuleDict`, was built from."""
     value = container.value
     return list(value.args) if isinstance(value, Object) and value.model and not value.cls and container.saves else []
+
+
+def _is_kept_aside(run: Training, value: Value, outer: State) -> bool:
+    """An average that a module holds only in a plain dict or list, and that is saved by itself, is no submodule."""
+    state = run.states[value]
+    if state.role != "ema" or not state.saves:
+        return False
+    held = [each for cell in (outer.value.attrs or {}).values() for _, each in cell.options]
+    plain = [each for each in held if isinstance(each, DictValue | ListValue)]
+    return value in contents(*plain) and value not in contents(*(each for each in held if each not in plain))
 
 
 def _holds(state: State, inner: State) -> bool:

@@ -218,3 +218,17 @@ COMMAND_LINE = {
 def test_lightning_is_put_together_from_a_config(lint, files):
     assert names(lint({**files, "parts.py": MODULE})) == ["saved-not-restored"]
     assert names(lint({"parts.py": MODULE + LOAD_HOOK})) == []
+
+
+@pytest.mark.parametrize(("home", "found"), [("self.kept", []), ("self.kept[0]", ["saved-not-restored"])])
+def test_an_average_in_a_plain_list_is_no_submodule(lint, home, found):
+    average = f"{AVERAGE}(self.layer)"
+    methods = f"""\
+        self.kept = {f"[{average}]" if found else average}
+    def on_train_batch_end(self, *rest):
+        {home}.update_parameters(self.layer)
+    def on_save_checkpoint(self, checkpoint):
+        checkpoint["kept"] = {home}.state_dict()
+    def training_step"""
+    module = MODULE.replace("    def training_step", methods) + LOAD_HOOK
+    assert names(lint({**TEMPLATE, "parts.py": module})) == found
