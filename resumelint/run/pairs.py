@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from resumelint.project.summary import FileSummary
-from resumelint.run.halves import Reading, Writing, Written, readings, writings
+from resumelint.run.halves import Keys, Reading, Writing, Written, readings, writings
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.trace import Trace
 from resumelint.trace.values import Class, Loaded, Value, owners
@@ -50,15 +50,25 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
     read = [(walk, reading) for walk in walks for reading in readings(walk.trace, _own_state(walk))]
     # What a helper hands back is judged by what its callers do with it.
     read = [(walk, each) for walk, each in read if not (each.escapes and any(_calls(o, walk, each) for o in read))]
+    written = {walk: checkpoints_in(walk, file) for walk in walks}
+    every = [writing for each in written.values() for writing in each]
     for walk in walks:
-        for writing in checkpoints_in(walk, file):
+        for writing in written[walk]:
             fitting = [(other, each) for other, each in read if any(map(each.use_of, writing.entries))]
             own = [(other, each) for other, each in fitting if _are_related(walk.owner, other.owner)]
             resuming = [each for other, each in own if _resumes(writing, each, other, True)]
             pool = [(other, each) for other, each in fitting if not resuming or not other.owner or (other, each) in own]
+            if resuming and writing.save.name == "state_dict":
+                pool = own  # an object's own state is for its own methods to put back
             resuming = resuming or [each for other, each in pool if _resumes(writing, each, other, False)]
+            resuming = [each for each in resuming if not any(_taken(each, writing) < _taken(each, w) for w in every)]
             if resuming:
                 yield _judge(writing, resuming, _with_helpers(writing, resuming, [each for _, each in pool]), file)
+
+
+def _taken(reading: Reading, writing: Writing) -> set[Keys]:
+    """The keys that it reads of those. If another dict has them all and more, that one is its checkpoint."""
+    return {entry.keys[:1] for entry in writing.entries if reading.use_of(entry)}
 
 
 def _own_state(walk: Walk) -> list[Value]:

@@ -104,6 +104,11 @@ def test_a_loader_for_evaluation_is_no_resume(lint):
     assert found(lint(SAVER + evaluate + method("resume", *without("self.mean")))) == [("RSM305", "self.mean")]
 
 
+def test_a_record_beside_the_checkpoint(lint):
+    record = method("log", 'torch.save({"optimizer": self.solver.state_dict(), "iter": self.turn}, path)')
+    assert not lint(SAVER + record + method("resume", *without())).findings
+
+
 def test_a_resume_in_two_methods(lint):
     assert not lint(SAVER + method("resume", *without("self.mean")) + method("more", LINES["self.mean"])).findings
 
