@@ -191,7 +191,11 @@ class Plan:
 
 
 def _is_settled(row: StateRow) -> bool:
-    return row.restored == "yes" or bool(row.codes) or (row.followed and (bool(row.note) or row.role != "custom"))
+    return (
+        row.restored == "yes"
+        or bool(row.codes)
+        or (row.followed and (bool(row.note) or row.role not in ("custom", "generator")))
+    )
 
 
 def _finding_places(finding: Finding) -> Iterator[Location]:
