@@ -1,10 +1,12 @@
 # Measured on transformers 5.27.
+# Read in the source of trl 1.20.0. These trainers inherit `train` from transformers.
 format: 1
 library: transformers
 newest: 5.27.1
 harmless: [transformers]
 aliases:
   transformers.(optimization|trainer|trainer_utils|training_args|modeling_utils): transformers
+  trl.trainer trl.(sft|dpo|grpo|kto|rloo|reward)_(trainer|config): trl
 classes:
   transformers.PreTrainedModel:
     extends: torch.nn.Module
@@ -44,6 +46,16 @@ classes:
     use: {options: args}
     methods:
       train: {effect: fit_managed, params: [resume_from_checkpoint], use: {path: resume_from_checkpoint, folder: output_dir}}
+  trl.(SFT|DPO|GRPO|KTO|RLOO|Reward)Config:
+    extends: transformers.TrainingArguments
+  trl.(SFT|Reward)Trainer:
+    extends: transformers.Trainer
+  trl.(DPO|KTO)Trainer:
+    extends: transformers.Trainer
+    params: [model, ref_model, args]
+  trl.(GRPO|RLOO)Trainer:
+    extends: transformers.Trainer
+    params: [model, reward_funcs, args]
 functions:
   transformers.(set_seed|enable_full_determinism): {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
   transformers.get_last_checkpoint: {effect: listing, params: [folder], use: {path: folder}, traits: [newest]}
