@@ -102,7 +102,9 @@ def _copies_into_weights(run: Training) -> Iterator[tuple[Event, list[Value]]]:
     for event in filter(run.before, run.timeline.events(Kind.MUTATE)):
         is_weight = any(run.roles.of.get(each) == "model" for each in sources(event.subject or Value()))
         roots = [origin.root for arg in event.args or () for origin in run.checkpoints.origins(arg, event.guard)]
-        own = [root for root in roots if is_weight and (_is_own_checkpoint(run, root) or _names_start(run, root))]
+        own = [
+            root for root in roots if is_weight and (_is_own_checkpoint(run, root) or _names_start(run, root, event))
+        ]
         if own and run.may_lead_to_loop(event):
             yield event, own
 
