@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import selectors
 import signal
 import socket
@@ -18,24 +17,9 @@ from typing import Any
 
 import psutil
 
-from resumelint.verify import probe, processes
+from resumelint.verify import environment, processes
 from resumelint.verify.outcome import Inconclusive
 from resumelint.verify.scratch import Scratch
-
-BOOT = Path(probe.__file__).parent / "boot"
-_QUIET = {
-    "WANDB_MODE": "offline",
-    "COMET_START_ONLINE": "0",
-    "COMET_MODE": "offline",
-    "NEPTUNE_MODE": "offline",
-    "CLEARML_OFFLINE_MODE": "1",
-    "SWANLAB_MODE": "offline",
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "GIT_OPTIONAL_LOCKS": "0",
-}
-_MOVED = ("TMPDIR", "WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR", "TORCHINDUCTOR_CACHE_DIR", "TRACKIO_DIR")
-_CACHE_VARIABLES = ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE", "TORCH_HOME", "TRITON_CACHE_DIR")
-_CACHE_FOLDERS = (".cache", ".config", ".triton", ".nv", ".lightning", ".keras", ".matplotlib", "Library/Caches")
 
 
 @dataclass(frozen=True)
@@ -68,9 +52,9 @@ class Launch:
             self._selector.register(self._server, selectors.EVENT_READ)
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    self._command,
+                    environment.command(self._command, self._scratch),
                     cwd=self._scratch.cwd,
-                    env=environment(self._scratch, address),
+                    env=environment.variables(self._scratch, address),
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
@@ -101,6 +85,13 @@ class Launch:
                 self._read(key.fileobj, key.data)
         return self._inbox.popleft() if self._inbox else None
 
+    def require_probe(self) -> None:
+        if words := environment.unprobed(self._process.pid):
+            raise Inconclusive(
+                f"The command was stopped, as `{self._scratch.shown(words)}` cannot be watched. "
+                "Add to PYTHONPATH instead of replacing it, and start Python without -E, -I or -S."
+            )
+
     def terminate(self) -> None:
         """Send SIGTERM to every process, as a scheduler does."""
         for process in processes.family(str(self._scratch.root), self._process.pid):
@@ -127,25 +118,3 @@ class Launch:
         pending += data
         *lines, pending[:] = pending.split(b"\n")
         self._inbox += (Message(json.loads(line), source) for line in lines)
-
-
-def environment(scratch: Scratch, address: Path) -> dict[str, str]:
-    caches = [os.environ[name] for name in _CACHE_VARIABLES if os.environ.get(name)]
-    caches += [os.path.expanduser(f"~/{name}") for name in _CACHE_FOLDERS]
-    settings = {
-        "socket": str(address),
-        "scratch": str(scratch.root),
-        "view": str(scratch.view),
-        "caches": [os.path.realpath(cache) + os.sep for cache in caches],
-        "began": scratch.began,
-    }
-    return {
-        **os.environ,
-        **_QUIET,
-        **dict.fromkeys(_MOVED, str(scratch.tmp)),
-        "MLFLOW_TRACKING_URI": (scratch.out / "mlruns").as_uri(),
-        "PWD": str(scratch.cwd),
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(BOOT), os.environ.get("PYTHONPATH")])),
-        probe.SETTINGS: json.dumps(settings),
-        processes.MARK: str(scratch.root),
-    }

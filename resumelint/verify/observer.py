@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,7 +15,7 @@ from resumelint.verify.outcome import Crash, Frame, Inconclusive
 from resumelint.verify.plan import Plan
 from resumelint.verify.scratch import Scratch
 
-_POLL_SECONDS, _QUIET_SECONDS, _MOST_WAITS = 0.05, 1.0, 8
+_POLL_SECONDS, _QUIET_SECONDS, _MOST_WAITS = 0.1, 1.0, 8
 _USE_OUT = "Send its output to {out}, as in `--output-dir {out}`"
 
 
@@ -34,6 +35,7 @@ class Observer:
         self._counts: dict[int, int] = {}
         self._data_pass: int | None = None
         self._written: set[Path] = set()
+        self._original = cache(lambda file: str(scratch.original(file)))
         self._waits = 0
         self._held: int | None = None
         """The step whose save is being waited for."""
@@ -49,6 +51,8 @@ class Observer:
             elif status is not None:
                 history.status = status
                 break
+            elif not history.times:
+                launch.require_probe()
             history.timed_out = time.monotonic() > self._deadline
         if history.timed_out:
             times = list(history.times.values())
@@ -78,7 +82,8 @@ class Observer:
             if save and save.captured and step - 1 > history.start:
                 self._finish(step - 1, save)
             self._is_over = self._goal.is_met(step, history, self._launch)
-        return bool(save and save.captured) or self._plan.watches(step) or self._goal.watches(step, history)
+        has_saved = bool(save and save.captured and (save.files or save.training_state))
+        return has_saved or self._plan.watches(step) or self._goal.watches(step, history)
 
     def _finish(self, step: int, save: Save) -> None:
         if (save.background or (save.training_state and not save.files)) and self._waits < _MOST_WAITS:
@@ -103,7 +108,7 @@ class Observer:
 
     def _on_record(self, rank: int, record: dict[str, Any]) -> None:
         for variable in record.get("variables", {}).values():
-            variable[1] = str(self._scratch.original(variable[1]))
+            variable[1] = self._original(variable[1])
         self.history.steps.setdefault(rank, {})[self._counts[rank]] = Step(**record)
 
     def _save(self, rank: int | None) -> tuple[int, Save]:

@@ -140,10 +140,9 @@ class Trial:
         progress(title)
         scratch.reset(kill.snapshot if kill else None)
         self._launches += 1
-        words = [word.replace("{out}", str(scratch.out)) for word in command]
         start = kill.saved_at if kill else 0
         observer = Observer(scratch, plan, goal, start, lambda step: progress(f"{title}: step {step}"))
-        with Launch(words, scratch, scratch.root / f"launch-{self._launches}.log") as launch:
+        with Launch(command, scratch, scratch.root / f"launch-{self._launches}.log") as launch:
             history = observer.follow(launch, self._request.time_limit)
         self.sources |= history.sources
         return history

@@ -108,7 +108,7 @@ class Recorder:
 def plain_state(found: list[Variable]) -> Json:
     """The part of a step's record that is the same for every framework: numbers, and Python's and numpy's RNGs."""
     numbers: Json = {}
-    streams = {"Python's generator": checksum(random.getstate())}
+    streams = {"Python's generator": hash(random.getstate()[1])}
     numpy: Any = sys.modules.get("numpy.random")
     if numpy:
         streams["numpy's generator"] = _numpy_state(numpy.get_state(legacy=False))
@@ -119,7 +119,7 @@ def plain_state(found: list[Variable]) -> Json:
         elif kind in (list, deque) and depth <= 1:
             numbers.setdefault(f"len({name})", [len(value), file, row])
         elif kind is random.Random:
-            streams[f"`{name}`"] = checksum(value.getstate())
+            streams[f"`{name}`"] = hash(value.getstate()[1])
         elif numpy and kind is numpy.Generator:
             streams[f"`{name}`"] = _numpy_state(value.bit_generator.state)
         elif numpy and kind is numpy.RandomState:

@@ -52,17 +52,19 @@ class Printer:
         blocks = list(flat[:whole].reshape(-1, _CHUNK).split(_ROWS)) if whole else []
         if whole < flat.numel():
             blocks.append(flat[whole:][None])
-        hashes, sums = [], []
+        hashes, squares, sums = [], [], []
         for block in blocks:
             width = block.shape[1]
             # Sums of integers wrap round and do not depend on their order, so the hash is the same on any kernel.
             bits = block.contiguous().view(self._integers[block.element_size()])
             hashes.append((bits * factors[:width]).sum(1))
             values = block.float()
-            sums.append(torch.stack([(values * other).sum(1) for other in (values, *signs[:, :width])]))
+            squares.append((values * values).sum(1))
+            sums.append((values * signs[:, None, :width]).sum(2))
         rows = torch.cat(sums, 1)
-        projections = (rows[1:] * signs[:, torch.arange(rows.shape[1], device=flat.device) % _CHUNK]).sum(1)
-        return [checksum(torch.cat(hashes).tolist()), rows[0].sum().item() ** 0.5, *projections.tolist()]
+        if rows.shape[1] > 1:
+            rows = rows * signs[:, torch.arange(rows.shape[1], device=flat.device) % _CHUNK]
+        return [checksum(torch.cat(hashes).tolist()), sum(torch.cat(squares).tolist()) ** 0.5, *rows.sum(1).tolist()]
 
     def _pattern(self, device: Any) -> tuple[Any, Any]:
         if device not in self._patterns:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,6 +9,14 @@ from typing import Any
 from . import variables
 from .recorder import Json, plain_state
 from .torch_prints import Printer, of_number
+
+_ROLES = {
+    "Optimizer": "optimizer",
+    "LRScheduler": "learning rate",
+    "DataLoader": "batches",
+    "Sampler": "batches",
+    "GradScaler": "loss scale",
+}
 
 
 class Describer:
@@ -83,7 +90,8 @@ class Describer:
                         yield f"{prefix}.{name}", tensor
         for variable in found:
             if issubclass(type(variable.value), (dict, list)) and variable.depth <= 2:
-                copies = [(key, item) for key, item in variables.parts(variable.value) if self._is_weight(item)]
+                items = variables.parts(variable.value, 2 * len(seen) + len(self._trained))
+                copies = [(key, item) for key, item in items if self._is_weight(item)]
                 if {tuple(item.shape) for _, item in copies} == self._shapes and len(self._shapes) > 1:
                     # What `state_dict` gives is no copy: it is the module's own memory.
                     yield from ((variable.name + key, item) for key, item in copies if _address(item) not in memory)
@@ -118,15 +126,7 @@ class Describer:
 
     def _role(self, value: Any) -> str | None:
         """Which part of a step the object decides."""
-        torch, kind = self._torch, type(value)
-        roles = {
-            torch.optim.Optimizer: "optimizer",
-            torch.optim.lr_scheduler.LRScheduler: "learning rate",
-            torch.utils.data.DataLoader: "batches",
-            torch.utils.data.Sampler: "batches",
-            sys.modules[torch.cuda.amp.GradScaler.step.__module__].GradScaler: "loss scale",
-        }
-        return next((role for base, role in roles.items() if base in kind.__mro__), None)
+        return next((_ROLES[base.__name__] for base in type(value).__mro__ if base.__name__ in _ROLES), None)
 
 
 def parameters(optimizer: Any) -> list[Any]:

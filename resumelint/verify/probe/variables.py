@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-_DEPTH, _MOST_VALUES, _MOST_ITEMS = 4, 4000, 64
+_DEPTH, _MOST_VALUES, _MOST_ITEMS, _MOST_IN_A_LIST = 4, 4000, 200, 8
 _NOT_THE_USERS = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep, "<")
 _OPAQUE = (type, types.ModuleType, types.FunctionType, types.MethodType, types.FrameType)
 
@@ -73,14 +73,17 @@ def reachable() -> Iterator[Variable]:
             seen.add(id(variable.value))
             yield variable
             if variable.depth < _DEPTH:
-                for suffix, part in islice(parts(variable.value), _MOST_ITEMS):
-                    queue.append(variable._replace(name=variable.name + suffix, value=part, depth=variable.depth + 1))
+                name, value, file, row, depth = variable
+                is_sequence = kind in (list, tuple)
+                for suffix, part in parts(value, _MOST_IN_A_LIST if is_sequence else _MOST_ITEMS):
+                    if not (is_sequence and issubclass(type(part), (int, float))):  # data, and no counter
+                        queue.append(Variable(name + suffix, part, file, row, depth + 1))
 
 
-def parts(value: Any) -> list[tuple[str, Any]]:
+def parts(value: Any, most: int) -> list[tuple[str, Any]]:
     kind = type(value)
     if issubclass(kind, dict):
-        return [(f"[{key!r}]", item) for key, item in islice(dict.items(value), 5000) if type(key) in (str, int)]
+        return [(f"[{key!r}]", item) for key, item in islice(dict.items(value), most) if type(key) in (str, int)]
     if kind in (list, tuple):
-        return [(f"[{index}]", item) for index, item in enumerate(value[:5000])]
-    return [(f".{name}", item) for name, item in list(attributes(value).items()) if str(name)[:1] != "_"]
+        return [(f"[{index}]", item) for index, item in enumerate(value[:most])]
+    return [(f".{name}", item) for name, item in list(attributes(value).items())[:most] if str(name)[:1] != "_"]
