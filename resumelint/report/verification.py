@@ -86,6 +86,9 @@ def _table(differences: tuple[Difference, ...]) -> Iterator[str]:
         if not found:
             yield f"{label} same"
             continue
+        found = [each for each in found if each.names] or found
         first = min(found, key=lambda each: each.step)
         ranks = f" on rank {', '.join(str(each.rank) for each in found)}" if several else ""
-        yield from paragraph(label, f"from step {first.step}{ranks}: {first.detail}", " " * _COLUMN)
+        is_idle = state == outcome.RANDOM and not first.names
+        text = first.detail if is_idle else f"from step {first.step}{ranks}: {first.detail}"
+        yield from paragraph(label, text, " " * _COLUMN)

@@ -82,10 +82,11 @@ class RankComparison:
         found = [*self._weights(), *self._optimizer(), *self._rates(), *self._batches(), *self._scale(), *self._held()]
         if self.parting and not any(each.decisive and each.step <= self.parting.number for each in found):
             found.append(self._computed(self.parting))
-        found += [*self._random(), *self._counters()]
+        is_unexplained = any(each.state in (outcome.BATCHES, outcome.GRADIENTS) for each in found)
+        found += [*self._random(is_unexplained), *self._counters()]
         # What differs only after the two runs have parted is a consequence.
-        parted = min((each.step for each in found if each.decisive), default=0)
-        parted = max(parted, self.onset.number if self.onset else math.inf) if parted else math.inf  # type: ignore[assignment]
+        parted = min((each.step for each in found if each.decisive), default=math.inf)
+        parted = max(parted, self.onset.number if self.onset else math.inf)
         return [replace(each, rank=self.rank) for each in found if each.step <= parted or each.state == outcome.RATE]
 
     def _weights(self) -> Iterator[Difference]:
@@ -175,17 +176,18 @@ class RankComparison:
                 outcome.OTHER_WEIGHTS, min(lost.values()), f"{listed(names)} not as before the kill", names
             )
 
-    def _random(self) -> Iterator[Difference]:
+    def _random(self, is_unexplained: bool) -> Iterator[Difference]:
+        """A generator is named only if it can be a cause: each step draws from it, or nothing else is one."""
         pair = self.parting or self.pairs[0]
-        steps = list(self.earlier.values())
-        names = tuple(
-            name
-            for name, state in pair.was.random.items()
-            if pair.now.random.get(name, state) != state and any(s.random.get(name, state) != state for s in steps)
-        )
-        if names:
-            first = next(p for p in self.pairs if any(p.was.random.get(n) != p.now.random.get(n) for n in names))
-            yield Difference(outcome.RANDOM, first.number, ", ".join(names), names, decisive=False)
+        unequal = [name for name, state in pair.was.random.items() if pair.now.random.get(name, state) != state]
+        states = {name: {step.random.get(name) for step in self.earlier.values()} - {None} for name in unequal}
+        fewest = 1 if is_unexplained else len(self.earlier) / 2
+        names = tuple(name for name in unequal if self.parting and len(states[name]) > fewest)
+        if unequal:
+            shown = names or unequal
+            first = next(p for p in self.pairs if any(p.was.random.get(n) != p.now.random.get(n) for n in shown))
+            detail = ", ".join(names) if names else "differs, with no effect seen"
+            yield Difference(outcome.RANDOM, first.number, detail, names, decisive=False)
 
     def _counters(self) -> Iterator[Difference]:
         first = self.pairs[0]

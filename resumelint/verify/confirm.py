@@ -35,7 +35,7 @@ _SHOWS_IN = {
     "RSM504": {outcome.OPTIMIZER},
     "RSM601": {outcome.BATCHES},
     "RSM602": {outcome.BATCHES},
-    "RSM605": {outcome.WEIGHTS, outcome.OPTIMIZER},
+    "RSM605": {outcome.WEIGHTS, outcome.OPTIMIZER, outcome.CHECKPOINT},
     "RSM606": {outcome.OPTIMIZER},
 }
 _TORN_SAVES = ("RSM503", "RSM505")
@@ -79,7 +79,7 @@ def confirms(point: KillPoint, finding: Finding, roles: Mapping[str, str]) -> bo
         rows = {(spot.path, row) for spot in spots for row in range(spot.start.row, spot.end.row + 1)}
         can_crash = finding.code.startswith(("RSM306", "RSM5", "RSM606", "RSM7"))
         return can_crash and any((frame.path, frame.row) in rows for frame in point.crash.frames)
-    states = {each.state for each in point.differences}
+    states = {each.state for each in point.differences if each.names or each.state != outcome.RANDOM}
     if expected := _SHOWS_IN.get(finding.code) or _SHOWS_IN.get(finding.code[:4]):
         return bool(expected & states)
     names = {name for each in point.differences for name in each.names}

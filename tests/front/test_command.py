@@ -13,7 +13,8 @@ from tests.front.project import BROKEN, EXAMPLES, HELPERS, LOOP_ROW, RESTARTS, S
 
 
 def test_the_examples_show_the_core_hazards(project):
-    assert sorted(project.codes("--no-cache", str(EXAMPLES))) == ["RSM101", "RSM102", "RSM103", "RSM201", "RSM202"]
+    codes = sorted(project.codes("--no-cache", str(EXAMPLES)))
+    assert codes == ["RSM101", "RSM102", "RSM103", "RSM201", "RSM202", "RSM302"]
 
 
 @pytest.mark.parametrize(

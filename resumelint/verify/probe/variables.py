@@ -75,9 +75,16 @@ def reachable() -> Iterator[Variable]:
             if variable.depth < _DEPTH:
                 name, value, file, row, depth = variable
                 is_sequence = kind in (list, tuple)
+                # The numbers in a list are data, and those deep in a library's objects are the library's affair.
+                has_counters = not is_sequence and (not depth or kind is dict or _is_users_class(kind))
                 for suffix, part in parts(value, _MOST_IN_A_LIST if is_sequence else _MOST_ITEMS):
-                    if not (is_sequence and issubclass(type(part), (int, float))):  # data, and no counter
+                    if has_counters or not issubclass(type(part), (int, float, type(None))):
                         queue.append(Variable(name + suffix, part, file, row, depth + 1))
+
+
+def _is_users_class(kind: type) -> bool:
+    file = attributes(sys.modules.get(kind.__module__)).get("__file__")
+    return isinstance(file, str) and is_users(file)
 
 
 def parts(value: Any, most: int) -> list[tuple[str, Any]]:
