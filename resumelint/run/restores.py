@@ -71,6 +71,7 @@ def _training_between(run: Training, event: Event) -> bool:
 def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
     """The restores that make this a resume, each with the loaded checkpoints that it reads."""
     found: list[tuple[Event, list[Value]]] = []
+    starts = parsed_starts(run)
     for state in run.states.values():
         for event in state.restores:
             roots = [origin.root for origin in run.checkpoints.origins(event.value, event.guard)]
@@ -79,7 +80,7 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
                     root
                     for root in roots
                     if _is_own_checkpoint(run, root)
-                    or _names_start(run, root, event)
+                    or _names_start(run, root, event, starts)
                     or _comes_with_progress(run, event)
                 ]
                 if not roots:
@@ -89,7 +90,7 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
                 state.role not in ("rng", "generator") and (run.states_in(event.value) or carried_states(run, event))
             ):
                 found.append((event, roots))
-    found += _copies_into_weights(run)
+    found += _copies_into_weights(run, starts)
     for load in filter(run.before, run.timeline.events(Kind.LOAD)):
         by_library = run.checkpoints.partner(load) in run.saves or load.traits & {"registry", "managed"}
         if load.value and by_library and run.may_lead_to_loop(load):
@@ -97,13 +98,15 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
     return [(event, roots) for event, roots in found if not any(_is_warm_start(run, root) for root in roots)]
 
 
-def _copies_into_weights(run: Training) -> Iterator[tuple[Event, list[Value]]]:
+def _copies_into_weights(run: Training, starts: list[tuple[Event, Value]]) -> Iterator[tuple[Event, list[Value]]]:
     """`weight.copy_(saved[name])`, from a checkpoint of this loop's."""
     for event in filter(run.before, run.timeline.events(Kind.MUTATE)):
         is_weight = any(run.roles.of.get(each) == "model" for each in sources(event.subject or Value()))
         roots = [origin.root for arg in event.args or () for origin in run.checkpoints.origins(arg, event.guard)]
         own = [
-            root for root in roots if is_weight and (_is_own_checkpoint(run, root) or _names_start(run, root, event))
+            root
+            for root in roots
+            if is_weight and (_is_own_checkpoint(run, root) or _names_start(run, root, event, starts))
         ]
         if own and run.may_lead_to_loop(event):
             yield event, own
@@ -142,12 +145,14 @@ def _is_warm_start(run: Training, root: Value) -> bool:
     return is_partial and not any(isinstance(key, str) for key in run.checkpoints.keys_read(root))
 
 
-def _names_start(run: Training, root: Value, restore: Event) -> bool:
+def _names_start(run: Training, root: Value, restore: Event, starts: list[tuple[Event, Value]]) -> bool:
     """Training counts on from a number in the name of this file, or from one that is parsed just when it is loaded."""
+    if not starts:
+        return False
     parts, follows = name_parts(root.event.path) if isinstance(root, Loaded) else set(), run.timeline.follows
     return any(
         parts & name_parts(number) or (follows(restore.guard, write.guard) and not follows(run.loop.guard, write.guard))
-        for write, number in parsed_starts(run)
+        for write, number in starts
     )
 
 
@@ -158,9 +163,12 @@ def parsed_starts(run: Training) -> list[tuple[Event, Value]]:
     def is_other_matter(value: Value) -> bool:
         return not (is_term(value, "+", "-", "*", "//") or isinstance(value, Choice | Turn | Carried))
 
-    for write in filter(run.before, timeline.events(Kind.ASSIGN)):
-        for number in filter(is_cut_from_text, descendants(write.value or Value(), is_other_matter)):
-            found.setdefault(number, write)
+    numbers = set(filter(is_cut_from_text, timeline.terms("int")))
+    has_number = Reach(numbers.__contains__, is_other_matter)
+    for write in filter(run.before, timeline.events(Kind.ASSIGN)) if numbers else ():
+        if write.value and has_number(write.value):
+            for number in filter(numbers.__contains__, descendants(write.value, is_other_matter)):
+                found.setdefault(number, write)
     if not found:
         return []
     carried = [each for each in timeline.trace.carried if each.loop is run.loop]
