@@ -170,3 +170,19 @@ def test_hooks_are_called_by_name_in_any_order(understand, hooks):
     understand(
         script(head, restore=RESTORE.replace('scheduler.load_state_dict(saved["scheduler"])  # scheduler', called))
     )
+
+
+@pytest.mark.parametrize(("restore", "found"), [("pass", ["RSM401"]), ("settings.start = saved['epoch']", [])])
+def test_a_default_that_a_config_may_override_is_no_restore(understand, restore, found):
+    head = """
+    import yaml
+    class Settings:
+        def __init__(self):
+            self.start = 0
+    settings = Settings()
+    for key, value in yaml.safe_load(open("run.yaml").read()).items():
+        setattr(settings, key, value)
+    """
+    text = script(head, restore=RESTORE.replace('start = saved["epoch"]', restore))
+    files = {"train.py": text.replace("range(start", "range(settings.start"), "run.yaml": "rate: 1"}
+    assert [finding.code for finding in understand.report(files).findings] == found
