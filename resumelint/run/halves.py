@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.run.checkpoints import is_text
@@ -163,10 +164,12 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
     found = {root: Reading(root) for root in (*roots, *parameters)}
     changed = {_attribute(event.subject or Value()) for event in restores}
     from_root = Reach(found.__contains__)
+    items_in = cache(lambda value: list(_items_in([value], found)))
     for event in trace.events if found else ():
         is_local = event.cell is not None and isinstance(event.cell.owner, Frame) and bool(event.cell.owner.function)
         if event.kind in _USES or event.kind is Kind.ASSIGN:
-            for root, keys in _items_in(list(filter(from_root, (event.value, *(event.args or ())))), found):
+            values = filter(from_root, (event.value, *(event.args or ())))
+            for root, keys in (item for value in values for item in items_in(value)):
                 _note(found[root], keys, event, event.kind is Kind.ASSIGN and (is_local or not keys), restores)
                 if event.kind in (Kind.STORE, Kind.STEP, Kind.CALL):
                     changed |= {event.name, _attribute(event.subject or Value())}

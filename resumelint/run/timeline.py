@@ -10,7 +10,7 @@ import libcst as cst
 
 from resumelint.trace.algebra import Algebra, Atom
 from resumelint.trace.events import Event, Kind, Place
-from resumelint.trace.logic import ALWAYS, NEVER, Guard, members
+from resumelint.trace.logic import ALWAYS, NEVER, Guard, Variables, members
 from resumelint.trace.trace import Trace
 from resumelint.trace.truth import equal, truth
 from resumelint.trace.values import (
@@ -38,6 +38,7 @@ class Timeline:
         self.none = self._algebra.none
         self.world = self.logic.both(world, trace.assumed) or world
         """What is known to hold on a resume, such as that a key which the run writes is in the checkpoint."""
+        self._choosing: dict[Value, Variables] = {}
         self._index()
 
     def within(self, world: Guard) -> Timeline:
@@ -135,8 +136,10 @@ class Timeline:
 
     def chosen_by(self, value: Value, on: Reach) -> bool:
         """Which of its options the value takes depends on a test that meets `on`."""
-        choices = (part for part in descendants(value) if isinstance(part, Choice))
-        return any(self.depends(guard, on) for choice in choices for guard, _ in choice.options)
+        if value not in self._choosing:
+            choices = (part for part in descendants(value) if isinstance(part, Choice))
+            self._choosing[value] = self.logic.support(*(guard for each in choices for guard, _ in each.options))
+        return any(on(self._algebra.atoms[number].term) for number in members(self._choosing[value]))
 
     @cached_property
     def varies(self) -> Reach:
