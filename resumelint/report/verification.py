@@ -69,7 +69,8 @@ def _point(point: KillPoint, paint: Paint) -> Iterator[str]:
         yield ""
         for frame in point.crash.frames[-3:]:
             yield f"  {printable(relative(frame.path))}:{frame.row}: {printable(frame.code)}"
-        yield from (f"  {printable(line)}" for line in point.crash.error.splitlines()[:8])
+        lines = point.crash.error.splitlines()
+        yield from (f"  {printable(line)}" for line in (lines if len(lines) < 10 else [*lines[:3], "...", *lines[-6:]]))
     elif point.verdict == "diverges":
         yield ""
         yield from _table(point.differences)

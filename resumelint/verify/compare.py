@@ -168,7 +168,8 @@ class RankComparison:
                 continue
             later = (pair for pair in pairs if pair.number > first.number)
             updated = next((pair for pair in later if not same([pair.was.held[name]], [first.was.held[name]])), None)
-            if updated and _gap(updated, name) > _gap(first, name) / 10:
+            is_in_step = updated and not same([updated.now.held[name]], [first.now.held[name]])
+            if updated and is_in_step and _gap(updated, name) > _gap(first, name) / 10:
                 lost[name] = first.number
         if lost:
             names = tuple(lost)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from resumelint.verify.compare import shift
-from resumelint.verify.history import History
+from resumelint.verify.history import History, Step
 from resumelint.verify.launch import Launch
 from resumelint.verify.plan import Plan
 
@@ -35,6 +35,7 @@ class Repeat:
     window: int
     has_diverged: Callable[[History], bool]
     plan: Plan | None = None
+    _aligned: tuple[Step | None, int] = (None, 0)
 
     def watches(self, step: int, history: History) -> bool:
         return step <= history.start + 2 or step + self._shift(history) in self.reference.lead
@@ -48,7 +49,10 @@ class Repeat:
         return past_the_end or self.plan is None or self.plan.is_done(step) or self.has_diverged(history)
 
     def _shift(self, history: History) -> int:
-        return shift(self.reference, history) or 0
+        first = history.lead.get(history.start + 1)
+        if self._aligned[0] is not first:
+            self._aligned = first, shift(self.reference, history) or 0
+        return self._aligned[1]
 
 
 class Terminate:

@@ -95,6 +95,7 @@ class History:
     sources: set[Path] = field(default_factory=set)
     status: int | None = None
     """Its exit status, if it ended by itself."""
+    aborted: bool = False
     timed_out: bool = False
     hung: bool = False
     crash: Crash | None = None

@@ -68,7 +68,9 @@ class Judgement:
             return "inconclusive", f"The command did not take --resume-args:\n{restart.output}"
         # A shell script may hide the status of the Python that it ran.
         ends_early = restart.status is not None and restart.last + (self._moved or 0) < self._reference.last
-        if restart.status or (restart.crash and (ends_early or restart.hung)):
+        # Past the reference's last step, a failure may be one that the unbroken run would have had too.
+        is_comparable = ends_early or (self._reference.status == 0 and not restart.aborted)
+        if (restart.status and is_comparable) or (restart.crash and (ends_early or restart.hung)):
             return "crashes", ""
         if differs:
             return "diverges", ""

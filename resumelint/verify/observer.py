@@ -12,10 +12,12 @@ from typing import Any, Protocol
 from resumelint.verify.history import Contents, History, Save, Step
 from resumelint.verify.launch import Launch, Message
 from resumelint.verify.outcome import Crash, Frame, Inconclusive
-from resumelint.verify.plan import Plan
+from resumelint.verify.plan import Kill, Plan
 from resumelint.verify.scratch import Scratch
 
 _POLL_SECONDS, _QUIET_SECONDS, _MOST_WAITS = 0.1, 1.0, 8
+_MOST_WARM_UP = 10
+_LAUNCHERS_ERRORS = ("torch.distributed.elastic.", "subprocess.CalledProcessError")
 _USE_OUT = "Send its output to {out}, as in `--output-dir {out}`"
 
 
@@ -29,9 +31,15 @@ class Goal(Protocol):
 
 
 class Observer:
-    def __init__(self, scratch: Scratch, plan: Plan, goal: Goal, start: int, progress: Callable[[int], None]) -> None:
+    def __init__(
+        self, scratch: Scratch, plan: Plan, goal: Goal, kill: Kill | None, progress: Callable[[int], None]
+    ) -> None:
+        """`kill` is what the launch starts from, if it is a restart."""
         self._scratch, self._plan, self._goal, self._progress = scratch, plan, goal, progress
+        start = kill.saved_at if kill else 0
         self.history = History(start, last=start)
+        self._checkpoint = kill.save.main_file() if kill else None
+        self._loads: set[tuple[int, str]] = set()
         self._counts: dict[int, int] = {}
         self._data_pass: int | None = None
         self._written: set[Path] = set()
@@ -59,6 +67,8 @@ class Observer:
             longest = max((later - earlier for earlier, later in pairwise(times)), default=0.0)
             history.hung = not times or time.monotonic() - times[-1] > max(3 * longest, seconds / 10)
         history.output = launch.output()
+        # gloo's threads now and then abort a process on its way out, after all its work is done.
+        history.aborted = not history.crash and "terminate called without an active exception" in launch.output(200)
         history.saves = {step: save for step, save in history.saves.items() if save.captured and save.files}
         return history
 
@@ -136,14 +146,26 @@ class Observer:
         for save in list(self.history.saves.values())[-2:]:
             save.rename(Path(source), Path(target))
 
-    def _on_read(self, rank: int | None, path: str) -> None:
+    def _on_read(self, rank: int, path: str) -> None:
         file, history = Path(path), self.history
         is_earlier = self._scratch.holds(file) and not self._scratch.was_there(file) and file not in self._written
         if is_earlier and file.is_file() and file not in history.loaded:
             history.loaded.append(file)
+        if is_earlier and file == self._checkpoint:
+            self._drop_warm_up(rank, "read")
 
-    def _on_restore(self, path: str) -> None:
+    def _drop_warm_up(self, rank: int, load: str) -> None:
+        """Steps before the first load only make an optimizer's state, or warm up the kernels."""
         history = self.history
+        if (rank, load) not in self._loads and 0 < self._counts.get(rank, 0) - history.start <= _MOST_WARM_UP:
+            self._counts[rank] = history.last = history.start
+            history.steps.pop(rank, None)
+        self._loads.add((rank, load))
+
+    def _on_restore(self, rank: int, path: str) -> None:
+        history = self.history
+        if history.start:
+            self._drop_warm_up(rank, "restore")
         if not history.start and not history.last and self._scratch.was_there(Path(path)):
             raise Inconclusive(
                 f"The command was stopped, as it resumes from {self._scratch.shown(path)}, which was there before. "
@@ -157,8 +179,8 @@ class Observer:
         self.history.sources.update(map(self._scratch.original, files))
 
     def _on_crash(self, error: str, frames: list[list[Any]], files: list[str]) -> None:
-        """The first counts: those after it are other ranks that lost their peer, and the launcher."""
-        self._on_sources(files)
-        if self.history.crash is None:
+        """The first counts: those after it are other ranks that lost their peer."""
+        if self.history.crash is None and not error.startswith(_LAUNCHERS_ERRORS):
+            self._on_sources(files)
             stack = tuple(Frame(self._scratch.original(file), row, code) for file, row, code in frames)
             self.history.crash = Crash(self._scratch.shown(error), stack)

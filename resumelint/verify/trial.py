@@ -48,7 +48,9 @@ class Trial:
         history = self._launch("first launch", self._request.command, None, self.plan, goals.Explore(self.plan))
         self.plan.kills = [kill for kill in self.plan.kills if kill.saved_at + 1 in history.lead]
         limit = f"the time limit of {self._request.time_limit:g} s"
-        if history.status or (history.crash and history.status is not None and not self.plan.kills):
+        if (history.status and not history.aborted) or (
+            history.crash and history.status is not None and not self.plan.kills
+        ):
             problem = f"The command failed before any kill, after {history.last} steps. Get it to run first."
         elif history.hung:
             where = f"at step {history.last}" if history.last else "before any optimizer step"
@@ -140,8 +142,7 @@ class Trial:
         progress(title)
         scratch.reset(kill.snapshot if kill else None)
         self._launches += 1
-        start = kill.saved_at if kill else 0
-        observer = Observer(scratch, plan, goal, start, lambda step: progress(f"{title}: step {step}"))
+        observer = Observer(scratch, plan, goal, kill, lambda step: progress(f"{title}: step {step}"))
         with Launch(command, scratch, scratch.root / f"launch-{self._launches}.log") as launch:
             history = observer.follow(launch, self._request.time_limit)
         self.sources |= history.sources

@@ -37,6 +37,11 @@ def test_noise_between_launches_is_no_divergence(toy):
     assert "varies between launches" in result.kill_points[0].note
 
 
+@pytest.mark.parametrize("habit", ["warm-up", "aborts"])
+def test_a_step_before_the_load_and_an_abort_after_the_end_are_harmless(toy, habit):
+    assert toy(habit, kill_points=["mid-epoch"]).exact
+
+
 def test_a_fault_of_the_second_resume(toy):
     result = toy("second", kill_points=["mid-epoch", "second-resume"])
     assert [(point.kind, point.verdict) for point in result.kill_points] == [

@@ -32,6 +32,8 @@ def save():
 
 
 weight, moment, average, step, done = random.random(), 0.0, 0.0, 0, 0
+if "warm-up" in faults:
+    recorder.begins_step(None)
 found = sorted(name for name in os.listdir() if name.endswith(".json"))
 found = [sys.argv[sys.argv.index("--from") + 1]] if "--from" in faults else found
 if found and ("ignores" not in faults or "--from" in faults):
@@ -76,3 +78,5 @@ while step < STEPS:
         break
     if step % EVERY == 0 and "never-saves" not in faults:
         save()
+if "aborts" in faults:
+    sys.exit("terminate called without an active exception")

@@ -48,11 +48,15 @@ class _Hooks:
         before(torch.jit, "save", lambda m, f, *_, **__: self._before_save(m, f))
         before(torch.serialization, "save", lambda obj, f, *_, **__: self._before_save(obj, f))
         before(torch.serialization, "load", lambda f, *_, **__: self._before_load(f))
+        when_imported("torch.distributed.checkpoint.filesystem", self._hook_distributed_checkpoint)
         torch.save, torch.load = torch.serialization.save, torch.serialization.load
         when_imported("safetensors.torch", self._hook_safetensors)
 
     def _hook_safetensors(self, module: Any) -> None:
         before(module, "save_file", lambda tensors, filename, *_, **__: self._before_save(tensors, filename))
+
+    def _hook_distributed_checkpoint(self, module: Any) -> None:
+        before(module.FileSystemReader, "read_data", lambda reader, *_, **__: self._before_load(reader.path))
 
     def _before_step(self, optimizer: Any) -> None:
         stack = list(variables.frames())

@@ -57,13 +57,13 @@ class Recorder:
 
     def restores(self, path: str) -> None:
         """Training state from `path` is about to be put into an optimizer."""
-        self._link.ask("restore", path=os.path.realpath(path))
+        self._link.ask("restore", rank=self.rank, path=os.path.realpath(path))
 
     # What the guard reports.
 
     def reads(self, path: str) -> None:
         if path.startswith(self._scratch) and not path.endswith((".py", ".pyc")):
-            self._tell("read", path=path)
+            self._link.tell("read", rank=self.rank, path=path)
 
     def writes(self, path: str) -> None:
         if not path.startswith(self._scratch):

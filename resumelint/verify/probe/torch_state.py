@@ -79,6 +79,8 @@ class Describer:
         seen: set[int] = set()
         memory: set[int] = set()
         modules = [each for each in found if issubclass(type(each.value), self._torch.nn.Module)]
+        # One with no parameters may be a meter for the logs. If it is more, the gradients show it.
+        modules = [each for each in modules if next(each.value.parameters(), None) is not None]
         # A module that holds others comes first, so that a layer is not named after a loop variable.
         for variable in sorted(modules, key=lambda each: -sum(1 for _ in each.value.modules())):
             for prefix, module in variable.value.named_modules(prefix=variable.name):
