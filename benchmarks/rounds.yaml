@@ -58,3 +58,54 @@
     kind: library
     files: [train.py]
     restores: [train.py:240, train.py:242]
+
+- - repository: facebookresearch/vicreg
+    commit: 4e12602fd495af83efd1631fbe82523e6db092e0
+    kind: script
+    files: [main_vicreg.py]
+    restores: [main_vicreg.py:121, main_vicreg.py:123]
+  - repository: jaywalnut310/vits
+    commit: 2e561ba58618d021b5b8323d3765880f7e0ecfdb
+    kind: script
+    files: [train.py, utils.py]
+    restores: [utils.py:24, train.py:103]
+  - repository: victoresque/pytorch-template
+    commit: 41dc06f6f8f3f38c6ed49f01ff7d89cd5688adc4
+    kind: framework
+    files: [train.py, base/base_trainer.py]
+    restores: [base/base_trainer.py:135, base/base_trainer.py:149]
+  - repository: facebookresearch/sam2
+    commit: 2b90b9f5ceec907a1c18123530e92e794ad901a4
+    kind: framework
+    files: [training/train.py, training/trainer.py]
+    restores: [training/trainer.py:433, training/trainer.py:435]
+  - repository: RUCAIBox/RecBole
+    commit: 7b02be5ec80a88310f2d04a27a82adfcbb5dc211
+    kind: framework
+    files: [recbole/quick_start/quick_start.py, recbole/trainer/trainer.py]
+    restores: [recbole/trainer/trainer.py:324, recbole/trainer/trainer.py:338]
+  - repository: NVlabs/imaginaire
+    commit: c6f74845c699c58975fd12b778c375b72eb00e8d
+    kind: framework
+    files: [train.py, imaginaire/trainers/base.py]
+    restores: [imaginaire/trainers/base.py:290, imaginaire/trainers/base.py:294]
+  - repository: nerfstudio-project/nerfstudio
+    commit: 50e0e3c70c775e89333256213363badbf074f29d
+    kind: framework
+    files: [nerfstudio/scripts/train.py, nerfstudio/engine/trainer.py, nerfstudio/engine/optimizers.py]
+    restores: [nerfstudio/engine/trainer.py:433, nerfstudio/engine/optimizers.py:202]
+  - repository: kan-bayashi/ParallelWaveGAN
+    commit: 86740373ec609cb9fb192d472d2aea125041491a
+    kind: framework
+    files: [parallel_wavegan/bin/train.py]
+    restores: [parallel_wavegan/bin/train.py:174, parallel_wavegan/bin/train.py:182]
+  - repository: fudan-generative-vision/hallo
+    commit: 8fd7c572a3d43c2a9c1a5473219ce4fc1b6e3ed2
+    kind: library
+    files: [scripts/train_stage1.py, hallo/utils/util.py]
+    restores: [hallo/utils/util.py:811, scripts/train_stage1.py:549]
+  - repository: lm-sys/FastChat
+    commit: 0e6d3e4beaab66f4d3f93db72541a4abab8af28d
+    kind: library
+    files: [fastchat/train/train.py, fastchat/train/train_lora.py]
+    restores: [fastchat/train/train.py:304, fastchat/train/train_lora.py:196]
