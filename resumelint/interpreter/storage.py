@@ -82,6 +82,8 @@ def _capture(call: Invocation) -> Value:
 
 
 def _restore(call: Invocation) -> Value:
+    if "only_if" in call.model.use and isinstance(asked := call.get("only_if"), Const) and not asked.value:
+        return call.result()
     for name, subject in call.subjects():
         own_slot = call.find(name) if name in call.model.use else None
         restore(call.vm, subject, own_slot or call.find("data") or next(iter(call.args), Value()))

@@ -208,7 +208,11 @@ functions:
   torch.distributed.fsdp.FullyShardedDataParallel.(optim_state_dict|full_optim_state_dict|sharded_optim_state_dict):
     {effect: capture, params: [model, optim], of: optim, traits: [filled]}
   # These give an optimizer's state in another layout. It still has to go into `load_state_dict`.
-  torch.distributed.fsdp.FullyShardedDataParallel.(optim_state_dict_to_load|rekey_optim_state_dict): value
+  torch.distributed.fsdp.FullyShardedDataParallel.rekey_optim_state_dict: value
+  torch.distributed.fsdp.FullyShardedDataParallel.optim_state_dict_to_load:
+    effect: restore
+    params: [model, optim, optim_state_dict, is_named_optimizer, load_directly]
+    use: {subject: optim, data: optim_state_dict, only_if: load_directly}
   torch.distributed.fsdp.FullyShardedDataParallel.(scatter_full|shard_full|flatten_sharded)_optim_state_dict: value
   torch.distributed.fsdp.FullyShardedDataParallel.(state_dict_type|set_state_dict_type|summon_full_params): value
   torch.distributed.checkpoint(|.optimizer).load_sharded_optimizer_state_dict:

@@ -73,6 +73,8 @@ def test_optimizer_state_that_fsdp_converts_still_has_to_be_loaded(tmp_path):
     text = script("from torch.distributed.fsdp import FullyShardedDataParallel as FSDP", restore=restore)
     assert concise(check(tmp_path, text)) == ""
     assert codes(check(tmp_path, without("load", {"": text})[""])) == ["RSM305"]
+    directly = without("load", {"": text})[""].replace('saved["optimizer"])', 'saved["optimizer"], load_directly=True)')
+    assert concise(check(tmp_path, directly)) == ""
 
 
 def test_a_position_that_comes_with_each_batch(tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from resumelint.interpreter import machine
+from resumelint.lint import engine
 from tests.analysis.scripts import RESTORE, block, script, without
 from tests.rules.linting import codes, lint, write
 
@@ -35,6 +35,6 @@ def test_the_restore_behind_a_flag_is_checked(flag, tmp_path):
 
 def test_a_constant_that_is_no_flag_costs_no_second_walk(tmp_path, monkeypatch):
     walks = []
-    monkeypatch.setattr(machine, "Record", lambda real=machine.Record: walks.append(1) or real())
+    monkeypatch.setattr(engine, "freeze", lambda vm, real=engine.freeze: walks.append(1) or real(vm))
     lint(write(tmp_path, {"train.py": script("QUIET = False", restore=GUARDED.format("1 > 2"))}))
     assert len(walks) == 1
