@@ -15,7 +15,7 @@ from pathlib import Path
 import resumelint
 from benchmarks.timing import hardware
 
-SAVE_AT, WINDOW = 20, 2
+SAVE_AT, WINDOW = 14, 2
 MOST_TIME, MOST_MEMORY = 1.05, 1.1
 TRAINER = f"""
 import os, resource, time, torch

@@ -158,7 +158,9 @@ class RankComparison:
     def _held(self) -> Iterator[Difference]:
         """A buffer or an average is lost if it still differs after an update. A copy that is made afresh does not."""
         lost: dict[str, int] = {}
-        for name in self.pairs[0].was.held:
+        # A forward pass that has already gone wrong leaves its mark in the trained model's own buffers.
+        spoiled = {name.split(".")[0] for name in self.pairs[0].was.names} if self.parting is self.pairs[0] else set()
+        for name in (name for name in self.pairs[0].was.held if name.split(".")[0] not in spoiled):
             pairs = [pair for pair in self.pairs if name in pair.was.held and name in pair.now.held]
             apart = [pair for pair in pairs if not same([pair.was.held[name]], [pair.now.held[name]])]
             if not apart or (self.onset and apart[0].number >= self.onset.number > self._resumed_at):

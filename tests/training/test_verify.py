@@ -72,7 +72,9 @@ def test_noise_is_told_from_a_lost_generator(tmp_path):
     assert "varies between launches" in noisy.kill_points[0].note
     faulty = verified(tmp_path, "noisy", "forgets")
     assert faulty.verdict == "diverges"
-    assert ("torch's generator",) in [each.names for each in faulty.kill_points[0].differences]
+    names = {each.state: each.names for each in faulty.kill_points[0].differences}
+    assert list(names) == ["batches", "random state"]
+    assert "torch's generator" in names["random state"]
 
 
 def test_the_probe_changes_no_result_and_the_old_checkpoint_is_left_alone(tmp_path):
