@@ -12,6 +12,7 @@ from resumelint.interpreter.discard import discard
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.project import starts
+from resumelint.project.placed import placed_schedulers
 from resumelint.results import RunResult, RunSummary, StateRow
 from resumelint.run.halves import Written
 from resumelint.run.pairs import Pair, Walk, checkpoints_in, find_pairs
@@ -57,7 +58,7 @@ def judge_pairs(
     spent = [vm for vm in (*(each[0] for each in walked), *(each[0] for each in own)) if vm.budget.exhausted]
     unfinished = (place.frame.function for vm in spent for place in vm.place.callers())
     cut_short = {word for each in unfinished if each for word in each.summary.words}
-    results = [_result(pair, codes, cut_short) for pair in find_pairs(walks, summary)]
+    results = [_result(_without_placed(pair, files), codes, cut_short) for pair in find_pairs(walks, summary)]
     for vm, _, _ in own:
         discard(vm)
     return list(dict.fromkeys(results))
@@ -78,6 +79,15 @@ def _finished(own: list[halves.Half]) -> list[Walk]:
         for vm, cls, start in own
         if not vm.budget.exhausted
     ]
+
+
+def _without_placed(pair: Pair, files: list[ParsedFile]) -> Pair:
+    """Once the step is back, a scheduler can be moved there at any time."""
+    has_step = any(use and entry.role == "counter" for entry, use in pair.entries)
+    schedulers = [entry for entry in pair.lost if entry.role == "scheduler" and has_step]
+    placed = {name for file in files if schedulers for name in placed_schedulers(file.tree())}
+    moved = [entry for entry in schedulers if entry.name.rpartition(".")[2] in placed]
+    return replace(pair, lost=[entry for entry in pair.lost if entry not in moved])
 
 
 def _result(pair: Pair, codes: frozenset[str], cut_short: set[str]) -> RunResult:

@@ -130,6 +130,11 @@ class Plan:
         listed = {place for row in rows for place in (row.saved_at, row.restored_at) if place}
         settled = {row.saved_at for row in rows if _is_settled(row)}
         settled.update(place for run in runs for each in run.findings for place in _finding_places(each))
+        # A subclass in another file may restore more.
+        judged = [row for each in results.values() for pair in each.pairs if pair.summary for row in pair.summary.state]
+        back = {(row.saved_at, row.name) for row in judged if row.restored == "yes"}
+        lost = {row.saved_at for row in judged if row.codes and (row.saved_at, row.name) not in back}
+        settled |= {row.saved_at for row in judged} - lost
         for path in sorted(results):
             for pair in results[path].pairs:
                 is_new = pair.summary and listed.isdisjoint(_run_places(pair.summary))

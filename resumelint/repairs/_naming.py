@@ -13,7 +13,7 @@ from resumelint.repairs._syntax import key_code
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Frame, Kind
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import Cell, Const, DictValue, ListValue, Object, Option, Term, Value, constant
+from resumelint.trace.values import Cell, Const, DictValue, Function, ListValue, Object, Option, Term, Value, constant
 
 _DEPTH = 3
 _Path = tuple[str, Cell, list[Option]]
@@ -201,12 +201,32 @@ def _below(run: Run, level: list[tuple[str, Cell]], at: At, seen: set[Value], al
             if seen.issuperset(values) or (len(values) > 1 and not alike):
                 continue
             members = [dict(_members(code, value)) for value in values]
+            members = [_without_subclass_parts(own, at.place.frame) for own in members]
             inner += [pair for own in members for pair in own.items() if all(pair[0] in each for each in members)]
             if len(values) == 1:
                 seen.add(values[0])
                 for index, item in enumerate(_items(run, values[0], at.guard)):
                     yield f"{code}[{index}]", cell, run.timeline.options(item, at.guard)
         level = inner
+
+
+def _without_subclass_parts(members: dict[str, Cell], frame: Frame) -> dict[str, Cell]:
+    """A base class's method also runs on objects that lack what only one subclass sets."""
+    base = frame.function.owner if frame.function else None
+    if base is None:
+        return members
+    methods = (base.member(name) for cls in base.lineage for name in cls.frame.cells)
+    known = {name for each in methods if isinstance(each, Function) for name in each.summary.own_reads}
+
+    def is_in_subclass(write: Event) -> bool:
+        function = write.place.frame.function
+        return bool(function and function.owner and function.owner is not base and base in function.owner.lineage)
+
+    return {
+        code: cell
+        for code, cell in members.items()
+        if cell.owner is not frame.receiver or cell.name in known or not all(map(is_in_subclass, cell.writes))
+    }
 
 
 def _items(run: Run, value: Value, guard: Guard) -> list[Value]:

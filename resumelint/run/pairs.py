@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from resumelint.project.key_roles import role_of_state
 from resumelint.project.summary import FileSummary
 from resumelint.run.halves import Keys, Reading, Writing, Written, readings, writings
 from resumelint.trace.events import Event, Kind, Place
@@ -63,7 +64,18 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
             resuming = resuming or [each for other, each in pool if _resumes(writing, each, other, False)]
             resuming = [each for each in resuming if not any(_taken(each, writing) < _taken(each, w) for w in every)]
             if resuming:
-                yield _judge(writing, resuming, _with_helpers(writing, resuming, [each for _, each in pool]), file)
+                pair = _judge(writing, resuming, _with_helpers(writing, resuming, [each for _, each in pool]), file)
+                loaders = [other for other, each in fitting if each in resuming]
+                yield replace(pair, lost=[each for each in pair.lost if not _is_left_to_caller(each, pair, loaders)])
+
+
+def _is_left_to_caller(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:
+    """A function that is given no scheduler hands the step back, and its caller can build one at that step."""
+    is_handed_back = any(each.role == "counter" and use for each, use in pair.entries)
+    given = (each.cell.name for walk in loaders for each in _parameters(walk) if each.cell)
+    has_one = any(name == entry.name or role_of_state(name) == "scheduler" for name in given)
+    is_function = all(walk.start and walk.owner is None for walk in loaders)
+    return entry.role == "scheduler" and is_function and is_handed_back and not has_one and not entry.attribute
 
 
 def _taken(reading: Reading, writing: Writing) -> set[Keys]:

@@ -73,6 +73,8 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
     found: list[tuple[Event, list[Value]]] = []
     starts = parsed_starts(run)
     for state in run.states.values():
+        if state.role == "generator" and not any(run.inside(save) for save, _ in state.saves):
+            continue  # it comes with a cache of the data
         for event in state.restores:
             roots = [origin.root for origin in run.checkpoints.origins(event.value, event.guard)]
             if state.role in WEIGHTS:

@@ -214,3 +214,10 @@ def test_weights_whose_name_gives_the_start_are_a_resume(source, tmp_path):
 @pytest.mark.parametrize("update", ["engine.step()", "engine.train_batch(batches)"])
 def test_an_engine_that_is_told_to_leave_the_optimizer_out(update, tmp_path):
     assert "RSM305" in codes(check(tmp_path, ENGINE.replace("engine.step()", update)))
+
+
+@pytest.mark.parametrize(("kept", "resumes"), [("", False), ('"order": order.get_state()', True)])
+def test_a_generator_from_a_cache_of_the_data_is_no_resume(kept, resumes, tmp_path):
+    restore = 'start = 0\norder = torch.Generator()\norder.set_state(torch.load(args.source)["order"])'
+    save = "torch.randperm(4, generator=order)\n" + SAVE.replace("}", kept + "}")
+    assert ("RSM401" in codes(check(tmp_path, script(LOADER, restore=restore, save=save)))) == resumes

@@ -259,3 +259,47 @@ def test_progress_in_a_yaml_file(lint):
         'open(f"{epoch}.yaml", "w").write(yaml.dump({"e": epoch + 1}))',
     ]
     assert found(lint(loop(ADAM, restore, save))) == [("RSM301", "optimizer")]
+
+
+SCHEDULED = SAVER.replace('"ema": self.mean', '"scheduler": self.plan') + method("resume", *without("self.mean"))
+
+
+@pytest.mark.parametrize(
+    ("later", "lost"),
+    [
+        ("self.plan.step(self.step)", False),
+        ("self.plan.last_epoch = self.step", False),
+        ("self.plan = StepLR(self.solver, 3, last_epoch=self.step - 1)", False),
+        ("for _ in range(self.step): self.plan.step()", False),
+        ("self.plan.step()", True),
+        ("self.plan = StepLR(self.solver, 3, last_epoch=-1)", True),
+        ("self.bar.step(self.step)", True),
+    ],
+)
+def test_a_scheduler_that_is_moved_to_the_restored_step(lint, later, lost):
+    report = lint(f"{SCHEDULED}\n\n    def later(self):\n        {later}")
+    assert found(report) == [("RSM305", "self.plan")] * lost
+
+
+@pytest.mark.parametrize(("given", "lost"), [("", False), (", plan", True)])
+def test_a_scheduler_that_is_left_to_the_caller(lint, given, lost):
+    source = f"""
+    import torch
+
+    def save(path, solver, plan, step):
+        torch.save({{"optimizer": solver.state_dict(), "scheduler": plan.state_dict(), "step": step}}, path)
+
+    def load(path, solver{given}):
+        saved = torch.load(path)
+        solver.load_state_dict(saved["optimizer"])
+        return saved["step"]
+    """
+    assert found(lint(source)) == [("RSM305", "plan")] * lost
+
+
+@pytest.mark.parametrize(("more", "lost"), [(LINES["self.solver"], False), (LINES["net"], True)])
+def test_a_subclass_in_another_file_that_restores_more(lint, more, lost):
+    special = "import torch\nfrom runner import Runner\n\nclass Special(Runner):"
+    special += method("resume", "super().resume(path)", more)
+    report = lint(SAVER + method("resume", *without("self.solver")), special=special)
+    assert found(report) == [("RSM305", "self.solver")] * lost
