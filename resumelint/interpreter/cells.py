@@ -6,6 +6,8 @@ the body first touches it, by a `Carried` value that stands for all that it can 
 
 from __future__ import annotations
 
+import libcst as cst
+
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import assigned_names
 from resumelint.trace.algebra import MAX_OPTIONS
@@ -127,5 +129,7 @@ def _may_change(vm: Machine, cell: Cell, loop: Loop) -> bool:
     if isinstance(owner, Object) and owner.cls:
         files.add(owner.cls.frame.file)
     stores = sum(vm.summary(file).whole.stores.count(cell.name) for file in files)
-    walked = {write.place.statement for write in cell.writes if write.name != "field"}
+    # What is set by a computed name, or as a field, is not among the assignments that a summary counts.
+    spelt_out = (write.place for write in cell.writes if write.name != "field")
+    walked = {place.statement for place in spelt_out if not isinstance(place.node, cst.Subscript | cst.Call)}
     return stores > len(walked)

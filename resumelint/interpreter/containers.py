@@ -185,7 +185,7 @@ def _set_one(vm: Machine, base: Value, key: Value, value: Value) -> None:
         base.exact = False
         append(vm, base, value)
         return
-    if isinstance(base, DictValue) and not isinstance(key, Const) and (origin := (base.attrs or {}).get("of")):
+    if isinstance(base, DictValue) and (origin := (base.attrs or {}).get("of")):
         # An object's `__dict__`.
         calls.call(vm, External("builtins.setattr"), Arguments([origin.options[0][1], key, value]))
     if not isinstance(base, DictValue):

@@ -16,6 +16,7 @@ from resumelint.interpreter import (
     relevance,
     statements,
 )
+from resumelint.interpreter import by_name
 from resumelint.interpreter.machine import Exits, Machine
 from resumelint.interpreter.syntax import dotted, only_raises
 from resumelint.project.effects import Effect
@@ -124,7 +125,7 @@ def walk_for(vm: Machine, node: cst.For) -> None:
         vm.place = place
         broke = generators.loop_over(vm, source, body)
     else:
-        broke = iteration.run_over(vm, source, place, body)
+        broke = iteration.run_over(vm, by_name.entries(vm, node, source) or source, place, body)
         for loop in vm.record.loops[first : first + 1]:
             loop.header_cells = loop.header_cells or reads
     if node.orelse:

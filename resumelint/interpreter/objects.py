@@ -14,6 +14,7 @@ from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.truth import truth
 from resumelint.trace.values import (
     Arguments,
+    Carried,
     Cell,
     Choice,
     Class,
@@ -318,6 +319,8 @@ def has_attribute(vm: Machine, base: Value, name: str) -> Guard:
         if own_member(option, name):
             return ALWAYS
         known = cells.presence(vm, cell)
+        if name.endswith("state_dict") and _is_count(vm, option):
+            return known
         if isinstance(option, Const) or (isinstance(option, Object) and _is_closed(vm, option)):
             return known
         if isinstance(option, Object) and option.model and (found := _model_has(option.model, name)) is not None:
@@ -328,6 +331,13 @@ def has_attribute(vm: Machine, base: Value, name: str) -> Guard:
     if all(has == ALWAYS for _, has in cases):
         return ALWAYS
     return vm.any_of([vm.logic.both(guard, has) for guard, has in cases if has], vm.term("has", base, vm.const(name)))
+
+
+def _is_count(vm: Machine, value: Value) -> bool:
+    """It starts at 0, or a whole number is added to it."""
+    if isinstance(value, Term) and value.op == "+":
+        return type(constant(value.args[1])) is int
+    return isinstance(value, Carried) and any(constant(each) == 0 for _, each in vm.options(value.initial, ALWAYS))
 
 
 def _is_closed(vm: Machine, made: Object) -> bool:

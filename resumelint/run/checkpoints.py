@@ -53,10 +53,10 @@ class Checkpoints:
 
     def find_saves(self) -> list[Event]:
         saves = [save for save in self._timeline.events(Kind.SAVE) if self._is_checkpoint(save)]
-        regular = [save for save in saves if save.loops and not self._awaits_record(save)]
+        regular = [save for save in saves if save.loops and not self.awaits_record(save)]
         return [save for save in saves if save in regular or not self._is_copy_of_best(save, regular)]
 
-    def _awaits_record(self, save: Event) -> bool:
+    def awaits_record(self, save: Event) -> bool:
         """It is taken only when a score beats the best so far."""
         tests = [atom.term for atom in self._timeline.tests(save.guard) if atom.term.op == "<"]
         records = [arg for test in tests for arg in test.args if isinstance(arg, Carried) and arg.updates]

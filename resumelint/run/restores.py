@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from resumelint.project.key_roles import role_of_number
 from resumelint.run.checkpoints import is_text
 from resumelint.run.paths import Match
 from resumelint.run.progress import is_cut_from_text, name_parts
@@ -9,6 +10,7 @@ from resumelint.run.rehearsals import carried_states
 from resumelint.run.states import contents, sources
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
+from resumelint.trace.logic import Guard
 from resumelint.trace.values import (
     Carried,
     Choice,
@@ -65,6 +67,8 @@ def _training_between(run: Training, event: Event) -> bool:
     going_on = run.logic.without(
         run.loop.guard, run.logic.any(each.guard for each in run.timeline.notes("exit") if run.before(each))
     )
+    if all(each.kind is Kind.BACKWARD for each in between):  # gradients that an option has measured train nothing
+        return any(run.timeline.follows(run.logic.both(event.guard, going_on), each.guard) for each in between)
     return any(run.timeline.possible(each.guard, going_on) for each in between)
 
 
@@ -83,7 +87,7 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
                     for root in roots
                     if _is_own_checkpoint(run, root)
                     or _names_start(run, root, event, starts)
-                    or _comes_with_progress(run, event)
+                    or _comes_with_progress(run, event, state.built_guard)
                 ]
                 if not roots:
                     continue
@@ -97,7 +101,29 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
         by_library = run.checkpoints.partner(load) in run.saves or load.traits & {"registry", "managed"}
         if load.value and by_library and run.may_lead_to_loop(load):
             found.append((load, [load.value]))
+    found = found or list(_carried_on(run))
     return [(event, roots) for event, roots in found if not any(_is_warm_start(run, root) for root in roots)]
+
+
+def _carried_on(run: Training) -> Iterator[tuple[Event, list[Value]]]:
+    """A run that saves its optimizer goes on from a count, or the like, that an earlier run has left in a file.
+
+    A record score is left out, as runs that each start afresh may well compete for it.
+    """
+    checkpoints = run.checkpoints
+    if not any(run.inside(save) for each in run.with_role("optimizer") for save, _ in each.saves):
+        return
+    starts = [each.initial for each in run.timeline.trace.carried if each.loop is run.loop and each.updates]
+    starts += [run.loop.turn.first] if run.loop.turn else []
+    for origin in (origin for start in starts for origin in checkpoints.origins(start) if origin.keys):
+        load, role = origin.load, role_of_number(str(origin.keys[-1]), advances=True)
+        if load is None or is_text(load) or not run.before(load) or role == "best":
+            continue
+        written = checkpoints.written(origin)
+        saves = [save for save, entry in written if run.inside(save) and run.timeline.varies(entry.value)]
+        regular = [save for save in saves if not checkpoints.awaits_record(save)]
+        if any(role == "counter" or checkpoints.match(origin.root, save) is Match.YES for save in regular):
+            yield load, [origin.root]
 
 
 def _copies_into_weights(run: Training, starts: list[tuple[Event, Value]]) -> Iterator[tuple[Event, list[Value]]]:
@@ -124,13 +150,14 @@ def taken_again(run: Training, owner: Value) -> tuple[Event, Event] | None:
     return None
 
 
-def _comes_with_progress(run: Training, restore: Event) -> bool:
+def _comes_with_progress(run: Training, restore: Event, built: Guard) -> bool:
     """Just when these weights are loaded, the loop's own record of its progress is read."""
-    follows = run.timeline.follows
+    follows, both = run.timeline.follows, run.logic.both
     loads = [load for load in run.timeline.events(Kind.LOAD) if is_text(load) and run.before(load)]
-    records = (load.value for load in loads if load.value and follows(load.guard, restore.guard))
+    whens = {load.value: both(load.guard, built) for load in loads if load.value}
+    records = (record for record, when in whens.items() if when and follows(when, restore.guard))
     is_read = any(_is_own_checkpoint(run, record) and run.checkpoints.keys_read(record) for record in records)
-    return is_read and not follows(run.loop.guard, restore.guard)
+    return is_read and not follows(both(run.loop.guard, built), restore.guard)
 
 
 def _is_own_checkpoint(run: Training, root: Value) -> bool:

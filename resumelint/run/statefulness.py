@@ -1,5 +1,7 @@
 """When an optimizer, a scaler or a scheduler has state that a resume would lose."""
 
+from resumelint.project.key_roles import role_of_number
+from resumelint.run.checkpoints import Origin
 from resumelint.run.run import Run
 from resumelint.run.states import State, contents, sources
 from resumelint.trace.events import Event, Kind
@@ -97,6 +99,7 @@ def is_moved_on(run: Run, scheduler: State) -> bool:
     given = [*getattr(value, "args", ()), *getattr(value, "given", {}).values()]
     given = [each for each in given if all(run.roles.of.get(option) != "optimizer" for option in timeline.values(each))]
     start = scheduler.argument("last_epoch") or getattr(getattr(value, "args", None), "keywords", {}).get("last_epoch")
+    given = [each for each in given if not _is_from_settings(run, each)]
     # Built at a step that starts over, it is that counter's fault.
     from_counter = any(each.role == "counter" and each.start.no and each.saves for each in run.counters)
     if (start and (constant(start) != -1 or from_counter)) or any(map(run.progress, given)):
@@ -112,6 +115,19 @@ def is_moved_on(run: Run, scheduler: State) -> bool:
         if event.kind is Kind.STEP and not scheduler.has("steps-on-metric") and any(map(_is_count(run), handed)):
             return True
     return False
+
+
+def _is_from_settings(run: Run, value: Value) -> bool:
+    """All that it has from a checkpoint is a configuration, which each run saves as it has read it."""
+    checkpoints = run.checkpoints
+
+    def is_handed_on(origin: Origin) -> bool:
+        entries = [entry.value for _, entry in checkpoints.written(origin)] if origin.keys else []
+        is_same = any(origin in checkpoints.origins(each) for each in entries)
+        return is_same and not any(map(run.timeline.varies, entries)) and not role_of_number(str(origin.keys[-1]), advances=True)
+
+    origins = checkpoints.origins(value)
+    return bool(origins) and all(map(is_handed_on, origins))
 
 
 def _catches_up(run: Run, step: Event) -> bool:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from resumelint.run.answers import NO, Answer, not_followed
 from resumelint.run.checkpoints import is_text
+from resumelint.run.context import may_follow
 from resumelint.run.states import State, contents, sources
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
@@ -91,7 +92,8 @@ class Unseen:
     def may_restore(self, state: State) -> bool:
         """Before training, it or its saved state goes somewhere that we cannot follow."""
         run = self._run
-        if state.escape and ((run.before(state.escape) and state.role != "model") or self._goes_with_optimizer(state)):
+        is_handed = state.escape and run.before(state.escape) and state.role != "model"
+        if (is_handed or (state.escape and self._goes_with_optimizer(state))) and not self._is_only_set_up(state):
             return True
         if self._is_in_engine(state):
             return True
@@ -103,6 +105,12 @@ class Unseen:
             and run.timeline.possible(event.guard, state.built_guard)
             for event in self._given_loaded
         )
+
+    def _is_only_set_up(self, state: State) -> bool:
+        """What gets hold of it does so before the script itself restores it, and so is not what restores it."""
+        run, members = self._run, set(state.members)
+        calls = [call for call, given in self._handed.items() if run.before(call) and not members.isdisjoint(given)]
+        return bool(calls) and all(any(may_follow(run, call, each) for each in state.restores) for call in calls)
 
     @cached_property
     def _given_loaded(self) -> list[Event]:
