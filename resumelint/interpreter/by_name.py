@@ -52,7 +52,10 @@ def _holders(node: cst.CSTNode, key: str) -> Iterator[str]:
     """The variables whose attribute the key names; and "" for a use with which any other key may matter."""
     rest = list(node.children)
     match node:
-        case cst.Call(func=cst.Name(value="getattr" | "setattr" | "hasattr"), args=[cst.Arg(value=cst.Name(value=holder)), second, *more]):
+        case cst.Call(
+            func=cst.Name(value="getattr" | "setattr" | "hasattr"),
+            args=[cst.Arg(value=cst.Name(value=holder)), second, *more],
+        ):
             if isinstance(second.value, cst.Name) and second.value.value == key:
                 yield holder
                 rest = list(more)

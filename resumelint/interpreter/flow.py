@@ -8,6 +8,7 @@ import libcst as cst
 
 from resumelint.interpreter import (
     assignments,
+    by_name,
     calls,
     expressions,
     generators,
@@ -16,7 +17,6 @@ from resumelint.interpreter import (
     relevance,
     statements,
 )
-from resumelint.interpreter import by_name
 from resumelint.interpreter.machine import Exits, Machine
 from resumelint.interpreter.syntax import dotted, only_raises
 from resumelint.project.effects import Effect

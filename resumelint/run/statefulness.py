@@ -124,7 +124,11 @@ def _is_from_settings(run: Run, value: Value) -> bool:
     def is_handed_on(origin: Origin) -> bool:
         entries = [entry.value for _, entry in checkpoints.written(origin)] if origin.keys else []
         is_same = any(origin in checkpoints.origins(each) for each in entries)
-        return is_same and not any(map(run.timeline.varies, entries)) and not role_of_number(str(origin.keys[-1]), advances=True)
+        return (
+            is_same
+            and not any(map(run.timeline.varies, entries))
+            and not role_of_number(str(origin.keys[-1]), advances=True)
+        )
 
     origins = checkpoints.origins(value)
     return bool(origins) and all(map(is_handed_on, origins))

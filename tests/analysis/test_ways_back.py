@@ -66,8 +66,10 @@ def test_a_count_that_comes_back_alone_is_a_resume_and_a_record_score_is_not(key
 
 @pytest.mark.parametrize(("marker", "found"), [("", []), ("load", ["RSM305"])])
 def test_settings_from_the_checkpoint_do_not_move_a_scheduler_on(marker, found, tmp_path):
-    head = 'import sys\nconf = eval(sys.argv[1])\nif os.path.exists("last.pt"):\n    conf = torch.load("last.pt")["conf"]'
-    build = BUILD.replace("optimizer, 100", 'optimizer, conf["period"]')
+    head = (
+        'import sys\nconf = eval(sys.argv[1])\nif os.path.exists("last.pt"):\n    conf = torch.load("last.pt")["conf"]'
+    )
+    build = BUILD.replace("optimizer, 100", "optimizer, conf.period")
     save = SAVE.replace('"epoch":', '"conf": conf, "epoch":')
     text = script(head, build=build, restore=RESTORE.replace("# scheduler", "# load"), save=save)
     assert codes(check(tmp_path, text, marker)) == found
@@ -81,10 +83,10 @@ def test_code_that_sets_an_optimizer_up_does_not_restore_it(handed, found, tmp_p
     assert codes(check(tmp_path, text)) == found
 
 
-@pytest.mark.parametrize(("update", "found"), [("pass", ["RSM301"]), ("optimizer.step()", [])])
-def test_gradients_that_are_only_measured_do_not_part_a_resume_from_its_loop(update, found, tmp_path):
+@pytest.mark.parametrize(("update", "resumes"), [("pass", True), ("optimizer.step()", False)])
+def test_gradients_that_are_only_measured_do_not_part_a_resume_from_its_loop(update, resumes, tmp_path):
     restore = without("scheduler", {"": RESTORE})[""].replace('    optimizer.load_state_dict(saved["optimizer"])\n', "")
     probe = f'if os.getenv("PROBE"):\n    for batch in loader:\n        model(batch).sum().backward()\n        {update}'
     save = 'torch.save({"model": model.state_dict(), "epoch": epoch + 1}, "last.pt")'
     report = check(tmp_path, script(restore=restore + probe, save=save))
-    assert [run.resumes for run in report.runs][-1] == bool(found)
+    assert report.runs[-1].resumes == resumes
