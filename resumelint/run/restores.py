@@ -176,8 +176,11 @@ def _is_warm_start(run: Training, root: Value) -> bool:
 
 def _names_start(run: Training, root: Value, restore: Event, starts: list[tuple[Event, Value]]) -> bool:
     """Training counts on from a number in the name of this file, or from one that is parsed just when it is loaded."""
-    if not starts:
-        return False
+    own = set(filter(run.inside, run.saves))
+    if not starts or (
+        own and isinstance(root, Loaded) and all(run.checkpoints.match(root, e) is Match.NO for e in own)
+    ):
+        return False  # a file that the loop never writes holds weights to start from
     parts, follows = name_parts(root.event.path) if isinstance(root, Loaded) else set(), run.timeline.follows
     return any(
         parts & name_parts(number) or (follows(restore.guard, write.guard) and not follows(run.loop.guard, write.guard))

@@ -36,7 +36,8 @@ def may_get_new_order(run: Run, loader: Loader, sampler: State, guard: Guard) ->
         return True
     # A call on the loader, or on something that we cannot identify and that is no part of the dataset, may reach it.
     others = {*run.states, *contents(*timeline.values(loader.state.argument("dataset")))} - {loader.state.value}
-    return any(call.subject not in others for call in run.events(Kind.SET_EPOCH))
+    calls = (call for call in run.events(Kind.SET_EPOCH) if call.subject not in others)
+    return any(intricate or timeline.possible(call.guard, guard) for call in calls)
 
 
 def may_give_restored_epoch(run: Run, call: Event) -> bool:

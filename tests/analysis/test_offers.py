@@ -221,3 +221,10 @@ def test_a_generator_from_a_cache_of_the_data_is_no_resume(kept, resumes, tmp_pa
     restore = 'start = 0\norder = torch.Generator()\norder.set_state(torch.load(args.source)["order"])'
     save = "torch.randperm(4, generator=order)\n" + SAVE.replace("}", kept + "}")
     assert ("RSM401" in codes(check(tmp_path, script(LOADER, restore=restore, save=save)))) == resumes
+
+
+def test_base_weights_are_no_resume_though_a_count_is_parsed_beside_them(tmp_path):
+    restore = WEIGHTS.replace("load(args.resume)", 'load("run/epoch_001.pt")') + (
+        'else:\n    model.load_state_dict(torch.load("base.bin"))\n    start = int(args.source.split("_")[1])'
+    )
+    assert "RSM401" in codes(check(tmp_path, script(LOADER, restore=restore, save=NUMBERED)))
