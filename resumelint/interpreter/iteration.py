@@ -80,7 +80,9 @@ def run_over(vm: Machine, source: Value, place: Place, body: Body) -> Guard:
     """Walk `body` for the items of `source`. Gives the condition under which it ended with `break`."""
     outer, vm.exits = vm.exits, Exits()
     known = known_items(vm, source)
-    if known is not None and len(known) <= MAX_UNROLLED and vm.unrolled * len(known) <= MAX_NESTED_TURNS:
+    # State among the items would be out of sight from here on, which is worth more turns.
+    limit = containers.MAX_ITEMS if any(item.tracked for _, item in known or ()) else MAX_UNROLLED
+    if known is not None and len(known) <= limit and vm.unrolled * len(known) <= MAX_NESTED_TURNS:
         _unroll(vm, known, body)
     else:
         vm.place = place

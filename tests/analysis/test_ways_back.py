@@ -90,3 +90,11 @@ def test_gradients_that_are_only_measured_do_not_part_a_resume_from_its_loop(upd
     save = 'torch.save({"model": model.state_dict(), "epoch": epoch + 1}, "last.pt")'
     report = check(tmp_path, script(restore=restore + probe, save=save))
     assert report.runs[-1].resumes == resumes
+
+
+def test_a_long_table_of_settings_does_not_hide_the_state_in_it(tmp_path):
+    settings = ", ".join(f'"option{index}": {index}' for index in range(30))
+    shown = f'table = {{{settings}, "it": scheduler}}\nshown = [k for k, v in table.items() if k == "option1"]\n'
+    text = script(restore=shown + RESTORE.replace("# scheduler", "# load"))
+    assert codes(check(tmp_path, text)) == []
+    assert codes(check(tmp_path, text, "load")) == ["RSM305"]
