@@ -41,8 +41,9 @@ def by_name(vm: Machine, name: Value, find: Find) -> Value | None:
         found = find(chosen)
         if not isinstance(found, Class | Function | Module | External):
             return None
-        # Other tests of the option have to agree with the choice.
-        vm.record.assumed = vm.logic.both(vm.record.assumed, equal(vm, name, vm.const(chosen))) or vm.record.assumed
+        # Other tests of the option have to agree with the choice. Which of several options it is stays open.
+        if not isinstance(name, Choice):
+            vm.record.assumed = vm.logic.both(vm.record.assumed, equal(vm, name, vm.const(chosen))) or vm.record.assumed
         return found
 
     return configs.by_name(vm, name, choose) or (choose(text) if isinstance(text, str) else None)
