@@ -31,12 +31,15 @@ def find_progress(timeline: Timeline, roles: Roles, checkpoints: Checkpoints) ->
 
     of_weights = {part for load in weights if load for part in name_parts(load.path)}
 
+    # A save whose folder is unknown fits any listing, that of the data too.
+    placed = [
+        save for save in checkpoints.saves if not any(p[:1] == "*" for p in checkpoints.paths.patterns(save.path))
+    ]
+
     def names_checkpoint(value: Value) -> bool:
         """It is part of where a checkpoint is loaded from, lists where they are saved, or is read from a file."""
         if is_term(value, "listing"):
-            return value in named or any(
-                checkpoints.paths.match(value, save) is Match.YES for save in checkpoints.saves
-            )
+            return value in named or any(checkpoints.paths.match(value, save) is Match.YES for save in placed)
         return value in named or reads_file(value)
 
     def is_parsed(value: Value) -> bool:
