@@ -26,6 +26,7 @@ from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.truth import flag, truth
 from resumelint.trace.values import (
     Arguments,
+    Choice,
     Class,
     Const,
     DictValue,
@@ -202,6 +203,8 @@ def _is_instance(vm: Machine, value: Value, cls: Value) -> Guard:
         return ALWAYS if name in _MAPPINGS else NEVER
     if isinstance(value, ListValue) and name in _MAPPINGS:
         return NEVER
+    if is_term(value, "refused") and name in ("builtins.int", "builtins.float", "builtins.str", "builtins.bool"):
+        return NEVER
     if isinstance(value, Object) and not value.opaque:
         if isinstance(cls, Class):
             return ALWAYS if value.cls and cls in value.cls.lineage else NEVER
@@ -218,8 +221,13 @@ def _differ(own: ClassModel | None, asked: ClassModel) -> bool:
 
 
 def _isinstance(vm: Machine, args: Arguments) -> Value:
-    cls = _nth(vm, args, 1)
-    return vm.each(_nth(vm, args, 0), lambda option: flag(vm, _is_instance(vm, option, cls)))
+    value, cls = _nth(vm, args, 0), _nth(vm, args, 1)
+    result = vm.each(value, lambda option: flag(vm, _is_instance(vm, option, cls)))
+    if isinstance(value, Choice) and not isinstance(result, Const):
+        # An intricate test counts as one unknown, but must still keep out the objects that cannot pass it.
+        kept_out = vm.logic.any(guard for guard, each in vm.options(value) if _is_instance(vm, each, cls) == NEVER)
+        vm.tests[result] = vm.logic.without(truth(vm, result), kept_out)
+    return result
 
 
 def _super(vm: Machine, _args: Arguments) -> Value:

@@ -41,7 +41,7 @@ def new_list(vm: Machine, items: list[Option], exact: bool = True) -> ListValue:
 
 
 def _let_go(vm: Machine, dropped: list[Value]) -> None:
-    """State that a list has no more room for is out of sight from here on."""
+    """State that a container cannot keep track of is out of sight from here on."""
     if any(value.tracked for value in dropped):
         vm.unseen(None, Arguments(dropped))
 
@@ -177,7 +177,7 @@ def set_item(vm: Machine, base: Value, key: Value, value: Value) -> None:
     for guard, target in vm.options(base):
         for condition, name in vm.options(key, guard):
             with vm.under(condition):
-                _set_one(vm, target, name, value)
+                _set_one(vm, target, name, vm.narrow(value))
 
 
 def _set_one(vm: Machine, base: Value, key: Value, value: Value) -> None:
@@ -188,6 +188,8 @@ def _set_one(vm: Machine, base: Value, key: Value, value: Value) -> None:
     if isinstance(base, DictValue) and (origin := (base.attrs or {}).get("of")):
         # An object's `__dict__`.
         calls.call(vm, External("builtins.setattr"), Arguments([origin.options[0][1], key, value]))
+    if isinstance(base, Object) and base.cls and isinstance(value, Object):
+        _let_go(vm, [value])  # the methods that it inherits, such as a dict's `items`, are not followed
     if not isinstance(base, DictValue):
         vm.emit(Kind.STORE, base, value, name=str(constant(key, "")))
     if isinstance(key, Const) and not isinstance(base, Const | External):

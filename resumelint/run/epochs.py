@@ -60,7 +60,13 @@ def skips_every_epoch(run: Run, loader: Loader, skip: Skip) -> bool:
         return epochs in skip.loops
     # Made once: `islice` is used up by the first pass, and a name that is assigned again is no longer it.
     homes = [write.cell for write in timeline.events(Kind.ASSIGN) if skip.view in timeline.values(write.value)]
-    reassigned = any(epochs in write.loops for cell in filter(None, homes) for write in cell.writes)
+
+    def is_handed_on(write: Event) -> bool:
+        is_same = skip.view in timeline.values(write.value) and not timeline.chosen_by(write.value or Value(), changes)
+        return is_same and write.place.frame is not epochs.place.frame
+
+    writes = (write for cell in filter(None, homes) for write in cell.writes if epochs in write.loops)
+    reassigned = not all(map(is_handed_on, writes))
     return not skip.view.eager and not reassigned
 
 

@@ -48,6 +48,8 @@ class Written:
     """The attribute that it is taken from, if any."""
     place: Place
     is_state: bool
+    is_modelled: bool = False
+    """Its object is in sight, and of a class that a library model knows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +129,7 @@ def _written(entry: Entry, advanced: Collection[str]) -> Written:
     role = role or role_of_state(_attributes(value.owner))
     if model and model.role != "model":
         role = model.role
-    return Written(keys, name, role or "model", _attribute(value.owner), entry.place, is_state=True)
+    return Written(keys, name, role or "model", _attribute(value.owner), entry.place, True, model is not None)
 
 
 def _leading_text(keys: tuple[object, ...]) -> Keys:

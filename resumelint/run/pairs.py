@@ -56,6 +56,7 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
     for walk in walks:
         for writing in written[walk]:
             fitting = [(other, each) for other, each in read if any(map(each.use_of, writing.entries))]
+            fitting = [(other, each) for other, each in fitting if other is not walk or _leads_on(each, writing, walk)]
             own = [(other, each) for other, each in fitting if _are_related(walk.owner, other.owner)]
             resuming = [each for other, each in own if _resumes(writing, each, other, True)]
             pool = [(other, each) for other, each in fitting if not resuming or not other.owner or (other, each) in own]
@@ -66,7 +67,15 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
             if resuming:
                 pair = _judge(writing, resuming, _with_helpers(writing, resuming, [each for _, each in pool]), file)
                 loaders = [other for other, each in fitting if each in resuming]
-                yield replace(pair, lost=[each for each in pair.lost if not _is_left_to_caller(each, pair, loaders)])
+                # A run that resumes has judged the objects that it knows, whichever entries hold them.
+                lost = [each for each in pair.lost if not (each.is_modelled and walk.resumed)]
+                yield replace(pair, lost=[each for each in lost if not _is_left_to_caller(each, pair, loaders)])
+
+
+def _leads_on(reading: Reading, writing: Writing, walk: Walk) -> bool:
+    """One launch can come to both. A branch that loads and then leaves is for evaluation."""
+    logic = walk.trace.algebra().logic
+    return any(logic.meet(use.guard, writing.save.guard) for use in reading.used.values())
 
 
 def _is_left_to_caller(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:
@@ -118,7 +127,8 @@ def _resumes(writing: Writing, reading: Reading, walk: Walk, same_class: bool) -
     uses = [(entry, use) for entry in writing.entries if entry.keys and (use := reading.use_of(entry))]
     restored = {entry.role for entry, use in uses if entry.is_state and use.kind is Kind.RESTORE}
     if restored.intersection(_ONLY_FOR_TRAINING):
-        return same_class or len({entry.keys for entry, _ in uses}) > 1
+        # One entry may be all that a helper of the saver's class restores. Beside a loop in sight, it shows no resume.
+        return (same_class and not writing.save.loops) or len({entry.keys for entry, _ in uses}) > 1
     if same_class and writing.save.name == "state_dict" and walk.name == "load_state_dict":
         return True
     if reading.root in walk.resumed:

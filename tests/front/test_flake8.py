@@ -32,7 +32,7 @@ def test_same_findings_at_the_same_places(project, jobs):
     project.write("windows.py", f"\ufeff{accented}".replace("\n", "\r\n"))
     project.write("latin.py", f"# coding: latin-1\n{accented}".encode("latin-1"))
     expected = as_flake8_shows(project)
-    assert len(expected) == 7
+    assert len(expected) == 8
     assert flake8(project, "--jobs", jobs) == expected
 
 
