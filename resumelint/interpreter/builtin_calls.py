@@ -160,7 +160,7 @@ def _setattr(vm: Machine, args: Arguments) -> Value:
 
 def _set_any_attribute(vm: Machine, base: Value, value: Value) -> None:
     """Some attribute is set, and there is no telling which."""
-    is_setting = _is_from_config(vm, value)
+    is_setting = is_from_config(vm, value)
     vm.unseen(None, Arguments([base, value]), "setattr")
     for guard, target in vm.options(base):
         for name, cell in list((target.attrs or {}).items()):
@@ -173,7 +173,7 @@ def _set_any_attribute(vm: Machine, base: Value, value: Value) -> None:
                     objects.set_attribute(vm, target, name, new)
 
 
-def _is_from_config(vm: Machine, value: Value) -> bool:
+def is_from_config(vm: Machine, value: Value) -> bool:
     """It is read from a config of the project's that the script names, and so from nothing that a run has written."""
 
     def is_named(load: Loaded) -> bool:

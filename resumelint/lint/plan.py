@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -98,7 +98,7 @@ class Plan:
             for key in run.reached:
                 reaching.setdefault(key, []).append((path, run))
 
-        findings = [finding for finding in self._unreadable(results) if self._is_on(finding)]
+        groups = [[finding] for finding in self._unreadable(results) if self._is_on(finding)]
         summaries = []
         for path, run in runs:
             callers = [
@@ -106,23 +106,24 @@ class Plan:
             ]
             if any(caller.summary and caller.summary.resumes for caller in callers):
                 continue
-            findings += [each for each in run.findings if self._touches_named(path, _finding_places(each))]
+            groups.append([each for each in run.findings if self._touches_named(path, _finding_places(each))])
             shown_by_caller = run.summary and not run.summary.resumes and any(caller.summary for caller in callers)
             if run.summary is None or shown_by_caller:
                 continue
             if path in self._named or self._touches_named(path, _run_places(run.summary)):
                 summaries.append(run.summary)
         for path, pair in self._pairs(results, [run for _, run in runs]):
-            findings += [each for each in pair.findings if self._touches_named(path, _finding_places(each))]
+            groups.append([each for each in pair.findings if self._touches_named(path, _finding_places(each))])
             if pair.summary and self._touches_named(path, _run_places(pair.summary)):
                 summaries.append(pair.summary)
         errors = {*self._errors, *(error for result in results.values() for error in result.errors)}
         # A loop that several scripts come to is listed once, as it fares worst.
         listed = {_order(each.location): each for each in sorted(summaries, key=_concern)}
-        spent = [each for each in findings if each.code == catalogue.OUT_OF_BUDGET]
-        unchecked = _distinct([*spent, *self._restores_without_run(results)])
-        findings = [each for each in findings if each not in spent] + list(filter(self._is_on, unchecked))
-        return _distinct(findings), tuple(listed[key] for key in sorted(listed)), tuple(sorted(errors)), unchecked
+        spent = [each for group in groups for each in group if each.code == catalogue.OUT_OF_BUDGET]
+        unchecked = _distinct([each] for each in (*spent, *self._restores_without_run(results)))
+        groups = [[each for each in group if each not in spent] for group in groups]
+        groups += [[each] for each in unchecked if self._is_on(each)]
+        return _distinct(groups), tuple(listed[key] for key in sorted(listed)), tuple(sorted(errors)), unchecked
 
     def _pairs(self, results: Mapping[Path, FileResult], runs: list[RunResult]) -> Iterator[tuple[Path, RunResult]]:
         """What the pairs add to the runs. A run knows more, so it has the last word on each entry that it followed."""
@@ -223,9 +224,22 @@ def _order(location: Location) -> tuple[Path, int, int, int]:
     return location.path, location.cell or 0, location.start.row, location.start.column
 
 
-def _distinct(findings: list[Finding]) -> tuple[Finding, ...]:
-    """One finding for each rule and place: an error before a warning, then one with a fix, then the first."""
-    best: dict[tuple[tuple[Path, int, int, int], str], Finding] = {}
-    for finding in sorted(findings, key=lambda each: (each.severity != "error", each.fix is None)):
-        best.setdefault((_order(finding.location), finding.code), finding)
-    return tuple(best[key] for key in sorted(best))
+def _distinct(by_run: Iterable[list[Finding]]) -> tuple[Finding, ...]:
+    """For each rule and place, what one run says of it: errors before warnings, then with a fix, then the first.
+
+    Another run may know the same object by another name. One run may lose two objects at the same load.
+    """
+    said: dict[tuple[tuple[Path, int, int, int], str], list[list[Finding]]] = {}
+    for findings in by_run:
+        here: dict[tuple[tuple[Path, int, int, int], str], dict[object, Finding]] = {}
+        for each in sorted(findings, key=_weight):
+            cause = each.fix.edits if each.fix else each.message
+            here.setdefault((_order(each.location), each.code), {}).setdefault(cause, each)
+        for key, by_cause in here.items():
+            said.setdefault(key, []).append(list(by_cause.values()))
+    chosen = (min(said[key], key=lambda findings: _weight(findings[0])) for key in sorted(said))
+    return tuple(each for findings in chosen for each in findings)
+
+
+def _weight(finding: Finding) -> tuple[bool, bool]:
+    return finding.severity != "error", finding.fix is None

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.analysis.scripts import BUILD, RESTORE, SAVE, block, script, statuses
+from tests.analysis.scripts import BUILD, RESTORE, SAVE, block, script, statuses, without
+from tests.rules.linting import lint, write
 
 START = 'state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}\n'
 ADDITIONS = {
@@ -155,3 +156,13 @@ def test_a_counter_comes_back_from_json_through_helpers_that_touch_no_other_stat
     files = {"train.py": script("import at", restore=restore, save=save), "at.py": PROGRESS}
     understand(files)
     assert ("counter", "yes", "yes") in statuses(understand.report(files).runs[0])
+
+
+def test_two_objects_that_one_load_leaves_out_are_both_reported(tmp_path):
+    restore = RESTORE.replace('(saved["optimizer"])', '(saved["optimizer"])  # scheduler')
+    files = without("scheduler", {"train.py": restore})
+    found = lint(write(tmp_path, {"train.py": script(restore=files["train.py"])})).findings
+    assert [(each.code, each.message.split("`")[1]) for each in found] == [
+        ("RSM305", "optimizer"),
+        ("RSM305", "scheduler"),
+    ]
