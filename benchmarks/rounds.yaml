@@ -109,3 +109,54 @@
     kind: library
     files: [fastchat/train/train.py, fastchat/train/train_lora.py]
     restores: [fastchat/train/train.py:304, fastchat/train/train_lora.py:196]
+
+- - repository: FoundationVision/LlamaGen
+    commit: ce98ec41803a74a90ce68c40ababa9eaeffeb4ec
+    kind: script
+    files: [autoregressive/train/train_c2i.py]
+    restores: [autoregressive/train/train_c2i.py:152, autoregressive/train/train_c2i.py:153]
+  - repository: facebookresearch/ijepa
+    commit: 52c1ae95d05f743e000e8f10a1f3a79b10cff048
+    kind: script
+    files: [src/train.py, src/helper.py]
+    restores: [src/helper.py:54, src/helper.py:56]
+  - repository: open-mmlab/OpenPCDet
+    commit: 8cacccec11db6f59bf6934600c9a175dae254806
+    kind: framework
+    files: [tools/train.py, pcdet/models/detectors/detector3d_template.py]
+    restores: [pcdet/models/detectors/detector3d_template.py:402, pcdet/models/detectors/detector3d_template.py:393]
+  - repository: facebookresearch/SlowFast
+    commit: 287ec0076846560f44a9327e931a5a2360240533
+    kind: framework
+    files: [tools/train_net.py, slowfast/utils/checkpoint.py]
+    restores: [slowfast/utils/checkpoint.py:518, slowfast/utils/checkpoint.py:520]
+  - repository: ShiqiYu/OpenGait
+    commit: 0efafd4779f127fbce34f22aff301bd82e923da5
+    kind: framework
+    files: [opengait/main.py, opengait/modeling/base_model.py]
+    restores: [opengait/modeling/base_model.py:269, opengait/modeling/base_model.py:281]
+  - repository: Janspiry/Palette-Image-to-Image-Diffusion-Models
+    commit: 136b29f58d0af6e5db9f3655d2891f5a855fcdaa
+    kind: framework
+    files: [run.py, core/base_model.py]
+    restores: [core/base_model.py:159, core/base_model.py:163]
+  - repository: prs-eth/Marigold
+    commit: b1dffaaa3f7a2fe406b3bb9dd3c358b30da66060
+    kind: framework
+    files: [script/depth/train.py, src/trainer/marigold_depth_trainer.py]
+    restores: [src/trainer/marigold_depth_trainer.py:678, src/trainer/marigold_depth_trainer.py:680]
+  - repository: microsoft/Semi-supervised-learning
+    commit: 1ef4cbebcc0b368158315aeb425053858cf6c845
+    kind: framework
+    files: [train.py, semilearn/core/algorithmbase.py]
+    restores: [semilearn/core/algorithmbase.py:419, semilearn/core/algorithmbase.py:426]
+  - repository: facebookresearch/co-tracker
+    commit: 82e02e8029753ad4ef13cf06be7f4fc5facdda4d
+    kind: library
+    files: [train_on_kubric.py]
+    restores: [train_on_kubric.py:351, train_on_kubric.py:353]
+  - repository: bytedance/1d-tokenizer
+    commit: 942a96fbdd873780179d1b78d5462911528bf8c8
+    kind: library
+    files: [scripts/train_titok.py, utils/train_utils.py]
+    restores: [utils/train_utils.py:1247, utils/train_utils.py:403]

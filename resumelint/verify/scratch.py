@@ -97,7 +97,7 @@ class Scratch:
 @contextmanager
 def scratch_for(folder: Path, keep: bool) -> Iterator[Scratch]:
     root = Path(tempfile.mkdtemp(prefix="resumelint-")).resolve()
-    command = [sys.executable, processes.__file__, str(root), "keep" if keep else "remove"]
+    command = [sys.executable, "-B", processes.__file__, str(root), "keep" if keep else "remove"]
     # In a session of its own, the janitor outlives a Ctrl-C or a SIGKILL for long enough to clean up.
     janitor = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
     try:

@@ -31,7 +31,11 @@ def test_a_safe_fix_leaves_jobs_in_flight_alone(case, fixed):
         return
     stopped, resumed = resume_with(copy.before, copy.after)
     assert not stopped.error
-    assert not resumed.error
-    assert resumed.trace
+    if "FileNotFoundError" in resumed.error:
+        # The fault has deleted the job's checkpoint, and the script as it was cannot resume either.
+        assert resumed.error.splitlines()[-1] == resume_with(copy.before, copy.before)[1].error.splitlines()[-1]
+    else:
+        assert not resumed.error
+        assert resumed.trace
     if not any(finding.fix.changes_draws for finding in copy.report.fixed):
         assert unbroken_trace(copy.after) == unbroken_trace(copy.before)
