@@ -231,14 +231,22 @@ def _distinct(by_run: Iterable[list[Finding]]) -> tuple[Finding, ...]:
     """
     said: dict[tuple[tuple[Path, int, int, int], str], list[list[Finding]]] = {}
     for findings in by_run:
-        here: dict[tuple[tuple[Path, int, int, int], str], dict[object, Finding]] = {}
+        here: dict[tuple[tuple[Path, int, int, int], str], list[Finding]] = {}
         for each in sorted(findings, key=_weight):
-            cause = each.fix.edits if each.fix else each.message
-            here.setdefault((_order(each.location), each.code), {}).setdefault(cause, each)
-        for key, by_cause in here.items():
-            said.setdefault(key, []).append(list(by_cause.values()))
+            kept = here.setdefault((_order(each.location), each.code), [])
+            if not any(_are_alike(each, other) for other in kept):
+                kept.append(each)
+        for key, kept in here.items():
+            said.setdefault(key, []).append(kept)
     chosen = (min(said[key], key=lambda findings: _weight(findings[0])) for key in sorted(said))
     return tuple(each for findings in chosen for each in findings)
+
+
+def _are_alike(one: Finding, other: Finding) -> bool:
+    """They speak of one object: by the name that they quote first, or by the place where it is built."""
+    names = {tuple(each.message.split("`")[1:2]) for each in (one, other)}
+    places = {each.related[0].location if each.related else None for each in (one, other)}
+    return len(names) == 1 or len(places) == 1
 
 
 def _weight(finding: Finding) -> tuple[bool, bool]:

@@ -189,6 +189,10 @@ def _is_lost_number(
     if entry.role == "counter":
         if any(each.has_other_progress for each in pool):
             return False
+        # The number in the file's name may be what a caller asks for, and keeps in an attribute of the key's name.
+        set_anew = file.whole.stores.count(entry.name) - file.whole.increments.count(entry.name) > 1
+        if writing.is_numbered and not entry.attribute and set_anew:
+            return False
         # With another counter back, this one may be derived from it; but not if it is only ever set once and advanced.
         only_advances = increments > 0 and stores - increments <= 1
         return only_advances or (is_alone and not (writing.is_numbered and writing.save.place.frame.receiver is None))

@@ -8,7 +8,7 @@ from resumelint.run.paths import Match
 from resumelint.run.states import State, contents, sources
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import ALWAYS
-from resumelint.trace.values import Const, Snapshot, Value, is_term
+from resumelint.trace.values import Const, Reach, Snapshot, Value, is_term
 
 
 def saved(run: Core, state: State) -> Answer:
@@ -24,6 +24,7 @@ def saved(run: Core, state: State) -> Answer:
         (saves_itself and not is_within(run.loop.place, state.value))
         or _may_be_saved_as_another(run, state)
         or _is_read_from_an_entry(run, state)
+        or (state.role == "ema" and _is_copied_to_be_saved(run, state))
     ):
         return Answer(None, why="it may be part of an entry that is not followed")
     return NO
@@ -34,6 +35,9 @@ def restored(run: Core, state: State) -> Answer:
         return Answer(True, state.restored_at)
     if run.unseen.may_restore(state):
         return Answer(None, why="its saved state goes into code that is not followed")
+    loads = (each for member in state.members for each in run.timeline.about(member, Kind.RESTORE))
+    if any(run.before(each) and run.may_lead_to_loop(each) and run.checkpoints.origins(each.value) for each in loads):
+        return Answer(None, why="it is loaded, but other training may come between")
     return NO
 
 
@@ -42,6 +46,13 @@ def _may_be_saved_as_another(run: Core, state: State) -> bool:
     if state.role == "optimizer" and any(_is_part_of(state, each) for each in others):
         return True
     return state.model is None and any(_may_be_same(run, state, each) for each in others)
+
+
+def _is_copied_to_be_saved(run: Core, average: State) -> bool:
+    """The loop loads its weights into another object, which is saved and is not the one that trains."""
+    its_own = Reach({*average.members, *contents(average.value)}.__contains__)
+    copies = (run.states.get(each.subject or Value()) for each in run.events(Kind.RESTORE) if its_own(each.value))
+    return any(copy and copy is not average and copy.saves and not run.roles.is_trained(copy.value) for copy in copies)
 
 
 def _is_read_from_an_entry(run: Core, state: State) -> bool:

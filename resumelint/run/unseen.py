@@ -185,6 +185,8 @@ def _could_reach(run: Training, state: State, event: Event) -> list[Value | None
         # An object of which nothing else is known may be another name for it, unless this very load makes it.
         other = run.states.get(subject)
         anonymous = other is None or (other.model is None and not other.saves and not getattr(other.value, "cls", None))
+        # What unseen code has made may be a wrapper of a known object that is itself never saved.
+        anonymous |= other is not None and not other.saves and other.role == state.role and state.model is None
         is_new = isinstance(subject, Object) and subject.built.place is event.place
         # So may the model that it is then copied from.
         copied = any(isinstance(each, Object) and each.copy_of is subject for each in state.members)

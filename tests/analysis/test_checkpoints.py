@@ -3,6 +3,7 @@
 import pytest
 
 from tests.analysis.scripts import BUILD, RESTORE, SAVE, block, script, statuses, without
+from tests.fixture_cases import FIXTURES
 from tests.rules.linting import lint, write
 
 START = 'state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch + 1}\n'
@@ -156,6 +157,11 @@ def test_a_counter_comes_back_from_json_through_helpers_that_touch_no_other_stat
     files = {"train.py": script("import at", restore=restore, save=save), "at.py": PROGRESS}
     understand(files)
     assert ("counter", "yes", "yes") in statuses(understand.report(files).runs[0])
+
+
+def test_one_load_that_comes_too_early_for_two_objects_is_one_finding(tmp_path):
+    text = (FIXTURES / "load-before-prepare/faulty/flat/train.py").read_text()
+    assert [each.code for each in lint(write(tmp_path, {"train.py": text})).findings] == ["RSM605"]
 
 
 def test_two_objects_that_one_load_leaves_out_are_both_reported(tmp_path):
