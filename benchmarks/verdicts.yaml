@@ -32,6 +32,12 @@
   verdict: true
   reason: With --zip and the default cache mode, the sampler ignores its epoch and permutes with the constantly
     seeded global generator.
+- project: accelerate
+  file: accelerate/accelerator.py
+  rule: RSM904
+  line: 1503
+  verdict: true
+  reason: It claims no hazard. The walk that starts here is given up, as it says.
 - project: accelerate@16cb6eb8
   file: examples/by_feature/checkpointing.py
   rule: RSM101
@@ -112,6 +118,12 @@
   line: 171
   verdict: true
   reason: Only the offset inside the epoch is added back to overall_step, which names the step folders.
+- project: accelerate@16cb6eb8
+  file: src/accelerate/accelerator.py
+  rule: RSM904
+  line: 1549
+  verdict: true
+  reason: It claims no hazard. The walk that starts here is given up, as it says.
 - project: accelerate@bf3cd30a
   file: examples/by_feature/checkpointing.py
   rule: RSM101
@@ -1279,13 +1291,12 @@
   verdict: true
   reason: global_step is recomputed only inside the max_steps_per_epoch branch, and the scheduler is built from
     it.
-- project: verl@b178a3cd
-  file: verl/experimental/transfer_queue/ray_trainer.py
-  rule: RSM401
-  line: 1175
+- project: ultralytics
+  file: ultralytics/engine/trainer.py
+  rule: RSM904
+  line: 262
   verdict: true
-  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
-    still ends training.
+  reason: It claims no hazard. The walk that starts here is given up, as it says.
 - project: verl@b178a3cd
   file: verl/experimental/vla/rob_ray_trainer.py
   rule: RSM401
@@ -1321,13 +1332,6 @@
   verdict: true
   reason: The stateful loader is given torch's own RandomSampler, whose generator it does not capture.
 - project: verl@c04e8a27
-  file: recipe/fully_async_policy/ray_trainer.py
-  rule: RSM401
-  line: 216
-  verdict: true
-  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
-    still ends training.
-- project: verl@c04e8a27
   file: recipe/spin/spin_trainer.py
   rule: RSM101
   line: 902
@@ -1350,13 +1354,6 @@
   file: recipe/sppo/sppo_ray_trainer.py
   rule: RSM401
   line: 166
-  verdict: true
-  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
-    still ends training.
-- project: verl@c04e8a27
-  file: recipe/transfer_queue/ray_trainer.py
-  rule: RSM401
-  line: 1310
   verdict: true
   reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
     still ends training.

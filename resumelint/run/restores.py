@@ -130,7 +130,8 @@ def _copies_into_weights(run: Training, starts: list[tuple[Event, Value]]) -> It
     """`weight.copy_(saved[name])`, from a checkpoint of this loop's."""
     for event in filter(run.before, run.timeline.events(Kind.MUTATE)):
         is_weight = any(run.roles.of.get(each) == "model" for each in sources(event.subject or Value()))
-        roots = [origin.root for arg in event.args or () for origin in run.checkpoints.origins(arg, event.guard)]
+        origins = (origin for arg in event.args or () for origin in run.checkpoints.origins(arg, event.guard))
+        roots = [origin.root for origin in origins if origin.keys]  # a file that is one tensor is a cache
         own = [
             root
             for root in roots
