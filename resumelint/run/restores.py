@@ -212,8 +212,3 @@ def parsed_starts(run: Training) -> list[tuple[Event, Value]]:
     return [
         (write, each) for each, write in found.items() if any(map(Reach({each}.__contains__, is_other_matter), counts))
     ]
-
-
-def _is_sum_of_counts(total: Value) -> bool:
-    """`offset + step`, as against texts that are joined."""
-    return any(isinstance(part, Turn | Carried) for part in total.parts())
