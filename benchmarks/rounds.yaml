@@ -160,3 +160,54 @@
     kind: library
     files: [scripts/train_titok.py, utils/train_utils.py]
     restores: [utils/train_utils.py:1247, utils/train_utils.py:403]
+
+- - repository: facebookresearch/barlowtwins
+    commit: 8e8d284ca0bc02f88b92328e53f9b901e86b4a3c
+    kind: script
+    files: [main.py, evaluate.py]
+    restores: [main.py:109, evaluate.py:114]
+  - repository: lmnt-com/diffwave
+    commit: 0594106093b8d8c444de8bd8cd26482f653c569f
+    kind: script
+    files: [src/diffwave/__main__.py, src/diffwave/learner.py]
+    restores: [src/diffwave/learner.py:77, src/diffwave/learner.py:79]
+  - repository: hkchengrex/Cutie
+    commit: ec5cdd4cf16f75c73ad785a2f96fb97dbad4125a
+    kind: framework
+    files: [cutie/train.py, cutie/model/trainer.py]
+    restores: [cutie/model/trainer.py:215, cutie/model/trainer.py:216]
+  - repository: JDAI-CV/fast-reid
+    commit: c9bc3ceb2f7a6438b62fb515ea3df6d1e999e95d
+    kind: framework
+    files: [tools/train_net.py, fastreid/engine/defaults.py, fastreid/utils/checkpoint.py]
+    restores: [fastreid/engine/defaults.py:258, fastreid/utils/checkpoint.py:133]
+  - repository: WenmuZhou/DBNet.pytorch
+    commit: e03acf0e6b3b62f7d1dc7e10a6d2587456ac9ea1
+    kind: framework
+    files: [tools/train.py, base/base_trainer.py]
+    restores: [base/base_trainer.py:165, base/base_trainer.py:168]
+  - repository: joeynmt/joeynmt
+    commit: cdc4d03d430a1b0f29793a0d95743c5e72ae2f6c
+    kind: framework
+    files: [joeynmt/__main__.py, joeynmt/training.py]
+    restores: [joeynmt/training.py:249, joeynmt/training.py:260]
+  - repository: Audio-WestlakeU/FullSubNet
+    commit: e97448375cd1e883276ad583317b1828318910dc
+    kind: framework
+    files: [recipes/dns_interspeech_2020/train.py, audio_zen/trainer/base_trainer.py]
+    restores: [audio_zen/trainer/base_trainer.py:177, audio_zen/trainer/base_trainer.py:179]
+  - repository: cszn/KAIR
+    commit: fc1732f4a4514e42ce15e5b3a1e18c828af47a1e
+    kind: framework
+    files: [main_train_psnr.py, models/model_plain.py, models/model_gan.py]
+    restores: [models/model_plain.py:73, models/model_gan.py:83]
+  - repository: huggingface/distil-whisper
+    commit: cc96130f6e4cc74cab4545f3c6e7e5c204ced871
+    kind: library
+    files: [training/run_distillation.py]
+    restores: [training/run_distillation.py:1559, training/run_distillation.py:1603]
+  - repository: lucidrains/audiolm-pytorch
+    commit: d65fd151075d304bc7b28dfcb736e179b6020fca
+    kind: library
+    files: [audiolm_pytorch/trainer.py]
+    restores: [audiolm_pytorch/trainer.py:494, audiolm_pytorch/trainer.py:874]
