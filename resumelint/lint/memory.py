@@ -1,17 +1,14 @@
-"""Keeping the survey of a project from one call to the next, as flake8 asks about one file at a time."""
+"""Keeping the survey of a project from one call to the next, for a program that asks about one file at a time."""
 
 from __future__ import annotations
 
 import codecs
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from resumelint.config.settings import Settings, SettingsFor
+from resumelint.config.settings import Settings
 from resumelint.lint.fingerprint import settings_key
 from resumelint.project.survey import Survey
 from resumelint.source.text import UnreadableError
@@ -62,34 +59,7 @@ class Surveys:
         self._watched_count = len(observations)
 
 
-class Sweep:
-    """Calls that go over a project file by file. The disk is taken as unchanged until a file comes round again."""
-
-    def __init__(self) -> None:
-        self.files: set[Path] = set()
-        self._settings_for: SettingsFor | None = None
-
-    def lasting(self, settings_for: SettingsFor) -> SettingsFor:
-        """The first call's way to a file's settings, so that the configuration is looked for once."""
-        self._settings_for = self._settings_for or cache(settings_for)
-        return self._settings_for
-
-    @contextmanager
-    def at(self, file: Path) -> Iterator[None]:
-        global _sweep
-        _sweep = self
-        if file in self.files:
-            self.files.clear()
-            self._settings_for = None
-        try:
-            yield
-        finally:
-            _sweep = None
-            self.files.add(file)
-
-
 _last: Surveys | None = None
-_sweep: Sweep | None = None
 
 
 def remembered(workspace: Workspace) -> tuple[Surveys, bool]:
@@ -97,24 +67,10 @@ def remembered(workspace: Workspace) -> tuple[Surveys, bool]:
     global _last
     if not all(_is_saved(path, data) for path, data in workspace.overlay.items()):
         return Surveys(workspace), False
-    if _last is not None and _still_holds(_last, workspace):
+    if _last is not None and _last.is_current():
         return _last, True
     _last = Surveys(Workspace())
     return _last, False
-
-
-def _still_holds(surveys: Surveys, workspace: Workspace) -> bool:
-    """Looking at every file for each file of a sweep would take time with the square of their number."""
-    if _sweep is None or not _sweep.files:
-        return surveys.is_current()
-    disk = Workspace()
-    return surveys.workspace.agrees_with(
-        {("content", str(p)): disk.answer("content", str(p)) for p in workspace.overlay}
-    )
-
-
-def current_sweep() -> Sweep | None:
-    return _sweep
 
 
 def _is_saved(path: Path, data: bytes) -> bool:

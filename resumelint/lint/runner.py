@@ -55,13 +55,7 @@ def run(
         return Outcome((), (), ())
     workspace = workspace or Workspace()
     key_of = memoised(settings_key)
-    one_by_one, sweep = jobs == 1 and len(named) == 1, None
-    if one_by_one:
-        from resumelint.lint.memory import current_sweep
-
-        sweep = current_sweep()
-    settings_for = sweep.lasting(settings_for) if sweep else settings_for
-    folder = cache_folder(workspace, named[0], settings_for(named[0])) if cache and not sweep else None
+    folder = cache_folder(workspace, named[0], settings_for(named[0])) if cache else None
     slot = None
     if folder is not None:
         slot = Slot(folder, "run", "\0".join([str(surveyed), *(f"{p}\0{key_of(settings_for(p))}" for p in named)]))
@@ -77,14 +71,12 @@ def run(
     from resumelint.lint.rounds import perform_in_rounds
     from resumelint.lint.schedule import Schedule
 
-    if one_by_one:
+    if jobs == 1 and len(named) == 1:
         surveys, reused = memory.remembered(workspace)
-        if sweep:
-            workspace = surveys.workspace  # what was read for one file serves for the next
     else:
         surveys, reused = memory.Surveys(workspace), False
     plan = Plan(named, settings_for, workspace, surveys, surveyed)
-    # Remembered surveys bring their results, which spares flake8 the same analyses where the cache is read-only.
+    # Remembered surveys bring their results, which spares the next call the same analyses where the cache is read-only.
     known = (surveys.workspace if cache else workspace).results
     schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of, known)
     results, left_out = perform_in_rounds(schedule, plan.tasks, frozenset(named), jobs, progress)

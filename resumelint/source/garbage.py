@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 _WORTH_COLLECTING = 400_000
 """New objects, which take about 50 MB."""
-_WORTH_FREEZING = 10_000
 _OBJECTS_PER_COLLECTION = 2_000_000
 _NEVER = 1 << 30
 
@@ -34,16 +33,6 @@ def collecting_seldom() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
-
-
-@contextmanager
-def freezing_survivors() -> Iterator[None]:
-    """For a step of another program's short life, whose own collections would go over our trees again and again."""
-    with collecting_seldom():
-        yield
-        if gc.get_count()[0] > _WORTH_FREEZING:
-            gc.collect(1)
-            gc.freeze()
 
 
 def collect_young() -> None:

@@ -2,6 +2,8 @@
 
 import ast
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -79,3 +81,35 @@ def test_an_internal_error_becomes_a_report(project, monkeypatch):
     ((row, column, text, _),) = Plugin(ast.parse(""), "train.py", []).run()
     assert (row, column) == (1, 0)
     assert "internal error: ZeroDivisionError" in text
+
+
+def test_broken_configuration_of_one_folder_leaves_the_others_checked(project):
+    project.write("train.py", RESTARTS)
+    project.write("other/tool.py", "import os\n")
+    project.write("other/resumelint.toml", "selct = []\n")
+    assert [line.split()[1] for line in flake8(project)] == ["RSM901", "RSM101"]
+
+
+def test_what_flake8_excludes_is_not_analysed(project):
+    for name in ("a.py", "b.py", "old/c.py"):
+        project.write(name, RESTARTS)
+    assert [line[:4] for line in flake8(project, "--extend-exclude", "old")] == ["a.py", "b.py"]
+    assert len(list(project.folder.glob(".resumelint_cache/file-*"))) == 2
+
+
+def test_through_the_api_of_flake8_each_call_sees_the_files_as_they_are(project):
+    for name in ("a.py", "b.py"):
+        project.write(name, RESTARTS)
+    program = """
+import pathlib
+from flake8.api.legacy import get_style_guide
+from flake8.main.options import JobsArgument
+
+guide, names = get_style_guide(select=["RSM"], jobs=JobsArgument("1")), ["a.py", "b.py"]
+assert not pathlib.Path(".resumelint_cache").exists()
+guide.check_files(names)
+pathlib.Path("a.py").write_text("")
+guide.check_files(names)
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=project.folder, capture_output=True, text=True)
+    assert ([line[:4] for line in done.stdout.splitlines()], done.stderr) == (["a.py", "b.py", "b.py"], "")

@@ -5,7 +5,6 @@ import pytest
 
 import resumelint
 from resumelint.errors import ConfigError
-from resumelint.lint.memory import Sweep
 from resumelint.source.workspace import Workspace
 from tests.project.layout import settings, write
 from tests.project.toy import entries, found, run
@@ -212,21 +211,3 @@ def test_one_file_at_a_time_searches_once_but_sees_every_change(tmp_path, listed
     assert entries() == ["a.py", "b.py", "c.py"]
     run(root, "ckpt.py", jobs=1, workspace=Workspace({root / "a.py": b""}))
     assert entries() == ["b.py", "c.py"]
-
-
-def test_a_sweep_looks_at_the_disk_again_only_when_a_file_comes_round_or_has_changed(tmp_path):
-    script = f"{RESUMES}import a, b, c\na.save(), b.save(), c.save()\n"
-    root = write(tmp_path, {".git": "", "a.py": HELPER, "b.py": HELPER, "c.py": HELPER, "one.py": script})
-    sweep = Sweep()
-
-    def callers(name):
-        with sweep.at(root / name):
-            run(root, name, jobs=1, workspace=Workspace({root / name: (root / name).read_bytes()}))
-        return entries()
-
-    assert callers("a.py") == ["one.py"]
-    write(root, {"two.py": script})
-    assert callers("b.py") == []  # one.py is remembered, and two.py is not seen yet
-    assert callers("a.py") == ["one.py", "two.py"]
-    write(root, {"c.py": f"{HELPER}x = 1\n"})
-    assert callers("c.py") == ["one.py", "two.py"]
