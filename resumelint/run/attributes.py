@@ -25,6 +25,14 @@ def epoch_attributes(sampler: State) -> frozenset[str]:
     return names if is_read and not (sampler.restored and is_loaded) else frozenset()
 
 
+def has_own_order(sampler: State) -> bool:
+    """Its `__iter__` replaces the library's, and neither that nor a method that it calls reads the library's epoch."""
+    own = _summary(sampler, "__iter__")
+    reads = own.own_reads.union(*(_summary(sampler, name).own_reads for name in own.own_reads))
+    epochs = {name for name, slot in sampler.model.attributes.items() if slot == "epoch"} if sampler.model else set()
+    return own is not NOTHING and "__iter__" not in own.methods and reads.isdisjoint(epochs)
+
+
 def state_changes(run: Run, state: State) -> list[Event]:
     """Where training changes an attribute that the object's own `state_dict` gives."""
     if not state.defines("state_dict") or not state.defines("load_state_dict"):

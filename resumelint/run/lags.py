@@ -88,13 +88,14 @@ def _depends_on_content(run: Run, guard: Guard) -> bool:
 
 def _turns_done(run: Run, save: Event) -> int | None:
     """1 if this turn's training is over at the save, 0 if it is not, None if that varies."""
-    if save.interrupts:
-        return 0 if any(run.trains_in(loop) and loop is not run.loop for loop in save.interrupts) else None
+    if cut_short := run.cut_short_at(save):
+        return 0 if any(run.trains_in(loop) and loop is not run.loop for loop in cut_short) else None
     if run.loop not in save.loops:
         return None
     if any(run.trains_in(loop) for loop in save.loops[save.loops.index(run.loop) + 1 :]):
         return None if any(loader.is_on_last_batch(save) for loader in run.loaders) else 0
-    times = [update.time for update in run.updates]
+    # A turn that only evaluates has no training to be before or after.
+    times = [update.time for update in run.updates if run.timeline.possible(update.guard, save.guard)]
     return 1 if times and save.time > max(times) else 0 if times and save.time < min(times) else None
 
 

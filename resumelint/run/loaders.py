@@ -146,10 +146,27 @@ class Loader:
 
     def is_mid_epoch(self, event: Event) -> bool:
         """It can happen with the pass unfinished."""
-        within = any(loop in event.loops or loop in event.interrupts for loop in self.spans)
+        spans = [loop for loop in self.spans if self._lasts_one_pass(loop)] or self.spans
+        within = not {*event.loops, *self.run.cut_short_at(event)}.isdisjoint(spans)
         if not within or not self.run.timeline.possible(event.guard, self.guard):
             return False
         return not self.is_on_last_batch(event) and not self._follows_exhaustion(event)
+
+    def _lasts_one_pass(self, loop: Loop) -> bool:
+        """`for _ in range(len(loader))`, or `range(len(dataset) // size)`, takes an epoch from a lasting iterator."""
+        timeline = self.run.timeline
+        datasets = {*timeline.values(self.state.argument("dataset"))}
+
+        def is_dataset(value: Value) -> bool:
+            return value in datasets or (is_term(value, "attr") and "dataset" in map(constant, value.parts()))
+
+        def is_batch_count(limit: Value) -> bool:
+            total = next(iter(limit.parts())) if is_term(limit, "//") else Value()
+            measured = [each for part in total.parts() for each in timeline.values(part) if is_term(total, "len")]
+            return self.is_length(limit) or any(map(is_dataset, measured))
+
+        is_inner = bool(loop.turn) and any(each in self.spans for each in loop.outer)
+        return is_inner and any(map(is_batch_count, timeline.values(loop.limit)))
 
     def _follows_exhaustion(self, event: Event) -> bool:
         """It is in the handler for an iterator that has run out."""

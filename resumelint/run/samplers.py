@@ -1,6 +1,6 @@
 """Samplers whose order follows from the epoch, and the calls of `set_epoch` that may reach them."""
 
-from resumelint.run.attributes import epoch_attributes
+from resumelint.run.attributes import epoch_attributes, has_own_order
 from resumelint.run.context import is_done_by
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
@@ -13,7 +13,7 @@ from resumelint.trace.values import Choice, Value, owners
 def ordered_by_epoch(run: Run, sampler: State) -> Guard:
     """The condition under which only `set_epoch` gives it a new order."""
     if not sampler.defines("set_epoch"):
-        is_known = sampler.has("ordered-by-epoch") and sampler.arguments_known
+        is_known = sampler.has("ordered-by-epoch") and sampler.arguments_known and not has_own_order(sampler)
         return run.timeline.true(sampler.argument("shuffle"), default=True) if is_known else NEVER
     names = epoch_attributes(sampler)
     # The sampler may count its own passes, or the loop may write its attribute.

@@ -104,6 +104,8 @@ def is_moved_on(run: Run, scheduler: State) -> bool:
     from_counter = any(each.role == "counter" and each.start.no and each.saves for each in run.counters)
     if (start and (constant(start) != -1 or from_counter)) or any(map(run.progress, given)):
         return True
+    if _is_built_from_moved_options(run, scheduler):
+        return True
     for event in timeline.about(value, Kind.STEP, Kind.CALL, Kind.STORE):
         handed = [event.value] if event.kind is Kind.STORE else list(event.args or ())
         if run.before(event) and (
@@ -115,6 +117,16 @@ def is_moved_on(run: Run, scheduler: State) -> bool:
         if event.kind is Kind.STEP and not scheduler.has("steps-on-metric") and any(map(_is_count(run), handed)):
             return True
     return False
+
+
+def _is_built_from_moved_options(run: Run, scheduler: State) -> bool:
+    """`options["last_epoch"] = start`, and then `Scheduler(optimizer, **options)`."""
+    value, timeline = scheduler.value, run.timeline
+    if not isinstance(value, Object):
+        return False
+    given = (each for arg in value.args for each in timeline.values(arg) if each not in run.states)
+    stores = (store for each in given for store in timeline.about(each, Kind.STORE))
+    return any(store.time < value.built.time and run.progress(store.value) for store in stores)
 
 
 def _is_from_settings(run: Run, value: Value) -> bool:

@@ -49,7 +49,10 @@ class Training:
         """Everything that is written in the loop, on its interruption, or after it."""
 
     def _no_other_training(self, event: Event) -> bool:
-        return self.inside(event) or not any(self.loop.end <= each.time < event.time for each in self.all_updates)
+        """It neither follows a later stage's training, nor is in that stage's loop."""
+        own_loops = set(event.loops).difference(self.loop.outer)
+        later = (each for each in self.all_updates if each.time >= self.loop.end)
+        return self.inside(event) or not any(each.time < event.time or own_loops & set(each.loops) for each in later)
 
     def _rewrites_finished_file(self, save: Event) -> bool:
         """After training, a checkpoint is read and written back, as to strip it for release."""
@@ -58,6 +61,22 @@ class Training:
     def inside(self, event: Event) -> bool:
         """It happens in the loop, or when the loop is interrupted."""
         return self.loop in event.loops or self.loop in event.interrupts
+
+    def cut_short_at(self, event: Event) -> tuple[Loop, ...]:
+        """The loops that may be unfinished at it. None, where a `finally` first holds the count against its limit."""
+        if not event.interrupts or self.loop.turn is None:
+            return event.interrupts
+        limits = self.timeline.values(self.loop.limit)
+        is_limit = Reach(lambda each: each is self.loop.limit or each in limits, lambda each: not is_term(each, "-"))
+        for atom in self.timeline.tests(event.guard, self.loop.guard):
+            if atom.term.op in ("<", "=="):
+                first, second = atom.term.args
+                is_counting = atom.term.op == "<" and self.timeline.varies(first)
+                reached = self.logic.negate(atom.holds) if is_counting else atom.holds
+                compares = any(self.timeline.varies(a) and is_limit(b) for a, b in ((first, second), (second, first)))
+                if compares and self.timeline.follows(event.guard, reached):
+                    return ()
+        return event.interrupts
 
     def before(self, event: Event) -> bool:
         return event.time < self.loop.start

@@ -1,0 +1,86 @@
+"""Sound trainers that look faulty, each beside the small change that does make it faulty."""
+
+import pytest
+
+from tests.analysis.scripts import BUILD, IMPORTS, RESTORE, SAVE, STEP, block, script, without
+from tests.rules.linting import codes
+
+SAVE_FINISHED = SAVE.replace("epoch + 1", "epoch")
+RESTORE_NEXT = RESTORE.replace('saved["epoch"]', 'saved["epoch"] + 1')
+
+
+def found(understand, text):
+    report = understand.report(text)
+    assert any(run.resumes for run in report.runs)
+    return codes(report)
+
+
+def test_a_later_stage_that_saves_before_its_first_update(understand):
+    loops = "for epoch in range(start, 10):\n" + block(SAVE_FINISHED, 1) + "    for batch in loader:\n" + block(STEP, 2)
+    stage = "def stage():\n" + block(BUILD + RESTORE + loops, 1)
+    assert found(understand, IMPORTS + stage + "stage()\nstage()\n") == []
+
+
+@pytest.mark.parametrize(("leave", "expected"), [("continue", []), ("pass", ["RSM402"])])
+def test_a_save_in_a_turn_that_only_evaluates(leave, expected, understand):
+    early = f'    if os.environ.get("EVALUATE"):\n{block(SAVE_FINISHED, 2)}        {leave}\n    for batch'
+    text = script(restore=RESTORE_NEXT, save=SAVE_FINISHED).replace("    for batch", early)
+    assert found(understand, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("test", "is_sound"),
+    [("epoch + 1 >= epochs", True), ("epoch == epochs - 1", True), ("epoch + 1 < epochs", False), ("epoch > 2", False)],
+)
+def test_a_last_save_that_asks_whether_training_is_over(test, is_sound, understand):
+    loops = "for epoch in range(start, epochs):\n    for batch in loader:\n" + block(STEP, 2) + block(SAVE, 1)
+    ending = f"finally:\n    if {test}:\n" + block(SAVE, 2)
+    text = IMPORTS + 'epochs = int(os.environ["EPOCHS"])\n' + BUILD + RESTORE + "try:\n" + block(loops, 1) + ending
+    assert (found(understand, text) == []) is is_sound
+
+
+@pytest.mark.parametrize(
+    ("turns", "depth", "expected"),
+    [
+        ("len(loader)", 1, []),
+        ("len(loader.dataset) // 4", 1, []),
+        ("len(loader)", 2, ["RSM102"]),
+        ("len(loader) // 2", 1, ["RSM102"]),
+        ("5", 1, ["RSM102"]),
+    ],
+)
+def test_epochs_that_are_counted_off_one_iterator(turns, depth, expected, understand):
+    endless = "def endless():\n    while True:\n        yield from loader\nbatches = endless()\n"
+    loops = f"for epoch in range(start, 10):\n    for _ in range({turns}):\n        batch = next(batches)\n"
+    text = IMPORTS + BUILD + RESTORE + endless + loops + block(STEP, 2) + block(SAVE, depth)
+    assert found(understand, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"),
+    [
+        ("iter(self.plan)", []),
+        ("iter(self.plan[self.epoch :])", ["RSM204"]),
+        ("iter(self.turned())", ["RSM204"]),
+        ("iter(list(super().__iter__()))", ["RSM204"]),
+    ],
+)
+def test_a_distributed_sampler_with_an_order_of_its_own(order, expected, understand):
+    head = f"""
+    class Planned(torch.utils.data.DistributedSampler):
+        def turned(self):
+            return self.plan[self.epoch :]
+        def __iter__(self):
+            return {order}
+    """
+    build = BUILD.replace("batch_size=4", "sampler=Planned(range(64))")
+    assert found(understand, script(head, build=build)) == expected
+
+
+@pytest.mark.parametrize(("moved", "expected"), [("start - 1", []), ("-1", ["RSM305"])])
+def test_a_scheduler_that_gets_its_step_through_its_options(moved, expected, understand):
+    *_, made, _ = BUILD.splitlines(keepends=True)
+    restore = without("scheduler", {"": RESTORE})[""] + f'    config["schedule"]["last_epoch"] = {moved}\n'
+    restore += made.replace("100", '**config["schedule"]')
+    head = 'import json\nconfig = json.load(open("config.json"))'
+    assert found(understand, script(head, build=BUILD.replace(made, ""), restore=restore)) == expected
