@@ -12,6 +12,7 @@ consequence: >-
 silent:
   - The seed depends on the epoch or the step.
   - The RNG state is saved and restored.
+  - Lightning's `Trainer` runs distributed, and so shuffles by the epoch.
 fix_notes: >-
   Saves the global generator's state and restores it last; under Lightning, in the module's checkpoint hooks. Where
   several processes read one checkpoint, each turn of the loop is seeded from its number and the rank instead. If

@@ -20,7 +20,7 @@ def check(run: Run) -> Hazards:
             draws = [draw for draw in effective_draws(run, generator.value) if not _is_replayed(run, generator, draw)]
             used = run.logic.any([any_of(run, draws), *(orders_from(run, each, generator.value) for each in loaders)])
             if run.timeline.possible(used, run.resuming):
-                yield not_saved(run, generator, generator.built_guard)
+                yield not_saved(run, generator, run.logic.both(used, generator.built_guard))
 
 
 def _is_replayed(run: Run, generator: State, draw: Event) -> bool:

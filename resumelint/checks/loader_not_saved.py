@@ -1,6 +1,7 @@
 """RSM102: a mid-epoch checkpoint without the training loader's position."""
 
 from resumelint.checks._hazards import Hazards, about, checkpoint_place, story
+from resumelint.run.context import any_of
 from resumelint.run.epochs import planned_epochs
 from resumelint.run.library_options import ignored_by_trainer
 from resumelint.run.positions import is_state_ignored, position_lost
@@ -18,6 +19,8 @@ def check(run: Run) -> Hazards:
             save = max(loader.mid_saves, key=lambda event: ("registry" in event.traits, len(event.entries)))
             state = loader.state
             related = [*story(run, state), (save.place, "this checkpoint can fall inside an epoch")]
+            if all(each.interrupts for each in loader.mid_saves):  # a save on failure is often optional
+                lost = run.timeline.all(lost, any_of(run, loader.mid_saves)) or lost
             setting = run.timeline.setting(lost, run.timeline.all(loader.guard, run.resuming))
             variant = "default" if state.has("stateful") else "prepared" if "registry" in save.traits else "plain"
             hazard = about(state, checkpoint_place(run, save), variant, related, setting, (loader, save))

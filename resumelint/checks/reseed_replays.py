@@ -1,6 +1,7 @@
 """RSM205: a constant seed, and batches drawn from a global generator that is not restored."""
 
 from resumelint.checks._hazards import Hazards, about, read_here
+from resumelint.run.library_options import replaces_samplers
 from resumelint.run.loaders import Loader
 from resumelint.run.randomness import batch_picks, orders_from, replayed_seed
 from resumelint.run.run import Run
@@ -18,7 +19,9 @@ def check(run: Run) -> Hazards:
         if ways := [(place, guard) for place, guard in ways if timeline.possible(guard, seed.guard, run.resuming)]:
             when = timeline.all(run.logic.any(guard for _, guard in ways), seed.guard, run.resuming)
             related = [(ways[0][0], "batches are drawn here"), read_here(run)]
-            yield about(rng, seed.place, related=related, setting=timeline.setting(when, run.resuming))
+            is_spared = timeline.possible(spared := replaces_samplers(run)) and not timeline.possible(spared, when)
+            setting = timeline.setting(when, run.resuming) or ("the trainer is not distributed" if is_spared else "")
+            yield about(rng, seed.place, related=related, setting=setting)
 
 
 def _replays(run: Run, loader: Loader) -> bool:

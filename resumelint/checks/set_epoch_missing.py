@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from resumelint.checks._hazards import Hazards, about, built_here
+from resumelint.run.context import any_of
 from resumelint.run.loaders import Loader
 from resumelint.run.positions import replays_from_start
 from resumelint.run.run import Run
 from resumelint.run.samplers import may_get_new_order, may_give_restored_epoch, ordered_by_epoch
 from resumelint.trace.events import Event, Kind
+from resumelint.trace.logic import Guard
 
 
 def check(run: Run) -> Hazards:
@@ -20,11 +22,18 @@ def check(run: Run) -> Hazards:
             hazard = about(sampler, loader.passes[0].taken.place, related=[built_here(sampler)], detail=loader)
             if guard and (calls or loader.manager_has("sets-own-epoch")):
                 if fault := _wrong_epoch(run, loader, calls):
-                    yield replace(hazard, variant=fault[0], place=fault[1].place)
+                    setting = _when_late(run, loader, fault[1], guard) if fault[0] == "late" else ""
+                    yield replace(hazard, variant=fault[0], place=fault[1].place, setting=setting)
             elif guard and not may_get_new_order(run, loader, sampler, guard):
                 # Only a sampler with state could get its epoch from the checkpoint.
                 has_state = sampler.defines("load_state_dict")
                 yield replace(hazard, variant="never", severity="warning", involves_checkpoint=has_state)
+
+
+def _when_late(run: Run, loader: Loader, call: Event, guard: Guard) -> str:
+    """The setting under which training takes from an iterator that is older than the call."""
+    early = any_of(run, (each.taken for each in loader.passes if each.opened.time < call.time))
+    return run.timeline.setting(run.timeline.all(early, guard), guard)
 
 
 def _wrong_epoch(run: Run, loader: Loader, calls: list[Event]) -> tuple[str, Event] | None:

@@ -247,6 +247,15 @@ def _exec(vm: Machine, _args: Arguments) -> Value:
     return lookups.own_module(vm)
 
 
+def _locals(vm: Machine, _args: Arguments) -> Value:
+    """Whoever gets the variables gets the state that they hold. The other variables stay unknown."""
+    found = containers.merged(vm, vm.term("call", names.external(vm, "builtins.locals")))
+    for name, cell in list(vm.frame.cells.items()):
+        if any(value.tracked for _, value in cell.options):
+            containers.set_item(vm, found, vm.const(name), names.value_of(vm, cell))
+    return found
+
+
 def _field(vm: Machine, args: Arguments) -> Value:
     factory = args.keywords.get("default_factory")
     return vm.term("field", factory) if factory else args.keywords.get("default") or Value()
@@ -346,6 +355,7 @@ HANDLERS: dict[str, Handler] = {
     "builtins.isinstance": _isinstance,
     "builtins.iter": lambda vm, args: iteration.iterator(vm, _nth(vm, args, 0)),
     "builtins.len": _length,
+    "builtins.locals": _locals,
     "builtins.map": _map,
     "builtins.next": lambda vm, args: iteration.take(vm, _nth(vm, args, 0)),
     "builtins.range": _range,

@@ -138,8 +138,9 @@ def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...
                     yield from added(option, keys)
 
     def added(state: Value, keys: tuple[object, ...]) -> Iterator[Entry]:
-        """What was put into the dict that a library's `state_dict` returned."""
-        for name, cell in list((state.attrs or {}).items()) if isinstance(state, Snapshot) else ():
+        """What was put into a dict that a library's `state_dict`, a file or unseen code gave."""
+        is_dict = isinstance(state, Snapshot) or not keys
+        for name, cell in list((state.attrs or {}).items()) if is_dict else ():
             for write in cell.writes if name.startswith("[") and len(keys) < MAX_NESTING else ():
                 with vm.under(write.guard):
                     yield from walk(write.value or Value(), (*keys, UNKNOWN_KEY), write.place, None)

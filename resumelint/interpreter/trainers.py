@@ -260,6 +260,8 @@ def _begin_fit(call: Invocation, path: Value, module: Value, savers: Sequence[Va
     is_open = "trainer_path" in call.model.use and "**" in getattr(call.receiver, "given", ())
     traits = frozenset(name for name, holds in (("given-path", call.find("path")), ("open-path", is_open)) if holds)
     given = {"model": module, "savers": containers.tuple_of(call.vm, *savers)}
+    if "parallel" in getattr(_model(call.receiver or Value()), "use", ()):
+        given |= {slot: setting(call.vm, call.receiver, slot) for slot in ("parallel", "devices", "shards")}
     call.vm.emit(Kind.FIT, call.receiver, path, given=given, traits=traits)
 
 

@@ -13,6 +13,7 @@ from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.project import starts
 from resumelint.project.placed import placed_schedulers
+from resumelint.project.subclasses import keys_of_subclasses
 from resumelint.results import RunResult, RunSummary, StateRow
 from resumelint.run.halves import Written
 from resumelint.run.pairs import Pair, Walk, checkpoints_in, find_pairs
@@ -58,7 +59,8 @@ def judge_pairs(
     spent = [vm for vm in (*(each[0] for each in walked), *(each[0] for each in own)) if vm.budget.exhausted]
     unfinished = (place.frame.function for vm in spent for place in vm.place.callers())
     cut_short = {word for each in unfinished if each for word in each.summary.words}
-    results = [_result(_without_placed(pair, files), codes, cut_short) for pair in find_pairs(walks, summary)]
+    pairs = [_without_placed(pair, files) for pair in find_pairs(walks, summary)]
+    results = [_result(pair, codes, cut_short | _left_to_subclasses(project, pair)) for pair in pairs]
     for vm, _, _ in own:
         discard(vm)
     return list(dict.fromkeys(results))
@@ -90,9 +92,15 @@ def _without_placed(pair: Pair, files: list[ParsedFile]) -> Pair:
     return replace(pair, lost=[entry for entry in pair.lost if entry not in moved])
 
 
-def _result(pair: Pair, codes: frozenset[str], cut_short: set[str]) -> RunResult:
-    """`cut_short` are the keys that a loader may read whose walk ran out of budget."""
-    lost = {entry: _code(entry) for entry in pair.lost if cut_short.isdisjoint(entry.keys)}
+def _left_to_subclasses(project: Codebase, pair: Pair) -> set[str]:
+    owners = (place.frame.function.owner for place in pair.loader.callers() if place.frame.function and pair.lost)
+    classes = {(cls.frame.file.path, cls.node.name.value) for cls in owners if cls}
+    return {key for cls in classes for key in keys_of_subclasses(project.workspace, project.graph, *cls)}
+
+
+def _result(pair: Pair, codes: frozenset[str], unfollowed: set[str]) -> RunResult:
+    """`unfollowed` are the keys that a loader may read which was not walked, or whose walk ran out of budget."""
+    lost = {entry: _code(entry) for entry in pair.lost if unfollowed.isdisjoint(entry.keys)}
     rows = {entry.name: _row(entry, use, lost.get(entry), codes) for entry, use in pair.entries}
     summary = RunSummary(pair.loader.head, True, "its loop was not followed", tuple(rows.values()), (), has_loop=False)
     return RunResult(None, (), summary, tuple(_findings(pair, {e: code for e, code in lost.items() if code in codes})))

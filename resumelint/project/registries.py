@@ -90,27 +90,35 @@ class Registries:
 
     def _find_files(self, path: Path, name: str) -> list[Path]:
         """Those that may hold its entries."""
-        doors, top = self._doors(path, name), path.parent
+        doors = self._doors(path, name)
         if not doors:
             return []
-        while top != top.parent and is_package(self._workspace, top.parent):
-            top = top.parent
+        top = top_package(self._workspace, path)
         index = self._workspace.remember(("decorators", top), lambda: self._index(top))
         return sorted({file for door in doors for file in index.get(door.encode(), ())})
 
     def _index(self, top: Path) -> dict[bytes, list[Path]]:
         index: dict[bytes, list[Path]] = {}
-        for file in islice(self._code_in(top), MAX_FILES):
+        for file in islice(code_in(self._workspace, top), MAX_FILES):
             with suppress(UnreadableError):
                 for word in set(_DECORATOR.findall(self._workspace.read_bytes(file))):
                     index.setdefault(word, []).append(file)
         return index
 
-    def _code_in(self, folder: Path) -> Iterator[Path]:
-        with suppress(UnreadableError):
-            entries = self._workspace.entries(folder)
-            for entry in () if {"pyvenv.cfg", "conda-meta"} & set(entries) else entries:
-                if entry.endswith(".py"):
-                    yield folder / entry
-                elif entry.endswith("/") and entry[:-1].isidentifier() and not is_shared(folder):
-                    yield from self._code_in(folder / entry)
+
+def top_package(workspace: Workspace, path: Path) -> Path:
+    """The outermost package that holds the file, or else its folder."""
+    top = path.parent
+    while top != top.parent and is_package(workspace, top.parent):
+        top = top.parent
+    return top
+
+
+def code_in(workspace: Workspace, folder: Path) -> Iterator[Path]:
+    with suppress(UnreadableError):
+        entries = workspace.entries(folder)
+        for entry in () if {"pyvenv.cfg", "conda-meta"} & set(entries) else entries:
+            if entry.endswith(".py"):
+                yield folder / entry
+            elif entry.endswith("/") and entry[:-1].isidentifier() and not is_shared(folder):
+                yield from code_in(workspace, folder / entry)

@@ -27,4 +27,4 @@ def branch_without(run: Run, state: State) -> Event | None:
 def _is_its_file(run: Run, root: Loaded, state: State) -> bool:
     """It is the very file that the loop saves the state to, and more than the weights is read from it."""
     is_same = any(run.checkpoints.match(root, save) is Match.YES for save, _ in state.saves if run.inside(save))
-    return is_same and len(run.checkpoints.keys_read(root)) > 1
+    return is_same and len(run.checkpoints.keys_taken(root)) > 1

@@ -1,9 +1,10 @@
 """Which saves and loads are checkpoints, which load reads which save, and where a loaded value comes from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from resumelint.run.options import is_resume_option
 from resumelint.run.paths import Match, Paths
 from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
@@ -273,13 +274,41 @@ class Checkpoints:
     def keys_read(self, root: Value) -> set[object]:
         return self._keys_used.get(root, set())
 
+    def keys_taken(self, root: Value) -> set[object]:
+        """Less those that are only printed, as fine-tuning does with the epoch, unless a resume was asked for."""
+        shown = {origin.keys[0] for origin in self._only_shown if origin.root is root}
+        if shown and isinstance(root, Loaded):
+            asks = Reach(is_resume_option)
+            if not asks(root.event.path) and not self._timeline.depends(root.event.guard, asks):
+                return self.keys_read(root) - shown
+        return self.keys_read(root)
+
+    @cached_property
+    def _only_shown(self) -> list[Origin]:
+        timeline = self._timeline
+        items = {
+            each.value: origin for each in timeline.events(Kind.READ) if (origin := self._item(each.value or Value()))
+        }
+        has_item = Reach(items.__contains__)
+
+        def within(values: Iterable[Value | None]) -> set[Value]:
+            return {part for value in values if value and has_item(value) for part in descendants(value)}
+
+        shown = within(arg for event in timeline.events(Kind.SHOW) for arg in event.args or ())
+        if not shown:
+            return []
+        others = (event for event in timeline.trace.events if event.kind not in (Kind.READ, Kind.SHOW))
+        used = within(value for event in others for value in (event.value, event.path, *(event.args or ())))
+        used |= within(loop.turn.first for loop in timeline.trace.loops if loop.turn)
+        return [origin for value, origin in items.items() if value in shown and value not in used]
+
     def _is_own(self, root: Value) -> bool:
         """The file that it reads is, by its path or by its keys, one that this script writes."""
         for save in self.sources(root):
             if self.match(root, save) is Match.YES:
                 return True
             changing = {entry.keys[0] for entry in save.entries if entry.keys and self.is_training_state(entry)}
-            if changing & self.keys_read(root):
+            if changing & self.keys_taken(root):
                 return True
         return False
 

@@ -9,7 +9,9 @@ from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import Object, constant, owners
+from resumelint.trace.values import External, ListValue, Object, Term, Value, constant, owners
+
+_DISTRIBUTED = ("ddp", "fsdp", "deepspeed", "modelparallel")
 
 
 def savers_with(run: Run, slot: str) -> list[Object]:
@@ -53,6 +55,28 @@ def uses_seedable_sampler(run: Run, loader: Loader) -> Guard:
         return NEVER
     spread, option = prepared.value.given.get("**"), (prepared.given or {}).get("seedable")
     return NEVER if option and spread and spread in owners(option) else loader.prepared_with("seedable")
+
+
+def replaces_samplers(run: Run) -> Guard:
+    """When the trainer is distributed, and so has its own sampler order the data by the epoch."""
+    given = (run.managed and run.managed.given) or {}
+    options = run.timeline.options
+    spread = [guard for guard, each in options(given.get("parallel")) if _is_distributed(each)]
+    spread += [guard for guard, each in options(given.get("devices")) if _are_several(each)]
+    kept = [guard for guard, each in options(given.get("shards")) if constant(each) is False]
+    return run.logic.without(run.logic.any(spread), run.logic.any(kept))
+
+
+def _is_distributed(strategy: Value) -> bool:
+    """By its name, or by that of its class."""
+    made_by = strategy.args[0] if isinstance(strategy, Term) and strategy.op == "call" else None
+    name = made_by.name if isinstance(made_by, External) else constant(strategy)
+    return isinstance(name, str) and any(word in name.lower() for word in _DISTRIBUTED)
+
+
+def _are_several(devices: Value) -> bool:
+    count = len(devices.items) if isinstance(devices, ListValue) and devices.exact else constant(devices)
+    return isinstance(count, int) and count > 1
 
 
 def shuffle_buffers(run: Run, stream: State) -> list[Event]:

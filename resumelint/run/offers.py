@@ -1,12 +1,12 @@
 """Where a script sets out to resume, and then loads nothing."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from resumelint.libraries.flags import variable_for
 from resumelint.run.context import any_of
+from resumelint.run.options import RESUME_OPTION
 from resumelint.run.paths import Match
 from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
@@ -15,8 +15,6 @@ from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import Loaded, Object, Reach, Value, constant, descendants, is_term
 
-# With nothing done with an option, all that is left to go by is what its name promises to whoever sets it.
-_RESUME_OPTION = re.compile(r"(auto_?)?resume(_from)?(_checkpoint|_ckpt|_training)?(_path|_dir)?", re.IGNORECASE)
 _EXISTS = ("os.path.exists", "os.path.isfile", "exists", "is_file")
 _BY_LIBRARY = frozenset({"registry", "managed", "delegated"})
 
@@ -90,7 +88,7 @@ def _options(run: Run) -> Iterator[Offer]:
     timeline, named = run.timeline, dict[str, list[Value]]()
     reads = [*timeline.terms("attr"), *timeline.terms("item")]
     for term in reads:
-        if _RESUME_OPTION.fullmatch(name := str(constant(term.args[1]))) and not run.checkpoints.is_loaded(term):
+        if RESUME_OPTION.fullmatch(name := str(constant(term.args[1]))) and not run.checkpoints.is_loaded(term):
             named.setdefault(name, []).append(term)
     for name, values in named.items():
         for atom in [atom for atom in timeline.trace.atoms if atom.term.args[0] in values][:1]:
@@ -98,7 +96,7 @@ def _options(run: Run) -> Iterator[Offer]:
             yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, _is_set(run, option))
     for note in timeline.notes("option"):
         for flag in map(str, map(constant, note.args.positional if note.args else ())):
-            if _RESUME_OPTION.fullmatch(variable_for(flag)) and not _builds_from_options(run):
+            if RESUME_OPTION.fullmatch(variable_for(flag)) and not _builds_from_options(run):
                 name = str(constant((note.given or {}).get("dest"), variable_for(flag)))
                 if all(constant(term.args[1]) != name for term in reads):
                     yield Offer(Sign.OPTION, note.place, flag, [], ALWAYS)

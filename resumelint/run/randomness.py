@@ -1,6 +1,7 @@
 """What training draws from each random number generator, and how the generator is seeded."""
 
 from resumelint.run.context import is_done_by
+from resumelint.run.library_options import replaces_samplers
 from resumelint.run.loaders import Loader, Shuffle
 from resumelint.run.paths import is_clock
 from resumelint.run.run import Run
@@ -133,7 +134,10 @@ def order_is_lost(run: Run, loader: Loader, shuffle: Shuffle) -> Guard:
     keeps_order = state.has("stateful") and (shuffle.sampler is None or shuffle.sampler.has("stateful"))
     if keeps_order and (state.restored or state.hidden):
         return NEVER
-    return run.timeline.all(run.logic.without(shuffle.guard, loader.prepared_with("seedable")), run.resuming)
+    by_epoch = loader.prepared_with("seedable")
+    if shuffle.sampler is None:  # a trainer wraps a sampler that the user gave, and that one draws as before
+        by_epoch = run.logic.any([by_epoch, replaces_samplers(run)])
+    return run.timeline.all(run.logic.without(shuffle.guard, by_epoch), run.resuming)
 
 
 def orders_from(run: Run, loader: Loader, generator: Value) -> Guard:

@@ -27,6 +27,7 @@ from resumelint.trace.values import (
     Value,
     constant,
     descendants,
+    is_term,
 )
 
 
@@ -194,9 +195,14 @@ class Timeline:
         return " and ".join(list(named.values())[:2])
 
     def _test_in_words(self, term: Term, holds: bool) -> str:
-        name = self.name(term.args[0])
-        if not name[:1].isidentifier() or name in ("True", "False", "None") or isinstance(term.args[0], Object):
+        is_turned = term.op == "<" and isinstance(term.args[0], Const)
+        tested = term.args[is_turned]
+        name = self.name(tested)
+        if not name[:1].isidentifier() or name in ("True", "False", "None") or isinstance(tested, Object):
             return ""
+        if term.op == "<" and is_term(tested, "attr", "item") and isinstance(bound := term.args[not is_turned], Const):
+            relations = ("at most", "above") if is_turned else ("at least", "below")
+            return f"`{name}` is {relations[holds]} {bound.value!r}"
         if term.op == "true":
             return f"`{name}` is {'set' if holds else 'off'}"
         if term.op == "==" and isinstance(term.args[1], Const):

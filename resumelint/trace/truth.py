@@ -112,7 +112,9 @@ def equal(algebra: Algebra, a: Value, b: Value) -> Guard:
         first, second = sorted(
             (a, b), key=lambda value: algebra.shared(("order", value), lambda: (len(algebra.atoms),))
         )
-        return algebra.atom(algebra.term("==", first, second))
+        sides = ((one.options, other) for one, other in ((a, b), (b, a)) if isinstance(one, Choice))
+        same = [guard for options, other in sides for guard, option in options if option is other]
+        return algebra.logic.any([algebra.atom(algebra.term("==", first, second)), *same])
     if isinstance(a, Const):
         return ALWAYS if a.value == b.value else NEVER
     if isinstance(a, Choice):

@@ -50,7 +50,8 @@ classes:
     traits: [saver]
   lightning.Trainer:
     role: manager
-    use: {validate_every: val_check_interval, saves: enable_checkpointing}
+    use: {validate_every: val_check_interval, saves: enable_checkpointing,
+          parallel: strategy, devices: devices, shards: use_distributed_sampler}
     # is_last_batch marks no boundary: a checkpoint written under it, in on_train_batch_end, does not resume exactly.
     attributes: {global_rank: rank, local_rank: rank, is_global_zero: first_rank}
     methods:
