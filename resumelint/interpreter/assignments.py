@@ -40,12 +40,12 @@ def open_constants(vm: Machine) -> None:
 
 
 def assign(vm: Machine, target: cst.CSTNode, value: Value) -> None:
-    if isinstance(target, cst.Tuple | cst.List):
+    if type(target) is cst.Tuple or type(target) is cst.List:
         _unpack(vm, target, value)
         return
     place = vm.place.at(target)
     _name_objects(vm, value, place)
-    if isinstance(target, cst.Name):
+    if type(target) is cst.Name:
         vm.place = place
         if vm.frame.function is None and not vm.loops and target.value not in vm.frame.cells:
             value = as_flag(vm, value)

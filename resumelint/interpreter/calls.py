@@ -53,10 +53,10 @@ _FORWARD_MATTERS = Effect.DRAW | Effect.STEP | Effect.MUTATE
 
 def call_node(vm: Machine, node: cst.Call) -> Value:
     func = node.func
-    target = expressions.evaluate(vm, func.value if isinstance(func, cst.Attribute) else func)
+    target = expressions.evaluate(vm, func.value if type(func) is cst.Attribute else func)
     args = _arguments(vm, node)
     vm.place = vm.place.at(node)
-    if isinstance(func, cst.Attribute):
+    if type(func) is cst.Attribute:
         return call_method(vm, target, func.attr.value, args)
     return call(vm, target, args)
 
@@ -149,12 +149,12 @@ def _call_external(vm: Machine, callee: External, args: Arguments) -> Value:
 
 def _carries_state(args: Arguments) -> bool:
     """State that has been taken is on its way somewhere, and any call that we do not know may write it."""
-    parts = (part for arg in args for part in descendants(arg, lambda each: not _is_wrapping(each)))
-    return any(isinstance(part, Snapshot) for part in parts)
+    wrapped = (part for arg in filter(_is_wrapping, args) for part in descendants(arg, lambda v: not _is_wrapping(v)))
+    return Snapshot in map(type, args) or Snapshot in map(type, wrapped)
 
 
 def _is_wrapping(value: Value) -> bool:
-    return isinstance(value, DictValue | ListValue | Choice) or is_term(value, "serialised")
+    return type(value) in (DictValue, ListValue, Choice) or is_term(value, "serialised")
 
 
 def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Value:

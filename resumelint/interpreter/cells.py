@@ -79,6 +79,7 @@ def _enter_loops(vm: Machine, cell: Cell, changing: bool) -> None:
             carried = Carried(cell, loop, vm.choice(cell.options))
             vm.guard = with_loop
             vm.record.carried.append(carried)
+            loop.carried.append(carried)
             cell.options = [(presence(vm, cell), carried)]
     cell.loops = vm.loops
 

@@ -21,7 +21,7 @@ def of(vm: Machine, option: Value) -> Value | None:
     """The default that has been noted for an option, or that a parser declares under its name."""
     is_field = isinstance(option, Term) and option.op in ("attr", "item") and not isinstance(option.args[0], External)
     name = constant(option.args[1]) if isinstance(option, Term) and is_field else None
-    for event in (each for each in vm.record.events if each.kind is Kind.NOTE):
+    for event in vm.record.of_kind[Kind.NOTE]:
         given = event.given or {}
         if (event.name == "default" and given["option"] is option) or (name and event.declares(name)):
             return given.get("default")

@@ -69,8 +69,8 @@ def end_loop(vm: Machine, loop: Loop) -> None:
     loop.end, vm.loops = len(vm.record.events), loop.outer
     vm.guard = vm.logic.without(loop.guard, vm.frame.returned) or loop.guard
     # What the loop turned out not to change is what it was before.
-    for carried in vm.record.carried:
-        if carried.loop is loop and not carried.updates:
+    for carried in loop.carried:
+        if not carried.updates:
             carried.cell.options = [
                 (guard, carried.initial if value is carried else value) for guard, value in carried.cell.options
             ]

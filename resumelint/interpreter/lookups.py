@@ -53,9 +53,7 @@ def _default(vm: Machine, option: Value) -> Value | None:
     """Its own, or that which an `ArgumentParser` gives to the option of its name."""
     parsed = isinstance(option, Term) and option.op == "attr" and getattr(option.args[0], "model", None)
     name = constant(option.args[1]) if isinstance(option, Term) and parsed else None
-    for note in (
-        each for each in vm.record.events if each.kind is Kind.NOTE and each.given and "default" in each.given
-    ):
+    for note in (each for each in vm.record.of_kind[Kind.NOTE] if each.given and "default" in each.given):
         flags = [variable_for(str(constant(each))) for each in note.args.positional] if note.args else []
         if note.given and (note.given.get("option") is option or (note.name == "option" and name in flags)):
             return note.given["default"]
@@ -143,7 +141,9 @@ def _registry(vm: Machine, holder: Value) -> tuple[Path, str] | None:
     """The file and the top-level variable or class for which it was made, if decorators enter things there."""
     if not isinstance(holder, DictValue | Object):
         return None
-    place = (holder.place if isinstance(holder, DictValue) else holder.built.place).callers()[-1]
+    place = holder.place if isinstance(holder, DictValue) else holder.built.place
+    while place.frame.caller:
+        place = place.frame.caller
     statement, frame = place.statement, place.frame
     if frame.function or not isinstance(statement, cst.Assign | cst.AnnAssign):
         return None

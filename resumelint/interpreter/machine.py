@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -56,6 +57,7 @@ class Record:
     """What a walk has met so far. `freeze` makes a `Trace` of it."""
 
     events: list[Event] = field(default_factory=list)
+    of_kind: defaultdict[Kind, list[Event]] = field(default_factory=lambda: defaultdict(list))
     loops: list[Loop] = field(default_factory=list)
     carried: list[Carried] = field(default_factory=list)
     passes: list[Pass] = field(default_factory=list)
@@ -134,8 +136,12 @@ class Machine(Algebra):
 
     def emit(self, kind: Kind, subject: Value | None = None, value: Value | None = None, **details: Any) -> Event:
         events = self.record.events
-        circumstances = self.place, len(events), self.guard, self.loops, self.modes, self.interrupts
-        events.append(event := Event(kind, *circumstances, subject, value, **details))
+        event = Event(kind, self.place, len(events), self.guard, self.loops, self.modes, self.interrupts)
+        event.subject, event.value = subject, value
+        for name, detail in details.items():
+            setattr(event, name, detail)
+        events.append(event)
+        self.record.of_kind[kind].append(event)
         return event
 
     def unseen(self, maker: Value | None, args: Arguments | None = None, name: str = "") -> Object:

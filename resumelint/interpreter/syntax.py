@@ -1,4 +1,7 @@
-"""Small questions about libcst nodes that need no values."""
+"""Small questions about libcst nodes that need no values.
+
+libcst's classes are abstract ones, for which an `isinstance` that fails is slow. So the busiest paths ask for `type`.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +26,7 @@ def dotted(node: cst.CSTNode | None) -> str:
 def small_statements(body: Sequence[Statement]) -> Iterator[Statement]:
     """The statements of a block, with each line taken apart."""
     for statement in body:
-        if isinstance(statement, cst.SimpleStatementLine):
+        if type(statement) is cst.SimpleStatementLine:
             yield from statement.body
         else:
             yield statement
@@ -31,8 +34,12 @@ def small_statements(body: Sequence[Statement]) -> Iterator[Statement]:
 
 def only_raises(body: Sequence[Statement]) -> bool:
     """The block raises, and before that does no more than word or log a message."""
-    *first, last = small_statements(body)
-    return isinstance(last, cst.Raise) and all(map(_is_about_a_message, first))
+    return type(_last(body)) is cst.Raise and all(map(_is_about_a_message, list(small_statements(body))[:-1]))
+
+
+def _last(body: Sequence[Statement]) -> Statement:
+    last = body[-1]
+    return last.body[-1] if type(last) is cst.SimpleStatementLine else last
 
 
 def _is_about_a_message(statement: Statement) -> bool:
@@ -44,8 +51,8 @@ def _is_about_a_message(statement: Statement) -> bool:
 
 def is_abstract(body: Sequence[Statement]) -> bool:
     """The body stands in for code that a subclass supplies."""
-    last = list(small_statements(body))[-1]
-    return only_raises(body) or (isinstance(last, cst.Expr) and isinstance(last.value, cst.Ellipsis))
+    last = _last(body)
+    return only_raises(body) or (type(last) is cst.Expr and type(last.value) is cst.Ellipsis)
 
 
 def _target_names(node: cst.CSTNode) -> Iterator[str]:

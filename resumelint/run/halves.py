@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.run.checkpoints import is_text
@@ -18,7 +17,6 @@ from resumelint.trace.values import (
     GlobalRng,
     Loaded,
     Object,
-    Reach,
     Snapshot,
     Term,
     Turn,
@@ -30,6 +28,7 @@ from resumelint.trace.values import (
 )
 
 Keys = tuple[str, ...]
+_Item = tuple[Value, tuple[Value, ...]]
 _USES = (Kind.RESTORE, Kind.STORE, Kind.CALL, Kind.MUTATE, Kind.BUILD, Kind.SAVE, Kind.STEP, Kind.SEED, Kind.FIT)
 _CUTS_TEXT = {"split", "rsplit", "partition", "rpartition", "stem", "name", "group", "replace", "read", "read_text"}
 _ONLY_LOOKS = ("in", "concat", "format", "len", "has")
@@ -165,17 +164,16 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
     roots += filter(None, map(_given_root, given))
     found = {root: Reading(root) for root in (*roots, *parameters)}
     changed = {_attribute(event.subject or Value()) for event in restores}
-    from_root = Reach(found.__contains__)
-    items_in = cache(lambda value: list(_items_in([value], found)))
+    items_in = _Items(found)
     for event in trace.events if found else ():
         is_local = event.cell is not None and isinstance(event.cell.owner, Frame) and bool(event.cell.owner.function)
         if event.kind in _USES or event.kind is Kind.ASSIGN:
-            values = filter(from_root, (event.value, *(event.args or ())))
+            values = filter(None, (event.value, *(event.args or ())))
             for root, keys in (item for value in values for item in items_in(value)):
                 _note(found[root], keys, event, event.kind is Kind.ASSIGN and (is_local or not keys), restores)
                 if event.kind in (Kind.STORE, Kind.STEP, Kind.CALL):
                     changed |= {event.name, _attribute(event.subject or Value())}
-    parses = any(not list(_items_in([term], found)) for term in trace.terms.get("int", ()) if _is_parsed(term))
+    parses = any(not items_in(term) for term in trace.terms.get("int", ()) if _is_parsed(term))
     for reading in found.values():
         reading.changed = changed - {""}
         reading.escapes |= isinstance(reading.root, Loaded) and _fills_in_place(reading.root.event)
@@ -224,21 +222,32 @@ def _given_root(value: Value) -> Value | None:
     return next((base for base, key in reversed(items) if isinstance(constant(key), str)), None)
 
 
-def _items_in(values: list[Value | None], roots: dict[Value, Reading]) -> Iterator[tuple[Value, tuple[Value, ...]]]:
-    """The items of these roots that the values are computed from, each with its keys."""
+class _Items:
+    """The items of some roots that a value is computed from, each with its keys. Values share most of their parts."""
 
-    def item(value: Value) -> tuple[Value, tuple[Value, ...]] | None:
+    def __init__(self, roots: Collection[Value]) -> None:
+        self._roots = roots
+        self._known: dict[Value, dict[_Item, None]] = {}
+
+    def __call__(self, value: Value) -> dict[_Item, None]:
+        if value not in self._known:
+            found: dict[_Item, None] = {}
+            for part in descendants(value, self._is_end):
+                found |= self._known.get(part) or ({item: None} if (item := self._item(part)) else {})
+            self._known[value] = found
+        return self._known[value]
+
+    def _is_end(self, value: Value) -> bool:
+        return value in self._known or is_term(value, *_ONLY_LOOKS) or self._item(value) is not None
+
+    def _item(self, value: Value) -> _Item | None:
         keys: tuple[Value, ...] = ()
-        while value not in roots:
+        while value not in self._roots:
             if not isinstance(value, Term) or value.op not in ("item", "delegated"):
                 return None
             keys = (*value.args[1:], *keys)
             value = value.args[0]
         return value, keys
-
-    for value in filter(None, values):
-        parts = descendants(value, lambda each: is_term(each, *_ONLY_LOOKS) or item(each) is not None)
-        yield from filter(None, map(item, parts))
 
 
 def _note(reading: Reading, keys: tuple[Value, ...], event: Event, is_named: bool, restores: list[Event]) -> None:
@@ -271,5 +280,5 @@ def _is_followed_anyway(reading: Reading, event: Event, restores: list[Event]) -
         return False
     if isinstance(subject, Object) and subject.cls and subject.cls.member("load_state_dict"):
         return True
-    values = [each.value for each in restores if each.subject is subject]
-    return any(keys for _, keys in _items_in(values, {reading.root: reading}))
+    values = [each.value for each in restores if each.subject is subject and each.value]
+    return any(keys for items in map(_Items([reading.root]), values) for _, keys in items)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from resumelint.project.key_roles import role_of_state
 from resumelint.project.summary import FileSummary
 from resumelint.run.halves import Keys, Reading, Writing, Written, readings, writings
 from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.logic import Logic
 from resumelint.trace.trace import Trace
 from resumelint.trace.values import Class, Loaded, Value, owners
 
@@ -28,6 +30,10 @@ class Walk:
     """The checkpoints that its runs resume from."""
     name: str = ""
     """That of the function that it began in."""
+
+    @cached_property
+    def logic(self) -> Logic:
+        return self.trace.algebra().logic
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +80,7 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
 
 def _leads_on(reading: Reading, writing: Writing, walk: Walk) -> bool:
     """One launch can come to both. A branch that loads and then leaves is for evaluation."""
-    logic = walk.trace.algebra().logic
-    return any(logic.meet(use.guard, writing.save.guard) for use in reading.used.values())
+    return any(walk.logic.meet(use.guard, writing.save.guard) for use in reading.used.values())
 
 
 def _is_left_to_caller(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:

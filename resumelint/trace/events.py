@@ -11,6 +11,7 @@ from resumelint.libraries.flags import variable_for
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.values import (
     Arguments,
+    Carried,
     Cell,
     Const,
     DictValue,
@@ -125,10 +126,13 @@ class Loop:
     """The end of its range, or the test of a `while`."""
     header_cells: list[Cell] = field(default_factory=list)
     """The variables and attributes that the expression of a `for` reads."""
+    carried: list[Carried] = field(default_factory=list)
 
 
 class Kind(Enum):
     """What an event does. The comment names its `subject`, then its `value`."""
+
+    __hash__ = object.__hash__  # that of `Enum` is written in Python, and every event is filed under its kind
 
     BUILD = auto()
     ASSIGN = auto()  # -, what a cell now holds

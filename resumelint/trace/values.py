@@ -403,5 +403,9 @@ class Reach:
         if found is None:
             self._known[value] = found = self._goal(value)
             if not found and not (self._stop and self._stop(value)):
-                found = self._known[value] = any(map(self, value.parts())) or any(map(self, value.absorbed))
+                for part in (*value.parts(), *value.absorbed):
+                    known = self._known.get(part)
+                    if self(part) if known is None else known:
+                        found = self._known[value] = True
+                        break
         return found
