@@ -80,4 +80,4 @@ class FileResult:
     restores: tuple[Location, ...] = ()
     """Where the file itself restores training state, whether or not a walk comes there."""
     pairs: tuple[RunResult, ...] = ()
-    """The checkpoints that are judged without their loop. Each finding stands at the entry that is saved."""
+    """The checkpoints that are judged without their loop. One without a summary has what the checks found."""

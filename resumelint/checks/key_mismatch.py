@@ -7,6 +7,7 @@ from resumelint.run.run import Run
 
 YIELDS_TO = ("RSM102", "RSM203", "RSM301", "RSM302", "RSM303", "RSM304", "RSM310", "RSM207")
 NEEDS_RESUME = False
+NEEDS_LOOP = False
 
 
 def check(run: Run) -> Hazards:

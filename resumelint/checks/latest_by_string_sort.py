@@ -6,6 +6,8 @@ from resumelint.run.listings import text_orders
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind
 
+NEEDS_LOOP = False
+
 
 def check(run: Run) -> Hazards:
     if order := next((each for each in text_orders(run) if each.use.kind is Kind.LOAD), None):

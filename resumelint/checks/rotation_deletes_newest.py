@@ -6,6 +6,8 @@ from resumelint.run.listings import early_removals, text_orders
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind
 
+NEEDS_LOOP = False
+
 
 def check(run: Run) -> Hazards:
     pruning = {order.pick.place.location: order for order in text_orders(run) if order.use.kind is Kind.REMOVE}

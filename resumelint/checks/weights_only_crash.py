@@ -5,6 +5,8 @@ from resumelint.checks.hazard import Hazard
 from resumelint.run.run import Run
 from resumelint.run.unpickling import first_refused, why_restricted
 
+NEEDS_LOOP = False
+
 
 def check(run: Run) -> Hazards:
     for origin in filter(None, map(run.checkpoints.origin, run.loaded)):

@@ -39,7 +39,7 @@ def walks(project: Codebase, file: ParsedFile, effect: Effect, known: Collection
         for name, definition in graph.file(path).definitions.items():
             own = [definition.summary] if definition.bases is None else definition.members.values()
             if any(starts.is_half(graph, Part(path, each), SAVES | LOADS) for each in own):
-                members = _functions(names.lookup(vm, name))
+                members = functions_of(names.lookup(vm, name))
                 # A run sees what an object's own pair does to known state, but not to its other attributes.
                 fresh = {key for key, each in members.items() if each.node not in known or key in _OWN_PAIR}
                 found.extend((name, each) for each in _halves(graph, members, effect) if each in fresh)
@@ -64,7 +64,7 @@ def _halves(graph: Graph, members: dict[str, Function], effect: Effect) -> list[
     return [name for name, part in parts.items() if name in found or (Effect.LOAD in effect and joins(part.summary))]
 
 
-def _functions(definition: Value) -> dict[str, Function]:
+def functions_of(definition: Value) -> dict[str, Function]:
     if not isinstance(definition, Class):
         return {"": definition} if isinstance(definition, Function) else {}
     members = {name: definition.member(name) for cls in definition.lineage for name in cls.frame.cells}
@@ -76,19 +76,23 @@ def _walk(project: Codebase, file: ParsedFile, name: str, method: str) -> list[H
 
     def body(vm: Machine) -> None:
         definition = names.lookup(vm, name)
-        function, cls = _functions(definition)[method], definition if isinstance(definition, Class) else None
+        function, cls = functions_of(definition)[method], definition if isinstance(definition, Class) else None
         begun.append((vm, cls, function))
-        params = function.node.params
-        given = [_symbol() for _ in (*params.posonly_params, *params.params)]
-        if cls and "staticmethod" not in function.decorators:
-            given[:1] = [cls if "classmethod" in function.decorators else _any_instance(vm, cls)]
-        keywords = {param.name.value: _symbol() for param in params.kwonly_params}
-        is_open = params.star_kwarg or isinstance(params.star_arg, cst.Param)
-        result = calls.call(vm, function, Arguments(given, keywords, [Value()] if is_open else []))
+        result = calls.call(vm, function, symbols_for(function, cls, any_instance(vm, cls) if cls else None))
         storage.save(vm, None, result, None, frozenset()).name = method  # its caller may do anything with that
 
     entries.walk(project, Frame(file, on_demand=True), name, True, body)
     return begun
+
+
+def symbols_for(function: Function, cls: Class | None, instance: Value | None) -> Arguments:
+    params = function.node.params
+    given = [_symbol() for _ in (*params.posonly_params, *params.params)]
+    if cls and instance and "staticmethod" not in function.decorators:
+        given[:1] = [cls if "classmethod" in function.decorators else instance]
+    keywords = {param.name.value: _symbol() for param in params.kwonly_params}
+    is_open = params.star_kwarg or isinstance(params.star_arg, cst.Param)
+    return Arguments(given, keywords, [Value()] if is_open else [])
 
 
 def _symbol() -> Value:
@@ -98,7 +102,7 @@ def _symbol() -> Value:
     return symbol
 
 
-def _any_instance(vm: Machine, cls: Class) -> Value:
+def any_instance(vm: Machine, cls: Class) -> Value:
     """It may be of a subclass: it may have any attribute, and a constant of its class may have any value."""
     made = objects.bare(vm, replace(cls, foreign=True))
     for name in (name for each in cls.lineage for name in each.frame.cells):

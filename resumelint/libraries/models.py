@@ -80,6 +80,13 @@ class Models:
     def canonical(self, name: str) -> str:
         return self.aliases.get(name, name)
 
+    def resolve(self, dotted: str) -> str:
+        """The canonical name, where a module on the way may be an alias too."""
+        name = ""
+        for part in dotted.split("."):
+            name = self.canonical(f"{name}.{part}" if name else part)
+        return name
+
     def names(self, name: str) -> bool:
         """Whether this very name is modelled, in which case the model outranks the source."""
         return name in self.classes or name in self.functions

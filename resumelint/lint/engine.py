@@ -70,7 +70,14 @@ class _Analysis:
     def _pairs(self) -> tuple[RunResult, ...]:
         if self.path in self.project.unreadable or not starts.may_hold_pair(self.project.graph, self.path):
             return ()
-        return tuple(judge_pairs(self.project, self.workspace.parse(self.path), self._walked, self.settings.codes))
+        file = self.workspace.parse(self.path)
+        return tuple(judge_pairs(self.project, file, self._walked, self.settings.codes, self.versions, self._ask))
+
+    def _ask(self, vm: Machine, run: Run) -> tuple[Finding, ...]:
+        """What the rules find in the run of a pair."""
+        self._walked.append((vm, [run]))
+        hazards = (each for each in self._hazards(vm, run) if each[0].info.code in self.settings.codes)
+        return tuple(filter(None, (self._finding(run, replace(rule, repair=None), each) for rule, each in hazards)))
 
     def walks(self) -> Iterator[tuple[str | None, Machine, list[Run]]]:
         try:
@@ -147,7 +154,8 @@ class _Analysis:
         found: list[tuple[Rule, Hazard]] = []
         for rule in (*builtin_rules(), *plugins):
             try:
-                hazards = list(rule.check(run)) if run.resumes or not rule.needs_resume else []
+                applies = (run.resumes or not rule.needs_resume) and (run.has_loop or not rule.needs_loop)
+                hazards = list(rule.check(run)) if applies else []
                 if not all(isinstance(hazard, Hazard) for hazard in hazards):
                     raise TypeError("a check must yield Hazard objects")
                 found += [(rule, hazard) for hazard in hazards]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from resumelint.config import catalogue
@@ -11,11 +11,15 @@ from resumelint.interpreter import halves
 from resumelint.interpreter.discard import discard
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Codebase, Machine
+from resumelint.lint.joined import joined_runs
 from resumelint.project import starts
+from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.project.placed import placed_schedulers
 from resumelint.project.subclasses import keys_of_subclasses
+from resumelint.project.versions import Versions
 from resumelint.results import RunResult, RunSummary, StateRow
 from resumelint.run.halves import Written
+from resumelint.run.keys import unwritten_keys
 from resumelint.run.pairs import Pair, Walk, checkpoints_in, find_pairs
 from resumelint.run.run import Run
 from resumelint.source.syntax import ParsedFile
@@ -27,9 +31,17 @@ _NO_FIX = NoFix("the training loop that uses it was not followed", "")
 
 
 def judge_pairs(
-    project: Codebase, file: ParsedFile, walked: Sequence[tuple[Machine, list[Run]]], codes: frozenset[str]
+    project: Codebase,
+    file: ParsedFile,
+    walked: Sequence[tuple[Machine, list[Run]]],
+    codes: frozenset[str],
+    versions: Versions,
+    ask: Callable[[Machine, Run], tuple[Finding, ...]],
 ) -> list[RunResult]:
-    """`walked` are the walks in search of a loop. What they have shown in full is not walked again."""
+    """`walked` are the walks in search of a loop. What they have shown in full is not walked again.
+
+    `ask` puts a run to the rules that need no loop.
+    """
     summary = project.summaries.file(file)
     walks, known = list[Walk](), set[object]()
     for vm, runs in walked:
@@ -59,8 +71,14 @@ def judge_pairs(
     spent = [vm for vm in (*(each[0] for each in walked), *(each[0] for each in own)) if vm.budget.exhausted]
     unfinished = (place.frame.function for vm in spent for place in vm.place.callers())
     cut_short = {word for each in unfinished if each for word in each.summary.words}
-    pairs = [_without_placed(pair, files) for pair in find_pairs(walks, summary)]
-    results = [_result(pair, codes, cut_short | _left_to_subclasses(project, pair)) for pair in pairs]
+    pairs, results = [_without_placed(pair, files) for pair in find_pairs(walks, summary)], list[RunResult]()
+    # A saver whose walk was cut short may write any key.
+    for loader, vm, run in () if spent else joined_runs(project, file, versions, pairs, walks):
+        if findings := tuple(replace(each, no_fix=_NO_FIX) for each in ask(vm, run)):
+            restores = tuple(each.place.head for each in run.timeline.events(Kind.RESTORE) if run.before(each))
+            results.append(RunResult(None, (), None, findings, restores))
+            pairs = [_without_misnamed(pair, run) if loader in pair.loaders else pair for pair in pairs]
+    results += [_result(pair, codes, cut_short | _left_to_subclasses(project, pair)) for pair in pairs]
     for vm, _, _ in own:
         discard(vm)
     return list(dict.fromkeys(results))
@@ -90,6 +108,13 @@ def _without_placed(pair: Pair, files: list[ParsedFile]) -> Pair:
     placed = {name for file in files if schedulers for name in placed_schedulers(file.tree())}
     moved = [entry for entry in schedulers if entry.name.rpartition(".")[2] in placed]
     return replace(pair, lost=[entry for entry in pair.lost if entry not in moved])
+
+
+def _without_misnamed(pair: Pair, run: Run) -> Pair:
+    """An entry that the loader asks for under a wrong key has its finding there."""
+    keys = [" ".join(map(str, read.origin.keys)) for read in unwritten_keys(run)]
+    roles = {role_of_state(key) or role_of_number(key, advances=True) for key in keys}
+    return replace(pair, lost=[entry for entry in pair.lost if entry.role not in roles])
 
 
 def _left_to_subclasses(project: Codebase, pair: Pair) -> set[str]:

@@ -136,8 +136,11 @@ class Plan:
         back = {(row.saved_at, row.name) for row in judged if row.restored == "yes"}
         lost = {row.saved_at for row in judged if row.codes and (row.saved_at, row.name) not in back}
         settled |= {row.saved_at for row in judged} - lost
+        resumed = {place for run in runs if run.summary and run.summary.resumes for place in run.restores}
         for path in sorted(results):
             for pair in results[path].pairs:
+                if pair.restores and resumed.issuperset(pair.restores):
+                    continue  # the same rules have been asked about the run
                 is_new = pair.summary and listed.isdisjoint(_run_places(pair.summary))
                 findings = tuple(each for each in pair.findings if each.location not in settled)
                 yield path, replace(pair, summary=pair.summary if is_new else None, findings=findings)

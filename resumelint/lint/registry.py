@@ -41,6 +41,7 @@ def builtin_rules() -> list[Rule]:
                 _late(f"resumelint.repairs.{name}") if has_repair else None,
                 getattr(module, "YIELDS_TO", ()),
                 getattr(module, "NEEDS_RESUME", True),
+                getattr(module, "NEEDS_LOOP", True),
             )
         )
     return rules

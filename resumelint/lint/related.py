@@ -31,7 +31,8 @@ def _way_through(run: Run, hazard: Hazard) -> Iterator[tuple[Place, str]]:
         yield place, "reached from here"
     if not run.trains:
         return
-    yield run.loop.place, "the training loop"
+    if run.has_loop:
+        yield run.loop.place, "the training loop"
     for place in run.loop.place.callers()[1:]:
         yield place, "training is started here"
     if not hazard.involves_checkpoint:

@@ -25,3 +25,5 @@ class Rule:
     """The codes of more specific rules. Where one of them reports the same subject, this one is silent."""
     needs_resume: bool = True
     """It is asked only about runs that resume."""
+    needs_loop: bool = True
+    """If not, it is also asked about a saver and a loader whose loop is not in sight."""

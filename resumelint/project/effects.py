@@ -121,9 +121,7 @@ class Effects:
     def of_name(self, dotted: str) -> Effect:
         """Of a library's function or class. A module counts as the classes that `getattr` could take from it."""
         if dotted not in self._of_name:
-            name = ""
-            for part in dotted.removesuffix(".__dict__").split("."):
-                name = self.models.canonical(f"{name}.{part}" if name else part)
+            name = self.models.resolve(dotted.removesuffix(".__dict__"))
             model = self.models.find(name) or self.models.find(f"{name}.Any")
             if isinstance(model, ClassModel):
                 self._of_name[dotted] = _of_class(model)

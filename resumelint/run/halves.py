@@ -46,6 +46,8 @@ class Written:
     attribute: str
     """The attribute that it is taken from, if any."""
     place: Place
+    value: Value
+    """The state, or the number without its offset."""
     is_state: bool
     is_modelled: bool = False
     """Its object is in sight, and of a class that a library model knows."""
@@ -96,7 +98,7 @@ def writings(trace: Trace, advanced: Collection[str]) -> Iterator[Writing]:
                 for each in save.entries
                 if each.keys and not isinstance(each.value, Const)
             }
-            counts = [_without_offset(each.value) for each, found in entries.items() if found.role == "counter"]
+            counts = [each.value for each in entries.values() if each.role == "counter"]
             numbered = not set(descendants(save.path or Value())).isdisjoint(counts)
             yield Writing(save, list(entries.values()), numbered)
 
@@ -117,10 +119,11 @@ def _written(entry: Entry, advanced: Collection[str]) -> Written:
         parts = descendants(value, lambda each: isinstance(each, Turn | Carried))
         value = next((each for each in parts if isinstance(each, Snapshot)), value)
     if not isinstance(value, Snapshot):
-        attribute = _attribute(_without_offset(value))
+        value = _without_offset(value)
+        attribute = attribute_of(value)
         advances = attribute in advanced or any(isinstance(each, Turn | Carried) for each in descendants(value))
         role = role_of_number(keys[-1], advances) if keys and keys == entry.keys else ""
-        return Written(keys, attribute or "".join(keys[-1:]), role, attribute, entry.place, is_state=False)
+        return Written(keys, attribute or "".join(keys[-1:]), role, attribute, entry.place, value, is_state=False)
     receiver = value.event.place.callee.removesuffix(".state_dict")
     name = receiver if receiver != value.event.place.callee and keys == entry.keys else "".join(keys[-1:]) or receiver
     model = getattr(value.owner, "model", None)
@@ -128,7 +131,7 @@ def _written(entry: Entry, advanced: Collection[str]) -> Written:
     role = role or role_of_state(_attributes(value.owner))
     if model and model.role != "model":
         role = model.role
-    return Written(keys, name, role or "model", _attribute(value.owner), entry.place, True, model is not None)
+    return Written(keys, name, role or "model", attribute_of(value.owner), entry.place, value, True, model is not None)
 
 
 def _leading_text(keys: tuple[object, ...]) -> Keys:
@@ -142,14 +145,14 @@ def _without_offset(value: Value) -> Value:
     return value
 
 
-def _attribute(value: Value) -> str:
+def attribute_of(value: Value) -> str:
     if isinstance(value, Carried) and not isinstance(value.cell.owner, Frame):
         return value.cell.name
     return str(constant(value.args[1])) if isinstance(value, Term) and value.op == "attr" else ""
 
 
 def _attributes(value: Value) -> str:
-    return " ".join(map(_attribute, owners(value)))
+    return " ".join(map(attribute_of, owners(value)))
 
 
 def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
@@ -163,7 +166,7 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
     given = (each for event in restores if event.value for each in _options(event.value))
     roots += filter(None, map(_given_root, given))
     found = {root: Reading(root) for root in (*roots, *parameters)}
-    changed = {_attribute(event.subject or Value()) for event in restores}
+    changed = {attribute_of(event.subject or Value()) for event in restores}
     items_in = _Items(found)
     for event in trace.events if found else ():
         is_local = event.cell is not None and isinstance(event.cell.owner, Frame) and bool(event.cell.owner.function)
@@ -172,7 +175,7 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
             for root, keys in (item for value in values for item in items_in(value)):
                 _note(found[root], keys, event, event.kind is Kind.ASSIGN and (is_local or not keys), restores)
                 if event.kind in (Kind.STORE, Kind.STEP, Kind.CALL):
-                    changed |= {event.name, _attribute(event.subject or Value())}
+                    changed |= {event.name, attribute_of(event.subject or Value())}
     parses = any(not items_in(term) for term in trace.terms.get("int", ()) if _is_parsed(term))
     for reading in found.values():
         reading.changed = changed - {""}
@@ -187,7 +190,7 @@ def _from_own_files(found: dict[Value, Reading], restores: list[Event]) -> Itera
     whole: dict[Value, Reading] = {
         root: each for root, each in found.items() if isinstance(root, Loaded) and not is_text(root.event)
     }
-    direct = {event: _attribute(event.subject or Value()) for event in restores if event.value in whole}
+    direct = {event: attribute_of(event.subject or Value()) for event in restores if event.value in whole}
     taken = [event.value for event, attribute in direct.items() if attribute and event.value]
     if taken:
         used: dict[Keys, Event] = {(f".{attribute}",): event for event, attribute in direct.items()}

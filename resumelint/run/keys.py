@@ -38,7 +38,15 @@ def _demands(run: Run) -> Iterator[tuple[Event, Origin]]:
 def _is_unwritten(run: Run, origin: Origin) -> bool:
     checkpoints = run.checkpoints
     is_ours = any(save in run.saves for save in checkpoints.sources(origin.root)) and checkpoints.is_own(origin.root)
-    return is_ours and checkpoints.lacks(origin) and not origin.root.absorbed
+    return is_ours and checkpoints.lacks(origin) and not origin.root.absorbed and not _may_be_added(run, origin)
+
+
+def _may_be_added(run: Run, origin: Origin) -> bool:
+    """With no loop in sight, neither are a framework's hooks. One that is handed the dict may put a key into it."""
+    saves = [] if run.has_loop else run.checkpoints.sources(origin.root)
+    dicts = {origin.root, *(entry.container for save in saves for entry in save.entries)}
+    given = (arg for call in run.timeline.events(Kind.CALL) for arg in call.args or ())
+    return bool(saves) and any(not dicts.isdisjoint(run.timeline.values(arg)) for arg in given)
 
 
 def unwritten_keys(run: Run) -> list[KeyRead]:
@@ -66,6 +74,9 @@ def _is_optional(run: Run, read: Event, origin: Origin) -> bool:
     tests = [atom.term for atom in timeline.tests(read.guard) if atom.term.op != "in"]
     if not timeline.possible(read.guard, run.resuming) or any(asks(t) or timeline.chosen_by(t, asks) for t in tests):
         return True
+    if not run.has_loop and not timeline.follows(run.resuming, read.guard):
+        reader = _reader(run, origin)
+        return not (reader and reader.saves)  # the branch may be for the files of another saver
     # A shared helper reads the key only under a setting, and writes it only if its caller has such a thing.
     writers = {place.frame.function for save in run.checkpoints.sources(origin.root) for place in save.place.callers()}
     may_write = any(function and origin.keys[0] in function.summary.stored_keys for function in writers)

@@ -45,6 +45,9 @@ class Pair:
     """The training state and the progress that are saved, each with where it is put to use."""
     lost: list[Written]
     """Those of them that are proved not to come back."""
+    saver: Walk
+    loaders: list[Walk]
+    """Those that resume from it."""
 
 
 def checkpoints_in(walk: Walk, file: FileSummary) -> list[Writing]:
@@ -63,7 +66,7 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
         for writing in written[walk]:
             fitting = [(other, each) for other, each in read if any(map(each.use_of, writing.entries))]
             fitting = [(other, each) for other, each in fitting if other is not walk or _leads_on(each, writing, walk)]
-            own = [(other, each) for other, each in fitting if _are_related(walk.owner, other.owner)]
+            own = [(other, each) for other, each in fitting if are_related(walk.owner, other.owner)]
             resuming = [each for other, each in own if _resumes(writing, each, other, True)]
             pool = [(other, each) for other, each in fitting if not resuming or not other.owner or (other, each) in own]
             if resuming and writing.save.name == "state_dict":
@@ -71,8 +74,9 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
             resuming = resuming or [each for other, each in pool if _resumes(writing, each, other, False)]
             resuming = [each for each in resuming if not any(_taken(each, writing) < _taken(each, w) for w in every)]
             if resuming:
-                pair = _judge(writing, resuming, _with_helpers(writing, resuming, [each for _, each in pool]), file)
                 loaders = [other for other, each in fitting if each in resuming]
+                helpers = _with_helpers(writing, resuming, [each for _, each in pool])
+                pair = Pair(writing.save, *_judge(writing, resuming, helpers, file), walk, loaders)
                 # A run that resumes has judged the objects that it knows, whichever entries hold them.
                 lost = [each for each in pair.lost if not (each.is_modelled and walk.resumed)]
                 yield replace(pair, lost=[each for each in lost if not _is_left_to_caller(each, pair, loaders)])
@@ -86,7 +90,7 @@ def _leads_on(reading: Reading, writing: Writing, walk: Walk) -> bool:
 def _is_left_to_caller(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:
     """A function that is given no scheduler hands the step back, and its caller can build one at that step."""
     is_handed_back = any(each.role == "counter" and use for each, use in pair.entries)
-    given = (each.cell.name for walk in loaders for each in _parameters(walk) if each.cell)
+    given = (each.cell.name for walk in loaders for each in parameters(walk) if each.cell)
     has_one = any(name == entry.name or role_of_state(name) == "scheduler" for name in given)
     is_function = all(walk.start and walk.owner is None for walk in loaders)
     return entry.role == "scheduler" and is_function and is_handed_back and not has_one and not entry.attribute
@@ -99,10 +103,10 @@ def _taken(reading: Reading, writing: Writing) -> set[Keys]:
 
 def _own_state(walk: Walk) -> list[Value]:
     """What a `load_state_dict` is given."""
-    return [each.value for each in _parameters(walk)[1:2] if each.value and walk.name == "load_state_dict"]
+    return [each.value for each in parameters(walk)[1:2] if each.value and walk.name == "load_state_dict"]
 
 
-def _parameters(walk: Walk) -> list[Event]:
+def parameters(walk: Walk) -> list[Event]:
     assignments = (each for each in walk.trace.events if each.cell and each.place.frame.function)
     return [each for each in assignments if each.place.statement is walk.start]
 
@@ -119,7 +123,7 @@ def _calls(caller: tuple[Walk, Reading], walk: Walk, reading: Reading) -> bool:
     return caller[0].start is not walk.start and walk.start in caller[0].entered and is_same
 
 
-def _are_related(one: Class | None, other: Class | None) -> bool:
+def are_related(one: Class | None, other: Class | None) -> bool:
     if one is None or other is None:
         return False
     return any(each.node is other.node for each in one.lineage) or any(each.node is one.node for each in other.lineage)
@@ -156,11 +160,13 @@ def _has_optimizer(writing: Writing, walk: Walk) -> bool:
     optimizers = [entry for entry in writing.entries if entry.role == "optimizer"]
     names = {name for entry in optimizers for name in (entry.name, entry.attribute, *entry.keys)}
     events = walk.trace.events
-    given = (each.cell.name for each in _parameters(walk) if each.cell)
+    given = (each.cell.name for each in parameters(walk) if each.cell)
     return not names.isdisjoint(given) or any(each.kind is Kind.BACKWARD for each in events)
 
 
-def _judge(writing: Writing, resuming: list[Reading], pool: list[Reading], file: FileSummary) -> Pair:
+def _judge(
+    writing: Writing, resuming: list[Reading], pool: list[Reading], file: FileSummary
+) -> tuple[Place, list[tuple[Written, Event | None]], list[Written]]:
     uses = {entry: next(filter(None, (each.use_of(entry) for each in pool)), None) for entry in writing.entries}
     back = [entry for entry, use in uses.items() if use]
     changed = {entry.attribute for entry in back if entry.attribute}.union(*(each.changed for each in pool))
@@ -176,7 +182,7 @@ def _judge(writing: Writing, resuming: list[Reading], pool: list[Reading], file:
     first = min((use for each in resuming for use in each.used.values()), key=lambda use: use.kind is not Kind.RESTORE)
     shown = [(entry, use) for entry, use in uses.items() if entry.role or entry in lost]
     is_open = any(each.escapes for each in pool) or all(map(_is_shared, resuming))
-    return Pair(writing.save, first.place, shown, [] if is_open else lost)
+    return first.place, shown, [] if is_open else lost
 
 
 def _is_shared(reading: Reading) -> bool:

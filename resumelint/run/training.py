@@ -2,6 +2,7 @@
 
 from functools import cache, cached_property
 
+from resumelint.project.summary import FileSummary
 from resumelint.project.versions import Verdict, Versions
 from resumelint.run.checkpoints import Checkpoints
 from resumelint.run.progress import find_progress
@@ -24,6 +25,9 @@ from resumelint.trace.values import (
 
 
 class Training:
+    surroundings: FileSummary | None = None
+    """For a saver and a loader without their loop, their file. Anything else in it may have run before them."""
+
     def __init__(
         self, timeline: Timeline, roles: Roles, checkpoints: Checkpoints, loop: Loop, versions: Versions
     ) -> None:
@@ -47,6 +51,11 @@ class Training:
         later = [save for save in checkpoints.saves if save.time >= loop.start and self._no_other_training(save)]
         self.saves = [save for save in later if not self._rewrites_finished_file(save)]
         """Everything that is written in the loop, on its interruption, or after it."""
+
+    @property
+    def has_loop(self) -> bool:
+        """False where `loop` only stands in for one that is not in sight, and holds nothing but the saves."""
+        return self.surroundings is None
 
     def _no_other_training(self, event: Event) -> bool:
         """It neither follows a later stage's training, nor is in that stage's loop."""

@@ -7,6 +7,7 @@ import libcst as cst
 
 from resumelint.libraries.flags import variable_for
 from resumelint.libraries.models import CallModel
+from resumelint.project.summary import library_names
 from resumelint.run.core import Core
 from resumelint.run.options import exported
 from resumelint.run.releases import call_has
@@ -115,7 +116,7 @@ def _worst(answers: Iterable[Refusal]) -> Refusal:
 
 def _switched_on(run: Core, load: Event, variable: str) -> bool | None:
     """Whether the script has set this environment variable to a true value by the time of the load."""
-    answer: bool | None = False
+    answer: bool | None = None if run.surroundings and variable in run.surroundings.whole.words else False
     for event in run.timeline.events(Kind.STORE, Kind.NOTE):
         value = exported(event, variable) if event.time < load.time else None
         if value and run.timeline.possible(event.guard, load.guard):
@@ -123,6 +124,14 @@ def _switched_on(run: Core, load: Event, variable: str) -> bool | None:
             known = isinstance(text, str) and run.timeline.follows(load.guard, event.guard)
             answer = str(text).lower() in ("1", "y", "yes", "true") if known else None
     return answer
+
+
+def _allows_elsewhere(run: Core) -> bool:
+    """The file of a pair makes an allow-list, outside the code that was walked."""
+    file, models = run.surroundings, run.timeline.trace.models
+    names = [name for each in file.whole.calls for name in library_names(each, file.bound)] if file else []
+    called = (models.find(models.resolve(name)) for name in names)
+    return any(isinstance(model, CallModel) and "allow-list" in model.of for model in called)
 
 
 def _has_fallback(run: Core, load: Event) -> bool:
@@ -308,7 +317,7 @@ class _Contents:
         """Whether an allow-list covers it."""
         lists = [arg for note in self._timeline.notes("allow-list") for arg in note.args or ()]
         if not lists:
-            return False
+            return None if _allows_elsewhere(self._run) else False
         listed = [item for each in lists for item in each.parts()]
         exact = all(isinstance(each, ListValue) and each.exact for each in lists)
         if not exact or not all(isinstance(item, External | Class) for item in listed):
