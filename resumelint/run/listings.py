@@ -139,13 +139,14 @@ def _are_names(items: Value | None) -> bool:
 
 
 def _is_out_of_order(run: Run, save: Event) -> bool:
-    return run.checkpoints.paths.has_bare_number(save) and not _is_led_by_other(run, save) and not _has_few(run, save)
+    names = run.checkpoints.paths.with_bare_number(save)
+    return any(not _is_led_by_other(run, name) for name in names) and not _has_few(run, save)
 
 
-def _is_led_by_other(run: Run, save: Event) -> bool:
+def _is_led_by_other(run: Run, path: Value | None) -> bool:
     """A padded number, a score or the time comes first in the name, and so decides the order."""
     is_led, clocked = False, Reach(is_clock)
-    for piece in _pieces(save.path):
+    for piece in _pieces(path):
         if "/" in str(constant(piece, "")):
             is_led = False
         elif is_term(piece, "format") or clocked(piece):

@@ -91,10 +91,10 @@ class Paths:
             return False
         return not any(is_clock(value) for value in descendants(path))
 
-    def has_bare_number(self, save: Event) -> bool:
-        """The name holds a number that grows, with no padding."""
+    def with_bare_number(self, save: Event) -> list[Value | None]:
+        """Of its path and those that it is renamed to, the ones that hold a number that grows, with no padding."""
         moves = [move.path for move in self._timeline.events(Kind.RENAME) if move.loops == save.loops]
-        return any(self._bare_number(path) for path in (save.path, *moves))
+        return [path for path in (save.path, *moves) if self._bare_number(path)]
 
     def _bare_number(self, path: Value | None) -> bool:
         for value in self._timeline.values(path):

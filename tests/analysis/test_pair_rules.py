@@ -180,6 +180,12 @@ def test_pruning_beside_the_saver(lint):
     assert codes(lint(edited(METHODS, apart, UNPADDED, PRUNED_BY_NAME))) == ["RSM506"]
 
 
+@pytest.mark.parametrize(("name", "expected"), [("{self.step:08d}_{self.step}", []), ("{self.step}", ["RSM502"])])
+def test_the_name_that_a_file_is_renamed_to(lint, name, expected):
+    aside = ("torch.save(state, ", 'torch.save(state, "new")\n        os.rename("new", ')
+    assert codes(lint(edited(METHODS, aside, ("{self.step:08d}", name), NEWEST_BY_NAME))) == expected
+
+
 def test_a_name_that_is_not_known_to_hold_a_count(lint):
     assert not lint(edited(METHODS, ("{self.step:08d}", "{self.tag}"), NEWEST_BY_NAME, PRUNED_BY_NAME))
 
