@@ -1298,6 +1298,13 @@
   verdict: true
   reason: It claims no hazard. The walk that starts here is given up, as it says.
 - project: verl@b178a3cd
+  file: verl/experimental/transfer_queue/ray_trainer.py
+  rule: RSM401
+  line: 1175
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@b178a3cd
   file: verl/experimental/vla/rob_ray_trainer.py
   rule: RSM401
   line: 262
@@ -1332,6 +1339,13 @@
   verdict: true
   reason: The stateful loader is given torch's own RandomSampler, whose generator it does not capture.
 - project: verl@c04e8a27
+  file: recipe/fully_async_policy/ray_trainer.py
+  rule: RSM401
+  line: 216
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@c04e8a27
   file: recipe/spin/spin_trainer.py
   rule: RSM101
   line: 902
@@ -1354,6 +1368,13 @@
   file: recipe/sppo/sppo_ray_trainer.py
   rule: RSM401
   line: 166
+  verdict: true
+  reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
+    still ends training.
+- project: verl@c04e8a27
+  file: recipe/transfer_queue/ray_trainer.py
+  rule: RSM401
+  line: 1310
   verdict: true
   reason: The epoch loop starts at 0 whatever step was restored, so the logged epoch is wrong; the restored step
     still ends training.

@@ -23,6 +23,8 @@ _REHEARSALS = (
     Effect.CAPTURE | Effect.RESTORE | Effect.POSITION,
 )
 """What a function does that takes a position in data and puts it back."""
+_DRIVES = Effect.POSITION | Effect.CAPTURE | Effect.SAVE | Effect.RESTORE
+"""What a trainer does that checkpoints its place in the data, and leaves the updates to workers out of sight."""
 
 
 def top_level(graph: Graph, path: Path) -> list[Part]:
@@ -39,6 +41,10 @@ def _leads(graph: Graph, path: Path, definition: Definition) -> bool:
     effects = definition.summary.effects
     if effects & (TRAINS | Effect.FIT) or (definition.bases is None and any(each in effects for each in _REHEARSALS)):
         return True
+    if definition.bases is not None and Effect.LOOP in effects:
+        bases = (cls for name in definition.bases for _, cls in graph.lineage(path, name))
+        if any(_DRIVES in cls.summary.effects for cls in (definition, *bases)):
+            return True
     classes = (cls for name in definition.summary.calls for _, cls in graph.lineage(path, name))
     return any(each in cls.summary.effects for cls in classes for each in _RUNS)
 

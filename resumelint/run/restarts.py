@@ -151,7 +151,7 @@ def _limits_one_launch(run: Run, counter: Counter) -> bool:
 def is_outranked(run: Run, counter: Counter) -> bool:
     """It is a loop's variable that decides no more than when to stop, and a restored counter ends training too."""
     restored = Reach({symbol for other in run.counters if other.restored for symbol in other.symbols}.__contains__)
-    stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue"]
+    stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue" and run.trains_in(jump.loops[-1])]
     only_stops = counter.cell is None and counter.uses.steers in ("", STOPPING)
     return only_stops and any(run.timeline.depends(jump.guard, restored, run.loop.guard) for jump in stops)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.scripts import BUILD, IMPORTS, block, body, script
+from tests.analysis.scripts import BUILD, IMPORTS, SAVE, block, body, script
 from tests.analysis.test_classes import BASE, SUBCLASS
 
 MAIN = 'if __name__ == "__main__":\n    '
@@ -60,3 +60,48 @@ def test_objects_from_a_config_are_known_by_their_use(maker, understand):
 def test_a_name_gives_no_role(understand):
     build = BUILD + "import charts\nlr_scheduler = scaler = ema = charts.Progress()"
     understand(script(build=build).replace("        scheduler.step()", "        scheduler.step(); lr_scheduler.step()"))
+
+
+DRIVER = """
+class Driver:
+    def __init__(self, data, workers):
+        self.loader, self.workers, self.step = StatefulDataLoader(data), workers, 0
+
+    def _save(self):
+        self.workers.save_checkpoint("out")
+        torch.save({"data": self.loader.state_dict(), "step": self.step}, "last.pt")
+
+    def _load(self):
+        saved = torch.load("last.pt")
+        self.workers.load_checkpoint("out")
+        self.loader.load_state_dict(saved["data"])
+        self.step = saved["step"]
+"""
+DRIVING = """
+    def fit(self):
+        self._load()
+        for epoch in range(10):
+            for batch in self.loader:
+                self.workers.update(batch)
+                self.step += 1
+                print(epoch)
+                self._save()
+"""
+
+
+@pytest.mark.parametrize("head", [IMPORTS + DRIVER, "from base import Driver\nclass Mine(Driver):"])
+def test_a_class_that_nothing_calls_and_that_leaves_the_updates_to_workers(head, understand):
+    report = understand.report({"train.py": head + DRIVING, "base.py": IMPORTS + DRIVER}, "train.py")
+    assert ("RSM401", "epoch") in [(each.code, each.message.split("`")[1]) for each in report.findings]
+
+
+def test_leaving_a_validation_loop_does_not_end_training(understand):
+    validation = """
+        if start % 5 == 0:
+            for index, batch in enumerate(DataLoader(torch.ones(8, 4))):
+                if index > 2:
+                    break
+        start += 1
+    """
+    source = script(save=block(validation) + SAVE.replace("epoch + 1", "start")).replace("range(start, ", "range(")
+    assert [each.code for each in understand.report(source).findings] == ["RSM401"]
