@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import difflib
+import re
 import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -93,14 +93,15 @@ class Models:
 
     def find(self, name: str) -> ClassModel | CallModel | None:
         if name not in self._found:
-            fitting = (key for key in self._patterns if fnmatchcase(name, key))
+            fitting = (key for head, key in self._patterns if name.startswith(head) and fnmatchcase(name, key))
             key = name if self.names(name) else max(fitting, key=len, default="")
             self._found[name] = self.classes.get(key) or self.functions.get(key)
         return self._found[name]
 
     @cached_property
-    def _patterns(self) -> list[str]:
-        return [key for key in (*self.functions, *self.classes) if "*" in key]
+    def _patterns(self) -> list[tuple[str, str]]:
+        """Each with its plain beginning, which spares most of them from being compiled."""
+        return [(re.split(r"[*?[]", key)[0], key) for key in (*self.functions, *self.classes) if "*" in key]
 
     def is_class_name(self, word: str) -> bool:
         return word in self._class_names
@@ -132,6 +133,8 @@ class _Reader:
     def one_of(self, key: str, value: object, valid: Collection[str]) -> str:
         if isinstance(value, str) and value in valid:
             return value
+        import difflib
+
         near = difflib.get_close_matches(str(value), list(valid), n=1)
         hint = f"did you mean `{near[0]}`?" if near else f"expected one of {', '.join(sorted(valid))}"
         raise self.fail(key, f"unknown `{value}`; {hint}")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import Flag, auto
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
+from typing import TYPE_CHECKING
 
 from resumelint.libraries.models import CallModel, ClassModel, Models
 
@@ -59,6 +60,10 @@ class Effect(Flag):
 
     ON_STATE = BUILD | SEED | STEP | SAVE | CAPTURE | LOAD | RESTORE | WRITE_DATA | SET_EPOCH | MUTATE | LAUNCH
     """Builds, changes, saves or restores training state."""
+
+    if not TYPE_CHECKING:  # Flag's own operators take a microsecond, and summaries are asked millions of times
+        __hash__ = object.__hash__
+        __and__, __or__, __contains__ = cache(Flag.__and__), cache(Flag.__or__), cache(Flag.__contains__)
 
 
 IMPORTERS = ("importlib.import_module", "pkgutil.resolve_name", "pydoc.locate")

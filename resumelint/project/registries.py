@@ -63,6 +63,8 @@ class Registries:
         return any(cls is base.definition for _, cls in self._graph.lineage(entry.path, entry.name))
 
     def _find_with_effect(self, path: Path, name: str, wanted: Effect) -> list[Entry]:
+        if not self.files(path, name):
+            return []
         words = [f".{method}(".encode() for method, each in self._graph.effects.of_method.items() if each & wanted]
         return [each for each in self._entries(path, name, words) if each.definition.summary.effects & wanted]
 
