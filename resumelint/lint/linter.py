@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from resumelint.config.catalogue import UNREADABLE_FILE, UNUSED_NOQA, modelled_libraries
 from resumelint.config.finder import SettingsFinder
@@ -16,13 +17,14 @@ from resumelint.config.settings import Settings
 from resumelint.edits.journal import recover
 from resumelint.errors import nearest
 from resumelint.findings import Finding
-from resumelint.lint import baseline, runner
+from resumelint.lint import runner
 from resumelint.lint.registry import plugin_rules
-from resumelint.lint.suppressions import unsuppressed
 from resumelint.project.discovery import discover, is_excluded
 from resumelint.results import RunSummary
-from resumelint.source.layout import Layouts
 from resumelint.source.workspace import Workspace
+
+if TYPE_CHECKING:
+    from resumelint.lint.baseline import Entry
 
 Progress = Callable[[int, int], None]
 """Is told how many files are done, and how many there are."""
@@ -68,7 +70,7 @@ class Linter:
         in_use = {settings.file: settings for settings in map(self.settings_for, self.files)}.values()
         self.finder.require_given_rules()
         warnings = [warning for settings in in_use for warning in _model_warnings(settings)]
-        self._baseline = cache(baseline.load)
+        self._baseline = cache(_load_baseline)
         for settings in in_use:
             if settings.baseline:
                 self._baseline(settings.baseline)
@@ -114,6 +116,10 @@ class Linter:
 
     def _sift(self, found: list[Finding], audited: list[Path], workspace: Workspace) -> tuple[list[Finding], int]:
         """The findings to report, and how many more the baseline accepts."""
+        from resumelint.lint import baseline
+        from resumelint.lint.suppressions import unsuppressed
+        from resumelint.source.layout import Layouts
+
         layouts = Layouts(workspace)
         if not self.options.ignore_noqa:
             found = unsuppressed(found, {path: self.settings_for(path).rules for path in audited}, layouts)
@@ -134,6 +140,12 @@ class Linter:
 
     def _is_enabled(self, finding: Finding) -> bool:
         return self.settings_for(finding.location.path).reports(finding.code, finding.location.path)
+
+
+def _load_baseline(file: Path) -> Sequence[Entry]:
+    from resumelint.lint import baseline  # most runs have neither a baseline nor a finding
+
+    return baseline.load(file)
 
 
 def _model_warnings(settings: Settings) -> list[str]:

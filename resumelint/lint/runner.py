@@ -67,6 +67,7 @@ def run(
 
     # Imported here so that a run which the cache answers does not pay for them.
     from resumelint.lint import memory, tasks
+    from resumelint.lint.ahead import summarise_ahead
     from resumelint.lint.plan import Plan
     from resumelint.lint.rounds import perform_in_rounds
     from resumelint.lint.schedule import Schedule
@@ -75,6 +76,8 @@ def run(
         surveys, reused = memory.remembered(workspace)
     else:
         surveys, reused = memory.Surveys(workspace), False
+    if surveyed:
+        summarise_ahead(named, settings_for, surveys, jobs)
     plan = Plan(named, settings_for, workspace, surveys, surveyed)
     # Remembered surveys bring their results, which spares the next call the same analyses where the cache is read-only.
     known = (surveys.workspace if cache else workspace).results

@@ -70,7 +70,7 @@ class Schedule:
 
     def _hand_out(self, tasks: list[Task], jobs: int | None, deliver: Callable[[Task, Done], None]) -> None:
         """Give the tasks to workers if that pays."""
-        count = min(jobs or _processors(), len(tasks))
+        count = min(jobs or processors(), len(tasks))
         if count > 1 and (count := min(count, sum(map(self._weight, tasks)) // _BYTES_PER_WORKER)) > 1:
             from resumelint.lint import workers
 
@@ -113,6 +113,6 @@ class Schedule:
         return f"{task.path}\0{task.analyse}\0{self._key_of(task.settings)}"
 
 
-def _processors() -> int:
+def processors() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(usable or 1, _MAX_JOBS)

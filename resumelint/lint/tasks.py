@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -74,6 +73,8 @@ def _guarded(task: Task, workspace: Workspace, analyser: Analyser) -> FileResult
 
 
 def internal_error(path: Path, error: BaseException) -> str:
+    import traceback
+
     *_, (frame, row) = traceback.walk_tb(error.__traceback__)
     place = f"{Path(frame.f_code.co_filename).name}:{row}"
     return f"{path}: internal error: {type(error).__name__}: {error} (at {place})"

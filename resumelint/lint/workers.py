@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -12,6 +13,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_c
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from types import ModuleType
+from typing import Any, TypeVar
 
 from resumelint.lint.tasks import Analyser, Done, Task, perform
 from resumelint.results import FileResult
@@ -22,7 +24,8 @@ _MAX_INHERITED_BYTES = 48 << 20
 """With more source than this in memory, a worker starts afresh: it needs few of the files, and would carry them all."""
 _Deliver = Callable[[Task, Done], None]
 _starting = threading.Lock()
-_perform: Callable[[Task], Done]
+_perform: Callable[[Any], Any]
+_T = TypeVar("_T")
 
 
 def perform_all(tasks: Sequence[Task], workspace: Workspace, analyser: Analyser, jobs: int, deliver: _Deliver) -> None:
@@ -44,26 +47,47 @@ def _in_pool(
     """Returns the tasks that were lost because a worker died."""
     method = _start_method(workspace)
     view = workspace if method == "fork" else Workspace(workspace.overlay)
-    others = set(multiprocessing.active_children())
     futures: dict[Future[Done], Task] = {}
     left = {task.path: task for task in tasks}
     guard = nullcontext if method == "fork" else _without_user_code
     with guard():
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _begin, (view, analyser))
-    with pool:
-        try:
-            with guard(), suppress(BrokenExecutor):
-                futures.update((pool.submit(_work, task), task) for task in tasks)
-            for future in as_completed(futures):
-                with suppress(BrokenExecutor):
-                    deliver(futures[future], future.result())
-                    del left[futures[future].path]
-        except BaseException:
-            # The pool would wait for every task, and has no way to stop them before Python 3.14.
-            for process in set(multiprocessing.active_children()) - others:
-                process.kill()
-            raise
+        pool = _pool(jobs, method, partial(perform, workspace=view, analyser=analyser))
+    with pool, _killing_on_error():
+        with guard(), suppress(BrokenExecutor):
+            futures.update((pool.submit(_work, task), task) for task in tasks)
+        for future in as_completed(futures):
+            with suppress(BrokenExecutor):
+                deliver(futures[future], future.result())
+                del left[futures[future].path]
     return list(left.values())
+
+
+def in_forks(
+    work: Callable[[int], _T], count: int, workspace: Workspace, jobs: int, deliver: Callable[[int, _T], None]
+) -> None:
+    """Do `work` for each number below `count`. If this process cannot fork, or a worker dies, some are left undone."""
+    with suppress(OSError, NotImplementedError, BrokenExecutor):
+        if _start_method(workspace) == "fork":
+            with _pool(jobs, "fork", work) as pool, _killing_on_error():
+                futures = [pool.submit(_work, number) for number in range(count)]
+                for number, future in enumerate(futures):
+                    deliver(number, future.result())
+
+
+def _pool(jobs: int, method: str, work: Callable[[Any], Any]) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _begin, (work,))
+
+
+@contextmanager
+def _killing_on_error() -> Iterator[None]:
+    """A pool would wait for every task, and has no way to stop them before Python 3.14."""
+    others = set(multiprocessing.active_children())
+    try:
+        yield
+    except BaseException:
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+        raise
 
 
 def _start_method(workspace: Workspace) -> str:
@@ -89,9 +113,10 @@ def _without_user_code() -> Iterator[None]:
                 del os.environ["PYTHONSAFEPATH"]
 
 
-def _begin(workspace: Workspace, analyser: Analyser) -> None:
+def _begin(work: Callable[[Any], Any]) -> None:
     global _perform
-    _perform = partial(perform, workspace=workspace, analyser=analyser)
+    _perform = work
+    gc.freeze()  # to go over what a fork inherits would copy every page of it
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -104,5 +129,5 @@ def _end_with_parent() -> None:
 
 
 @collecting_seldom()
-def _work(task: Task) -> Done:
-    return _perform(task)
+def _work(item: object) -> Any:
+    return _perform(item)

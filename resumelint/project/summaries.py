@@ -10,9 +10,10 @@ from resumelint.project.effects import Effects
 from resumelint.project.summarise import summarise
 from resumelint.project.summary import NOTHING, FileSummary, Summary
 from resumelint.source.limits import UnreadableError
-from resumelint.source.syntax import ParsedFile, Piece
+from resumelint.source.outline import TopStatement
+from resumelint.source.syntax import ParsedFile, Piece, keep_outline, known_outline
 from resumelint.source.text import SourceText
-from resumelint.source.workspace import Workspace
+from resumelint.source.workspace import Workspace, digest
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -27,9 +28,21 @@ class _Kept(NamedTuple):
     summary: FileSummary
 
 
+class Portable(NamedTuple):
+    """What another process learnt of a file."""
+
+    digest: str
+    summary: FileSummary
+    outline: list[TopStatement] | None
+
+
 _kept: dict[Path, _Kept] = {}
-"""Shared by all workspaces, as flake8 makes one for each file and `--fix` one for each round."""
+"""Shared by all workspaces, as `--fix` makes one for each round."""
 _effects: dict[int, Effects] = {}
+
+
+def is_kept(path: Path) -> bool:
+    return path in _kept
 
 
 class Summaries:
@@ -48,10 +61,25 @@ class Summaries:
             return FileSummary(error=error)
         kept = _kept.get(path)
         if kept is None or kept.data != data or kept.effects is not self.effects:
-            if len(_kept) >= _KEPT_FILES:
-                del _kept[next(iter(_kept))]
-            kept = _kept[path] = _Kept(data, self.effects, self._summarise(file, data))
+            return self._keep(path, data, self._summarise(file, data))
         return kept.summary
+
+    def portable(self, path: Path) -> Portable | None:
+        summary = self.file(path)
+        if summary.error:
+            return None
+        data = self.workspace.read_bytes(path)
+        return Portable(digest(data), summary, known_outline(path, data))
+
+    def adopt(self, path: Path, made: Portable) -> bool:
+        """False if the file changed between the other process's reading and ours."""
+        if self.workspace.answer("content", str(path)) != made.digest:
+            return False
+        data = self.workspace.read_bytes(path)
+        self._keep(path, data, made.summary)
+        if made.outline:
+            keep_outline(path, data, made.outline)
+        return True
 
     def function(self, piece: Piece, node: cst.FunctionDef) -> Summary:
         found = self.file(piece.file).functions.get(node.name.value, [])
@@ -59,6 +87,12 @@ class Summaries:
             row = piece.row(node)
             found = [each for each in found if each.first_row <= row <= each.last_row]
         return found[0].summary if found else NOTHING
+
+    def _keep(self, path: Path, data: bytes, summary: FileSummary) -> FileSummary:
+        if len(_kept) >= _KEPT_FILES:
+            del _kept[next(iter(_kept))]
+        _kept[path] = _Kept(data, self.effects, summary)
+        return summary
 
     def _summarise(self, file: Path | ParsedFile, data: bytes) -> FileSummary:
         try:

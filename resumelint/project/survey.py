@@ -14,7 +14,7 @@ from resumelint.project.effects import Effect, combined
 from resumelint.project.graph import Graph, Part
 from resumelint.project.imports import Importer
 from resumelint.project.scope import Scopes
-from resumelint.project.summaries import Summaries
+from resumelint.project.summaries import Portable, Summaries
 from resumelint.project.summary import library_names
 from resumelint.source.workspace import Workspace
 
@@ -29,13 +29,17 @@ class Survey:
     """What is known of the files of a workspace under one set of settings."""
 
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
-        summaries = Summaries(workspace, load_models(settings.model_files))
-        self._graph = Graph(summaries, cache(partial(Importer, workspace, settings=settings)))
+        self.summaries = Summaries(workspace, load_models(settings.model_files))
+        self._graph = Graph(self.summaries, cache(partial(Importer, workspace, settings=settings)))
         self.callers = Callers(workspace, self._graph)
         self.scope = Scopes(workspace, settings, self.callers.imports).of
         self.is_entry = cache(self._is_entry)
         self._starts = cache(self._find_starts)
         self._reached = cache(self._find_reached)
+
+    def adopt(self, path: Path, made: Portable) -> None:
+        if self.summaries.adopt(path, made):
+            self._graph.file(path)  # the graph keeps it, however many follow
 
     def _is_entry(self, path: Path) -> bool:
         """A run that cannot resume has no findings. It is only counted, and from the file that holds its training."""

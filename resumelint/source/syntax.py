@@ -11,13 +11,14 @@ import ast
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from resumelint.findings import Location, Position
 from resumelint.source import guards
 from resumelint.source.limits import MAX_BLOCK_CHARS, TOO_DEEP, LimitError
 from resumelint.source.outline import BODY_MARK, Cut, TopStatement, outline, parse_quietly
-from resumelint.source.text import SourceText
+from resumelint.source.text import SourceText, is_notebook
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -27,6 +28,16 @@ if TYPE_CHECKING:
 _KEPT_OUTLINES = 3000
 _outlines: dict[tuple[bool, bytes], list[TopStatement]] = {}
 """By content. A file that was parsed for its summaries need not be parsed again for a walk."""
+
+
+def known_outline(path: Path, data: bytes) -> list[TopStatement] | None:
+    return _outlines.get((is_notebook(path), data))
+
+
+def keep_outline(path: Path, data: bytes, statements: list[TopStatement]) -> None:
+    if len(_outlines) >= _KEPT_OUTLINES:
+        del _outlines[next(iter(_outlines))]
+    _outlines[is_notebook(path), data] = statements
 
 
 class ParsedFile:
@@ -40,15 +51,12 @@ class ParsedFile:
         """The rows as `ast` reads them. They differ where the syntax is newer than this Python."""
         self._pieces: dict[int, Piece] = {}
         self._tree: ast.Module | None = None
-        key = source.is_notebook, source.data
         try:
-            self._outline = _outlines.get(key) or self._read()
+            self._outline = known_outline(self.path, source.data) or self._read()
         except LimitError as error:
             raise source.error(error.reason, Position(error.row, 1)) from None
         if self._plain_lines is self._lines:
-            if len(_outlines) >= _KEPT_OUTLINES:
-                del _outlines[next(iter(_outlines))]
-            _outlines[key] = self._outline
+            keep_outline(self.path, source.data, self._outline)
 
     @cached_property
     def _binders(self) -> dict[str, list[int]]:

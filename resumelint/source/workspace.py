@@ -25,7 +25,7 @@ _T = TypeVar("_T")
 _KEPT_BYTES = 2 << 20
 """How much source stays parsed from one entry point to the next. Trees take many times the room of their text."""
 _recent: dict[Path, ParsedFile] = {}
-"""Shared by all workspaces, as flake8 makes one for each file and `--fix` one for each round."""
+"""Shared by all workspaces, as `--fix` makes one for each round."""
 _CODE_SUFFIXES = (".py", ".ipynb")
 _FOLDER_MARKS = frozenset({".git", ".gitignore", "pyvenv.cfg", "conda-meta"})
 

@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 from resumelint.errors import ConfigError
+from resumelint.libraries.models import load_models
+from resumelint.project import summaries
+from resumelint.project.summarise import summarise
 from resumelint.source.stack import on_deep_stack
 from resumelint.source.workspace import Workspace
 from tests.project import toy
@@ -30,6 +33,36 @@ def test_workers_give_the_same_outcome_and_report_progress(tmp_path):
     assert (entries(), steps) == ([], [(1, 4), (2, 4), (3, 4), (4, 4)])
     assert parallel == run(tmp_path, jobs=1)
     assert len(parallel.findings) == 4
+
+
+def many_files(root):
+    helpers = {f"helper{number}.py": f"def f{number}(): pass\n" for number in range(130)}
+    return write(root, {**helpers, "a.py": SCRIPT, "broken.py": "optimizer.step(\n", "z.py": SCRIPT})
+
+
+def test_many_files_are_summarised_in_workers(tmp_path, monkeypatch):
+    here = []
+    monkeypatch.setattr(summaries, "summarise", lambda *args: here.append(args) or summarise(*args))
+    outcome = run(many_files(tmp_path), jobs=2)
+    assert [each.location.path.name for each in outcome.findings] == ["a.py", "broken.py", "z.py"]
+    assert (len(here), outcome.errors) == (0 if sys.platform == "linux" else 132, ())
+
+
+def test_what_a_worker_dies_on_is_summarised_here(tmp_path, monkeypatch):
+    parent = os.getpid()
+    monkeypatch.setattr(
+        summaries, "summarise", lambda *args: summarise(*args) if os.getpid() == parent else os._exit(1)
+    )
+    outcome = run(many_files(tmp_path), jobs=2)
+    assert (len(outcome.findings), outcome.errors) == (3, ())
+
+
+def test_a_summary_of_other_content_is_not_adopted(tmp_path):
+    path, models = write(tmp_path, {"a.py": "def old(): pass\n"}) / "a.py", load_models(())
+    made = summaries.Summaries(Workspace(), models).portable(path)
+    later = summaries.Summaries(Workspace({path: b"def new(): pass\n"}), models)
+    assert not later.adopt(path, made)
+    assert list(later.file(path).definitions) == ["new"]
 
 
 @spawns
