@@ -24,7 +24,7 @@ def added_folders(workspace: Workspace, script: Path, imports: Sequence[Import],
     for path in (script, *filter(workspace.is_file, neighbours)):
         with suppress(UnreadableError):
             statements += _adding(workspace.parse(path).tree()) if b"sys.path" in workspace.read_bytes(path) else []
-    bases = [folder for folder in script.parents if folder.is_relative_to(root)]
+    bases = [folder for folder in script.parents if folder.is_relative_to(root)] if statements else []
     found = (next(filter(workspace.is_dir, _candidates(each, bases)), None) for each in statements)
     return list(dict.fromkeys(filter(None, found)))
 

@@ -17,6 +17,7 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 BODY_MARK = "# resumelint body "
 UNKNOWN_CALL = "__unread__"
 _SHALLOW_CHARS = 4000
+_COMPOUND = frozenset(kind for kind in ast.stmt.__subclasses__() if {"body", "cases"} & set(kind._fields))
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def last_row(node: ast.stmt) -> int:
 
 def blocks(node: ast.stmt) -> list[list[ast.stmt]]:
     """The lists of statements directly inside a statement, in source order."""
-    if not hasattr(node, "body") and not isinstance(node, ast.Match):
+    if type(node) not in _COMPOUND:
         return []
     clauses = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
     found = [getattr(node, "body", []), *(clause.body for clause in clauses)]
