@@ -27,6 +27,8 @@ class Reported:
     has_fix: bool = False
     files: frozenset[str] = frozenset()
     """Every file that the finding, its related places or its fix names."""
+    name: str = ""
+    """The rule's name."""
 
 
 def lint(folder: Path, *arguments: str) -> list[Reported]:
@@ -38,6 +40,7 @@ def lint(folder: Path, *arguments: str) -> list[Reported]:
             finding["message"],
             finding["fix"] is not None,
             frozenset(_relative(name, folder) for name in _filenames(finding)),
+            finding["name"],
         )
         for finding in _json(folder, *arguments)
     ]

@@ -28,7 +28,7 @@ elif "--inventory" in sys.argv:
     restored = {"status": "no" if "RSM305" in codes else "yes"}
     print(json.dumps([{"state": [{"role": "optimizer", "saved": {"status": "yes"}, "restored": restored}]}]))
 else:
-    place = {"filename": str(path.resolve()), "location": {"row": 1}, "message": "", "related": []}
+    place = {"filename": str(path.resolve()), "location": {"row": 1}, "name": "", "message": "", "related": []}
     print(json.dumps([{"code": code, "fix": {} if code == "RSM305" else None, **place} for code in codes]))
 """
 TRAINER = """\
