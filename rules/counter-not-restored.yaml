@@ -14,6 +14,7 @@ consequence: >-
 silent:
   - The counter is derived from a restored one, or from the checkpoint's name.
   - It only measures this process, like a count for throughput.
+  - It counts up to a million epochs or more and steers nothing, beside a counter that is restored.
 fix_notes: >-
   Starts the counter from the checkpoint, and saves it first if the checkpoint lacks it; beside a folder of
   accelerate's or bare weights, it goes into a side file (`extra_state.pt`, or the checkpoint's name with `.extra`).

@@ -9,9 +9,11 @@ from resumelint.run.paths import Match
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
-from resumelint.trace.values import Const, Loaded, Reach, Snapshot, Value, descendants, is_term
+from resumelint.trace.values import Const, Loaded, Reach, Snapshot, Value, constant, descendants, is_term
 
 STOPPING = "when training stops"
+ENDLESS_EPOCHS = 1_000_000
+"""A loop over this many epochs is written to go on until someone stops it."""
 
 
 class Restart(Enum):
@@ -153,7 +155,16 @@ def is_outranked(run: Run, counter: Counter) -> bool:
     restored = Reach({symbol for other in run.counters if other.restored for symbol in other.symbols}.__contains__)
     stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue" and run.trains_in(jump.loops[-1])]
     only_stops = counter.cell is None and counter.uses.steers in ("", STOPPING)
-    return only_stops and any(run.timeline.depends(jump.guard, restored, run.loop.guard) for jump in stops)
+    by_count = any(run.timeline.depends(jump.guard, restored, run.loop.guard) for jump in stops)
+    return only_stops and (by_count or _is_endless(run, counter))
+
+
+def _is_endless(run: Run, counter: Counter) -> bool:
+    """It counts epochs whose number is out of reach, and a restored counter tells how far training is."""
+    limit = constant(counter.loop.limit)
+    has_batches = any(loader.epoch_loop is counter.loop for loader in run.loaders)
+    has_other = any(other.role == "counter" and other.restored for other in run.counters)
+    return isinstance(limit, int) and limit >= ENDLESS_EPOCHS and has_batches and has_other
 
 
 def matters(run: Run, counter: Counter) -> bool:

@@ -88,6 +88,7 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
                     if _is_own_checkpoint(run, root)
                     or _names_start(run, root, event, starts)
                     or _comes_with_progress(run, event, state.built_guard)
+                    if not _is_read_back(run, root)
                 ]
                 if not roots:
                     continue
@@ -167,6 +168,18 @@ def _is_own_checkpoint(run: Training, root: Value) -> bool:
     if any(run.before(save) and run.checkpoints.match(root, save) is Match.YES for save in saves if save.loops):
         return False
     return any(map(run.inside, saves)) and run.checkpoints.is_own(root)
+
+
+def _is_read_back(run: Training, root: Value) -> bool:
+    """Every launch, the first too, reads from where it, or its main process, has just written."""
+    timeline, checkpoints = run.timeline, run.checkpoints
+    if not isinstance(root, Loaded) or not timeline.follows(run.loop.guard, root.event.guard):
+        return False
+    return any(
+        all(timeline.ranked(atom.term) for atom in timeline.tests(save.guard, root.event.guard))
+        for save in checkpoints.saves
+        if save.time < root.event.time and checkpoints.match(root, save) is Match.YES
+    )
 
 
 def _is_warm_start(run: Training, root: Value) -> bool:

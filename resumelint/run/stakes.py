@@ -4,7 +4,7 @@ from resumelint.run.attributes import state_changes
 from resumelint.run.context import any_of, is_done_by, outlives_loop
 from resumelint.run.randomness import effective_draws, is_reseeded, orders_from
 from resumelint.run.run import Run
-from resumelint.run.statefulness import optimizer_has_state, scaler_has_state, scheduler_has_state
+from resumelint.run.statefulness import is_built_at_step, optimizer_has_state, scaler_has_state, scheduler_has_state
 from resumelint.run.states import State, contents
 from resumelint.trace.events import Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
@@ -86,5 +86,7 @@ def _takes_place_of(run: Run, other: State, state: State) -> bool:
     if slots.isdisjoint((save, entry.keys or entry) for save, entry in other.saves):
         return False
     if other.role == "scheduler" and not scheduler_has_state(run, other):
-        return run.timeline.possible(other.built_guard, run.resuming)
+        # That an option can choose one which needs no state does nothing for the others.
+        beside = ALWAYS if is_built_at_step(run, other) else state.built_guard
+        return run.timeline.possible(other.built_guard, beside, run.resuming)
     return run.timeline.possible(any_of(run, other.restores), state.built_guard)

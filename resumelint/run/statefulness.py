@@ -93,8 +93,8 @@ def scheduler_has_state(run: Run, scheduler: State) -> Guard:
     return NEVER if any(reason(run, scheduler) for reason in spared) else ALWAYS
 
 
-def is_moved_on(run: Run, scheduler: State) -> bool:
-    """The script itself brings it to the restored step."""
+def is_built_at_step(run: Run, scheduler: State) -> bool:
+    """Its constructor is given the restored step."""
     timeline, value = run.timeline, scheduler.value
     given = [*getattr(value, "args", ()), *getattr(value, "given", {}).values()]
     given = [each for each in given if all(run.roles.of.get(option) != "optimizer" for option in timeline.values(each))]
@@ -102,11 +102,16 @@ def is_moved_on(run: Run, scheduler: State) -> bool:
     given = [each for each in given if not _is_from_settings(run, each)]
     # Built at a step that starts over, it is that counter's fault.
     from_counter = any(each.role == "counter" and each.start.no and each.saves for each in run.counters)
-    if (start and (constant(start) != -1 or from_counter)) or any(map(run.progress, given)):
+    if start and (constant(start) != -1 or from_counter):
         return True
-    if _is_built_from_moved_options(run, scheduler):
+    return any(map(run.progress, given)) or _is_built_from_moved_options(run, scheduler)
+
+
+def is_moved_on(run: Run, scheduler: State) -> bool:
+    """The script itself brings it to the restored step."""
+    if is_built_at_step(run, scheduler):
         return True
-    for event in timeline.about(value, Kind.STEP, Kind.CALL, Kind.STORE):
+    for event in run.timeline.about(scheduler.value, Kind.STEP, Kind.CALL, Kind.STORE):
         handed = [event.value] if event.kind is Kind.STORE else list(event.args or ())
         if run.before(event) and (
             any(map(run.progress, handed)) or any(run.progress(each.limit) for each in event.loops)

@@ -174,7 +174,8 @@ class Timeline:
             return repr(value.value)
         if isinstance(value, Term) and value.op in ("attr", "item") and (base := self.name(value.args[0])):
             key = constant(value.args[1])
-            if isinstance(key, str) and (base.endswith("[...]") or _is_slot(self.trace.names.get(value.args[0]))):
+            is_nameless = _is_slot(self.trace.names.get(value.args[0])) or _is_group_of_options(value.args[0])
+            if isinstance(key, str) and (base.endswith("[...]") or is_nameless):
                 return key
             return f"{base}.{key}" if value.op == "attr" else f"{base}[{'...' if key is None else repr(key)}]"
         if isinstance(value, Choice):
@@ -215,6 +216,12 @@ def _is_slot(place: Place | None) -> bool:
     if place is None or not isinstance(place.node, cst.Subscript):
         return False
     return not isinstance(getattr(place.node.slice[0].slice, "value", None), cst.SimpleString | cst.Integer)
+
+
+def _is_group_of_options(value: Value) -> bool:
+    """One of the several objects that a parser of options gives."""
+    whole = value.args[0] if isinstance(value, Term) and value.op == "item" else None
+    return isinstance(whole, Object) and whole.model is not None and "namespace" in whole.model.traits
 
 
 def _head(place: Place) -> str:

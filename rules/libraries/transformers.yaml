@@ -40,6 +40,11 @@ classes:
     use: {folder: output_dir, weights_only: save_only_model, no_skip: ignore_data_skip, strategy: save_strategy,
           path: resume_from_checkpoint}
     traits: [saver]
+  transformers.HfArgumentParser:
+    role: settings
+    methods:
+      parse_args_into_dataclasses parse_dict parse_json_file parse_yaml_file:
+        {effect: build, of: argparse.Namespace}
   transformers.(Trainer|Seq2SeqTrainer):
     role: manager
     params: [model, args]

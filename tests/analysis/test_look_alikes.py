@@ -3,7 +3,7 @@
 import pytest
 
 from tests.analysis.scripts import BUILD, IMPORTS, RESTORE, SAVE, STEP, block, script, without
-from tests.rules.linting import codes
+from tests.rules.linting import codes, concise
 
 SAVE_FINISHED = SAVE.replace("epoch + 1", "epoch")
 RESTORE_NEXT = RESTORE.replace('saved["epoch"]', 'saved["epoch"] + 1')
@@ -84,3 +84,52 @@ def test_a_scheduler_that_gets_its_step_through_its_options(moved, expected, und
     restore += made.replace("100", '**config["schedule"]')
     head = 'import json\nconfig = json.load(open("config.json"))'
     assert found(understand, script(head, build=BUILD.replace(made, ""), restore=restore)) == expected
+
+
+@pytest.mark.parametrize(("epochs", "expected"), [("1_000_000", []), ("100", ["RSM401"])])
+def test_epochs_that_are_meant_never_to_run_out(epochs, expected, understand):
+    text = script(step=STEP + "start += 1", save=SAVE.replace("epoch + 1", "start"))
+    assert found(understand, text.replace("range(start, 10)", f"range({epochs})")) == expected
+
+
+@pytest.mark.parametrize("other", ["ExponentialLR(optimizer, 0.9)", "LambdaLR(optimizer, lambda _: 1)"])
+def test_a_scheduler_without_state_excuses_none_that_an_option_puts_in_its_place(other, understand):
+    *_, made, _ = BUILD.splitlines(keepends=True)
+    either = f'if os.environ.get("COSINE"):\n    {made}else:\n    scheduler = torch.optim.lr_scheduler.{other}\n'
+    build = BUILD.replace(made, either)
+    assert found(understand, script(build=build)) == []
+    assert found(understand, script(build=build, restore=without("scheduler", {"": RESTORE})[""])) == ["RSM305"]
+
+
+PARSED_INTO_DATACLASSES = """
+from accelerate import Accelerator
+from transformers import AutoModel, AutoProcessor, AutoTokenizer, HfArgumentParser, TrainingArguments
+about_model, options = HfArgumentParser((ModelOptions, TrainingArguments)).parse_args_into_dataclasses()
+accelerator = Accelerator()
+model = AutoModel.from_pretrained(about_model.base)
+tokenizer = AutoTokenizer.from_pretrained(about_model.base)
+if accelerator.is_main_process:
+    tokenizer.save_pretrained(options.output_dir)
+processor = AutoProcessor.from_pretrained(options.output_dir)
+optimizer = torch.optim.AdamW(model.parameters())
+model, optimizer = accelerator.prepare(model, optimizer)
+start = 0
+if options.resume_from_checkpoint:
+    accelerator.load_state(options.resume_from_checkpoint)  # load
+    start = int(options.resume_from_checkpoint.split("-")[-1])  # count
+    pass
+for epoch in range(start, 10):
+    accelerator.backward(model(torch.ones(4)).sum())
+    optimizer.step()
+    accelerator.save_state(f"{options.output_dir}/epoch-{epoch + 1}")
+    tokenizer.save_pretrained(options.output_dir)
+"""
+
+
+def test_neither_base_weights_nor_a_file_that_is_read_back_make_a_resume(understand):
+    files = {"train.py": IMPORTS + PARSED_INTO_DATACLASSES}
+    assert found(understand, files) == []
+    report = understand.report(without("load", files))
+    assert codes(report) == ["RSM305"]
+    assert not any(run.resumes for run in report.runs)
+    assert "`resume_from_checkpoint`" in concise(understand.report(without("count", without("load", files))))
