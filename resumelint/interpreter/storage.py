@@ -139,9 +139,11 @@ def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...
 
     def added(state: Value, keys: tuple[object, ...]) -> Iterator[Entry]:
         """What was put into a dict that a library's `state_dict`, a file or unseen code gave."""
-        is_dict = isinstance(state, Snapshot) or not keys
+        is_unseen = isinstance(state, Object) and state.opaque  # its attributes may be its items
+        is_dict = isinstance(state, Snapshot) or is_unseen or not keys
         for name, cell in list((state.attrs or {}).items()) if is_dict else ():
-            for write in cell.writes if name.startswith("[") and len(keys) < MAX_NESTING else ():
+            is_item = name.startswith("[") or (is_unseen and any(type(v) is Snapshot for _, v in cell.options))
+            for write in cell.writes if is_item and len(keys) < MAX_NESTING else ():
                 with vm.under(write.guard):
                     yield from walk(write.value or Value(), (*keys, UNKNOWN_KEY), write.place, None)
 

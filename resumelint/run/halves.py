@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from resumelint.project.key_roles import role_of_number, role_of_state
+from resumelint.run.callbacks import words_in
 from resumelint.run.checkpoints import is_text
 from resumelint.trace.events import Entry, Event, Frame, Kind, Place
 from resumelint.trace.trace import Trace
@@ -14,6 +15,7 @@ from resumelint.trace.values import (
     Choice,
     Const,
     DictValue,
+    Function,
     GlobalRng,
     Loaded,
     Object,
@@ -76,6 +78,8 @@ class Reading:
     """All of it goes out of sight."""
     changed: set[str] = field(default_factory=set)
     """The attributes that the same walk restores, or sets from something that it has read."""
+    deferred: set[str] = field(default_factory=set)
+    """The words in the inner functions that the same walk hands on, to be called later."""
     has_other_progress: bool = False
     """The same walk parses a number, or reads a side file."""
 
@@ -177,12 +181,28 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
                 if event.kind in (Kind.STORE, Kind.STEP, Kind.CALL):
                     changed |= {event.name, attribute_of(event.subject or Value())}
     parses = any(not items_in(term) for term in trace.terms.get("int", ()) if _is_parsed(term))
+    deferred = _words_handed_on(trace) if found else set()
     for reading in found.values():
-        reading.changed = changed - {""}
+        handed = _handed_with_path(trace, reading.root)
+        reading.changed, reading.deferred = changed.union(map(attribute_of, handed)) - {""}, deferred
+        reading.escapes |= isinstance(reading.root, Loaded) and reading.root.event.place.frame.receiver in handed
         reading.escapes |= isinstance(reading.root, Loaded) and _fills_in_place(reading.root.event)
         others = (found[each] for each in side_files if each is not reading.root)
         reading.has_other_progress = parses or any(each.used or each.named or each.escapes for each in others)
     return [*found.values(), *_from_own_files(found, restores)]
+
+
+def _handed_with_path(trace: Trace, root: Value) -> list[Value]:
+    """What unseen code gets along with the name of this file, and so may restore from it."""
+    path = root.event.path if isinstance(root, Loaded) else None
+    calls = (each for each in trace.events if each.kind is Kind.CALL and path and path in (each.args or ()))
+    return [value for call in calls for value in (call.subject, *(call.args or ())) if value and value is not path]
+
+
+def _words_handed_on(trace: Trace) -> set[str]:
+    handed = (value for each in trace.events if each.kind in _USES for value in (each.value, *(each.args or ())))
+    inner = {each for each in handed if isinstance(each, Function) and each.closure.function}
+    return {text for each in inner for text in words_in(each)}
 
 
 def _from_own_files(found: dict[Value, Reading], restores: list[Event]) -> Iterator[Reading]:

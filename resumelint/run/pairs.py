@@ -172,6 +172,7 @@ def _judge(
     changed = {entry.attribute for entry in back if entry.attribute}.union(*(each.changed for each in pool))
     names = {entry.name for entry in back}
     unused = [each for each in uses if each not in back and each.attribute not in changed and each.name not in names]
+    unused = [entry for entry in unused if all(each.deferred.isdisjoint(entry.keys) for each in pool)]
     known = {entry.keys[:1] for entry in writing.entries}
     if any(keys[:1] not in known for each in resuming for keys in each.used):
         unused = [entry for entry in unused if entry.keys]  # a computed key may be any of these

@@ -87,7 +87,16 @@ def batch_picks(run: Run, generator: Value) -> list[Event]:
     """The draws that choose the batches: in the script where it has no loader, else in a sampler that starts afresh."""
     samplers = [each for loader in run.loaders if not (loader.skips or loader.restores) for _, each in loader.samplers]
     picks = [draw for draw in effective_draws(run, generator) if "picks" in draw.traits]
-    return [draw for draw in picks if not run.loaders or any(is_done_by(draw, sampler) for sampler in samplers)]
+    if not run.loaders:
+        return [] if _takes_unseen_batches(run, picks) else picks
+    return [draw for draw in picks if any(is_done_by(draw, sampler) for sampler in samplers)]
+
+
+def _takes_unseen_batches(run: Run, draws: list[Event]) -> bool:
+    """The loss is computed from the items of something that unseen code made. Draws beside it are noise."""
+    is_drawn = Reach({draw.value for draw in draws}.__contains__)
+    passes = (each for each in run.timeline.trace.passes if run.inside(each.taken) and each.item in run.loss_parts)
+    return any(run.unseen.made(each.source) and not is_drawn(each.source) for each in passes)
 
 
 def start_seeds(run: Run, generator: Value) -> list[Event]:

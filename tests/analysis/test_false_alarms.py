@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.scripts import RESTORE, SAVE, block, script
+from tests.analysis.scripts import RESTORE, SAVE, STEP, block, script
 from tests.analysis.test_pairs import LINES, SAVER, method, without
 from tests.rules.linting import codes, concise
 
@@ -45,9 +45,25 @@ def test_fine_tuning_from_the_runs_own_file_beside_a_resume(understand, line, lo
     assert codes(understand.report(script(OPTIONS, restore=restore))) == ["RSM305"] * lost
 
 
-def test_an_entry_that_is_added_to_a_dict_from_unseen_code(understand):
+@pytest.mark.parametrize(
+    ("line", "lost"),
+    [
+        ('keeper.retry(lambda: scheduler.load_state_dict(saved["scheduler"]))', 0),
+        ('def put():\n        scheduler.load_state_dict(saved["scheduler"])\n    keeper.retry(put)', 0),
+        ('keeper.feed("last.pt", scheduler.load_state_dict)', 0),
+        ('keeper.retry(lambda: model.load_state_dict(saved["model"]))  # scheduler', 1),
+        ("keeper.watch(lambda: scheduler.get_last_lr())", 1),
+    ],
+)
+def test_unseen_code_that_is_given_a_callback(understand, line, lost):
+    restore = RESTORE.replace('scheduler.load_state_dict(saved["scheduler"])', line)
+    assert codes(understand.report(script("import keeper", restore=restore))) == ["RSM305"] * lost
+
+
+@pytest.mark.parametrize("entry", ['state["scheduler"]', "state.scheduler"])
+def test_an_entry_that_is_added_to_a_dict_from_unseen_code(understand, entry):
     first = "".join(line for line in SAVE.splitlines(True)[:-1] if "scheduler" not in line)
-    save = 'state = keeper.extend(state)\nstate["scheduler"] = scheduler.state_dict()\ntorch.save(state, "last.pt")'
+    save = f'state = keeper.extend(state)\n{entry} = scheduler.state_dict()\ntorch.save(state, "last.pt")'
     [run] = (report := understand.report(script("import keeper", save=first + save))).runs
     assert codes(report) == []
     assert [row.saved for row in run.state if row.role == "scheduler"] == ["yes"]
@@ -70,6 +86,35 @@ def test_a_subclass_in_a_file_that_is_not_checked(understand, base, line, lost):
         + method("resume", "super().resume(path)", line),
     }
     assert codes(understand.report(files, "runner.py")) == ["RSM305"] * lost
+
+
+@pytest.mark.parametrize(
+    ("lines", "lost"),
+    [
+        (["self.mean.fill_from(path)"], 0),
+        (["keeper.fill(self.mean, path)"], 0),
+        (["keeper.fill(self, path)"], 0),
+        (["super().resume(path)"], 0),
+        (['self.later.append(lambda: self.mean.load_state_dict(saved["ema"]))'], 0),
+        (["def finish():", '    self.mean.load_state_dict(saved["ema"])', "return finish"], 0),
+        (["keeper.fill(self.net, path)"], 1),
+        (['self.log.info("read %s", path)'], 1),
+        (['self.say(f"read {path}")'], 1),
+        (['self.later.append(lambda: self.net.load_state_dict(saved["net"]))'], 1),
+    ],
+)
+def test_a_loader_that_leaves_an_entry_to_other_code(understand, lines, lost):
+    source = "import keeper" + SAVER.replace("Runner:", "Runner(keeper.Base):")
+    assert codes(understand.report(source + method("resume", *without("self.mean"), *lines))) == ["RSM305"] * lost
+
+
+@pytest.mark.parametrize(
+    ("batches", "replays"), [("keeper.Progress(keeper.data)", False), ("torch.randperm(64).split(4)", True)]
+)
+def test_noise_beside_batches_from_unseen_code(understand, batches, replays):
+    source = script("import keeper\ntorch.manual_seed(1)", step=STEP.replace("(batch)", "(batch + torch.randn(4))"))
+    source = source.replace("in loader:", f"in {batches}:")
+    assert ("RSM205" in codes(understand.report(source))) is replays
 
 
 LIGHTNING = """
@@ -151,3 +196,19 @@ def test_a_message_names_the_option_that_keeps_an_early_iterator(understand, tes
     ).replace("TEST", test)
     [message] = [each.message for each in understand.report(source).findings if each.code == "RSM204"]
     assert message.endswith("(when `args.one_pass` is set)")
+
+
+def test_a_message_names_the_option_that_draws_from_a_generator(understand):
+    step = "if args.noisy:\n    batch = batch + torch.randn(4, generator=noise)\n" + STEP
+    report = understand.report(script(f"{OPTIONS}\nnoise = torch.Generator().manual_seed(1)", step=step))
+    assert codes(report) == ["RSM203"]
+    assert "(when `args.noisy` is set)" in concise(report)
+
+
+def test_a_message_names_the_option_of_a_save_on_failure(understand):
+    rescue = "except RuntimeError:\n    if args.rescue:\n" + block(SAVE, 2) + "    raise\n"
+    batches = block("for batch in loader:\n" + block(STEP, 1))
+    source = script(OPTIONS).replace(block(batches, 1), block("try:\n" + block(batches, 1) + rescue, 1))
+    report = understand.report(source)
+    [message] = [each.message for each in report.findings if each.code == "RSM102"]
+    assert message.endswith("(when `args.rescue` is set)")

@@ -1,0 +1,48 @@
+"""A function that goes to unseen code is not walked. That code may call it, and so save or restore through it."""
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from resumelint.trace.events import Frame
+from resumelint.trace.values import Function, Term, Value, constant
+
+_STATE_METHODS = frozenset({"state_dict", "load_state_dict"})
+
+
+def words_in(function: Function) -> set[str]:
+    """The texts in it, its methods, and the names that it takes from outside."""
+    if isinstance(function.node, cst.Lambda):
+        return set(_spelled(function.node.body))
+    summary = function.summary
+    return {*summary.words, *summary.methods, *(part for name in summary.uses for part in name.split("."))}
+
+
+def _spelled(node: cst.CSTNode) -> Iterator[str]:
+    if isinstance(node, cst.Name | cst.SimpleString):
+        yield node.value.strip("'\"")
+    for child in node.children:
+        yield from _spelled(child)
+
+
+def reached_by(callback: Value) -> list[Value]:
+    """The objects whose state it may take or put back: that of a bound method, or those that a function names."""
+    if isinstance(callback, Term) and callback.op == "attr":
+        return [callback.args[0]] if constant(callback.args[1]) in _STATE_METHODS else []
+    if not isinstance(callback, Function) or _STATE_METHODS.isdisjoint(words := words_in(callback)):
+        return []
+    cells = (frame.cells[name] for frame in _scopes(callback.closure) for name in sorted(words & frame.cells.keys()))
+    held = [value for cell in cells for _, value in cell.options]
+    return [part for value in held for part in _named_parts(value, words) or [value] if part.tracked]
+
+
+def _named_parts(holder: Value, words: set[str]) -> list[Value]:
+    """`self.scheduler` gives access to that attribute alone."""
+    cells = (cell for name, cell in (holder.attrs or {}).items() if name in words and not holder.has_role)
+    return [value for cell in cells for _, value in cell.options]
+
+
+def _scopes(frame: Frame | None) -> Iterator[Frame]:
+    while frame:
+        yield frame
+        frame = frame.outer
