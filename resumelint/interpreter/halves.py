@@ -55,6 +55,7 @@ def _halves(graph: Graph, members: dict[str, Function], effect: Effect) -> list[
     parts = {name: Part(each.closure.file.path, each.summary) for name, each in members.items()}
     named = "load_state_dict" if effect is LOADS else ""  # it may restore nothing but numbers
     found = [name for name, part in parts.items() if starts.is_half(graph, part, effect) or (named and name == named)]
+    found = [name for name in found if effect is LOADS or not _only_loads(graph, parts[name])]
     readers = {name for name, part in parts.items() if part.summary.effects & (Effect.LOAD | Effect.READ)}
 
     def joins(summary: Summary) -> bool:
@@ -62,6 +63,13 @@ def _halves(graph: Graph, members: dict[str, Function], effect: Effect) -> list[
         return bool(called & readers) and len(called & {*found, *readers}) > 1 and not summary.effects & starts.TRAINS
 
     return [name for name, part in parts.items() if name in found or (Effect.LOAD in effect and joins(part.summary))]
+
+
+def _only_loads(graph: Graph, part: Part) -> bool:
+    """It takes no state itself and writes none. A loader that it calls looks at the state that it will replace."""
+    if part.summary.effects & SAVES or graph.leads_to([part], Effect.SAVE):
+        return False
+    return graph.leads_to([part], Effect.RESTORE)
 
 
 def functions_of(definition: Value) -> dict[str, Function]:
