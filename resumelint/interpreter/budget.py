@@ -15,6 +15,9 @@ class Budget:
     statements: int = 0
     idle_work: int = 0
     layers: int = 0
+    work: int = 0
+    in_vain: dict[object, bool] = field(default_factory=dict)
+    """For each function that has had a long call, whether none of those did anything to training."""
     visits: dict[object, int] = field(default_factory=dict)
     gaps: list[tuple[str, Place]] = field(default_factory=list)
     """Where the analysis lost track, and why."""

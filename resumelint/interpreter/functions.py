@@ -17,6 +17,7 @@ from resumelint.interpreter import (
     expressions,
     generators,
     hints,
+    in_vain,
     names,
     relevance,
     statements,
@@ -126,6 +127,8 @@ def _enter(
     vm.modes |= {"no_grad"} if function.decorators & _WITHOUT_GRAD else set()
     vm.stack.append(node)
     vm.walked.add(node)
+    work_before = vm.budget.work
+    vm.budget.work += function.summary.work
     _bind_parameters(vm, function, args)
     if isinstance(node, cst.Lambda):
         vm.place = Place(function.piece, node.body, frame, node)
@@ -134,6 +137,7 @@ def _enter(
         statements.block(vm, *function.piece.body(node))
         frame.returns.append((vm.guard, vm.none))
     vm.stack.pop()
+    in_vain.note(vm, function, frame, vm.budget.work - work_before)
     vm.frame, vm.guard, vm.exits, vm.idle, vm.modes = outer
     vm.place = caller
     return frame

@@ -7,6 +7,7 @@ matters, so it is followed as far as the budgets below allow.
 
 from __future__ import annotations
 
+from resumelint.interpreter import in_vain
 from resumelint.interpreter.machine import Machine
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Part, spread
@@ -111,6 +112,8 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         visits = vm.budget.visits[key] = vm.budget.visits.get(key, 0) + 1
     if "data" in vm.modes and visits > 1:
         given = []
+    if in_vain.would_be(vm, function, args) and not all(map(_is_plain, given)):
+        return None
     may_act = function.closure.file is vm.entry or visits <= MAX_ACTING_VISITS
     if not all(map(_is_plain, given)) or (may_act and effects & _ACTS):
         return 0
