@@ -43,7 +43,6 @@ from resumelint.trace.values import (
     Value,
     View,
     constant,
-    descendants,
     is_term,
 )
 
@@ -160,7 +159,7 @@ def _setattr(vm: Machine, args: Arguments) -> Value:
 
 def _set_any_attribute(vm: Machine, base: Value, value: Value) -> None:
     """Some attribute is set, and there is no telling which."""
-    is_setting = is_from_config(vm, value)
+    is_setting = config_sources.is_from_config(vm, value)
     vm.unseen(None, Arguments([base, value]), "setattr")
     for guard, target in vm.options(base):
         for name, cell in list((target.attrs or {}).items()):
@@ -171,18 +170,6 @@ def _set_any_attribute(vm: Machine, base: Value, value: Value) -> None:
                     else:
                         new = containers.get_item(vm, value, vm.const(name), strict=False)
                     objects.set_attribute(vm, target, name, new)
-
-
-def is_from_config(vm: Machine, value: Value) -> bool:
-    """It is read from a config of the project's that the script names, and so from nothing that a run has written."""
-
-    def is_named(load: Loaded) -> bool:
-        source = config_sources.of(vm, load)
-        texts = [str(constant(part)) for part in descendants(load.event.path or load)]
-        return bool(source and source.chosen and any(text.endswith(source.chosen.name) for text in texts))
-
-    loads = [each for each in descendants(value) if isinstance(each, Loaded)]
-    return bool(loads) and all(map(is_named, loads))
 
 
 def _hasattr(vm: Machine, args: Arguments) -> Value:

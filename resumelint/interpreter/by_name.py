@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from resumelint.interpreter import builtin_calls, containers, iteration, names
+from resumelint.interpreter import config_sources, containers, iteration, names
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.truth import contains, truth
 from resumelint.trace.values import Class, Const, Function, Loaded, Object, Term, Value, constant, owners
@@ -24,7 +24,7 @@ def entries(vm: Machine, loop: cst.For, source: Value) -> Value | None:
     is_loaded = saved.tracked and isinstance(list(owners(saved))[-1], Loaded)
     if not is_loaded or view not in ("keys", "items") or not isinstance(key, cst.Name):
         return None
-    if builtin_calls.is_from_config(vm, saved):
+    if config_sources.is_from_config(vm, saved):
         return None
     holders = set(_holders(loop.body, key.value))
     holder = names.lookup(vm, holders.pop()) if len(holders) == 1 and "" not in holders else None

@@ -128,3 +128,15 @@ def _pattern(vm: Machine, path: Value | None, place: Place, depth: int = 0) -> s
     if word == "stem" and vm.term("name", vm.const("__file__")) in descendants(path):
         return place.frame.file.path.stem
     return inner(path.args[0]) if word in ("read", "read_text", "read_bytes") else "*"
+
+
+def is_from_config(vm: Machine, value: Value) -> bool:
+    """It is read from a config of the project's that the script names, and so from nothing that a run has written."""
+
+    def is_named(load: Loaded) -> bool:
+        source = of(vm, load)
+        texts = [str(constant(part)) for part in descendants(load.event.path or load)]
+        return bool(source and source.chosen and any(text.endswith(source.chosen.name) for text in texts))
+
+    loads = [each for each in descendants(value) if isinstance(each, Loaded)]
+    return bool(loads) and all(map(is_named, loads))

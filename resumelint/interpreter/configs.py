@@ -12,7 +12,6 @@ from functools import reduce
 from pathlib import Path
 
 from resumelint.interpreter import config_sources
-from resumelint.interpreter.config_sources import Source
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import CallModel
 from resumelint.project.configs import Node, Text, child, merge
@@ -100,12 +99,12 @@ def _consult(vm: Machine, value: Value, answer: Callable[[Node], Text | None]) -
 class _Reading:
     """Works a term out on the data of configs. None is unknown."""
 
-    def __init__(self, vm: Machine, trying: dict[Source, Path], looks_at_loads: bool = True) -> None:
+    def __init__(self, vm: Machine, trying: dict[config_sources.Source, Path], looks_at_loads: bool = True) -> None:
         self._vm, self._trying = vm, trying
         self._looks_at_loads = looks_at_loads
         """Most JSON and YAML files that a script loads name no class, and are not worth a search."""
         self._known: dict[Value, Node] = {}
-        self.unsettled: list[Source] = []
+        self.unsettled: list[config_sources.Source] = []
 
     def of(self, value: Value) -> Node:
         if value not in self._known:

@@ -10,7 +10,18 @@ from itertools import takewhile
 from resumelint.interpreter.machine import Machine
 from resumelint.project.graph import spread
 from resumelint.trace.events import Frame, Kind, Loop
-from resumelint.trace.values import Arguments, DictValue, Carried, Function, Loaded, Object, Snapshot, Suspended, Turn, Value
+from resumelint.trace.values import (
+    Arguments,
+    Carried,
+    DictValue,
+    Function,
+    Loaded,
+    Object,
+    Snapshot,
+    Suspended,
+    Turn,
+    Value,
+)
 
 MAX_REPEATED_WORK = 60
 _COMPUTES = {Kind.ASSIGN, Kind.STORE, Kind.BUILD, Kind.CALL, Kind.JUMP, Kind.ITERATE, Kind.READ, Kind.PICK, Kind.NOTE}

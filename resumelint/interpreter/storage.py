@@ -108,9 +108,7 @@ def is_model(vm: Machine, value: Value) -> bool:
     model = getattr(value, "model", None) or vm.record.annotated.get(value)
     if model:
         return bool(model.role in ("model", "ema"))
-    return any(
-        event.kind is Kind.USE and event.subject is value and event.name == "parameters" for event in vm.record.events
-    )
+    return any(event.subject is value and event.name == "parameters" for event in vm.record.of_kind[Kind.USE])
 
 
 def _shares_tensors(vm: Machine, state: Snapshot) -> bool:

@@ -139,7 +139,7 @@ def _release(call: Invocation) -> Value:
     released = vm.emit(Kind.NOTE, call.receiver, name="released")
     prepared = [event for event, _, _ in _taken_over(vm, call.receiver) if event.kind is Kind.PREPARE]
     lost = {event.subject for event in prepared if not set(event.loops) & set(vm.loops)}
-    for save in [event for event in vm.record.events if event.kind is Kind.SAVE and event.subject is call.receiver]:
+    for save in [event for event in vm.record.of_kind[Kind.SAVE] if event.subject is call.receiver]:
         if (
             "registry" in save.traits
             and set(save.loops) & set(vm.loops)
@@ -157,9 +157,9 @@ def _add_hook(call: Invocation) -> Value:
 
 def _taken_over(vm: Machine, manager: Value | None) -> list[tuple[Event, Guard, Guard]]:
     """What the manager was given so far: the condition that it still holds each, and that it keeps a loader's place."""
-    releases = [event for event in vm.record.events if event.kind is Kind.NOTE and event.name == "released"]
+    releases = [event for event in vm.record.of_kind[Kind.NOTE] if event.name == "released"]
     found = []
-    for event in vm.record.events:
+    for event in sorted(vm.record.of_kind[Kind.REGISTER] + vm.record.of_kind[Kind.PREPARE], key=lambda each: each.time):
         if event.kind is Kind.REGISTER and event.value is manager:
             found.append((event, event.guard, ALWAYS))
         elif event.kind is Kind.PREPARE and event.value is manager:
@@ -170,7 +170,7 @@ def _taken_over(vm: Machine, manager: Value | None) -> list[tuple[Event, Guard, 
 
 def _run_hooks(call: Invocation, name: str, *args: Value) -> None:
     vm, place = call.vm, call.vm.place
-    for hook in [event for event in vm.record.events if event.kind is Kind.NOTE and event.name == name]:
+    for hook in [event for event in vm.record.of_kind[Kind.NOTE] if event.name == name]:
         if hook.subject is call.receiver and hook.value:
             with vm.under(hook.guard):
                 if vm.guard:

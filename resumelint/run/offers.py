@@ -113,15 +113,14 @@ def _builds_from_options(run: Run) -> bool:
 def _searches(run: Run) -> Iterator[Offer]:
     """The newest of its own checkpoints is picked, and training may follow."""
     timeline = run.timeline
+    newest = {note.value for note in timeline.notes("newest-checkpoint")}
     for write in filter(run.before, timeline.events(Kind.ASSIGN)):
         found = write.value
-        if found is None or write.loops or not run.checkpoints.paths.listed(found):
+        is_newest, is_item = found in newest, is_term(found, "item", "element", "picked")
+        if found is None or write.loops or not (is_newest or is_item) or not run.checkpoints.paths.listed(found):
             continue
         listings = _listings(found)
-        is_newest = any(note.value is found for note in timeline.notes("newest-checkpoint"))
-        is_picked = is_term(found, "item", "element", "picked") and any(
-            is_term(part, "picked") for part in descendants(found)
-        )
+        is_picked = is_item and any(is_term(part, "picked") for part in descendants(found))
         if (is_newest and run.managed) or ((is_newest or is_picked) and _is_written(run, listings)):
             when = timeline.all(write.guard, _is_set(run, found))
             # A test that only raises leaves no atom.
