@@ -25,8 +25,8 @@ from resumelint.trace.values import (
 
 MAX_REPEATED_WORK = 60
 _COMPUTES = {Kind.ASSIGN, Kind.STORE, Kind.BUILD, Kind.CALL, Kind.JUMP, Kind.ITERATE, Kind.READ, Kind.PICK, Kind.NOTE}
-_REPORTS = {Kind.SHOW, Kind.SAVE, Kind.LOAD}
-"""Where no state is taken or restored, a file holds results."""
+_QUIET = _COMPUTES | {Kind.SHOW, Kind.LOAD}
+"""Where no state is restored, a file that is read holds labels or results."""
 
 
 def note(vm: Machine, function: Function, frame: Frame, work: int) -> None:
@@ -34,7 +34,7 @@ def note(vm: Machine, function: Function, frame: Frame, work: int) -> None:
     if work <= MAX_REPEATED_WORK or function.closure.file is vm.entry or vm.budget.in_vain.get(function.node) is False:
         return
     kinds = {kind for kind, events in vm.record.of_kind.items() if events and events[-1].time >= frame.entered}
-    is_quiet = kinds <= _COMPUTES | _REPORTS
+    is_quiet = kinds <= _QUIET
     passes = takewhile(lambda each: each.taken.time >= frame.entered, reversed(vm.record.passes))
     met = [*(each.source for each in passes), *(value for _, value in frame.returns)]
     vm.budget.in_vain[function.node] = is_quiet and not _holds_state(met)
