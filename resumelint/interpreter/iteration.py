@@ -24,11 +24,13 @@ from resumelint.trace.values import (
     Value,
     View,
     constant,
+    is_network,
     is_term,
 )
 
 MAX_UNROLLED = 24
 MAX_NESTED_TURNS = 200
+MAX_OPTIONAL_LAYERS = 8
 Body = Callable[[Value], None]
 
 
@@ -82,6 +84,8 @@ def run_over(vm: Machine, source: Value, place: Place, body: Body) -> Guard:
     known = known_items(vm, source)
     # State among the items would be out of sight from here on, which is worth more turns.
     limit = containers.MAX_ITEMS if any(item.tracked for _, item in known or ()) else MAX_UNROLLED
+    if known and _are_optional_layers(known):
+        limit = 0
     if known is not None and len(known) <= limit and vm.unrolled * len(known) <= MAX_NESTED_TURNS:
         _unroll(vm, known, body)
     else:
@@ -93,6 +97,11 @@ def run_over(vm: Machine, source: Value, place: Place, body: Body) -> Guard:
         end_loop(vm, loop)
     broke, vm.exits = vm.exits.broke, outer
     return broke
+
+
+def _are_optional_layers(items: list[Option]) -> bool:
+    """Parts of a network, each under its own condition. Sorting them one by one doubles the conditions with each."""
+    return len({guard for guard, item in items if is_network(item)}) > MAX_OPTIONAL_LAYERS
 
 
 def _unroll(vm: Machine, items: list[Option], body: Body) -> None:

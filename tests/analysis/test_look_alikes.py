@@ -133,3 +133,18 @@ def test_neither_base_weights_nor_a_file_that_is_read_back_make_a_resume(underst
     assert codes(report) == ["RSM305"]
     assert not any(run.resumes for run in report.runs)
     assert "`resume_from_checkpoint`" in concise(understand.report(without("count", without("load", files))))
+
+
+def test_a_network_that_is_put_together_from_many_optional_layers(understand):
+    added = (f'if "{each}" in os.environ["LAYERS"]:\n    layers.append(torch.nn.Linear(4, 4))\n' for each in range(20))
+    flatten = """
+    flat = []
+    for layer in layers:
+        if isinstance(layer, torch.nn.Sequential):
+            for inner in layer.children():
+                flat.append(inner)
+        else:
+            flat.append(layer)
+    """
+    build = BUILD.replace("Linear(4, 1)", "Sequential(*flat)")
+    understand(script("layers = []\n" + "".join(added) + block(flatten), build=build))
