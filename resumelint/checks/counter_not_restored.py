@@ -24,7 +24,8 @@ def check(run: Run) -> Hazards:
             yield about(counter, save.place, "stale", [(entry.place, "the entry is set only here")], detail=stale)
         elif restart := restarts.on_resume(run, counter):
             if restarts.matters(run, counter):
-                steers = restart is Restart.WHOLE and counter.cell and counter.uses.steers
+                sets_length = counter.cell is None and not restarts.is_endless(run, counter)
+                steers = restart is Restart.WHOLE and not sets_length and counter.uses.steers
                 variant = "steers" if steers else "shown" if restarts.is_outranked(run, counter) else _VARIANTS[restart]
                 yield _hazard(run, counter, variant)
             elif counter.uses.shown and restarts.is_the_step(run, counter):

@@ -156,10 +156,10 @@ def is_outranked(run: Run, counter: Counter) -> bool:
     stops = [jump for jump in run.events(Kind.JUMP) if jump.name != "continue" and run.trains_in(jump.loops[-1])]
     only_stops = counter.cell is None and counter.uses.steers in ("", STOPPING)
     by_count = any(run.timeline.depends(jump.guard, restored, run.loop.guard) for jump in stops)
-    return only_stops and (by_count or _is_endless(run, counter))
+    return only_stops and (by_count or is_endless(run, counter))
 
 
-def _is_endless(run: Run, counter: Counter) -> bool:
+def is_endless(run: Run, counter: Counter) -> bool:
     """It counts epochs whose number is out of reach, and a restored counter tells how far training is."""
     limit = constant(counter.loop.limit)
     has_batches = any(loader.epoch_loop is counter.loop for loader in run.loaders)

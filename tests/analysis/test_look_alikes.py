@@ -148,3 +148,9 @@ def test_a_network_that_is_put_together_from_many_optional_layers(understand):
     """
     build = BUILD.replace("Linear(4, 1)", "Sequential(*flat)")
     understand(script("layers = []\n" + "".join(added) + block(flatten), build=build))
+
+
+def test_an_endless_count_of_epochs_is_blamed_only_for_what_it_decides(understand):
+    text = script(step=STEP + "start += 1", save=SAVE.replace("epoch + 1", "start"))
+    text = text.replace("range(start, 10):", "range(1_000_000):\n    torch.manual_seed(epoch)")
+    assert "`epoch` starts over after a resume, and it decides" in concise(understand.report(text))
