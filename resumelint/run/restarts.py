@@ -160,10 +160,10 @@ def is_outranked(run: Run, counter: Counter) -> bool:
 
 
 def is_endless(run: Run, counter: Counter) -> bool:
-    """It counts epochs whose number is out of reach, and a restored counter tells how far training is."""
+    """It counts epochs whose number is out of reach, and a counter that may be restored tells the progress."""
     limit = constant(counter.loop.limit)
     has_batches = any(loader.epoch_loop is counter.loop for loader in run.loaders)
-    has_other = any(other.role == "counter" and other.restored for other in run.counters)
+    has_other = any(other.role == "counter" and not other.start.no for other in run.counters)
     return isinstance(limit, int) and limit >= ENDLESS_EPOCHS and has_batches and has_other
 
 
