@@ -292,7 +292,8 @@ class Checkpoints:
         has_item = Reach(items.__contains__)
 
         def within(values: Iterable[Value | None]) -> set[Value]:
-            return {part for value in values if value and has_item(value) for part in descendants(value)}
+            holders = (value for value in values if value and has_item(value))
+            return set(descendants(Term("any", tuple(holders)))) & items.keys()  # in one go, as they share most parts
 
         shown = within(arg for event in timeline.events(Kind.SHOW) for arg in event.args or ())
         if not shown:

@@ -8,7 +8,7 @@ from resumelint.run.counters import Counter
 from resumelint.run.run import Run
 from resumelint.run.states import State, sources
 from resumelint.trace.events import Event, Kind, Place
-from resumelint.trace.values import Choice, Const, Object, Value, descendants, is_term
+from resumelint.trace.values import Choice, Const, Object, Reach, Value, is_term
 
 
 class Overwrite(NamedTuple):
@@ -34,12 +34,9 @@ def _always(run: Run, restore: Event, undo: Event) -> bool:
 
 def _assignments(run: Run, state: State) -> list[Event]:
     """Where it is put into a variable or an attribute."""
-    return [
-        write
-        for write in run.timeline.events(Kind.ASSIGN)
-        if write.value and write.value.tracked
-        if state.value in descendants(write.value, lambda each: not isinstance(each, Choice))
-    ]
+    may_be_it = Reach(lambda each: each is state.value, lambda each: not isinstance(each, Choice))
+    writes = run.timeline.events(Kind.ASSIGN)
+    return [write for write in writes if write.value and write.value.tracked and may_be_it(write.value)]
 
 
 def _rebuilt(run: Run, new: State) -> Iterator[Overwrite]:
