@@ -76,6 +76,18 @@ def _outermost(timeline: Timeline, roles: Roles, event: Event) -> Loop | None:
             start for start in starts if loop in start.loops and not _resumes_in_batch_loop(timeline, start, event)
         ]
         rebuilt = timeline.follows(event.guard, timeline.logic.any(start.guard for start in inside))
-        if not rebuilt and not any(start.kind is Kind.RESTORE for start in inside):
+        is_restored = any(start.kind is Kind.RESTORE for start in inside)
+        if not rebuilt and not is_restored and not _tries_new_model(timeline, roles, event, loop):
             return loop
     return None
+
+
+def _tries_new_model(timeline: Timeline, roles: Roles, event: Event, loop: Loop) -> bool:
+    """Each turn builds a model and trains it afresh. This backward pass comes in between, as to size the batches."""
+    if event.kind is not Kind.BACKWARD:
+        return False
+    builds = (each for each in timeline.events(Kind.BUILD) if each.time < event.time and loop in each.loops)
+    if not any(roles.of.get(each.subject or Value()) == "model" for each in builds):
+        return False
+    steps = [each for each in updates_in(timeline, roles) if each.kind is Kind.STEP and loop in each.loops]
+    return bool(steps) and all(_outermost(timeline, roles, step) not in (loop, *loop.outer) for step in steps)

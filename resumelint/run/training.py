@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from resumelint.project.summary import FileSummary
 from resumelint.project.versions import Verdict, Versions
 from resumelint.run.checkpoints import Checkpoints
+from resumelint.run.paths import Match
 from resumelint.run.progress import find_progress
 from resumelint.run.states import Roles, State, parts_of
 from resumelint.run.timeline import Timeline
@@ -65,7 +66,12 @@ class Training:
 
     def _rewrites_finished_file(self, save: Event) -> bool:
         """After training, a checkpoint is read and written back, as to strip it for release."""
-        return isinstance(save.value, Loaded) and save.value.event.time >= self.loop.end and not self.inside(save)
+        value = save.value
+        read = value.event if isinstance(value, Loaded) else None
+        if isinstance(value, Object) and value.opaque:  # what unseen code gives for that very path
+            is_its_file = any(self.checkpoints.paths.match(arg, save) is Match.YES for arg in value.args)
+            read = value.built if is_its_file and not any(arg.tracked for arg in value.args) else None
+        return read is not None and read.time >= self.loop.end and not self.inside(save)
 
     def inside(self, event: Event) -> bool:
         """It happens in the loop, or when the loop is interrupted."""
