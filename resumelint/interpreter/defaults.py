@@ -6,7 +6,7 @@ import libcst as cst
 
 from resumelint.interpreter import assembly, expressions
 from resumelint.interpreter.machine import Machine
-from resumelint.libraries.flags import variable_for
+from resumelint.libraries.flags import RESUME_OPTION, variable_for
 from resumelint.trace.events import Kind
 from resumelint.trace.values import External, Function, Term, Value, constant
 
@@ -26,6 +26,13 @@ def of(vm: Machine, option: Value) -> Value | None:
         if (event.name == "default" and given["option"] is option) or (name and event.declares(name)):
             return given.get("default")
     return None
+
+
+def has_resume_option(vm: Machine) -> bool:
+    """The command line has one, so nobody is meant to edit a parameter's default in order to resume."""
+    options = (event for event in vm.record.of_kind[Kind.NOTE] if event.name == "option")
+    flags = (constant(flag) for event in options if event.args for flag in event.args.positional)
+    return any(RESUME_OPTION.fullmatch(variable_for(str(flag))) for flag in flags)
 
 
 def of_parameter(vm: Machine, function: Function, param: cst.Param, option: Value) -> None:

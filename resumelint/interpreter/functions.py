@@ -182,7 +182,8 @@ def _missing(vm: Machine, function: Function, param: cst.Param, args: Arguments)
         frame, vm.frame = vm.frame, function.closure
         default = expressions.evaluate(vm, param.default)
         vm.frame = frame
-        return assignments.as_flag(vm, default) if len(vm.stack) == 1 else default
+        is_flag = len(vm.stack) == 1 and not defaults.has_resume_option(vm)
+        return assignments.as_flag(vm, default) if is_flag else default
     else:
         found = Value()
     vm.record.names.setdefault(found, vm.place)

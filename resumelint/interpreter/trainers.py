@@ -218,7 +218,8 @@ def _load_registered(call: Invocation) -> Value:
     traits = {"registry", *(f"leaves-{role}" for role, guard in left_out.items() if vm.logic.implies(vm.guard, guard))}
     loaded = storage.load_by(call, path, frozenset(traits))
     for index, (event, held, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
-        with vm.under(vm.logic.without(held, left_out.get(event.name, NEVER))):
+        role = event.name or getattr(_model(event.subject or Value()), "role", "")
+        with vm.under(vm.logic.without(held, left_out.get(role, NEVER))):
             if vm.guard and event.subject:
                 storage.restore_live(vm, event.subject, vm.term("item", loaded, vm.const(index)), for_loaders)
         vm.place = place

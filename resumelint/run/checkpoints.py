@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from resumelint.run.options import is_resume_option
+from resumelint.run.options import is_resume_option, offered
 from resumelint.run.paths import Match, Paths
 from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
@@ -99,7 +99,10 @@ class Checkpoints:
                 continue
             if any(isinstance(part, Loaded | Snapshot) for part in descendants(event.value)):
                 continue
+            is_rng = self._roles.of.get(event.subject or Value()) == "rng"
             for value in self._alternatives(event.value):
+                if is_rng and is_term(value, "method"):
+                    continue  # the state of another generator, as that which `manual_seed` gives
                 base = value.args[0] if isinstance(value, Term) and value.op == "item" else value
                 is_parameter_list = type(base) is Value and base not in self._timeline.trace.names
                 if not isinstance(value, Const):
@@ -306,12 +309,31 @@ class Checkpoints:
     def _is_own(self, root: Value) -> bool:
         """The file that it reads is, by its path or by its keys, one that this script writes."""
         for save in self.sources(root):
-            if self.match(root, save) is Match.YES:
+            if self.match(root, save) is Match.YES or self._goes_on_from(root, save):
                 return True
             changing = {entry.keys[0] for entry in save.entries if entry.keys and self.is_training_state(entry)}
             if changing & self.keys_taken(root):
                 return True
         return False
+
+    def _goes_on_from(self, root: Value, save: Event) -> bool:
+        """The loop keeps the file up to date, and it is an option's default or is put back along with its average."""
+        if not isinstance(root, Loaded) or not save.loops or not save.has_snapshot or self.awaits_record(save):
+            return False
+        paths = offered(self._timeline, root.event.path)
+        return any(self.paths.match(path, save) is Match.YES for path in paths) or self._keeps_averaging(root, save)
+
+    def _keeps_averaging(self, root: Value, save: Event) -> bool:
+        """The script saves only weights and their average, and gives each its own back. Fine-tuning takes one."""
+        held = {(entry.value.owner, entry.keys) for entry in save.entries if isinstance(entry.value, Snapshot)}
+        if {self._roles.of.get(owner) for owner, _ in held} != {"model", "ema"}:
+            return False
+        if any(self.is_training_state(entry) for each in self.saves if each.has_snapshot for entry in each.entries):
+            return False
+        return all(
+            any(Origin(root, keys) in self.origins(each.value) for each in self._timeline.about(owner, Kind.RESTORE))
+            for owner, keys in held
+        )
 
     def is_training_state(self, entry: Entry) -> bool:
         if isinstance(entry.value, Snapshot):

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from resumelint.libraries.flags import variable_for
+from resumelint.libraries.flags import RESUME_OPTION, variable_for
 from resumelint.run.context import any_of
-from resumelint.run.options import RESUME_OPTION
 from resumelint.run.paths import Match
 from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
@@ -84,22 +83,43 @@ def _counts(run: Run) -> Iterator[Offer]:
 
 
 def _options(run: Run) -> Iterator[Offer]:
-    """Those that the script tests, then those that it declares and never reads."""
+    """Those that the script tests, then those that it declares and never passes on to training."""
     timeline, named = run.timeline, dict[str, list[Value]]()
     reads = [*timeline.terms("attr"), *timeline.terms("item")]
     for term in reads:
         if RESUME_OPTION.fullmatch(name := str(constant(term.args[1]))) and not run.checkpoints.is_loaded(term):
             named.setdefault(name, []).append(term)
+    truths = (atom for atom in timeline.trace.atoms if named and atom.term.op == "true")
+    looks = [(atom, path) for atom in truths for path in _asked_to_exist(atom.term.args[0])]
     for name, values in named.items():
-        for atom in [atom for atom in timeline.trace.atoms if atom.term.args[0] in values][:1]:
-            option = atom.term.args[0]
-            yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, _is_set(run, option))
+        tests = [(atom, atom.term.args[0]) for atom in timeline.trace.atoms if atom.term.args[0] in values]
+        tests += [(atom, path) for atom, path in looks if path in values]
+        for atom, option in tests[:1]:
+            when = _is_set(run, option) if option is atom.term.args[0] else atom.holds
+            yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, when)
     for note in timeline.notes("option"):
         for flag in map(str, map(constant, note.args.positional if note.args else ())):
             if RESUME_OPTION.fullmatch(variable_for(flag)) and not _builds_from_options(run):
                 name = str(constant((note.given or {}).get("dest"), variable_for(flag)))
-                if all(constant(term.args[1]) != name for term in reads):
-                    yield Offer(Sign.OPTION, note.place, flag, [], ALWAYS)
+                its_reads: list[Value] = [term for term in reads if constant(term.args[1]) == name]
+                if not _reaches_training(run, its_reads):
+                    yield Offer(Sign.OPTION, note.place, flag, its_reads, ALWAYS)
+
+
+def _reaches_training(run: Run, reads: list[Value]) -> bool:
+    """A run that trains tests the option, or does more with it than to print it."""
+    its, timeline = Reach(reads.__contains__), run.timeline
+    if not reads:
+        return False
+    if any(its(atom.term) for atom in timeline.trace.atoms):
+        return True
+    idle = (Kind.READ, Kind.SHOW)
+    uses = [event for event in timeline.trace.events if any(map(its, _given(event)))]
+    return not uses or any(event.kind not in idle and run.may_lead_to_loop(event) for event in uses)
+
+
+def _given(event: Event) -> list[Value]:
+    return [each for each in (event.path, event.value, event.subject, *(event.args or ())) if each]
 
 
 def _builds_from_options(run: Run) -> bool:
@@ -184,7 +204,7 @@ def _is_taken_up(run: Run, offer: Offer) -> bool:
         return any(timeline.follows(event.guard, offer.when) and event.guard != ALWAYS for event in _loading(run))
     its: Reach = Reach(lambda each: each in offer.values or (isinstance(each, Loaded) and its(each.event.path)))
     for event in _loading(run):
-        given = [each for each in (event.path, event.value, event.subject, *(event.args or ())) if each]
+        given = _given(event)
         decides = timeline.depends(event.guard, its) or any(timeline.chosen_by(each, its) for each in given)
         if (decides or any(map(its, given))) and timeline.possible(event.guard, offer.when):
             return True

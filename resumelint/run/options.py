@@ -1,14 +1,12 @@
 """What a value is when the script runs with its options as they come, or with one of the choices that it offers."""
 
-import re
 from collections.abc import Iterator
 
+from resumelint.libraries.flags import RESUME_OPTION
 from resumelint.run.timeline import Timeline
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Class, DictValue, External, Term, Value, constant, descendants, is_term
 
-# With nothing done with an option, all that is left to go by is what its name promises to whoever sets it.
-RESUME_OPTION = re.compile(r"(auto_?)?resume(_from)?(_checkpoint|_ckpt|_training)?(_path|_dir)?", re.IGNORECASE)
 _BEGIN_AS_FIRST_PART = ("concat", "format", "path", "+", "/", "%", "method")
 
 

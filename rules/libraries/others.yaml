@@ -51,7 +51,8 @@ classes:
       save: {effect: save_registered, params: [name], use: {path: name}, traits: [saves-arguments, common-name]}
       load: {effect: load_registered, params: [path, checkpointables], use: {with_optimizer: checkpointables},
              traits: [may-hold-model-only, common-name]}
-      resume_or_load: {effect: load_registered, params: [path], use: {with_optimizer: resume}, traits: [may-hold-model-only]}
+      resume_or_load: {effect: load_registered, params: [path], use: {with_optimizer: resume, with_scheduler: resume},
+                       traits: [may-hold-model-only]}
   fvcore.common.checkpoint.PeriodicCheckpointer:
     role: manager
     params: [checkpointer, period]
