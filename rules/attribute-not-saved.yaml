@@ -2,18 +2,27 @@ code: RSM312
 name: attribute-not-saved
 severity: warning
 strict: false
-fix: none
-summary: An average's count of updates is in no checkpoint.
+fix: safe
+summary: A plain attribute or variable that steers training starts over after a resume.
 finds: >-
-  The project's own class of averaged weights, whose decay follows from a count of updates that it keeps in a plain
-  attribute. The weights are saved, and the count is neither saved nor worked out from the restored progress. Other
-  plain attributes are not checked.
+  A number or tensor that one step hands on to the next across a save, and that has a part in the loss, the learning
+  rate, the update, the data, a random choice, or the decision to stop or save. Examples are a running baseline, a
+  decayed temperature, a patience count, a module's tensor or counter that is no buffer, a field that a hand-written
+  `state_dict` leaves out, and an average's count of updates. Lists, and buffers that are not persistent, are not checked.
 consequence: >-
-  The decay warms up again, so the first updates after a resume replace most of the restored average.
+  The resumed run goes on from the first value: a schedule starts again, an average warms up again, or early stopping
+  waits longer than it should. Nothing fails.
 silent:
-  - The count is restored, or set from a restored counter.
-  - The count does not reach the update of the weights.
-evidence: source
+  - It is restored, or worked out from restored state.
+  - It only feeds logs.
+  - It is reset wherever a save can happen, or after a fixed number of steps.
+  - It is a buffer or a parameter, or its object is pickled whole or handed to code that is not in sight.
+  - It counts the run's progress, which is RSM401, or is the best score that RSM404 reports.
+fix_notes: >-
+  Adds the value to the checkpoint and takes it back on a resume; an older checkpoint still loads. It is unsafe where
+  the value may be a tensor on another device or a numpy number, where it may differ between processes, and where the
+  save has to move below the change. There is no fix for a value that each epoch resets.
+evidence: run
 sources:
   - title: An average that ramps its decay by a count (Megvii-BaseDetection/YOLOX)
     url: https://github.com/Megvii-BaseDetection/YOLOX/blob/6ddff4824372906469a7fae2dc3206c7aa4bbaee/yolox/utils/ema.py
@@ -108,3 +117,9 @@ messages:
   default:
     text: '`{count}` sets the decay of `{name}` and starts over after a resume, so new weights soon replace the restored average'
     help: Save it and restore it, or set it from the restored progress.
+  running:
+    text: '`{name}` has a part in {purpose} and is in no checkpoint, so it starts over after a resume'
+    help: Save it and restore it. In a module, a tensor can be made a buffer with `register_buffer`.
+  unread:
+    text: '`{name}` has a part in {purpose} and is saved but never restored, so it starts over after a resume'
+    help: Take it from the checkpoint on a resume.

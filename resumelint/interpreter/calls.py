@@ -17,6 +17,7 @@ from resumelint.interpreter import (
     names,
     objects,
     relevance,
+    running,
 )
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import CallModel, ClassModel
@@ -121,8 +122,12 @@ def _call_instance(vm: Machine, instance: Object, args: Arguments) -> Value:
         return call_method(vm, instance, "__call__", args)
     forward = objects.own_member(instance, "forward")
     # A network's own arithmetic is of no interest, and there is a great deal of it.
-    if isinstance(forward, Function) and forward.summary.effects & _FORWARD_MATTERS:
+    keeps_value = bool(vm.loops) and running.is_kept_in(vm, instance)
+    if isinstance(forward, Function) and (keeps_value or forward.summary.effects & _FORWARD_MATTERS):
         return vm.term("call", instance, call_method(vm, instance, "forward", args), *args)
+    if keeps_value and instance.cls is None:  # a library's container of layers
+        layers = [each for each in instance.args if running.is_kept_in(vm, each)]
+        return vm.term("call", instance, *(call(vm, layer, args) for layer in layers), *args)
     if instance.model and instance.model.role == "scaler":
         return effects.scaled_update(vm, instance, args)
     return vm.term("call", instance, *args)

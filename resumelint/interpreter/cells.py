@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import libcst as cst
 
+from resumelint.interpreter import running
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import assigned_names
 from resumelint.trace.algebra import MAX_OPTIONS
@@ -124,7 +125,8 @@ def _may_change(vm: Machine, cell: Cell, loop: Loop) -> bool:
         return cell.name in vm.summary(owner.file).whole.shared
     if isinstance(owner, DictValue | ListValue):
         return any(_looks_numeric(value, flags=False) for _, value in cell.options)
-    if not any(_looks_numeric(value, flags=True) for _, value in cell.options):
+    is_running = isinstance(owner, Object) and cell.name in running.attributes(vm, owner.cls)
+    if not any(_looks_numeric(value, True) or (is_running and isinstance(value, Term)) for _, value in cell.options):
         return False
     files = {loop.place.frame.file, vm.frame.file, *(write.place.frame.file for write in cell.writes)}
     if isinstance(owner, Object) and owner.cls:

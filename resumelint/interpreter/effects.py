@@ -85,6 +85,7 @@ def _same(call: Invocation) -> Value:
     if call.has("wraps"):
         for _, network in call.vm.options(call.subject):
             network.has_role = not isinstance(network, Const)
+            call.vm.emit(Kind.NOTE, network, name="wrapped")
     if call.has("moves"):
         call.vm.emit(Kind.NOTE, call.subject, name="moved")
     return call.subject

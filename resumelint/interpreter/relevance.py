@@ -7,7 +7,7 @@ matters, so it is followed as far as the budgets below allow.
 
 from __future__ import annotations
 
-from resumelint.interpreter import in_vain
+from resumelint.interpreter import in_vain, running
 from resumelint.interpreter.machine import Machine
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Part, spread
@@ -60,6 +60,18 @@ def _wraps_network(vm: Machine, args: Arguments) -> bool:
     return vm.frame.file is vm.entry and any(is_network(each) or each.has_role for each in given)
 
 
+def _keeps_running_value(vm: Machine, function: Function, args: Arguments) -> bool:
+    """It is a network's, and gives a running attribute its first value or may come to one in a loop."""
+    network = args.positional[0] if function.owner and args.positional else None
+    if not isinstance(network, Object) or not is_network(network):
+        return False
+    if function.name == "__init__":
+        return builds_layers(vm, function, args) and running.is_set_up_by(vm, function, network.cls)
+    own = function.summary.own_reads | function.summary.own_writes
+    is_used = function.name == "forward" or not running.attributes(vm, network.cls).isdisjoint(own)
+    return is_used and bool(vm.loops) and running.is_kept_in(vm, network)
+
+
 def leads_to(vm: Machine, function: Function, cls: Class | None, wanted: Effect) -> bool:
     """Whether it has one of the effects, or calls something that does. `cls` is the class of its `self`."""
 
@@ -96,6 +108,8 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         elif visits == MAX_VISITS + 1 and given:
             vm.budget.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
         return None
+    if visits <= MAX_IDLE_VISITS and _keeps_running_value(vm, function, args):
+        return vm.idle
     if (
         builds_layers(vm, function, args)
         and not any(getattr(arg, "model", None) for arg in given)

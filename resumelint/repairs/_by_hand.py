@@ -37,6 +37,7 @@ _TEMPLATES = {
     "saved-before-scheduler-step": "{name}.step()\n...  # then build and save the checkpoint",
     "counter-not-restored": _VALUE,
     "best-metric-reset": _VALUE,
+    "attribute-not-saved": _VALUE,
     "epoch-off-by-one": '{saved}["next_{turn}"] = {turn} + 1  # once it is finished\n'
     'for {turn} in range({loaded}["next_{turn}"], ...):\n    ...',
     "weights-only-crash": "torch.load(..., weights_only=False)  # only for files that you trust",

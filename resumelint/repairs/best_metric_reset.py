@@ -87,7 +87,7 @@ def _take(run: Run, best: Counter, editor: Editor, delayed: set[Statement], code
             if found and not found.optional and not _may_be_none(run, best):
                 code = f"{pick}({code}, {found.code})"
             else:
-                _save_after(run, editor, site, change, delayed)
+                save_after(run, editor, site, change, delayed, "the score is known")
     is_plain = all(is_python_number(change.value) for change in best.changes)
     if is_plain or site.save.name.startswith("pickle"):
         return code
@@ -95,15 +95,15 @@ def _take(run: Run, best: Counter, editor: Editor, delayed: set[Statement], code
     return f"None if {code} is None else float({code})" if _may_be_none(run, best) else f"float({code})"
 
 
-def _save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: set[Statement]) -> None:
-    """Move a save that is made before the score is known below the record. It then waits for the evaluation."""
+def save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: set[Statement], until: str) -> None:
+    """Move a save below a change that it should hold. It then waits for the evaluation, or whatever lies between."""
     pair = apart(editor, site.save.place, change.place)
     passed = caused_by(run, editor, pair.frame, [*pair.between, pair.second], *_CHANGES_STATE)
     moved = caused_by(run, editor, pair.frame, [pair.first], Kind.STEP, Kind.BACKWARD)
     taken = [entry.value.event for entry in site.save.entries if isinstance(entry.value, Snapshot)]
     is_whole = set(taken) <= set(caused_by(run, editor, pair.frame, [pair.first], Kind.CAPTURE))
     if passed or moved or not is_whole:
-        raise NoFixError("the checkpoint is written before the score is known")
+        raise NoFixError(f"the checkpoint is written before {until}")
     if pair.first not in delayed:
         delayed.add(pair.first)
         editor.doubt("the save moves below the evaluation, so a stop during that loses more work")

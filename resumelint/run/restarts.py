@@ -222,6 +222,29 @@ def overwrite_decided_by(run: Run, best: Counter) -> Event | None:
     for write in filter(best.decides, run.events(Kind.SAVE, Kind.COPY, Kind.RENAME)):
         paths = [write.path] if write.path else [arg for arg in write.args or () if is_term(arg, "concat", "/", "path")]
         has_weights = not write.entries or any(not entry.keys or is_state(entry.value) for entry in write.entries)
-        if has_weights and not any(map(run.timeline.varies, paths)):
+        if has_weights and not any(map(run.timeline.varies, paths)) and not _only_follows_stop(run, write):
             return write
     return None
+
+
+def stops(run: Run) -> list[Event]:
+    """The jumps out of the training loop itself."""
+    jumps = (jump for jump in run.events(Kind.JUMP) if jump.name != "continue")
+    own_frame = run.loop.place.frame
+    return [
+        each
+        for each in jumps
+        if each.loops[-1] is run.loop or (each.name == "return" and each.place.frame is own_frame)
+    ]
+
+
+def _only_follows_stop(run: Run, write: Event) -> bool:
+    """Scores have a part in it only in that they may end training just before."""
+    logic = run.logic
+    stopped = logic.any(jump.guard for jump in stops(run) if jump.time < write.time)
+    own_tests = logic.support(write.guard) & ~(logic.support(stopped) & ~logic.support(run.loop.guard))
+    is_scored = any(
+        atom.term.op == "<" for atom in run.timeline.tests(logic.only_on(write.guard, own_tests), run.loop.guard)
+    )
+    going_on = logic.without(logic.only_on(write.guard, own_tests), stopped)
+    return bool(stopped) and not is_scored and run.timeline.follows(going_on, write.guard)
