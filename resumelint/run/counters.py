@@ -276,6 +276,9 @@ def _keeps_best(run: Core, update: Event, symbols: set[Value]) -> bool:
         return any(arg in symbols for arg in value.args)
     if value is None or isinstance(value, Const):
         return False
+    blended = Reach(symbols.__contains__, lambda part: not is_term(part, "+", "-", "*"))
+    if any(is_term(each, "+") and blended(each) for each in run.timeline.values(value, update.guard)):
+        return False  # a running mean
     compared = [arg for atom in record_tests(run, update.guard, symbols) for arg in atom.term.args]
     candidates = _scores(run, update)
     return any(arg in candidates or not candidates.isdisjoint(arg.parts()) for arg in compared if arg not in symbols)

@@ -73,7 +73,8 @@ def _leaves_ranks_out(run: Run, state: State) -> bool:
     used = any_of(run, run.updates if state.role == "model" else state.active)
     for atom in run.timeline.tests(restored, run.loop.guard):
         if atom.term.op in ("==", "in", "<", "true") and _is_about_rank(run, atom.term.args):
-            for others in (atom.holds, logic.negate(atom.holds)):
+            holds = run.timeline.true(atom.term.args[0]) if atom.term.op == "true" else atom.holds
+            for others in (holds, logic.negate(holds)):
                 if not logic.meet(restored, others) and logic.meet(used, others):
                     return True
     return False

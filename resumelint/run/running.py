@@ -174,7 +174,7 @@ class _Judge:
         return list(Purpose) if always and is_unset and all(map(self._is_score, values)) else []
 
     def _is_own_count(self, counter: Counter) -> bool:
-        """A count that a network or a restored object keeps for itself, beside the run's progress, which is restored."""
+        """A count that a network or a restored object keeps for itself, beside the run's restored progress."""
         run = self._run
         owner = counter.cell.owner if counter.cell else None
         is_trainer = any(place.frame.receiver is owner for place in run.loop.place.callers())

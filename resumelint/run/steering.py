@@ -9,7 +9,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import sources
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Carried, Choice, Object, Reach, Value, is_term
+from resumelint.trace.values import Carried, Choice, External, Object, Reach, Term, Value, is_term
 
 
 class Purpose(Enum):
@@ -67,9 +67,9 @@ class Steering:
         if purpose is Purpose.UPDATE:
             averaged = [event for events in run.roles.mutations.values() for event in events if run.inside(event)]
             in_place = [event for event in run.events(Kind.MUTATE) if self._in_weights(event)]
-            return self._inputs(
-                [*run.updates, *averaged, *in_place, *filter(self._in_optimizer, run.events(Kind.STORE))]
-            )
+            options = filter(self._in_optimizer, run.events(Kind.STORE))
+            clips = filter(self._works_on_weights, run.timeline.terms("call"))
+            return [*self._inputs([*run.updates, *averaged, *in_place, *options]), *clips]
         if purpose is Purpose.DATA:
             parts = {part.value for loader in run.loaders for part in loader.parts}
             built = [event for event in run.events(Kind.BUILD) if event.subject in parts]
@@ -87,6 +87,12 @@ class Steering:
         """It writes into something that an optimizer holds, as one of its groups."""
         holders = list(sources(store.subject or Value()))[1:]
         return any(self._run.roles.of.get(each) == "optimizer" for each in holders)
+
+    def _works_on_weights(self, call: Term) -> bool:
+        """A library's function that works in place, as one that clips gradients does, is given a network's tensors."""
+        callee, *given = call.args
+        in_place = isinstance(callee, External) and callee.name.endswith("_")
+        return in_place and any(self._run.roles.is_trained(each) for arg in given[:1] for each in sources(arg))
 
     def _in_weights(self, change: Event) -> bool:
         return any(map(self._run.roles.is_trained, sources(change.subject or Value())))

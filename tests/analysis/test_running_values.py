@@ -170,6 +170,11 @@ SHAPES = {
         },
         ["b"],
     ),
+    "bound on the gradients": ({**DECAY, "step": "nn.utils.clip_grad_norm_(model.parameters(), heat)"}, ["heat"]),
+    "spikes are skipped": (
+        {"setup": "b = 9.0", "step": "if loss.item() > 3 * b:\n    continue\nb = 0.9 * b + 0.1 * loss.item()"},
+        ["b"],
+    ),
     "last score": (
         {"setup": "last = 1e9", "end": 'if score > last:\n    optimizer.param_groups[0]["lr"] *= 0.5\nlast = score'},
         ["last"],
