@@ -6,7 +6,8 @@ fix: safe
 summary: Pruning old checkpoints removes the newest one.
 finds: >-
   Checkpoints that are removed by their place in the text order of names that hold a step or epoch number without zero
-  padding. As a warning, a removal of the previous checkpoint, or of all of them, before the next one is written.
+  padding. As a warning, a removal of the previous checkpoint, of all of them, or of the only one, before the next one
+  is written.
 consequence: >-
   As text, `epoch-10` comes before `epoch-8`, so each new checkpoint is taken for the oldest and deleted. A resume goes
   back to an old one, or crashes on a missing file. Where the removal comes first, a kill during the save leaves nothing.
@@ -16,8 +17,9 @@ silent:
   - The files that are pruned are not those that a resume reads.
   - Another checkpoint stays in place while the next one is written.
 fix_notes: >-
-  The fix orders the names by the numbers in them, here and where the resume chooses one (RSM502). There is none for a
-  removal that comes before the save: moved below it, it could take the new checkpoint too.
+  The fix orders the names by the numbers in them, here and where the resume chooses one (RSM502). A removal that comes
+  first is moved below the save, and spares the new checkpoint; the only file is replaced by a rename. There is no fix
+  where the removal and the save stand in different functions.
 evidence: run
 sources:
   - title: A wrong sort order deletes the more recent checkpoints (deepset-ai/FARM)

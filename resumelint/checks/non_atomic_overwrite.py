@@ -6,6 +6,8 @@ from resumelint.run.context import is_moved
 from resumelint.run.releases import call_has
 from resumelint.run.run import Run
 
+YIELDS_TO = ("RSM506",)
+
 
 def check(run: Run) -> Hazards:
     paths, saves = run.checkpoints.paths, list(filter(run.inside, run.saves))
@@ -14,4 +16,4 @@ def check(run: Run) -> Hazards:
         in_place = call_has(run, save, "atomic") is False and not save.traits & {"folder", "delegated", "registry"}
         has_history = any(len(other.entries) >= len(save.entries) for other in numbered)
         if in_place and not has_history and not is_moved(run, save):
-            yield Hazard(save.place, related=[(load_place(run), "a resume reads it here")], detail=save)
+            yield Hazard(save.place, related=[(load_place(run), "a resume reads it here")], subject=save, detail=save)

@@ -16,4 +16,4 @@ def check(run: Run) -> Hazards:
         yield Hazard(order.pick.place, related=related, detail=order)
     for removal, save in early_removals(run):
         related = [(save.place, "the next one is only written here")]
-        yield Hazard(removal.place, {}, "early", related, "warning", detail=(removal, save))
+        yield Hazard(removal.place, {}, "early", related, "warning", save, detail=(removal, save))

@@ -18,15 +18,22 @@ _WRITERS = {"torch": "f", "pickle": "file", "json": "fp", "safetensors": "filena
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    save: Event = hazard.detail
+    write_aside(run, hazard.detail, editor)
+    reads = [root.event.path for root in run.loaded if isinstance(root, Loaded)]
+    listings = filter(run.checkpoints.paths.listed, reads)
+    if any(pattern.endswith("*") for each in listings for pattern in run.checkpoints.paths.patterns(each)):
+        editor.doubt("the resume lists the folder, and could take a half-written `.tmp` file for the checkpoint")
+    return editor.fix("Write the checkpoint aside, then rename it")
+
+
+def write_aside(run: Run, save: Event, editor: Editor, other_name: str = "") -> None:
+    """To the same name with `.tmp`; or to `other_name`, code with `$` for the final name and `{path}` for `os.path`."""
     library = save.name.partition(".")[0]
     if library not in _WRITERS:
         raise NoFixError(f"`{save.place.callee}` may not have written a local file when it returns")
     if save.place.callee.rpartition(".")[2] != save.name.rpartition(".")[2]:
         raise NoFixError(f"the save goes through `{save.place.callee}`, and may not be over when that returns")
-    is_shared = run.several_processes and not run.timeline.ranked(save.path)
-    if is_shared and not run.timeline.depends(save.guard, run.timeline.ranked):
-        raise NoFixError("of several processes that write one file, only the first would find it to rename")
+    require_one_writer(run, save, editor)
     call = editor.find(save.place.location, cst.Call)
     path, writing = _path_and_writer(editor, call, given(editor, call, _WRITERS[library], 1), library)
     if not isinstance(writing, cst.With):
@@ -39,15 +46,29 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
             final = editor.fresh_name("checkpoint_path", path)
             editor.insert_before(writing, f"{final} = {editor.code(path)}")
         aside = f'f"{{{final}}}.tmp"'
+    if other_name:
+        aside, module = editor.fresh_name("unfinished", path), editor.name_for("os", writing) + ".path"
+        editor.insert_before(writing, f"{aside} = {other_name.format(path=module).replace('$', final)}")
     editor.replace(path, aside)
     editor.insert_after(writing, f"{editor.name_for('os.replace', writing)}({aside}, {final})")
-    if is_shared:
+
+
+def require_one_writer(run: Run, save: Event, editor: Editor) -> None:
+    if run.several_processes and not run.timeline.ranked(save.path):
+        if not run.timeline.depends(save.guard, run.timeline.ranked):
+            raise NoFixError("of several processes that write one file, only the first would find it to rename")
         editor.doubt("if one process on each node writes this file, only the first would find it to rename")
-    reads = [root.event.path for root in run.loaded if isinstance(root, Loaded)]
-    listings = filter(run.checkpoints.paths.listed, reads)
-    if any(pattern.endswith("*") for each in listings for pattern in run.checkpoints.paths.patterns(each)):
-        editor.doubt("the resume lists the folder, and could take a half-written `.tmp` file for the checkpoint")
-    return editor.fix("Write the checkpoint aside, then rename it")
+
+
+def path_given(editor: Editor, save: Event) -> cst.BaseExpression:
+    """The argument that tells a save where to write."""
+    if save.model is None:
+        arguments = editor.find(save.place.location, cst.Call).args
+        if save.path and len(arguments) == 1 and not arguments[0].star:
+            return arguments[0].value
+        raise NoFixError("it is not plain where the save writes")
+    keyword, params = save.model.use.get("path", "path").split()[0], save.model.params
+    return given(editor, save.place, keyword, params.index(keyword) if keyword in params else None)
 
 
 def _require_file_name(run: Run, save: Event) -> None:

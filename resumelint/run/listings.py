@@ -67,13 +67,51 @@ def early_removals(run: Run) -> Iterator[tuple[Event, Event]]:
     """Each removal that leaves no checkpoint at all, with the save that only then writes the next."""
     timeline, paths = run.timeline, run.checkpoints.paths
     saves = [save for save in run.resume_saves if run.inside(save) and not save.interrupts]
-    if not saves or any(paths.is_fixed(save.path) for save in saves):
+    fixed = [save for save in saves if paths.is_fixed(save.path)]
+    if not saves or (fixed and len(list(filter(run.inside, run.saves))) > len(saves)):
         return
     for removal in run.events(Kind.REMOVE):
         if any(save.time < removal.time or not timeline.possible(save.guard, removal.guard) for save in saves):
             continue
-        if all(_is_previous(run, removal, save) or _clears_folder(run, removal, save) for save in saves):
+        ways = (_is_target,) if fixed else (_is_previous, _is_one_before, _clears_folder)
+        if all(any(way(run, removal, save) for way in ways) for save in saves):
             yield removal, saves[0]
+
+
+def _is_target(run: Run, removal: Event, save: Event) -> bool:
+    """It removes the one file or folder that the save then writes anew, and of which no copy is kept."""
+    paths = run.checkpoints.paths
+    if len(removed := paths.patterns(removal.subject)) != 1 or len(written := paths.written(save)) != 1:
+        return False
+    return paths.is_fixed(save.path) and f"{written[0]}/".startswith(f"{removed[0]}/") and removal.loops == save.loops
+
+
+def _is_one_before(run: Run, removal: Event, save: Event) -> bool:
+    """It removes the name with the number that the last save had: one turn, or one period, less."""
+    paths, turn = run.checkpoints.paths, run.loop.turn
+    if turn is None or save.loops != (run.loop,) or paths.patterns(removal.subject) != paths.patterns(save.path):
+        return False
+    old, new = ([_offset(piece, turn) for piece in _pieces(path)] for path in (removal.subject, save.path))
+    gaps = [b - a for a, b in zip(old, new, strict=False) if a is not None and b is not None]
+    return gaps == [_period(run, save)]
+
+
+def _offset(number: Value, turn: Value) -> int | None:
+    """How much more than the turn it is."""
+    if isinstance(number, Term) and number.op == "format":
+        return _offset(number.args[0], turn)
+    if isinstance(number, Term) and number.op in ("+", "-") and isinstance(amount := constant(number.args[1]), int):
+        inner = _offset(number.args[0], turn)
+        return None if inner is None else inner + (amount if number.op == "+" else -amount)
+    return 0 if number is turn else None
+
+
+def _period(run: Run, save: Event) -> int:
+    """After how many turns it saves again."""
+    turn = Reach(lambda value: value is run.loop.turn)
+    tested = (atom.term.args[0] for atom in run.timeline.tests(save.guard, run.loop.guard))
+    periods = [constant(each.args[1]) for each in tested if isinstance(each, Term) and each.op == "%" and turn(each)]
+    return periods[0] if len(periods) == 1 and isinstance(periods[0], int) and periods[0] > 0 else 1
 
 
 def _is_previous(run: Run, removal: Event, save: Event) -> bool:
@@ -169,8 +207,5 @@ def _has_few(run: Run, save: Event) -> bool:
     limit, turn = constant(run.loop.limit), Reach(lambda value: value is run.loop.turn)
     if not isinstance(limit, int) or save.loops != (run.loop,) or not turn(save.path):
         return False
-    tested = (atom.term.args[0] for atom in run.timeline.tests(save.guard, run.loop.guard))
-    periods = [constant(each.args[1]) for each in tested if isinstance(each, Term) and each.op == "%" and turn(each)]
-    period = periods[0] if len(periods) == 1 and isinstance(periods[0], int) and periods[0] > 0 else 1
-    names = [str(number) for number in range(0, limit + 1, period)[:_MAX_NAMES]]
+    names = [str(number) for number in range(0, limit + 1, _period(run, save))[:_MAX_NAMES]]
     return names == sorted(names)

@@ -7,7 +7,7 @@ whatever changes as training goes on or comes from listing a folder.
 import re
 from enum import IntEnum
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 from resumelint.run.timeline import Timeline
@@ -19,6 +19,7 @@ MAX_LENGTH = 300
 _FIRST_SYMBOL = 0xF0000
 _SYMBOLS = re.compile("[\U000f0000-\U000ffffd]")
 _PASSES_ON = ("path", "setting", "picked", "listing", "element", "any", "item")
+_EXISTS = ("os.path.exists", "os.path.isfile", "os.path.isdir", "os.path.lexists", "exists", "is_file", "is_dir")
 
 
 class Match(IntEnum):
@@ -81,7 +82,7 @@ class Paths:
 
     def match(self, path: Value | None, save: Event) -> Match:
         if (path, save) not in self._matches:
-            pairs = product(map(_tidy, self.patterns(path)), map(_tidy, self.written(save)))
+            pairs = product(map(tidy, self.patterns(path)), map(tidy, self.written(save)))
             self._matches[path, save] = max(_match(read, written) for read, written in pairs)
         return self._matches[path, save]
 
@@ -90,6 +91,20 @@ class Paths:
         if path is None or any("*" in pattern for pattern in self.patterns(path)):
             return False
         return not any(is_clock(value) for value in descendants(path))
+
+    def own_folder(self, save: Event) -> str:
+        """The pattern of the folder that it writes or writes into, where each checkpoint gets a new one."""
+        pattern = tidy(self.patterns(save.path)[0])
+        folder, _, rest = pattern.rpartition("*")
+        return f"{folder}*{rest.partition('/')[0]}" if "*" in pattern and ("/" in rest or "folder" in save.traits) else ""
+
+    @cached_property
+    def listings(self) -> list[Value]:
+        """Those that the script keeps, sorts, reads from or prunes by."""
+        events = self._timeline.events(Kind.ASSIGN, Kind.PICK, Kind.LOAD, Kind.REMOVE)
+        values = {value for event in events for value in (event.subject, event.value, event.path) if value}
+        parts = (part for value in values if self.listed(value) for part in descendants(value))
+        return [part for part in set(parts) if is_term(part, "listing")]
 
     def with_bare_number(self, save: Event) -> list[Value | None]:
         """Of its path and those that it is renamed to, the ones that hold a number that grows, with no padding."""
@@ -111,8 +126,31 @@ def is_clock(value: Value) -> bool:
     return isinstance(name, str) and name.startswith(("time.", "datetime.", "uuid.", "tempfile.", "io.BytesIO"))
 
 
+def tested_path(test: Value) -> Value | None:
+    """The path in `os.path.exists(path)` or `path.is_file()`."""
+    parts = list(test.parts()) if is_term(test, "call", "method") else []
+    rest = [part for part in parts if (getattr(part, "name", None) or constant(part)) not in _EXISTS]
+    return rest[0] if rest and len(rest) < len(parts) else None
+
+
+def file_name(pattern: str) -> str:
+    return tidy(pattern).rpartition("/")[2]
+
+
+def is_literal(pattern: str) -> bool:
+    return "*" not in pattern and not _SYMBOLS.search(pattern)
+
+
+def in_words(pattern: str) -> str:
+    return _SYMBOLS.sub("...", pattern)
+
+
+def may_name(read: str, written: str) -> bool:
+    return _match(read, written) is not Match.NO
+
+
 @lru_cache(maxsize=1024)
-def _tidy(pattern: str) -> str:
+def tidy(pattern: str) -> str:
     return re.sub(r"\*+", "*", re.sub(r"/+", "/", re.sub(r"(?:^|(?<=/))\./", "", pattern))).rstrip("/")
 
 

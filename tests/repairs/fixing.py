@@ -13,6 +13,7 @@ from tests.fixture_cases import Case, all_cases
 
 SNAPSHOT = "fixed.diff"
 _MARK = re.compile(r" *# expect: RSM.*")
+_IN_PLACE = ("RSM503", "RSM505")
 _FIXABLE = {code for code, rule in all_rules().items() if rule.fix != "none"}
 
 
@@ -26,7 +27,7 @@ def codes_of(case: Case) -> set[str]:
 
 
 def options_for(case: Case) -> resumelint.Options:
-    ignore = () if "RSM503" in codes_of(case) else ("RSM503",)
+    ignore = tuple(code for code in _IN_PLACE if code not in codes_of(case))
     return resumelint.Options(strict=case.strict, ignore=ignore, no_cache=True, jobs=1, isolated=True)
 
 
@@ -61,5 +62,5 @@ def fix_script(folder: Path, script: str, *, strict: bool = False, **others: str
     """Write train.py and other modules, and repair them."""
     for name, text in {"train": script, **others}.items():
         (folder / f"{name}.py").write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
-    options = resumelint.Options(strict=strict, ignore=("RSM503",), no_cache=True, jobs=1, isolated=True)
+    options = resumelint.Options(strict=strict, ignore=_IN_PLACE, no_cache=True, jobs=1, isolated=True)
     return resumelint.fix(folder, options, unsafe=True)

@@ -19,7 +19,7 @@ def lint_case(case, folder):
 
 def _may_fire(code, case):
     # A script that resumes exactly has lost no random state.
-    return STRICT[code] == "non-atomic-overwrite" or (case.faulty and not case.strict)
+    return STRICT[code] in ("non-atomic-overwrite", "partial-checkpoint-chosen") or (case.faulty and not case.strict)
 
 
 def marks_of(finding, folder):

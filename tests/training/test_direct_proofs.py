@@ -7,6 +7,7 @@ import signal
 import pytest
 
 from tests.fixture_cases import FIXTURES, all_cases, load_case
+from tests.repairs.fixing import fix_case
 from tests.training.harness import run, unbroken_trace
 
 pytestmark = pytest.mark.training
@@ -46,14 +47,15 @@ for rank in "01":
 """
 
 
-def each_case_of(rule):
-    return pytest.mark.parametrize("case", all_cases(FIXTURES / rule), ids=lambda case: f"{case.kind}/{case.shape}")
+def each_case_of(*rules):
+    cases = [case for rule in rules for case in all_cases(FIXTURES / rule)]
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.id)
 
 
-def with_prelude(case, prelude, folder):
+def with_prelude(source, prelude, folder):
     """Copy a fixture to `folder`, with some code put before its script."""
-    shutil.copytree(case.folder, folder)
-    (folder / "train.py").write_text(prelude + case.script.read_text(encoding="utf-8"), encoding="utf-8")
+    shutil.copytree(source, folder)
+    (folder / "train.py").write_text(prelude + (source / "train.py").read_text(encoding="utf-8"), encoding="utf-8")
     return folder
 
 
@@ -75,27 +77,37 @@ def test_text_order_resumes_from_step_9(case, cwd):
     assert run(case.folder, cwd).trace == full[resumed_from:]
 
 
-@each_case_of("non-atomic-overwrite")
-def test_death_in_a_write_loses_the_only_checkpoint(case, cwd, tmp_path):
-    full = unbroken_trace(case.folder)
-    run(case.folder, cwd, stop_after=7)
+@each_case_of("non-atomic-overwrite", "partial-checkpoint-chosen")
+def test_death_in_a_write_leaves_nothing_that_loads(case, cwd, tmp_path):
+    die_in_a_write(case.folder, cwd, tmp_path, survives=not case.faulty)
+
+
+def die_in_a_write(folder, cwd, tmp_path, survives):
+    full = unbroken_trace(folder)
+    run(folder, cwd, stop_after=7)
     half = max(path.stat().st_size for path in cwd.rglob("*") if path.is_file()) // 2
-    dying = run(with_prelude(case, DIE_IN_A_WRITE.format(limit=half), tmp_path / "dying"), cwd)
+    dying = run(with_prelude(folder, DIE_IN_A_WRITE.format(limit=half), tmp_path / "dying"), cwd)
     assert dying.trace == full[6:7]
     assert dying.error.endswith(f"exit status {-signal.SIGXFSZ}")
 
-    resumed = run(case.folder, cwd)
-    if case.faulty:
+    resumed = run(folder, cwd)
+    if not survives:
         assert resumed.trace == ()
         assert "load(" in resumed.output
     else:
         assert (resumed.trace, resumed.error) == (full[6:], "")
 
 
+@pytest.mark.parametrize("shape", ["flat", "class", "files"])
+def test_a_checkpoint_that_is_written_aside_survives_a_death_in_a_write(shape, cwd, tmp_path):
+    case = load_case(FIXTURES / "partial-checkpoint-chosen/faulty" / shape)
+    die_in_a_write(fix_case(case, tmp_path).after, cwd, tmp_path, survives=True)
+
+
 @pytest.mark.parametrize("kind", ["faulty", "correct"])
 def test_litdata_0_2_68_redoes_all_inputs_for_local_output(kind, cwd, tmp_path):
     case = load_case(FIXTURES / "litdata-remote-checkpoint" / kind / "local-output")
-    stopped = run(with_prelude(case, AWAIT_PROGRESS_FILE, tmp_path / "waiting"), cwd, stop_after=4)
+    stopped = run(with_prelude(case.folder, AWAIT_PROGRESS_FILE, tmp_path / "waiting"), cwd, stop_after=4)
     assert (len(stopped.trace), stopped.error) == (4, "")
     assert (cwd / "output/dat.json").exists() == case.faulty
 
