@@ -8,7 +8,7 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import ModuleView, Statement
 from resumelint.findings import Fix
-from resumelint.repairs._syntax import called, given, mentions
+from resumelint.repairs._syntax import called, mentions
 from resumelint.repairs.non_atomic_overwrite import path_given, require_one_writer, write_aside
 from resumelint.run.background import jobs
 from resumelint.run.paths import file_name, may_name, tidy
@@ -64,15 +64,18 @@ def _fill_aside(run: Run, saves: list[Event], folder: Value, editor: Editor, asi
     name, statements = _filling(run, within, folder, editor)
     if any(each not in within and paths.own_folder(each) == paths.own_folder(first) for each in run.saves):
         editor.doubt("another save may write into the same folder, which is now replaced")
-    top, path = statements[0], editor.name_for("os", statements[0]) + ".path"
+    top = statements[0]
     other, remove = editor.fresh_name("unfinished", top), editor.name_for("shutil.rmtree", top)
     if not name:
         name, target = editor.fresh_name("folder", top), path_given(editor, first)
         editor.insert_before(top, f"{name} = {editor.code(target)}")
         editor.replace(target, other)
-    code = aside.format(path=path).replace("$", name)
-    if any(is_term(each, "/", "path") for each in run.timeline.values(folder)):
-        code = f"{editor.name_for('pathlib.Path', top)}({code})"
+    is_path = any(is_term(each, "/", "path") for each in run.timeline.values(folder))
+    if is_path and _ASIDE in aside:
+        code = f'{name}.parent / "{_ASIDE}"'
+    else:
+        code = aside.format(path=editor.name_for("os", top) + ".path").replace("$", name)
+        code = f"{editor.name_for('pathlib.Path', top)}({code})" if is_path else code
     editor.insert_before(top, f"{other} = {code}\n{remove}({other}, ignore_errors=True)")
     view = editor.view(top)
     for use in (use for statement in statements for use in mentions(view, name, statement)):

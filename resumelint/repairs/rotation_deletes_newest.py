@@ -9,7 +9,7 @@ from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs import latest_by_string_sort
-from resumelint.repairs._syntax import argument_code, can_repeat, given, guarded, indented
+from resumelint.repairs._syntax import argument_code, can_repeat, guarded, indented
 from resumelint.repairs.non_atomic_overwrite import path_given, write_aside
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind

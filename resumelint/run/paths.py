@@ -96,7 +96,9 @@ class Paths:
         """The pattern of the folder that it writes or writes into, where each checkpoint gets a new one."""
         pattern = tidy(self.patterns(save.path)[0])
         folder, _, rest = pattern.rpartition("*")
-        return f"{folder}*{rest.partition('/')[0]}" if "*" in pattern and ("/" in rest or "folder" in save.traits) else ""
+        return (
+            f"{folder}*{rest.partition('/')[0]}" if "*" in pattern and ("/" in rest or "folder" in save.traits) else ""
+        )
 
     @cached_property
     def listings(self) -> list[Value]:

@@ -97,15 +97,16 @@ def _misnamed(run: Run, load: Event, wanted: list[str], saves: list[Event]) -> S
         if (path := tested_path(atom.term.args[0]))
     )
     is_optional = not run.timeline.follows(run.loop.guard, load.guard)
-    for save in saves:
-        for name in _final_names(run, save):
-            (folder, _, own), (other, _, last) = name.rpartition("/"), wanted[0].rpartition("/")
-            is_near = folder == other or (own == last and folder.startswith("/") == other.startswith("/"))
-            if (is_near and (is_looked_for or is_asked or (is_optional and folder == other))) or (
-                is_asked and not is_literal(other)
-            ):
-                shown = (wanted[0], name) if own == last else (last, own)
-                return Stray(load, save, in_words(shown[0]), in_words(shown[1]))
+    other, _, last = wanted[0].rpartition("/")
+    names = [(save, name) for save in saves for name in _final_names(run, save)]
+    for save, name in names:
+        folder, _, own = name.rpartition("/")
+        if own == last:
+            is_comparable = "*" not in other and folder.startswith("/") == other.startswith("/")
+            if is_comparable and (is_looked_for or is_asked):
+                return Stray(load, save, in_words(wanted[0]), in_words(name))
+        elif (is_looked_for or is_optional) if folder == other else (is_asked and not is_literal(other)):
+            return Stray(load, save, last, in_words(own))
     return None
 
 

@@ -61,7 +61,9 @@ def _writes_in_view(run: Run, save: Event, load: Event) -> bool:
     if save not in run.checkpoints.sources(load.value or Value()) or not run.timeline.varies(save.path):
         return False
     renamed = {tidy(each) for move in run.timeline.events(Kind.RENAME) for each in paths.patterns(move.subject)}
-    if (paths.own_folder(save) or tidy(paths.patterns(save.path)[0])) in renamed or "*" in renamed:
+    own = tidy(paths.patterns(save.path)[0])
+    is_in_renamed = own.startswith(tuple(f"{each}/" for each in renamed))
+    if is_in_renamed or (paths.own_folder(save) or own) in renamed or "*" in renamed:
         return False
     if not any(may_name(a, b) for a in map(tidy, paths.patterns(load.path)) for b in _names(run, save)):
         return False  # it is only copied there
@@ -77,7 +79,7 @@ def _names(run: Run, save: Event) -> list[str]:
 
 def _is_examined(run: Run, loads: list[Event], saves: list[Event]) -> bool:
     """The resume looks at more than the names: for a marker, at the size or the content, or in unseen code."""
-    timeline, paths = run.timeline, run.checkpoints.paths
+    timeline = run.timeline
     listings = {part for load in loads for part in descendants(load.path or Value()) if is_term(part, "listing")}
     is_found, first = Reach(listings.__contains__), min(load.time for load in loads)
     for event in (each for each in timeline.events(Kind.CALL, Kind.LOAD, Kind.REMOVE) if each.time < first):

@@ -33,7 +33,7 @@ start = saved["step"]"""
 IN_FOLDER = LOAD.replace("(path)", '(os.path.join(path, "state.pt"))')
 GLOB = 'path = max(glob.glob(f"{out}/step-*.pt"), default=None)'
 FOLDERS = 'path = max(glob.glob(f"{out}/step-*"), default=None)'
-LISTDIR = 'names = [name for name in os.listdir(out) if %s]\npath = names and os.path.join(out, max(names))'
+LISTDIR = "names = [name for name in os.listdir(out) if %s]\npath = names and os.path.join(out, max(names))"
 NUMBERED = 'torch.save(state, f"{out}/step-{step:03d}.pt")'
 FILL = 'folder = os.path.join(out, f"step-{step:03d}")\nos.makedirs(folder)\ntorch.save(state, f"{folder}/state.pt")'
 LAST, EXISTS = 'torch.save(state, f"{out}/last.pt")', "os.path.exists(path)"
@@ -51,7 +51,8 @@ UNFINISHED = {
     "listdir": script(LISTDIR % 'name.endswith(".pt")', NUMBERED),
     "any name": script(LISTDIR % "name", NUMBERED),
     "number": script(
-        'n = max(int(re.findall("[0-9]+", p)[-1]) for p in glob.glob(f"{out}/step-*.pt"))\npath = f"{out}/step-{n:03d}.pt"',
+        'n = max(int(re.findall("[0-9]+", p)[-1]) for p in glob.glob(f"{out}/step-*.pt"))\n'
+        'path = f"{out}/step-{n:03d}.pt"',
         NUMBERED,
         EXISTS,
     ),
@@ -64,7 +65,9 @@ UNFINISHED = {
     ),
 }
 WHOLE = {
-    "renamed": script(FOLDERS, 'name = f"{out}/step-{step}"\ntorch.save(state, name + "~")\nos.rename(name + "~", name)'),
+    "renamed": script(
+        FOLDERS, 'name = f"{out}/step-{step}"\ntorch.save(state, name + "~")\nos.rename(name + "~", name)'
+    ),
     "renamed folder": script(FOLDERS, FILL + '\nos.rename(folder, f"{out}/step-{step}-done")', load=IN_FOLDER),
     "one renamed file": script(
         FOLDERS, FILL.replace("state.pt", "x") + '\nos.rename(f"{folder}/x", f"{folder}/state.pt")', load=IN_FOLDER
@@ -98,7 +101,9 @@ STRAY = {
 }
 FOUND = {
     "copied": script(LATEST, NUMBERED + '\nshutil.copy(f"{out}/step-{step:03d}.pt", f"{out}/latest.pt")', EXISTS),
-    "copied into the folder": script(LATEST, 'torch.save(state, "/tmp/latest.pt")\nshutil.copy("/tmp/latest.pt", out)', EXISTS),
+    "copied into the folder": script(
+        LATEST, 'torch.save(state, "/tmp/latest.pt")\nshutil.copy("/tmp/latest.pt", out)', EXISTS
+    ),
     "linked by a command": script(LATEST, LAST + '\nsubprocess.run(["ln", "-sf", "last.pt", path])', EXISTS),
     "linked unseen": script(LATEST, LAST + "\nacme.mark_newest(out)", EXISTS),
     "downloaded": script(LATEST + "\nacme.download(path)", LAST, EXISTS),
@@ -116,7 +121,9 @@ EARLY = {
     "previous": script(GLOB, f"if previous:\n    os.remove(previous)\n{NAMED}\nprevious = new"),
     "all": script(GLOB, 'for old in glob.glob(f"{out}/step-*.pt"):\n    os.remove(old)\n' + NUMBERED),
     "one before": script(GLOB, 'if step:\n    os.remove(f"{out}/step-{step - 1:03d}.pt")\n' + NUMBERED),
-    "itself": script('path = f"{out}/last.pt"', "if os.path.exists(path):\n    os.remove(path)\ntorch.save(state, path)"),
+    "itself": script(
+        'path = f"{out}/last.pt"', "if os.path.exists(path):\n    os.remove(path)\ntorch.save(state, path)"
+    ),
 }
 LATE = {
     "two before": script(GLOB, 'if step:\n    os.remove(f"{out}/step-{step - 2:03d}.pt")\n' + NUMBERED),
