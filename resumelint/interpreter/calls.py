@@ -7,6 +7,7 @@ from dataclasses import replace
 import libcst as cst
 
 from resumelint.interpreter import (
+    background,
     builtin_calls,
     containers,
     effects,
@@ -166,6 +167,7 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
     if isinstance(receiver, Choice):
         return vm.each(receiver, lambda option: call_method(vm, option, name, args))
     if isinstance(receiver, Carried):
+        background.may_wait(vm, receiver, name)
         return vm.term("method", receiver, vm.const(name), *args)
     if entry := lookups.registry_method(vm, receiver, name, args):
         return entry

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from resumelint.interpreter import assembly, calls, containers, expressions, iteration, objects, storage, trainers
+from resumelint.interpreter import (
+    assembly,
+    background,
+    calls,
+    containers,
+    expressions,
+    iteration,
+    objects,
+    storage,
+    trainers,
+)
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import CallModel, ClassModel
@@ -32,7 +42,8 @@ Effect = Callable[[Invocation], Value]
 
 
 def apply(vm: Machine, model: CallModel, receiver: Value | None, args: Arguments, name: str) -> Value:
-    return table()[model.effect](Invocation(vm, model, receiver, args, name))
+    call, effect = Invocation(vm, model, receiver, args, name), table()[model.effect]
+    return background.start(call, effect) if call.has("background") else effect(call)
 
 
 def _mark(kind: Kind) -> Effect:
@@ -150,6 +161,8 @@ def _deepcopy(call: Invocation) -> Value:
             objects.attribute_cell(copy, name).options = list(cell.options)
         return copy
 
+    if call.subject.tracked:
+        vm.emit(Kind.NOTE, value=call.subject, name="copied")
     return vm.each(call.subject, one)
 
 
@@ -210,6 +223,8 @@ def _launch(call: Invocation) -> Value:
     given = call.find("args") or containers.tuple_of(vm)
     items = containers.positions(vm, given)
     args = Arguments(items or [], spread=[] if items is not None else [given])
+    if isinstance(keywords_given := call.find("kwargs"), DictValue):
+        args.keywords = calls.keyword_arguments(vm, keywords_given).keywords
     if call.has("rank-first"):
         vm.emit(Kind.NOTE, name="several-processes")
         args.positional.insert(0, vm.rank)
@@ -302,6 +317,7 @@ def table() -> dict[str, Effect]:
         "count": lambda call: iteration.view(call.vm, "range", (), next(iter(call.args), call.vm.const(0))),
         "chain": lambda call: iteration.view(call.vm, "chain", tuple(call.args), eager=False),
         "launch": _launch,
+        "wait": background.wait,
         "handler": _handler,
         "join": _join,
         "partial": _partial,

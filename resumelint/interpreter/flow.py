@@ -8,6 +8,7 @@ import libcst as cst
 
 from resumelint.interpreter import (
     assignments,
+    background,
     by_name,
     calls,
     expressions,
@@ -226,7 +227,9 @@ def walk_with(vm: Machine, node: cst.With) -> None:
         if isinstance(manager, Suspended) and manager.interleave:
             generators.enter(vm, manager, inside)
         else:
+            entered = vm.guard
             inside(vm.each(manager, lambda option: _enter_context(vm, option)))
+            background.leave(vm, manager, entered)
 
     from_item(0)
     vm.modes = modes

@@ -25,7 +25,7 @@ EFFECTS = frozenset(
     """same same_each value show note capture restore save serialise write load load_into save_weights load_weights
     rename copy listing gather seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare
     register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
-    cycle count chain launch handler join partial fields operator build fork_rng remove mode
+    cycle count chain launch wait handler join partial fields operator build fork_rng remove mode
     config config_main config_members locate instantiate command_line
     keep_arguments release save_fit step_prepared""".split()  # noqa: SIM905
 )
@@ -109,6 +109,12 @@ class Models:
     @cached_property
     def _class_names(self) -> frozenset[str]:
         return frozenset(name.rpartition(".")[2] for name in self.classes)
+
+    @cached_property
+    def waiting_methods(self) -> frozenset[str]:
+        """The names of the methods that wait for work in the background."""
+        methods = (each for cls in self.classes.values() for each in cls.methods.items())
+        return frozenset(name for name, call in methods if call.effect == "wait")
 
     def libraries(self) -> set[str]:
         """The names under which a release may be asked for."""

@@ -20,10 +20,27 @@ classes:
       setstate: {effect: restore, params: [data]}
       random uniform gauss randint randrange choice choices sample: draw
       shuffle: {effect: draw, traits: [in-place]}
-  concurrent.futures.(ThreadPoolExecutor|ProcessPoolExecutor):
+  concurrent.futures.ProcessPoolExecutor:
     role: settings
     methods:
       submit: {effect: launch, params: [function], traits: [rest-follows]}
+  concurrent.futures.ThreadPoolExecutor:
+    role: settings
+    methods:
+      submit:
+        {effect: launch, params: [function], of: concurrent.futures.Future,
+         traits: [rest-follows, background, joined-at-exit, shares-memory]}
+      shutdown __exit__: wait
+  concurrent.futures.Future:
+    role: settings
+    methods:
+      result exception done: wait
+  # Python has no such class. It stands for a thread or a process whose function has been followed.
+  threading.LaunchedThread:
+    role: settings
+    methods:
+      start: value
+      join is_alive: wait
   argparse.Namespace types.SimpleNamespace:
     role: settings
     traits: [refused, namespace]
@@ -66,7 +83,11 @@ functions:
   builtins.print logging.(info|debug|warning|error) wandb.log mlflow.log_metric* loguru.logger.* tqdm.tqdm.write: show
   signal.signal: {effect: handler, params: [signalnum, handler], use: {function: handler}}
   atexit.register: {effect: handler, params: [function]}
-  threading.Thread multiprocessing.Process: {effect: launch, use: {function: target}}
+  threading.Thread:
+    {effect: launch, use: {function: target}, of: threading.LaunchedThread, traits: [background, joined-at-exit, shares-memory]}
+  multiprocessing.Process: {effect: launch, use: {function: target}, of: threading.LaunchedThread, traits: [background, joined-at-exit]}
+  threading.(Lock|RLock|Event|Condition|Semaphore|BoundedSemaphore|Barrier|enumerate|active_count): {effect: note, of: signalling}
+  queue.(Queue|SimpleQueue) multiprocessing.(Event|Queue|active_children): {effect: note, of: signalling}
   ray.remote: same
   random.seed: {effect: seed, params: [a], use: {seed: a}, of: rng.random}
   random.getstate: {effect: capture, of: rng.random}

@@ -186,7 +186,11 @@ functions:
   torch.load: {effect: load, params: [f, map_location], use: {path: f}, traits: [weights-only]}
   torch.hub.load_state_dict_from_url: {effect: load, params: [url], use: {path: url}}
   torch.(add_safe_globals|safe_globals): {effect: note, of: allow-list}
-  torch.distributed.checkpoint.(save|async_save|save_state_dict):
+  # It copies the state, and writes that in a thread pool.
+  torch.distributed.checkpoint.async_save:
+    {effect: save, params: [state_dict], use: {data: state_dict, path: checkpoint_id storage_writer},
+     of: concurrent.futures.Future, traits: [live, folder, per-rank, background, joined-at-exit]}
+  torch.distributed.checkpoint.(save|save_state_dict):
     {effect: save, params: [state_dict], use: {data: state_dict, path: checkpoint_id storage_writer}, traits: [live, folder, per-rank]}
   torch.distributed.checkpoint.(load|load_state_dict):
     {effect: load_into, params: [state_dict], use: {data: state_dict, path: checkpoint_id storage_reader}, traits: [template]}
@@ -246,6 +250,7 @@ functions:
 
   torch.distributed.get_rank: rank
   torch.distributed.init_process_group: {effect: note, of: several-processes}
+  torch.distributed.destroy_process_group: {effect: note, of: process-group-ends}
   torch.distributed.(all_gather_object|all_gather): {effect: gather, params: [into, data]}
   torch.distributed.gather_object: {effect: gather, params: [obj, object_gather_list], use: {data: obj, into: object_gather_list}}
   torch.multiprocessing.(spawn|start_processes): {effect: launch, params: [fn, args], use: {function: fn}, traits: [rank-first]}
