@@ -3,16 +3,18 @@ name: epoch-off-by-one
 severity: error
 strict: false
 fix: safe
-summary: The resume repeats a finished epoch or drops an unfinished one.
+summary: The resume repeats a finished epoch or step, or drops an unfinished one.
 finds: >-
   An epoch number that gains the wrong amount between the save, the load and the loop's range. A checkpoint at the end
-  of an epoch needs exactly one `+ 1`; one inside an epoch needs none.
+  of an epoch needs exactly one `+ 1`; one inside an epoch needs none. Likewise a step count, such as one that is saved
+  after the update and before it is raised.
 consequence: >-
-  With one too few, each resume trains the finished epoch again. With one too many, an epoch or the rest of one is
-  left out.
+  With one too few, each resume trains the finished epoch or step again, and a restored schedule runs one ahead of the
+  count. With one too many, a step, an epoch or the rest of one is left out.
 silent:
   - There is exactly one `+ 1`, whether at the save, at the load or in the range.
   - A checkpoint inside an epoch resumes in that same epoch.
+  - A count of steps across epochs decides neither the rate, nor the end of training, nor the place in the data.
 fix_notes: >-
   The fix adds or drops the `+ 1` where the number is read, so checkpoints from before the fix resume rightly too.
   There is none if the script's saves disagree on what the number means, or if a scheduler's `last_epoch` would go

@@ -1,7 +1,8 @@
-"""RSM402: a finished epoch runs again, or an unfinished one is dropped."""
+"""RSM402: a finished epoch or step runs again, or an unfinished one is dropped."""
 
 from resumelint.checks._hazards import Hazards, about
-from resumelint.run.lags import Lag, lags
+from resumelint.run.counters import Counter
+from resumelint.run.lags import Lag, is_gone_by, lags
 from resumelint.run.positions import finds_own_place
 from resumelint.run.run import Run
 
@@ -10,7 +11,7 @@ YIELDS_TO = ("RSM110",)
 
 def check(run: Run) -> Hazards:
     for counter in run.counters:
-        lag = next((each for each in lags(run, counter) if abs(each.turns) == 1 and _is_felt(run, each)), None)
+        lag = next((each for each in lags(run, counter) if abs(each.turns) == 1 and _is_felt(run, counter, each)), None)
         if lag and counter.restored_at:
             turn = "step" if any(update.loops[-1] is counter.loop for update in run.updates) else "epoch"
             related = [
@@ -22,7 +23,9 @@ def check(run: Run) -> Hazards:
             return
 
 
-def _is_felt(run: Run, lag: Lag) -> bool:
+def _is_felt(run: Run, counter: Counter, lag: Lag) -> bool:
+    if counter.loop is not run.loop:
+        return is_gone_by(run, counter)
     for loader in (each for each in run.loaders if each.epoch_loop):
         if loader.is_mid_epoch(lag.save):
             # Without a position, the rest of the epoch is lost or repeated either way, which RSM102 reports.

@@ -26,7 +26,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if not holding <= off:
         raise NoFixError(f"the script's saves disagree on whether `{counter.name}` is finished when it is saved")
     _require_schedules_in_step(run, counter)
-    read, loop = _read(run, editor, counter, lag), statement_at(editor, counter.loop.place)
+    read, loop = _read(run, editor, counter, lag), statement_at(editor, run.loop.place)
     if load := _load_named_by(run, editor, read, counter):
         _shift_after(editor, read, load, -lag.turns)
     else:

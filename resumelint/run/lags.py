@@ -6,10 +6,11 @@ from resumelint.run.arithmetic import sums
 from resumelint.run.counters import Counter
 from resumelint.run.paths import Match
 from resumelint.run.progress import reads_file
+from resumelint.run.restarts import STOPPING
 from resumelint.run.run import Run
-from resumelint.trace.events import Entry, Event
+from resumelint.trace.events import Entry, Event, Kind, Loop
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Value, constant, descendants, is_term
+from resumelint.trace.values import Carried, Turn, Value, constant, descendants, is_term
 
 _TEXT = ("concat", "format", "path", "/")
 
@@ -23,18 +24,20 @@ class Lag:
 
 
 def lags(run: Run, counter: Counter) -> list[Lag]:
-    """One for each save whose arithmetic is plain. Only a counter of the training loop's own turns has any."""
-    if counter.role != "counter" or counter.loop is not run.loop or not _counts_every_turn(run, counter):
+    """One for each save whose arithmetic is plain. Only a counter of the loop's turns, or of the steps, has any."""
+    if counter.role != "counter" or not (counter.loop is run.loop or _is_step_of_run(run, counter)):
+        return []
+    if not _counts_every_turn(run, counter):
         return []
     by_save: dict[Event, list[Lag]] = {}
     for guard, start in sums(run.timeline, counter.initial, run.resuming):
         if not start.terms:
             continue
-        written = _written_as(run, start.single) if start.single else None
+        written = written_as(run, start.single) if start.single else None
         if written is None or _depends_on_content(run, guard):
             return []
         for save, entry in written:
-            expected = _turns_done(run, save)
+            expected = turns_done(run, counter.loop, save)
             if expected is None or save not in run.resume_saves:
                 continue
             for _, saved in sums(run.timeline, entry.value, entry.guard):
@@ -45,7 +48,13 @@ def lags(run: Run, counter: Counter) -> list[Lag]:
     return [min(found, key=lambda lag: abs(lag.turns)) for found in by_save.values()]
 
 
-def _written_as(run: Run, number: Value) -> list[tuple[Event, Entry]] | None:
+def is_gone_by(run: Run, counter: Counter) -> bool:
+    """The rate, the end of training or the place in the data follows from it, and not only a log or a file's name."""
+    skipped = [each for loader in run.loaders for skip in loader.skips for each in run.checkpoints.origins(skip.amount)]
+    return counter.uses.steers in ("the learning rate", STOPPING) or any(each in skipped for each in counter.origins)
+
+
+def written_as(run: Run, number: Value) -> list[tuple[Event, Entry]] | None:
     """Where a restored number was saved: under a key, or in the checkpoint's name. None if that is not known."""
     origin = run.checkpoints.origin(number)
     if origin and origin.keys:
@@ -66,10 +75,25 @@ def _written_as(run: Run, number: Value) -> list[tuple[Event, Entry]] | None:
     return found
 
 
+def _is_step_of_run(run: Run, counter: Counter) -> bool:
+    """It counts on through the epochs in the loop that updates, and is no part of a schedule or an average."""
+    if run.managed or counter.cell is None or not any(each.loops[-1] is counter.loop for each in run.updates):
+        return False
+    parts = [state.value for state in run.with_role("scheduler", "ema", "optimizer")]
+    return counter.cell.owner not in parts and list(filter(run.inside, counter.cell.writes)) == counter.changes
+
+
 def _counts_every_turn(run: Run, counter: Counter) -> bool:
+    """Under gradient accumulation it may count only those in which the optimizer steps, if no other has a save."""
     timeline = run.timeline
+    steps = [each for each in run.updates if each.kind is Kind.STEP and each.loops[-1] is counter.loop]
+    saves = [save for save in run.resume_saves if counter.loop in save.loops]
     return len(counter.changes) <= 1 and all(
-        any(timeline.follows(update.guard, change.guard) for update in run.updates[:1])
+        any(
+            all(timeline.follows(event.guard, change.guard) for event in events)
+            for events in (run.updates[:1], steps and saves and [*steps, *saves])
+            if events
+        )
         and 1 in map(constant, change.value.parts() if change.value else ())
         for change in counter.changes
     )
@@ -86,13 +110,13 @@ def _depends_on_content(run: Run, guard: Guard) -> bool:
     )
 
 
-def _turns_done(run: Run, save: Event) -> int | None:
-    """1 if this turn's training is over at the save, 0 if it is not, None if that varies."""
+def turns_done(run: Run, loop: Loop, save: Event) -> int | None:
+    """1 if the training of the loop's latest turn is over at the save, 0 if it is not, None if that varies."""
     if cut_short := run.cut_short_at(save):
-        return 0 if any(run.trains_in(loop) and loop is not run.loop for loop in cut_short) else None
-    if run.loop not in save.loops:
-        return None
-    if any(run.trains_in(loop) for loop in save.loops[save.loops.index(run.loop) + 1 :]):
+        return 0 if any(run.trains_in(each) and loop in each.outer for each in cut_short) else None
+    if loop not in save.loops:
+        return 1 if run.loop in save.loops and save.time >= loop.end else None
+    if any(run.trains_in(each) for each in save.loops[save.loops.index(loop) + 1 :]):
         return None if any(loader.is_on_last_batch(save) for loader in run.loaders) else 0
     # A turn that only evaluates has no training to be before or after.
     times = [update.time for update in run.updates if run.timeline.possible(update.guard, save.guard)]
@@ -101,10 +125,10 @@ def _turns_done(run: Run, save: Event) -> int | None:
 
 def _ahead_of(run: Run, counter: Counter, saved: Value | None) -> int | None:
     """By how much a value that goes in step with the counter is greater."""
-    if saved is counter.symbol:
+    if isinstance(saved, Turn | Carried) and saved in counter.symbols and saved.loop is counter.loop:
         return 0
     other = next((each for each in run.counters if each.symbol is saved and each.loop is run.loop), None)
-    if other is None or not _counts_every_turn(run, other):
+    if other is None or counter.loop is not run.loop or not _counts_every_turn(run, other):
         return None
     starts = sums(run.timeline, other.initial, run.resuming)
     gaps = {a.plus(b, -1) for guard, a in starts for _, b in sums(run.timeline, counter.initial, guard)}
