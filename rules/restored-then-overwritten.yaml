@@ -6,13 +6,15 @@ fix: none
 summary: Restored state is rebuilt or reset before it is used.
 finds: >-
   An object or value that is restored and then built again, initialised or assigned before training uses it. Loading
-  other weights over it counts, and so does replacing a restored stream with the result of its `map`.
+  other weights over it counts, and so does replacing a restored stream with the result of its `map`. So does a
+  value from the options or a config: in a counter, a best score, or the rate of an optimizer that is on a schedule.
 consequence: >-
   The restore has no effect: training goes on with a new optimizer, fresh weights or a counter at its start. Nothing
   is raised.
 silent:
   - A flag asks for the reset.
   - The new value is computed from the restored progress.
+  - Training never changes the rate, works it out again before the first update, or starts its schedule anew.
 evidence: run
 sources:
   - title: A restored patience counter is reset when training starts (Lightning-AI/pytorch-lightning)
@@ -76,3 +78,7 @@ messages:
   default:
     text: This overwrites `{name}` after it was restored, so a resume loses what was loaded
     help: Do this before the load, or only when not resuming.
+  rate:
+    text: This writes the configured rate over the one restored into `{name}`, so a resume undoes what the schedule has
+      done to it
+    help: Do this before the load, or only under an option that asks for a new rate.

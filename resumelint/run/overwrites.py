@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from resumelint.run.context import may_follow
+from resumelint.run.checkpoints import is_text
+from resumelint.run.context import building, may_follow
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run
+from resumelint.run.statefulness import from_current_rate, is_fixed, is_memoryless, option_stores, schedulers_of
 from resumelint.run.states import State, sources
 from resumelint.trace.events import Event, Kind, Place
-from resumelint.trace.values import Choice, Const, Object, Reach, Value, is_term
+from resumelint.trace.values import Choice, Loaded, Object, Reach, Value, descendants, is_term
 
 
 class Overwrite(NamedTuple):
@@ -89,11 +91,51 @@ def _transformed(run: Run, stream: State) -> Iterator[Overwrite]:
             yield Overwrite(restore, note.place)
 
 
+def _is_configured(run: Run, write: Event, first: Value | None) -> bool:
+    """Constants, options and config files alone decide its value, or it is the one that a first run starts from."""
+    timeline, checkpoints = run.timeline, run.checkpoints
+
+    def is_open(part: Value) -> bool:
+        if isinstance(part, Loaded):
+            return part in run.loaded or not is_text(part.event) or checkpoints.is_own(part)
+        return part in run.states or run.unseen.gives(part) or is_term(part, "method") or timeline.varies(part)
+
+    values = timeline.values(write.value, timeline.all(write.guard, run.resuming))
+    return bool(values) and not any(
+        run.progress(value) or (value is not first and any(map(is_open, descendants(value)))) for value in values
+    )
+
+
+def rate_reset(run: Run, optimizer: State) -> Overwrite | None:
+    """The configured rate is written over one that training has moved, and the next update goes by it."""
+    steps = [step for step in optimizer.active if step.kind is Kind.STEP]
+    if not (optimizer.restores and steps):
+        return None
+    restore, stores = optimizer.restores[-1], option_stores(run, optimizer, "lr")
+    earlier = [store for store in stores if run.before(store)]
+    if not earlier or not _always(run, restore, reset := earlier[-1]):
+        return None
+    if not _is_configured(run, reset, optimizer.argument("lr")):
+        return None
+    schedulers = schedulers_of(run, optimizer)
+    if any(not each.model or not (each.restores or is_memoryless(run, each)) for each in schedulers):
+        return None  # a schedule that starts over, or whose class is not known, may well need its first rate
+    rates = [store for store in run.timeline.events(Kind.STORE) if store.name == "lr"]
+    setting = [store for store in rates if not from_current_rate(store.value)]
+    setting += [event for each in schedulers for event in run.timeline.about(each.value, Kind.STEP)]
+    setting += filter(None, map(building, schedulers))
+    if any(reset.time < event.time < steps[0].time for event in setting):
+        return None
+    by_hand = (from_current_rate(each.value) or run.timeline.varies(each.value) for each in stores if run.inside(each))
+    is_moved = any(by_hand) or any(each.active and not is_fixed(run, each) for each in schedulers)
+    return Overwrite(restore, reset.place) if is_moved else None
+
+
 def reset_of(run: Run, counter: Counter) -> Overwrite | None:
-    """The variable that it starts from is restored, and then set to a constant."""
+    """The variable that it starts from is restored, and then set to a constant or from the options."""
     for cell in () if counter.restored else counter.start_cells:
         writes = [write for write in cell.writes if run.before(write) and run.timeline.possible(write.guard)]
         loaded = [write for write in writes if run.restores_into(write.value)]
-        if loaded and isinstance(writes[-1].value, Const) and _always(run, loaded[-1], writes[-1]):
+        if loaded and _always(run, loaded[-1], writes[-1]) and _is_configured(run, writes[-1], writes[0].value):
             return Overwrite(loaded[-1], writes[-1].place)
     return None

@@ -21,8 +21,8 @@ def optimizer_has_moments(run: Run, optimizer: State) -> Guard:
     given = [optimizer.argument("params") or Value(), *(group for args in added for group in args or ())]
     groups = [each for value in given for each in contents(value) if isinstance(each, DictValue)]
     momenta = [value for each in groups if "momentum" in each.entries for _, value in each.entries["momentum"].options]
-    stored = [store.value for store in _stores(run, optimizer, "momentum")]
-    cycles = [each.built_guard for each in _schedulers_of(run, optimizer) if any_member(run, each, "sets-momentum")]
+    stored = [store.value for store in option_stores(run, optimizer, "momentum")]
+    cycles = [each.built_guard for each in schedulers_of(run, optimizer) if any_member(run, each, "sets-momentum")]
     return run.logic.any([*map(run.timeline.true, [optimizer.argument("momentum"), *momenta, *stored]), *cycles])
 
 
@@ -32,25 +32,35 @@ def _holds_rate(run: Run, optimizer: State) -> Guard:
     steps = [step for step in optimizer.active if step.kind is Kind.STEP]
     if not steps or run.checkpoints.origins(rate) or run.progress(rate):
         return NEVER
-    current = Reach(lambda value: isinstance(value, Term) and value.op == "item" and constant(value.args[1]) == "lr")
     stores = [store for store in run.timeline.events(Kind.STORE) if store.name == "lr"]
-    if any(store.time < steps[0].time and (run.before(store) or not current(store.value)) for store in stores):
+    if any(
+        store.time < steps[0].time and (run.before(store) or not from_current_rate(store.value)) for store in stores
+    ):
         return NEVER
-    changes = [store.guard for store in _stores(run, optimizer, "lr") if run.inside(store) and current(store.value)]
-    for scheduler in _schedulers_of(run, optimizer):
+    changes = [
+        store.guard
+        for store in option_stores(run, optimizer, "lr")
+        if run.inside(store) and from_current_rate(store.value)
+    ]
+    for scheduler in schedulers_of(run, optimizer):
         anew = scheduler.has("sets-rate") and any(step.time < steps[0].time for step in scheduler.active)
-        if not (anew or _is_fixed(run, scheduler) or is_moved_on(run, scheduler)):
+        if not (anew or is_fixed(run, scheduler) or is_moved_on(run, scheduler)):
             changes += [step.guard for step in scheduler.active]
     return run.logic.any(changes)
 
 
-def _stores(run: Run, optimizer: State, option: str) -> list[Event]:
+def from_current_rate(value: Value | None) -> bool:
+    """As `group["lr"] * 0.5`."""
+    return Reach(lambda part: isinstance(part, Term) and part.op == "item" and constant(part.args[1]) == "lr")(value)
+
+
+def option_stores(run: Run, optimizer: State, option: str) -> list[Event]:
     """Where an option of one of its parameter groups is written."""
     stores = (store for store in run.timeline.events(Kind.STORE) if store.name == option)
     return [store for store in stores if optimizer.value in sources(store.subject or Value())]
 
 
-def _schedulers_of(run: Run, optimizer: State) -> list[State]:
+def schedulers_of(run: Run, optimizer: State) -> list[State]:
     return [each for each in run.with_role("scheduler") if optimizer in optimizers_of(run, each)]
 
 
@@ -69,13 +79,13 @@ def any_member(run: Run, scheduler: State, trait: str) -> bool:
     return any(each.has(trait) for each in _members(run, scheduler))
 
 
-def _is_fixed(run: Run, scheduler: State) -> bool:
+def is_fixed(run: Run, scheduler: State) -> bool:
     return all(each.has("fixed-rate") for each in _members(run, scheduler))
 
 
 def is_memoryless(run: Run, scheduler: State) -> bool:
     """It changes the rate, but the next rate follows from the optimizer's alone."""
-    return not _is_fixed(run, scheduler) and all(
+    return not is_fixed(run, scheduler) and all(
         each.has("memoryless")
         or each.has("fixed-rate")
         or (each.has("memoryless-at-step-size-one") and constant(each.argument("step_size")) == 1)
@@ -89,7 +99,7 @@ def scaler_has_state(run: Run, scaler: State) -> Guard:
 
 def scheduler_has_state(run: Run, scheduler: State) -> Guard:
     """It would start over: nothing moves it to the restored step, and its rate does not live in the optimizer."""
-    spared = (is_moved_on, _is_fixed, is_memoryless, _is_over_by_first_save)
+    spared = (is_moved_on, is_fixed, is_memoryless, _is_over_by_first_save)
     return NEVER if any(reason(run, scheduler) for reason in spared) else ALWAYS
 
 
