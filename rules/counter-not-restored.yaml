@@ -5,9 +5,9 @@ strict: false
 fix: safe
 summary: The epoch or step counter starts over.
 finds: >-
-  An epoch or step counter that steers training and is not restored. Also a counter in the state given to
-  `Fabric.load` that is not read back, or not refreshed before the save. A step counter that is only logged is a
-  warning.
+  An epoch or step counter that steers training and is not restored, or whose restored value lands in a function's
+  local of the same name. Also a counter in the state given to `Fabric.load` that is not read back, or not refreshed
+  before the save. A step counter that is only logged is a warning.
 consequence: >-
   The run does its whole count of epochs or steps again on top of the restored weights. Rates and seeds that come from
   the counter start over, and numbered checkpoints overwrite earlier ones.
@@ -18,6 +18,7 @@ silent:
 fix_notes: >-
   Starts the counter from the checkpoint, and saves it first if the checkpoint lacks it; beside a folder of
   accelerate's or bare weights, it goes into a side file (`extra_state.pt`, or the checkpoint's name with `.extra`).
+  A value that lands in a local gets a `global` or `nonlocal`, or is copied into the attribute.
   It is unsafe where code that is not in sight writes the checkpoint. There is no fix where the counter cannot be
   brought from the load to the loop, as through a frozen config.
 evidence: run
@@ -82,6 +83,10 @@ messages:
   unread:
     text: '`{name}` is saved but never read back, so it starts over after a resume'
     help: Set it from its entry, where the rest of the checkpoint is restored.
+  local:
+    text: The restored `{variable}` is a local of this function, which the loop never sees, so `{name}` starts over after a
+      resume
+    help: Assign the variable that the loop starts from, with `global`, `nonlocal` or `self.`, or return the value.
   steers:
     text: '`{name}` starts over after a resume, and it decides {purpose}'
     help: Save it and restore it, or derive it from a restored counter.

@@ -23,7 +23,11 @@ def check(run: Run) -> Hazards:
             save, entry = stale
             yield about(counter, save.place, "stale", [(entry.place, "the entry is set only here")], detail=stale)
         elif restart := restarts.on_resume(run, counter):
-            if restarts.matters(run, counter):
+            if restart is Restart.WHOLE and (local := restarts.shadowed_restore(run, counter)):
+                related = [(counter.loop.place, "the loop goes by another variable")]
+                hazard = about(counter, local.place, "local", related, detail=local, variable=local.place.code)
+                yield hazard if restarts.matters(run, counter) else replace(hazard, severity="warning")
+            elif restarts.matters(run, counter):
                 sets_length = counter.cell is None and not restarts.is_endless(run, counter)
                 steers = restart is Restart.WHOLE and not sets_length and counter.uses.steers
                 variant = "steers" if steers else "shown" if restarts.is_outranked(run, counter) else _VARIANTS[restart]

@@ -17,6 +17,7 @@ from resumelint.repairs._naming import cell_expression, cell_reference, code_for
 from resumelint.repairs._other_uses import may_run_empty, require_any_start
 from resumelint.repairs._returning import carry
 from resumelint.repairs._saving import Site
+from resumelint.repairs._shadows import reach_start
 from resumelint.repairs._sites import Spot, range_start, statement_at
 from resumelint.repairs._store import Stored
 from resumelint.repairs._syntax import item_code, mentions, plain_name, plus
@@ -47,6 +48,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         require_any_start(editor, loop, counter.name)
         if counter.loop is run.loop:
             may_run_empty(editor, loop)
+    if hazard.variant == "local" and reach_start(run, cast(Counter, hazard.subject), hazard.detail, editor):
+        return editor.fix(f"Let the restored `{hazard.fields['variable']}` reach the loop")
     stored = _stored(run, counter, editor)
     writes = (write for cell in counter.start_cells for write in cell.writes if run.before(write))
     if not stored.is_awaited and any(not run.timeline.possible(w.guard) and asks_for_a_key(run, w) for w in writes):

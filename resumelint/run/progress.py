@@ -106,6 +106,7 @@ def _is_setting(value: Value) -> bool:
     *_, root = owners(value)
     return (
         is_term(value, "attr", "item")
+        and not any(is_term(part, "slice") for part in value.parts())
         and not isinstance(root, Term)
         and not any(
             is_term(each, "method", "element") or (isinstance(each, Object) and each.opaque and each is not root)

@@ -7,6 +7,7 @@ from resumelint.run.context import entries_behind
 from resumelint.run.counters import Counter
 from resumelint.run.paths import Match
 from resumelint.run.run import Run
+from resumelint.run.shadows import shadowing_writes
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.values import Const, Loaded, Reach, Snapshot, Value, constant, descendants, is_term
@@ -43,6 +44,12 @@ def has_unset_start(counter: Counter) -> bool:
     """It is the variable of `range(first, n)`, and `first` is a variable that only ever holds a constant."""
     cells = counter.start_cells if counter.cell is None and isinstance(counter.initial, Const) else []
     return any(cell.writes and all(write.value is counter.initial for write in cell.writes) for cell in cells)
+
+
+def shadowed_restore(run: Run, counter: Counter) -> Event | None:
+    """Where its restored start is put into a function's own variable of the same name."""
+    writes = (write for cell in counter.start_cells for write in shadowing_writes(run, cell))
+    return max(writes, key=lambda write: write.time, default=None)
 
 
 def is_saved_by_hook(run: Run, counter: Counter) -> bool:

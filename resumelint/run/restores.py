@@ -7,6 +7,7 @@ from resumelint.run.checkpoints import is_text
 from resumelint.run.paths import Match
 from resumelint.run.progress import is_cut_from_text, name_parts
 from resumelint.run.rehearsals import carried_states
+from resumelint.run.shadows import shadowing_writes
 from resumelint.run.states import contents, sources
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
@@ -203,7 +204,7 @@ def _names_start(run: Training, root: Value, restore: Event, starts: list[tuple[
 
 
 def parsed_starts(run: Training) -> list[tuple[Event, Value]]:
-    """The numbers that are cut out of a text and that the loop counts on from, each with its assignment."""
+    """The numbers that are cut out of a text and that the loop is to count on from, each with its assignment."""
     timeline, found = run.timeline, dict[Value, Event]()
 
     def is_other_matter(value: Value) -> bool:
@@ -221,7 +222,9 @@ def parsed_starts(run: Training) -> list[tuple[Event, Value]]:
     ones = [each for each in carried if any(1 in map(constant, (u.value or Value()).parts()) for u in each.updates)]
     names = [part for save in filter(run.inside, run.saves) for part in name_parts(save.path)]
     offsets = [part for part in names if is_term(part, "+") and timeline.varies(part)]
-    counts = [run.loop.turn, *ones, *offsets]
+    cells = [*run.loop.header_cells, *(each.cell for each in ones)]
+    meant = [write.value for cell in cells for write in shadowing_writes(run, cell)]
+    counts = [run.loop.turn, *ones, *offsets, *meant]
     return [
         (write, each) for each, write in found.items() if any(map(Reach({each}.__contains__, is_other_matter), counts))
     ]
