@@ -43,6 +43,10 @@ def miscount(run: Run, loader: Loader) -> Miscount | None:
     return found[0] if len({each and each.fault for each in found}) == 1 else None
 
 
+def _is_against_zero(test: Term) -> bool:
+    return all(constant(arg) == 0 for arg in test.args[:-1])
+
+
 class _Tally:
     """Holds what is skipped against what was saved. Both are taken in the first turn, where a count is its start."""
 
@@ -112,7 +116,7 @@ class _Tally:
     def _counted_down(self, test: Atom) -> Sums:
         """`if left > 0: left -= 1; continue`."""
         amount, args, guard = self.skip.amount, test.term.args, self.skip.guard
-        is_plain = args[-1] is amount and all(constant(arg) == 0 for arg in args[:-1])
+        is_plain = args[-1] is amount and _is_against_zero(test.term)
         if is_plain and self._step_of(amount, guard) == -1 and self.timeline.follows(guard, test.holds):
             return self._at_first(amount, guard)
         return []
@@ -191,12 +195,20 @@ class _Tally:
         index = indexes.pop() if len(indexes) == 1 else None
         if index is None or (done := turns_done(self.run, index.loop, save)) is None:
             return None
-        # What a first run skips as well may or may not be in the number.
-        if index is not self._tested and any(not count.terms and count.offset > 0 for _, count in self.skipped):
-            return None
+        if index is not self._tested and self._skips_in_first_run():
+            return None  # those batches may or may not be in the number
         firsts = [total for _, total in self._at_first(entry.value, entry.guard)]
         starts = {total.offset for total in firsts if all(self._is_whole_epochs(term) for term, _ in total.terms)}
         return starts.pop() - done if len(starts) == 1 else None
+
+    def _skips_in_first_run(self) -> bool:
+        """As `done + 1` does, unless it stands under `if done:`."""
+        skip, timeline = self.skip, self.timeline
+        parts = {term for _, total in sums(timeline, skip.amount, skip.guard) for term, _ in total.terms}
+        tests = (atom.term for atom in timeline.tests(skip.guard) if timeline.follows(skip.guard, atom.holds))
+        if any(is_term(test, "true", "<") and test.args[-1] in parts and _is_against_zero(test) for test in tests):
+            return False
+        return any(not count.terms and count.offset > 0 for _, count in self.skipped)
 
     def _is_counters_fault(self, entry: Entry) -> bool:
         return any(lag.entry is entry and lag.turns for each in self.run.counters for lag in lags(self.run, each))
