@@ -16,6 +16,7 @@ FAMILIES = {
     "RSM4": "Progress",
     "RSM5": "Checkpoint files",
     "RSM6": "Library behaviour",
+    "RSM7": "The resume path",
     "RSM9": "resumelint's own",
 }
 INTRODUCTION = """# Rules

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.interpreter import cells, containers, expressions, hints, names, objects
+from resumelint.interpreter import cells, containers, expressions, hints, mentions, names, objects
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Kind, Place
 from resumelint.trace.values import (
@@ -70,6 +70,7 @@ def _name_objects(vm: Machine, value: Value, place: Place) -> None:
 
 
 def _unpack(vm: Machine, target: cst.Tuple | cst.List, value: Value) -> None:
+    mentions.unpacking(vm, target, value)
     after_star = False
     for index, element in enumerate(target.elements):
         if isinstance(element, cst.StarredElement):
@@ -138,8 +139,10 @@ def walk_augmented(vm: Machine, node: cst.AugAssign) -> None:
     target = node.target
     if isinstance(target, cst.Name):
         old = names.lookup(vm, target.value, changing=True)
+        mentions.variable(vm, target)
     elif isinstance(target, cst.Attribute):
-        old = objects.get_attribute(vm, expressions.evaluate(vm, target.value), target.attr.value, changing=True)
+        owner = mentions.attribute(vm, target, expressions.evaluate(vm, target.value))
+        old = objects.get_attribute(vm, owner, target.attr.value, changing=True)
     elif isinstance(target, cst.Subscript):
         base, key = expressions.evaluate(vm, target.value), expressions.subscript_key(vm, target)
         old = containers.get_item(vm, base, key, changing=True)

@@ -15,6 +15,7 @@ from resumelint.interpreter import (
     functions,
     iteration,
     lookups,
+    mentions,
     names,
     objects,
     relevance,
@@ -59,8 +60,9 @@ def call_node(vm: Machine, node: cst.Call) -> Value:
     args = _arguments(vm, node)
     vm.place = vm.place.at(node)
     if type(func) is cst.Attribute:
-        return call_method(vm, target, func.attr.value, args)
-    return call(vm, target, args)
+        mentions.attribute(vm, func, target, args)
+        return mentions.returned(vm, args, call_method(vm, target, func.attr.value, args))
+    return mentions.returned(vm, args, call(vm, target, args))
 
 
 def _arguments(vm: Machine, node: cst.Call) -> Arguments:

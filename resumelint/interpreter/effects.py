@@ -120,7 +120,8 @@ def _show(call: Invocation) -> Value:
 
 
 def _note(call: Invocation) -> Value:
-    call.vm.emit(Kind.NOTE, name=call.model.of[0], given=call.given, args=call.args, traits=call.model.traits)
+    subject = call.receiver if call.model.use.get("subject") == "self" else None
+    call.vm.emit(Kind.NOTE, subject, name=call.model.of[0], given=call.given, args=call.args, traits=call.model.traits)
     return call.result()
 
 

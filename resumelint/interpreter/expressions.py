@@ -9,7 +9,7 @@ from typing import Any
 
 import libcst as cst
 
-from resumelint.interpreter import assignments, calls, containers, iteration, names, objects
+from resumelint.interpreter import assignments, calls, containers, iteration, mentions, names, objects
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Frame
 from resumelint.trace.truth import contains, truth
@@ -51,7 +51,15 @@ def evaluate(vm: Machine, node: cst.CSTNode) -> Value:
 
 
 def _name(vm: Machine, node: cst.Name) -> Value:
-    return vm.const(_KEYWORDS[node.value]) if node.value in _KEYWORDS else names.lookup(vm, node.value)
+    if node.value in _KEYWORDS:
+        return vm.const(_KEYWORDS[node.value])
+    value = names.lookup(vm, node.value)
+    mentions.variable(vm, node)
+    return value
+
+
+def _attribute(vm: Machine, node: cst.Attribute) -> Value:
+    return objects.get_attribute(vm, mentions.attribute(vm, node, evaluate(vm, node.value)), node.attr.value)
 
 
 def _number(vm: Machine, node: cst.Integer | cst.Float) -> Value:
@@ -292,7 +300,7 @@ def _yield(vm: Machine, node: cst.Yield) -> Value:
 
 _HANDLERS: dict[type, Callable[[Machine, Any], Value]] = {
     cst.Name: _name,
-    cst.Attribute: lambda vm, node: objects.get_attribute(vm, evaluate(vm, node.value), node.attr.value),
+    cst.Attribute: _attribute,
     cst.Call: lambda vm, node: calls.call_node(vm, node),
     cst.Subscript: _subscript,
     cst.Integer: _number,

@@ -20,6 +20,7 @@ def freeze(vm: Machine) -> Trace:
         loops=tuple(vm.record.loops),
         passes=tuple(vm.record.passes),
         carried=tuple(vm.record.carried),
+        mentions=vm.record.mentions,
         atoms=tuple(vm.atoms),
         terms=MappingProxyType({op: tuple(terms) for op, terms in vm.terms.items()}),
         assumed=vm.record.assumed,

@@ -18,6 +18,7 @@ from resumelint.interpreter import (
     generators,
     hints,
     in_vain,
+    mentions,
     names,
     relevance,
     statements,
@@ -42,6 +43,7 @@ def key_of(path: Path, name: str) -> str:
 def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
     if wrapper := _wrapper(vm, function):
         return calls.call(vm, wrapper, args)
+    mentions.call(vm, function, args)
     node = function.node
     recursive = node in vm.stack and not _dispatches_again(vm, function, args)
     if recursive and not relevance.leads_to(vm, function, function.owner, _KEEPS):

@@ -20,6 +20,7 @@ from resumelint.source.workspace import Workspace
 from resumelint.trace.algebra import Algebra
 from resumelint.trace.events import Configured, Event, Frame, Kind, Loop, Pass, Place
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
+from resumelint.trace.mentions import Mentions
 from resumelint.trace.values import (
     Arguments,
     Carried,
@@ -61,6 +62,7 @@ class Record:
     loops: list[Loop] = field(default_factory=list)
     carried: list[Carried] = field(default_factory=list)
     passes: list[Pass] = field(default_factory=list)
+    mentions: Mentions = field(default_factory=Mentions)
     assumed: Guard = ALWAYS
     names: dict[Value, Place] = field(default_factory=dict)
     places: dict[Value, Place] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import sys
 from collections.abc import Collection, Mapping
@@ -58,6 +59,14 @@ class ClassModel:
     """For a parameter and its value, the traits that an instance has in place of `traits`."""
 
 
+@dataclass(frozen=True)
+class Interface:
+    members: frozenset[str]
+    """Every public method that an instance may have."""
+    signatures: Mapping[str, str]
+    """The parameters of some of them, as Python writes them."""
+
+
 @dataclass
 class Models:
     """All library knowledge. A name may hold `*`; an exact name wins, then the longest pattern."""
@@ -66,6 +75,7 @@ class Models:
     functions: dict[str, CallModel] = field(default_factory=dict)
     methods: dict[str, CallModel] = field(default_factory=dict)
     """Methods that mean the same on any object."""
+    interfaces: dict[str, Interface] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
     harmless: set[str] = field(default_factory=lambda: set(sys.stdlib_module_names))
     """Packages whose unmodelled calls never save or restore what they are given."""
@@ -102,6 +112,10 @@ class Models:
     def _patterns(self) -> list[tuple[str, str]]:
         """Each with its plain beginning, which spares most of them from being compiled."""
         return [(re.split(r"[*?[]", key)[0], key) for key in (*self.functions, *self.classes) if "*" in key]
+
+    def interface(self, name: str) -> Interface | None:
+        fitting = (key for key in self.interfaces if key == name or fnmatchcase(name, key))
+        return self.interfaces.get(name if name in self.interfaces else max(fitting, key=len, default=""))
 
     def is_class_name(self, word: str) -> bool:
         return word in self._class_names
@@ -232,6 +246,20 @@ class _Reader:
                 {**base.when, **when},
             )
 
+    def add_interface(self, names: str, entry: object) -> None:
+        at = f"interfaces.{names}"
+        spec = self.table(at, entry, ("members", "signatures"))
+        signatures = self.texts(f"{at}.signatures", spec.get("signatures"))
+        for name, text in signatures.items():
+            try:
+                is_valid = isinstance(ast.parse(f"lambda {text}: 0", mode="eval").body, ast.Lambda)
+            except (SyntaxError, ValueError):
+                is_valid = False
+            if not is_valid:
+                raise self.fail(f"{at}.signatures.{name}", "expected parameters as Python writes them")
+        members = frozenset(" ".join(self.words(f"{at}.members", spec.get("members"))).split()).union(signatures)
+        self.models.interfaces.update(dict.fromkeys(_expand(names), Interface(members, signatures)))
+
     def read(self) -> None:
         try:
             loaded = yaml.load(self.path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
@@ -240,7 +268,7 @@ class _Reader:
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             raise self.fail("", f"is not valid YAML: {' '.join(str(error).split())}") from error
         about = ("format", "library", "distributions", "newest", "affected")
-        top = self.table("", loaded, (*about, "harmless", "aliases", "classes", "functions", "methods"))
+        top = self.table("", loaded, (*about, "harmless", "aliases", "classes", "functions", "methods", "interfaces"))
         if top.get("format") != FORMAT:
             raise self.fail(
                 "format", f"expected {FORMAT}, found {repr(top['format']) if 'format' in top else 'nothing'}"
@@ -257,6 +285,8 @@ class _Reader:
             models.aliases.update(dict.fromkeys(_expand(names), target))
         for names, entry in self.table("classes", top.get("classes")).items():
             self.add_class(names, entry)
+        for names, entry in self.table("interfaces", top.get("interfaces")).items():
+            self.add_interface(names, entry)
         models.functions.update(self.calls("functions", top.get("functions")))
         models.methods.update(self.calls("methods", top.get("methods")))
 

@@ -123,6 +123,11 @@ class Paths:
         return False
 
 
+def shape(pattern: str) -> str:
+    """The pattern, with its unknown values all alike."""
+    return _SYMBOLS.sub("*", pattern)
+
+
 def is_clock(value: Value) -> bool:
     name = getattr(value, "name", None) or constant(value)
     return isinstance(name, str) and name.startswith(("time.", "datetime.", "uuid.", "tempfile.", "io.BytesIO"))

@@ -7,6 +7,7 @@ from resumelint.libraries.models import ClassModel, Models
 from resumelint.trace.algebra import Algebra, Atom
 from resumelint.trace.events import Event, Loop, Pass, Place
 from resumelint.trace.logic import Guard
+from resumelint.trace.mentions import Mentions
 from resumelint.trace.values import Carried, Term, Value
 
 
@@ -18,6 +19,7 @@ class Trace:
     loops: tuple[Loop, ...]
     passes: tuple[Pass, ...]
     carried: tuple[Carried, ...]
+    mentions: Mentions
     atoms: tuple[Atom, ...]
     """The tests whose outcome is not known."""
     terms: Mapping[str, tuple[Term, ...]]

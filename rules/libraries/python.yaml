@@ -63,6 +63,7 @@ functions:
   os.(remove|unlink) shutil.rmtree: {effect: remove, params: [path], use: {subject: path}}
   glob.(glob|iglob): {effect: listing, params: [pathname], use: {pattern: pathname}}
   os.(listdir|scandir): {effect: listing, params: [path]}
+  os.(mkdir|makedirs): {effect: note, params: [path], of: make-folder}
   os.path.join: join
   os.environ.(setdefault|update): {effect: note, params: [key, value], of: environment}
   pathlib.(Path|PurePath|PosixPath|Path.cwd): {effect: join, traits: [refused]}
@@ -102,6 +103,7 @@ methods:
   rename: {effect: rename, params: [path]}
   unlink: remove
   write write_text write_bytes: {effect: write, params: [data], use: {path: self}}
+  mkdir: {effect: note, use: {subject: self}, of: make-folder}
   joinpath: join
   resolve absolute expanduser open as_posix: same
   exists is_file is_dir startswith endswith isdigit lower upper strip split rsplit partition rpartition removeprefix: value

@@ -181,6 +181,45 @@ classes:
       get_state: capture
       set_state: {effect: restore, params: [data]}
 
+# Each list has the methods of all the classes that it stands for, and some that older releases had.
+interfaces:
+  torch.nn.Module torch.nn.[A-Z]*:
+    signatures: {load_state_dict: "state_dict, strict=True, assign=False"}
+    members: >-
+      T_destination add_module append apply bfloat16 buffers call_super_init check_forward_args check_hidden_size
+      check_input children clear cls_to_become compile convert_sync_batchnorm copy cpu cuda double dump_patches eval
+      extend extra_repr flatten_parameters float forward from_pretrained fromkeys gather generate_square_subsequent_mask
+      get get_buffer get_expected_cell_size get_expected_hidden_size get_extra_state get_parameter get_submodule half
+      has_uninitialized_params initialize_parameters insert ipu items keys log_prob merge_masks module modules mtia
+      named_buffers named_children named_modules named_parameters parallel_apply parameters permute_hidden pop popitem
+      predict register_backward_hook register_buffer register_forward_hook register_forward_pre_hook
+      register_full_backward_hook register_full_backward_pre_hook register_load_state_dict_post_hook
+      register_load_state_dict_pre_hook register_module register_parameter register_state_dict_post_hook
+      register_state_dict_pre_hook replicate requires_grad_ reset_parameters reset_running_stats scatter set_extra_state
+      set_submodule setdefault share_memory state_dict to to_empty train training type update values xpu zero_grad
+      encoder decoder self_attn multihead_attn linear1 linear2 norm norm1 norm2 norm3 dropout activation out_proj npu
+  torch.optim.[A-Z]*:
+    signatures: {load_state_dict: state_dict}
+    members: >-
+      OptimizerPostHook OptimizerPreHook add_param_group defaults param_groups profile_hook_step
+      register_load_state_dict_post_hook register_load_state_dict_pre_hook register_state_dict_post_hook
+      register_state_dict_pre_hook register_step_post_hook register_step_pre_hook share_memory state state_dict step
+      zero_grad
+  torch.optim.lr_scheduler.[A-Z]*:
+    signatures: {load_state_dict: state_dict}
+    members: anneal_func get_last_lr get_lr is_better print_lr recursive_undo scale_fn state_dict step
+  torch.amp.GradScaler torch.GradScaler:
+    signatures: {load_state_dict: state_dict}
+    members: >-
+      get_backoff_factor get_growth_factor get_growth_interval get_scale is_enabled scale set_backoff_factor
+      set_growth_factor set_growth_interval state_dict step unscale_ update
+  torch.Generator:
+    members: >-
+      clone_state get_offset get_state graphsafe_get_state graphsafe_set_state initial_seed manual_seed seed set_offset
+      set_state
+  torch.utils.data.DataLoader:
+    members: check_worker_number_rationality collate_fn worker_init_fn
+
 functions:
   torch.save: {effect: save, params: [obj, f], use: {data: obj, path: f}}
   torch.load: {effect: load, params: [f, map_location], use: {path: f}, traits: [weights-only]}
