@@ -77,8 +77,8 @@ def _may_be_set_unseen(run: Run, cell: Cell) -> bool:
     if setters - walked - in_place - {"__init__"} or any(call.name in setters - {"__init__"} for call in calls):
         return True
     # As in `for layer in network.modules(): layer.memory = None`.
-    stores = (store for store in timeline.events(Kind.STORE) if store.name == cell.name)
-    return any(not isinstance(store.subject, Object) or store.subject.opaque for store in stores)
+    targets = (store.subject for store in timeline.events(Kind.STORE) if store.name == cell.name)
+    return any(each and cell.name in (each.attrs or ()) and getattr(each, "opaque", True) for each in targets)
 
 
 def _is_in_resume(run: Run, call: Event) -> bool:

@@ -51,7 +51,8 @@ class Lost:
         own = {*self.counter.symbols, *(write.value for write in self.writes if not isinstance(write.value, Const))}
         bare = next(iter(entry.value.parts())) if is_term(entry.value, "float", "int") else entry.value
         options = {each for each in self.counter.run.timeline.values(bare, entry.guard) if not isinstance(each, Const)}
-        return bare in own or (bool(options) and options <= own)
+        # What was merely copied into it, such as the epoch, is saved for its own sake.
+        return (bare in own or (bool(options) and options <= own)) and Reach(self.counter.symbols.__contains__)(bare)
 
     @property
     def is_saved(self) -> bool:

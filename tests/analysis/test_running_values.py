@@ -219,14 +219,24 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_lost_values(shape, tmp_path):
-    parts, lost = SHAPES[shape]
+def lint(parts, tmp_path):
     blocks = {name: textwrap.indent(parts.get(name, ""), " " * width) for name, width in INDENTS.items()}
     (tmp_path / "train.py").write_text(SCRIPT.format(model=parts.get("model", "nn.Linear(4, 1)"), **blocks))
     (tmp_path / "parts.py").write_text(PARTS)
     result = resumelint.check([tmp_path / "train.py"], resumelint.Options(no_cache=True, jobs=1))
     assert not result.errors
     assert any(run.state for run in result.runs)
-    found = sorted((each.code, each.message.split("`")[1]) for each in result.findings)
+    return result.findings
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_lost_values(shape, tmp_path):
+    parts, lost = SHAPES[shape]
+    found = sorted((each.code, each.message.split("`")[1]) for each in lint(parts, tmp_path))
     assert found == [("RSM312", name) for name in lost]
+
+
+@pytest.mark.parametrize(("shape", "is_saved"), [("saved and not read", True), ("epoch of the record", False)])
+def test_only_its_own_entry_counts_as_saving_it(shape, is_saved, tmp_path):
+    [finding] = lint(SHAPES[shape][0], tmp_path)
+    assert ("saved but never restored" in finding.message) == is_saved
