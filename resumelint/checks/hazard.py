@@ -31,3 +31,5 @@ class Hazard:
     """An edit to the code that saves or loads can cause it, so it is reported for those files too."""
     detail: Any = None
     """Whatever else the rule's repair needs."""
+    covers: Sequence[object] = ()
+    """Further subjects that the same cause harms, about which the rules that yield to this one are silent too."""

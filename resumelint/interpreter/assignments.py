@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.interpreter import cells, containers, expressions, hints, mentions, names, objects
+from resumelint.interpreter import cells, containers, expressions, hints, mentions, names, objects, results
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Kind, Place
 from resumelint.trace.values import (
@@ -108,7 +108,10 @@ def capture(vm: Machine, pattern: cst.MatchPattern, value: Value) -> None:
 
 
 def walk_assign(vm: Machine, node: cst.Assign) -> None:
+    place, since = vm.place, len(vm.record.events)
     value = _value(vm, node.value, node.targets[0].target)
+    if type(node.value) is cst.Call:
+        value = results.in_place_of(vm, node.targets[0].target, place.at(node.value), value, since)
     for target in node.targets:
         assign(vm, target.target, value)
 

@@ -19,6 +19,7 @@ from resumelint.interpreter import (
     names,
     objects,
     relevance,
+    results,
     running,
 )
 from resumelint.interpreter.machine import Machine
@@ -96,6 +97,8 @@ def keyword_arguments(vm: Machine, mapping: DictValue) -> Arguments:
 def call(vm: Machine, callee: Value, args: Arguments) -> Value:
     if isinstance(callee, Choice):
         return vm.each(callee, lambda option: call(vm, option, args))
+    if type(callee) is results.NoState:
+        return call(vm, results.stand_in(vm, callee), args)
     if isinstance(callee, Function):
         return functions.call_function(vm, callee, args)
     if isinstance(callee, Partial):
@@ -168,6 +171,8 @@ def _is_wrapping(value: Value) -> bool:
 def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Value:
     if isinstance(receiver, Choice):
         return vm.each(receiver, lambda option: call_method(vm, option, name, args))
+    if type(receiver) is results.NoState and (meant := results.stand_in(vm, receiver, name)) is not receiver:
+        return call_method(vm, meant, name, args)
     if isinstance(receiver, Carried):
         background.may_wait(vm, receiver, name)
         return vm.term("method", receiver, vm.const(name), *args)

@@ -97,6 +97,8 @@ def _same(call: Invocation) -> Value:
         for _, network in call.vm.options(call.subject):
             network.has_role = not isinstance(network, Const)
             call.vm.emit(Kind.NOTE, network, name="wrapped")
+    if call.has("thaws"):
+        call.vm.emit(Kind.NOTE, call.subject, call.find("mode") or call.vm.const(True), name="requires_grad")
     if call.has("moves"):
         call.vm.emit(Kind.NOTE, call.subject, name="moved")
     return call.subject

@@ -62,9 +62,11 @@ def walk_if(vm: Machine, node: cst.If) -> None:
             statements.block(vm, place.piece, node.orelse.body.body)
 
     # A check of the input is taken to pass, which keeps it out of every later condition.
+    if vm.record.assumed != ALWAYS and (only_raises(node.body.body) or _else_raises(node)):
+        vm.emit(Kind.NOTE, value=test, name="checked")
     if only_raises(node.body.body):
         no()
-    elif isinstance(node.orelse, cst.Else) and only_raises(node.orelse.body.body):
+    elif _else_raises(node):
         yes()
     else:
         vm.place = place.at(node.test)
@@ -72,6 +74,10 @@ def walk_if(vm: Machine, node: cst.If) -> None:
         if holds in (NEVER, ALWAYS) and vm.flag_read and not vm.loops:
             vm.record.settled.add(vm.frame.function or vm.frame.file)
         _branches(vm, holds, yes, no)
+
+
+def _else_raises(node: cst.If) -> bool:
+    return isinstance(node.orelse, cst.Else) and only_raises(node.orelse.body.body)
 
 
 def skipped_restore(vm: Machine, trains: bool) -> bool:
@@ -185,8 +191,9 @@ def walk_try(vm: Machine, node: cst.Try | cst.TryStar) -> None:
     for handler in handlers:
         if only_raises(handler.body.body):
             continue
-        vm.place = place
+        vm.place = place.at(handler)
         failed = vm.atom(Term("fails", (vm.const(dotted(handler.type)),)))
+        vm.place = place
         if kinds & {Kind.LOAD, Kind.RESTORE, Kind.PICK} and not kinds & {Kind.BACKWARD, Kind.STEP}:
             vm.record.assumed = logic.without(vm.record.assumed, failed)  # on a resume, loading works
         frame.returns[first_return:] = [(logic.without(g, failed), v) for g, v in frame.returns[first_return:]]
@@ -224,6 +231,9 @@ def walk_with(vm: Machine, node: cst.With) -> None:
 
         manager = expressions.evaluate(vm, item.item)
         vm.modes |= {mode for mode in ("no_grad", "fork_rng") if is_term(manager, mode)}
+        if isinstance(manager, Term) and manager.args and getattr(manager.args[0], "name", "") == "contextlib.suppress":
+            vm.place = place.at(item.item)
+            vm.atom(Term("fails", (vm.const(""),)))
         if isinstance(manager, Suspended) and manager.interleave:
             generators.enter(vm, manager, inside)
         else:

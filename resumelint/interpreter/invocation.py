@@ -8,7 +8,7 @@ import libcst as cst
 
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import CallModel
-from resumelint.trace.values import Arguments, Value
+from resumelint.trace.values import Arguments, Term, Value
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Invocation:
     def has(self, trait: str) -> bool:
         return trait in self.model.traits
 
-    def result(self) -> Value:
+    def result(self) -> Term:
         """A value that depends on the arguments, and of which nothing else is known."""
         head = [self.receiver] if self.receiver else []
         return self.vm.term("method" if head else "call", *head, self.vm.const(self.name), *self.args)

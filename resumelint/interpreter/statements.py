@@ -8,7 +8,7 @@ from typing import Any
 
 import libcst as cst
 
-from resumelint.interpreter import assignments, calls, cells, containers, expressions, flow, names, objects
+from resumelint.interpreter import assignments, calls, cells, containers, expressions, flow, names, objects, results
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import Statement, dotted, small_statements
 from resumelint.project.effects import Effect
@@ -32,7 +32,10 @@ def block(vm: Machine, piece: Piece, body: Sequence[Statement]) -> None:
 
 
 def _expression(vm: Machine, node: cst.Expr) -> None:
-    if not isinstance(node.value, cst.BaseString):
+    if type(node.value) is cst.Call:
+        place, since = vm.place, len(vm.record.events)
+        results.note_dropped(vm, place.at(node.value), expressions.evaluate(vm, node.value), since)
+    elif not isinstance(node.value, cst.BaseString):
         expressions.evaluate(vm, node.value)
 
 

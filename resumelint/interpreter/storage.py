@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from resumelint.interpreter import calls, containers, expressions, objects
+from resumelint.interpreter import calls, containers, expressions, objects, results
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.project.effects import Effect
@@ -86,10 +86,18 @@ def _restore(call: Invocation) -> Value:
         return call.result()
     for name, subject in call.subjects():
         own_slot = call.find(name) if name in call.model.use else None
+        subject = call.vm.unseen(subject, name=call.name) if call.has("returns-state") else subject
         restore(call.vm, subject, own_slot or call.find("data") or next(iter(call.args), Value()))
     if call.receiver and not call.model.of:
         call.name_receiver(call.receiver)
-    return call.result()
+    return _given_by(call, subject)
+
+
+def _given_by(call: Invocation, restored: Value) -> Value:
+    """What a call gives that has restored this."""
+    if call.model.traits & {"builds", "returns-state", "passes-on"}:
+        return restored
+    return results.no_state(call.vm, restored, call.result()) if call.has("in-place") else call.result()
 
 
 def has_state(vm: Machine, value: Value) -> bool:
@@ -282,7 +290,8 @@ def _save_weights(call: Invocation) -> Value:
 
 def _load_weights(call: Invocation) -> Value:
     vm, subject, path = call.vm, call.subject, call.find("path")
-    if call.has("builds"):
+    if call.has("builds") or call.has("returns-state"):
+        subject = subject if call.receiver or not call.has("builds") else External(call.name)
         if isinstance(subject, Class):
             own = subject.frame.file is vm.entry
             subject = (
@@ -293,13 +302,15 @@ def _load_weights(call: Invocation) -> Value:
         else:
             subject = vm.unseen(subject, Arguments(), call.name)
     loaded = load(vm, None, path, call.model.traits | {"weights"})
+    if "trainable" in call.model.use:
+        loaded.event.model, loaded.event.given, loaded.event.args = call.model, call.given, call.args
     for guard, network in vm.options(subject):
         with vm.under(guard):
             vm.emit(Kind.RESTORE, network, loaded)
     if call.has("builds"):
         containers.absorb(subject, vm.term("weights", loaded))
         subject.tracked = isinstance(subject, Object) and not subject.opaque
-    return subject if call.has("builds") else Value()
+    return _given_by(call, subject)
 
 
 def _move(kind: Kind) -> Callable[[Invocation], Value]:

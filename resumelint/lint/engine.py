@@ -163,7 +163,12 @@ class _Analysis:
                 vm.budget.leave_out(f"too many conditions for {rule.info.code}", run.loop.place)
             except (Exception, SystemExit) as error:
                 self._blame(rule, error)
-        subjects = {(rule.info.code, id(hazard.subject)) for rule, hazard in found if hazard.subject is not None}
+        subjects = {
+            (rule.info.code, id(each))
+            for rule, hazard in found
+            for each in (hazard.subject, *hazard.covers)
+            if each is not None
+        }
         return [
             (rule, hazard)
             for rule, hazard in found

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+from resumelint.run.options import is_resume_option
 from resumelint.run.states import State
 from resumelint.run.training import Training
 from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Object, Snapshot, Value
+from resumelint.trace.values import Object, Reach, Snapshot, Value
 
 
 def any_of(run: Training, events: Iterable[Event]) -> Guard:
@@ -36,6 +37,17 @@ def is_done_by(event: Event, state: State) -> bool:
 def is_within(place: Place, *objects: Value) -> bool:
     """It is reached through a method of one of the objects."""
     return any(caller.frame.receiver in objects for caller in place.callers())
+
+
+def happens_in(event: Event, call: Place) -> bool:
+    """It is the doing of this call, or of one that it leads to."""
+    return any(site.node is call.node and site.frame is call.frame for site in event.place.callers())
+
+
+def asks_to_resume(run: Training, load: Event) -> bool:
+    """An option that promises a resume names the file, or decides whether it is read."""
+    asks = Reach(is_resume_option)
+    return asks(load.path) or run.timeline.depends(load.guard, asks, run.loop.guard)
 
 
 def taken_at(save: Event, entry: Entry) -> Event:

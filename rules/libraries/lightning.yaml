@@ -71,4 +71,5 @@ functions:
   lightning.isolate_rng: fork_rng
   lightning.load._lazy_load: {effect: load, params: [path]}
 methods:
-  load_from_checkpoint: {effect: load_weights, params: [checkpoint_path], use: {path: checkpoint_path}, traits: [builds]}
+  load_from_checkpoint: {effect: load_weights, params: [checkpoint_path], use: {path: checkpoint_path},
+                         traits: [builds, returns-state]}

@@ -27,6 +27,9 @@ classes:
     extends: torch.nn.Module
     params: [p]
     traits: [draws]
+  torch.nn.(*BatchNorm*|*InstanceNorm*|RReLU):
+    extends: torch.nn.Module
+    traits: [heeds-mode]
   torch.nn.Transformer(Encoder|Decoder)Layer:
     extends: torch.nn.Dropout
     params: [d_model, nhead, dim_feedforward, dropout]
@@ -298,12 +301,13 @@ functions:
 # What these methods do on an object of any class. They give away the role of what a config builds.
 methods:
   state_dict: capture
-  load_state_dict: {effect: restore, params: [state_dict], use: {data: state_dict}}
+  load_state_dict: {effect: restore, params: [state_dict], use: {data: state_dict}, traits: [in-place]}
   step step_update: step
   zero_grad parameters named_parameters buffers: use
   backward: backward
   set_epoch: {effect: set_epoch, params: [epoch]}
-  to_empty cpu half bfloat16 requires_grad_ share_memory: same
+  to_empty cpu half bfloat16 share_memory: same
+  requires_grad_: {effect: same, params: [requires_grad], use: {mode: requires_grad}, traits: [thaws]}
   to cuda: {effect: same, traits: [moves]}
   train: {effect: mode, params: [mode]}
   eval: {effect: mode, traits: [evaluates]}

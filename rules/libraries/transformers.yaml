@@ -65,5 +65,5 @@ functions:
   transformers.(set_seed|enable_full_determinism): {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
   transformers.get_last_checkpoint: {effect: listing, params: [folder], use: {path: folder}, traits: [newest]}
 methods:
-  from_pretrained: {effect: load_weights, params: [path], traits: [builds]}
+  from_pretrained: {effect: load_weights, params: [path], traits: [builds, returns-state, evaluates]}
   save_pretrained: {effect: save_weights, params: [save_directory], use: {path: save_directory}, traits: [folder]}

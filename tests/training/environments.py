@@ -21,6 +21,7 @@ LOADED_ON_DEMAND = {
     "datasets": ("datasets",),
     "lightning": ("lightning",),
     "litdata": ("litdata",),
+    "peft": ("peft",),
     "torch.distributed.checkpoint": ("torch.distributed.checkpoint", "torch.distributed.checkpoint.state_dict"),
     "transformers": ("transformers.trainer", "datasets"),
 }
