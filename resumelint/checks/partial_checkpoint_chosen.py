@@ -9,8 +9,8 @@ NEEDS_LOOP = False
 
 
 def check(run: Run) -> Hazards:
-    for choice in {each.saves[0].place.location: each for each in unfinished_choices(run)}.values():
-        first, *rest = choice.saves
+    for choice in {each.first.place.location: each for each in unfinished_choices(run)}.values():
+        first, last = choice.first, choice.saves[-1]
         related = [(choice.load.place, "a resume reads the newest here")]
-        related += [(save.place, "it is whole only after this") for save in rest[-1:]]
+        related += [(last.place, "it is whole only after this")] if last is not first else []
         yield Hazard(first.place, related=related, detail=choice)

@@ -31,17 +31,34 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 def _copy(run: Run, job: Job, states: list[Snapshot], editor: Editor) -> Fix:
     if any(job.does(state.event) for state in states):
         raise NoFixError("the thread takes the state itself, and would have to be handed a copy")
+    for place in _variable_handed_over(run, job, states) or _captures(run, job, states):
+        editor.embed(place.location, f"{editor.name_for('copy.deepcopy', place.location)}($)")
+    if run.timeline.notes("moved"):
+        editor.doubt("the copy takes as much memory on the device as the state itself")
+    return editor.fix("Give the thread a copy of the state")
+
+
+def _variable_handed_over(run: Run, job: Job, states: list[Snapshot]) -> list[Place]:
+    """The argument of the call that is the very checkpoint, all of which can be pickled and so copied."""
+    start, contents = job.start.place, {save.value for save in job.saves}
+    given = [arg.value for arg in getattr(start.node, "args", ())]
+    given += [each.value for arg in given if isinstance(arg, cst.Tuple | cst.List) for each in arg.elements]
+    for name in (each for each in given if isinstance(each, cst.Name)):
+        cell = start.frame.cells.get(name.value)
+        held = [write.value for write in (cell.writes if cell else ()) if write.time < job.start.time][-1:]
+        if {*held} == contents and set(states).issubset(run.states_in(held[0])):
+            return [start.at(name)]
+    return []
+
+
+def _captures(run: Run, job: Job, states: list[Snapshot]) -> list[Place]:
     taken = (entry.value for save in job.saves for entry in save.entries)
     averages = [each for each in taken if isinstance(each, Snapshot) and run.roles.of.get(each.owner) == "ema"]
     places = {each.event.place.node: each.event.place for each in (*states, *averages) if not job.does(each.event)}
     templates = (entry.value for load in run.timeline.events(Kind.LOAD) for entry in load.entries)
     if any(isinstance(each, Snapshot) and each.event.place.node in places for each in templates):
         raise NoFixError("a load fills the same state in place, and would fill only the copy")
-    for place in places.values():
-        editor.embed(place.location, f"{editor.name_for('copy.deepcopy', place.location)}($)")
-    if run.timeline.notes("moved"):
-        editor.doubt("the copy takes as much memory on the device as the state itself")
-    return editor.fix("Give the thread a copy of the state")
+    return list(places.values())
 
 
 def _wait(run: Run, job: Job, editor: Editor) -> Fix:

@@ -11,6 +11,7 @@ from resumelint.findings import Fix
 from resumelint.repairs._syntax import called, mentions
 from resumelint.repairs.non_atomic_overwrite import path_given, require_one_writer, write_aside
 from resumelint.run.background import jobs
+from resumelint.run.context import any_of
 from resumelint.run.paths import file_name, may_name, tidy
 from resumelint.run.run import Run
 from resumelint.run.unfinished import Unfinished
@@ -23,14 +24,14 @@ _MAKES_PATH = ("join", "joinpath", "mkdir", "makedirs", "Path")
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     choice: Unfinished = hazard.detail
-    paths, first = run.checkpoints.paths, choice.saves[0]
+    paths, first = run.checkpoints.paths, choice.first
     if any(first in job.saves and not job.is_thread for job in jobs(run)):
         raise NoFixError("a save may not be over when its call returns")
     names = [file_name(each) for listing in paths.listings for each in paths.patterns(listing)]
     if pattern := paths.own_folder(first):
         parts = descendants(first.path or Value())
         folder = next((part for part in parts if list(map(tidy, paths.patterns(part))) == [pattern]), Value())
-        _fill_aside(run, choice.saves, folder, editor, _aside(run, names, editor))
+        _fill_aside(run, first, folder, editor, _aside(run, names, editor))
     elif not any(name.endswith("*") for name in names):
         write_aside(run, first, editor)
     elif run.timeline.ranked(first.path):
@@ -52,9 +53,9 @@ def _aside(run: Run, listed: list[str], editor: Editor) -> str:
     return f'{{path}}.join({{path}}.dirname($), "{_ASIDE}")'
 
 
-def _fill_aside(run: Run, saves: list[Event], folder: Value, editor: Editor, aside: str) -> None:
+def _fill_aside(run: Run, first: Event, folder: Value, editor: Editor, aside: str) -> None:
     """All the statements that fill the folder get the other name."""
-    first, paths = saves[0], run.checkpoints.paths
+    paths = run.checkpoints.paths
     if "per-rank" in first.traits and run.several_processes:
         raise NoFixError("the processes would have to agree on when the folder is whole")
     require_one_writer(run, first, editor)
@@ -107,7 +108,7 @@ def _filling(run: Run, saves: list[Event], folder: Value, editor: Editor) -> tup
     block = view.siblings(assign)
     own = [editor.statement(place.location) for place in places if place]
     ends = [i for i, each in enumerate(block) for node in own if each is node or each in view.ancestors(node)]
-    if len(ends) < len(saves) or not run.timeline.follows(write.guard, saves[0].guard):
+    if len(ends) < len(saves) or not run.timeline.follows(write.guard, any_of(run, saves)):
         raise NoFixError("the folder is not always filled where it is named")
     later = [i for i, each in enumerate(block) if any(_is_joined(view, u) for u in mentions(view, target.value, each))]
     statements = block[block.index(assign) + 1 : max(ends + later) + 1]

@@ -21,6 +21,11 @@ class Unfinished:
     saves: list[Event]
     """Those that make up one checkpoint under the name that the listing finds."""
 
+    @property
+    def first(self) -> Event:
+        """The save that begins it. A library's own comes before those of the hooks that it calls."""
+        return next((save for save in self.saves if "registry" in save.traits), self.saves[0])
+
 
 def unfinished_choices(run: Run) -> Iterator[Unfinished]:
     """One for each place that writes such a checkpoint."""
@@ -34,7 +39,7 @@ def unfinished_choices(run: Run) -> Iterator[Unfinished]:
     groups: dict[object, list[Event]] = {}
     for save in sorted(found, key=lambda each: each.time):
         folder = paths.own_folder(save)
-        groups.setdefault((folder, save.loops, save.interrupts) if folder else save, []).append(save)
+        groups.setdefault((folder, *filter(run.trains_in, save.loops), save.interrupts) if folder else save, []).append(save)
     for saves in groups.values():
         is_torn = any(call_has(run, save, "atomic") is False and not is_moved(run, save) for save in saves)
         if is_torn or len({found[save] for save in saves}) > 1:
