@@ -14,6 +14,7 @@ from resumelint.trace.events import Entry, Event, Frame, Kind
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import (
     Carried,
+    ListValue,
     Object,
     Reach,
     Snapshot,
@@ -170,8 +171,21 @@ def raced(run: Run) -> Iterator[tuple[Job, Event, list[Snapshot]]]:
             continue
         live = (entry.value for save in job.saves for entry in save.entries if _is_live(run, job, save, entry))
         states = list(dict.fromkeys(each for each in live if isinstance(each, Snapshot)))
-        if states and not job.is_out_of_sight:
+        if states and not job.is_out_of_sight and not _may_wait_for_list(run, job):
             yield job, step, states
+
+
+def _may_wait_for_list(run: Run, job: Job) -> bool:
+    """The handles go into a list, which the walk found empty where the loop waits for each of its items."""
+    if not any(isinstance(write.value, ListValue) for write in job.homes):
+        return False
+    names, nodes = run.timeline.trace.models.waiting_methods, [run.loop.place.node]
+    for node in nodes:
+        method = node.func if isinstance(node, cst.Call) and not node.args else None
+        if isinstance(method, cst.Attribute) and method.attr.value in names:
+            return True
+        nodes += node.children
+    return False
 
 
 def _is_between(first: Event, event: Event, last: Event) -> bool:

@@ -39,7 +39,9 @@ def unfinished_choices(run: Run) -> Iterator[Unfinished]:
     groups: dict[object, list[Event]] = {}
     for save in sorted(found, key=lambda each: each.time):
         folder = paths.own_folder(save)
-        groups.setdefault((folder, *filter(run.trains_in, save.loops), save.interrupts) if folder else save, []).append(save)
+        groups.setdefault((folder, *filter(run.trains_in, save.loops), save.interrupts) if folder else save, []).append(
+            save
+        )
     for saves in groups.values():
         is_torn = any(call_has(run, save, "atomic") is False and not is_moved(run, save) for save in saves)
         if is_torn or len({found[save] for save in saves}) > 1:
@@ -51,6 +53,10 @@ def _takes_newest(run: Run, load: Event) -> bool:
     listed = run.checkpoints.paths.listed
     if load.path is None or not listed(load.path) or load.traits & {"managed", "delegated"}:
         return False
+    paths = run.checkpoints.paths
+    fixed = {each for save in run.saves if run.inside(save) for each in paths.written(save) if "*" not in each}
+    if fixed.intersection(paths.patterns(load.path)):
+        return False  # the listing may only stand in for a file that is nearly always there
     for path in filter(listed, run.timeline.values(load.path, load.guard)):
         items = [list(part.parts()) for part in descendants(path) if is_term(part, "item")]
         if run.checkpoints.is_loaded(path) or any(is_term(a, "picked") and constant(b) in (-2, 1) for a, b in items):
@@ -68,7 +74,7 @@ def _writes_in_view(run: Run, save: Event, load: Event) -> bool:
     renamed = {tidy(each) for move in run.timeline.events(Kind.RENAME) for each in paths.patterns(move.subject)}
     own = tidy(paths.patterns(save.path)[0])
     is_in_renamed = own.startswith(tuple(f"{each}/" for each in renamed))
-    if is_in_renamed or (paths.own_folder(save) or own) in renamed or "*" in renamed:
+    if is_in_renamed or (paths.own_folder(save) or own) in renamed or "*" in (own, *renamed):
         return False
     if not any(may_name(a, b) for a in map(tidy, paths.patterns(load.path)) for b in _names(run, save)):
         return False  # it is only copied there

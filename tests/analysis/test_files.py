@@ -81,6 +81,12 @@ WHOLE = {
     "contents listed": script(LISTDIR % '"done" in os.listdir(f"{out}/{name}")', FILL, load=IN_FOLDER),
     "unseen test": script(LISTDIR % "acme.is_whole(name)", NUMBERED),
     "last but one": script('path = sorted(glob.glob(f"{out}/step-*.pt"))[-2]', NUMBERED),
+    "fixed name first": script(
+        GLOB + '\nif os.path.exists(f"{out}/last.pt"):\n    path = f"{out}/last.pt"', f"{NUMBERED}\n{LAST}"
+    ),
+    "unseen helper": script(
+        'path = max(os.listdir("."))', 'with acme.aside(f"step-{step}") as f:\n    torch.save(state, f)'
+    ),
     "pointer": script('path = open("latest").read()', NUMBERED),
     "option": script("path = args.resume", NUMBERED),
 }

@@ -1,13 +1,12 @@
 """On a slow disk, a background save that is not waited for leaves a checkpoint out, or fills it from later steps."""
 
-import subprocess
-import sys
 from zipfile import is_zipfile
 
 import pytest
 
 from tests.fixture_cases import FIXTURES, all_cases
 from tests.repairs.fixing import fix_case
+from tests.training.harness import run
 
 pytestmark = pytest.mark.training
 
@@ -20,9 +19,9 @@ from concurrent.futures import Future
 import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
-sys.path.insert(0, sys.argv[1])
+sys.path.insert(0, FOLDER)
 moved_on, save = threading.Condition(), torch.save
-updates, awaited = 0, 0
+updates, awaited = 0, set()
 
 def updated(*_):
     global updates
@@ -31,24 +30,24 @@ def updated(*_):
         moved_on.notify_all()
 
 def waiting(original):
-    def wait(*args, **kwargs):
-        global awaited
+    def wait(self, *args, **kwargs):
         with moved_on:
-            awaited = updates
+            awaited.add(self if isinstance(self, threading.Thread) else updates)
             moved_on.notify_all()
-        return original(*args, **kwargs)
+        return original(self, *args, **kwargs)
     return wait
 
 def slow_save(state, path):
-    step, is_daemon = state["step"], threading.current_thread().daemon
+    step, thread = state["step"], threading.current_thread()
     with moved_on:
-        moved_on.wait_for(lambda: step < updates or step <= awaited or (step == 16 and not is_daemon))
+        moved_on.wait_for(lambda: step < updates or awaited & {step, thread} or (step == 16 and not thread.daemon))
     save(state, path)
 
 register_optimizer_step_post_hook(updated)
 threading.Thread.join, Future.result = waiting(threading.Thread.join), waiting(Future.result)
 torch.save = slow_save
-runpy.run_path(sys.argv[1] + "/train.py", run_name="__main__")
+runpy.run_path(FOLDER + "/train.py", run_name="__main__")
+threading._shutdown()  # what Python does as it exits, and the harness does not
 """
 
 
@@ -57,7 +56,8 @@ def steps_saved_truly(folder, cwd):
     import torch
 
     cwd.mkdir()
-    subprocess.run([sys.executable, "-B", "-c", ON_A_SLOW_DISK, folder], cwd=cwd, check=True, timeout=300)
+    (cwd / "train.py").write_text(f"FOLDER = {str(folder)!r}\n{ON_A_SLOW_DISK}", encoding="utf-8")
+    assert run(cwd, cwd).error == ""
     saved = [torch.load(path) for path in cwd.glob("step-01[56].pt") if is_zipfile(path)]
     return {each["step"] for each in saved if each["optimizer"]["state"][0]["step"] == each["step"]}
 
