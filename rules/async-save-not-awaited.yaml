@@ -17,7 +17,7 @@ silent:
   - The script waits after the last save, by a call or at the end of a `with` block, or saves once more itself.
   - The thread is no daemon and is given a copy, or it is waited for before the next update.
   - The library is told not to save in the background.
-  - The thread or the future goes to code that is not in sight, or the script has locks, events or queues.
+  - The thread or the future goes to code that is not in sight, or training takes a lock, or has events or queues.
 fix_notes: >-
   The fix gives the thread a `copy.deepcopy` of the state, makes it no daemon, or waits after the loop. It is unsafe
   where the copy takes memory on a device, or where the only place to wait is right after each save.

@@ -101,7 +101,7 @@ class Job:
     def is_out_of_sight(self) -> bool:
         """It may be waited for at a time that is not known."""
         timeline, names = self.run.timeline, self.run.timeline.trace.models.waiting_methods
-        if self.is_thread and timeline.notes("signalling"):
+        if self.is_thread and (timeline.notes("signalling") or _takes_lock(self.run)):
             return True
         if self.start.subject is not None and not isinstance(self.start.subject, Object):
             return True
@@ -112,6 +112,14 @@ class Job:
             is_part = owner is not self.start.subject and constant(name) != "daemon"
             given += [owner] if is_part or constant(name) in names else []
         return any(map(self.holds, given))
+
+
+def _takes_lock(run: Run) -> bool:
+    """Outside its saves, the script waits for an object that runs none of them, and that any of them may hold."""
+    started = [Job(run, note, note.guard) for note in run.timeline.notes("background")]
+    waits = (note for note in run.timeline.notes("wait") if not any(job.does(note) for job in started))
+    waited = (each for note in waits for each in run.timeline.values(note.value) if isinstance(each, Object))
+    return any(not any(job.holds(each) for job in started) for each in waited)
 
 
 def jobs(run: Run) -> list[Job]:

@@ -35,6 +35,10 @@ classes:
     role: settings
     methods:
       result exception done: wait
+  threading.(Lock|RLock):
+    role: settings
+    methods:
+      acquire __exit__: wait
   # Python has no such class. It stands for a thread or a process whose function has been followed.
   threading.LaunchedThread:
     role: settings
@@ -87,7 +91,7 @@ functions:
   threading.Thread:
     {effect: launch, use: {function: target}, of: threading.LaunchedThread, traits: [background, joined-at-exit, shares-memory]}
   multiprocessing.Process: {effect: launch, use: {function: target}, of: threading.LaunchedThread, traits: [background, joined-at-exit]}
-  threading.(Lock|RLock|Event|Condition|Semaphore|BoundedSemaphore|Barrier|enumerate|active_count): {effect: note, of: signalling}
+  threading.(Event|Condition|Semaphore|BoundedSemaphore|Barrier|enumerate|active_count): {effect: note, of: signalling}
   queue.(Queue|SimpleQueue) multiprocessing.(Event|Queue|active_children): {effect: note, of: signalling}
   ray.remote: same
   random.seed: {effect: seed, params: [a], use: {seed: a}, of: rng.random}

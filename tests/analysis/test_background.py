@@ -81,6 +81,7 @@ CORRECT = {
     "joined at exit": {"save": DAEMON + "\natexit.register(pending.join)"},
     "all threads joined": {"save": DAEMON, "after": "for each in threading.enumerate()[1:]:\n    each.join()"},
     "joined at once": {"save": LIVE + "\npending.join()"},
+    "lock": {"before": "lock = threading.Lock()", "save": "lock.acquire()\n" + LIVE},
     "cloned": {"save": CLONED + LIVE},
     "forked": {"save": LIVE.replace("threading.Thread", "multiprocessing.Process")},
     "pool for each save": {"save": f"{POOL}\nwith pool:\n    pool.submit(torch.save, state, path)"},
