@@ -14,6 +14,7 @@ from resumelint.interpreter import (
     expressions,
     generators,
     iteration,
+    members,
     objects,
     relevance,
     statements,
@@ -132,7 +133,8 @@ def walk_for(vm: Machine, node: cst.For) -> None:
         vm.place = place
         broke = generators.loop_over(vm, source, body)
     else:
-        broke = iteration.run_over(vm, by_name.entries(vm, node, source) or source, place, body)
+        items = by_name.entries(vm, node, source) or members.searched(vm, node) or source
+        broke = iteration.run_over(vm, items, place, body)
         for loop in vm.record.loops[first : first + 1]:
             loop.header_cells = loop.header_cells or reads
     if node.orelse:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import libcst as cst
 
-from resumelint.interpreter import calls, configs, containers, names, objects
+from resumelint.interpreter import calls, configs, containers, defaults, names, objects
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
 from resumelint.libraries.flags import variable_for
@@ -28,6 +28,7 @@ from resumelint.trace.values import (
     Term,
     Value,
     constant,
+    is_term,
 )
 
 Find = Callable[[str], Value | None]
@@ -50,7 +51,10 @@ def by_name(vm: Machine, name: Value, find: Find) -> Value | None:
 
 
 def _default(vm: Machine, option: Value) -> Value | None:
-    """Its own, or that which an `ArgumentParser` gives to the option of its name."""
+    """Its own, or that which an `ArgumentParser` gives to the option of its name; or a text made of such."""
+    if is_term(option, "concat", "+"):
+        texts = [_text_by_default(vm, part) for part in option.parts()]
+        return None if None in texts else vm.const("".join(map(str, texts)))
     parsed = isinstance(option, Term) and option.op == "attr" and getattr(option.args[0], "model", None)
     name = constant(option.args[1]) if isinstance(option, Term) and parsed else None
     for note in (each for each in vm.record.of_kind[Kind.NOTE] if each.given and "default" in each.given):
@@ -58,6 +62,12 @@ def _default(vm: Machine, option: Value) -> Value | None:
         if note.given and (note.given.get("option") is option or (note.name == "option" and name in flags)):
             return note.given["default"]
     return None
+
+
+def _text_by_default(vm: Machine, value: Value) -> str | None:
+    """The one text that it is while the options are left alone."""
+    texts = {constant(each, constant(_default(vm, each) or defaults.of(vm, each))) for _, each in vm.options(value)}
+    return text if len(texts) == 1 and isinstance(text := texts.pop(), str) else None
 
 
 def imported(vm: Machine, args: Arguments) -> Value:

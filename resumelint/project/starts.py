@@ -68,7 +68,10 @@ def can_find(graph: Graph, starts: Iterable[Part], must_resume: bool = False) ->
     starts, found = list(starts), Effect.NONE
     # Only the walk can tell whether what a config names is a trainer.
     may_start_named = any(graph.file(part.path).whole.effects & (Effect.FIT | Effect.CONFIGURED) for part in starts)
+    loops = any(Effect.LOOP in graph.file(part.path).whole.effects for part in starts)
     for part in graph.reach(starts):
+        if loops and Effect.BY_NAME in part.summary.effects and "issubclass" in part.summary.calls:
+            return True  # the class that it searches a module for may make the updates
         if part.summary.effects not in found:
             found |= part.summary.effects
             runs = any(each in found for each in _RUNS) and (found & _RESTORES or not must_resume)

@@ -32,11 +32,27 @@ WEIGHTS = ("model", "ema", "custom")
 
 def is_resume_restore(run: Training, event: Event) -> bool:
     """It puts back stored state before training goes on."""
-    first_update = run.updates[0].time if run.updates else len(run.timeline.trace.events)
+    updates = (each.time for each in run.updates if not _only_shapes_layers(run, each))
+    first_update = next(updates, len(run.timeline.trace.events))
     if event.time >= first_update or not run.may_lead_to_loop(event) or _training_between(run, event):
         return False
     values = [value for value in run.timeline.values(event.value, event.guard) if not isinstance(value, Const)]
     return any(run.checkpoints.origins(value) or _is_stored(run, value, event) for value in values)
+
+
+def _only_shapes_layers(run: Training, update: Event) -> bool:
+    """A backward pass on the first batch alone, before the one that trains, as to give lazy layers their sizes."""
+    if update.kind is not Kind.BACKWARD or not update.loops:
+        return False
+    if not any(each.kind is Kind.BACKWARD and each.time > update.time for each in run.updates):
+        return False
+    tests = (atom for atom in run.timeline.tests(update.guard, run.loop.guard) if atom.term.op == "==")
+    return any(
+        isinstance(turn, Turn) and turn.loop is update.loops[-1] and other is turn.first
+        for atom in tests
+        if run.timeline.follows(update.guard, atom.holds)
+        for turn, other in (atom.term.args, atom.term.args[::-1])
+    )
 
 
 def _is_stored(run: Training, value: Value, restore: Event) -> bool:
