@@ -75,3 +75,10 @@ def test_a_checkpointer_that_is_never_told_to_resume(understand, flag, lost):
 def test_a_generator_that_is_set_from_a_seed(understand):
     [run] = understand.report(script(restore="start = 0\ntorch.set_rng_state(torch.manual_seed(1).get_state())")).runs
     assert not run.resumes
+
+
+def test_a_loader_that_tries_several_keys_for_the_weights(understand):
+    picking = 'weights = tidy(kept["model"] if sys.argv[1] else kept.get("state_dict"))'
+    after = f'kept = torch.load("last.pt")\n{picking}\nmodel.load_state_dict(weights)\n'
+    head = "import sys\ndef tidy(weights):\n    return weights"
+    assert codes(understand.report(script(head, restore="start = 0") + after)) == []
