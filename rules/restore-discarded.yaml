@@ -18,8 +18,8 @@ silent:
   - The object is of a class that is not in sight, whose method may work otherwise.
   - The file is not the run's checkpoint.
 fix_notes: >-
-  Removing a wrong assignment is safe. Taking a dropped result is unsafe: it is assigned, or where an optimizer already
-  holds the old model's parameters, its weights are copied. There is no fix under a library's trainer.
+  Removing a wrong assignment is safe. Taking a dropped result is unsafe: it is assigned, or its weights are copied
+  if a library made it or other objects hold the old model. There is no fix under a library's trainer.
 evidence: run
 sources:
   - title: The result of load_state_dict is taken for the model (lukemelas/EfficientNet-PyTorch)

@@ -27,6 +27,10 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     receiver = call.func.value if is_direct and isinstance(call.func, cst.Attribute) else None
     target, statement = assigned_to(editor, call), editor.statement(call)
     if target and (receiver is None or editor.code(target) == editor.code(receiver)):
+        sites = (site for each in restores for site in each.place.callers())
+        called = [site.frame for site in sites if site.frame.caller and site.frame.caller.node is hazard.place.node]
+        if any(value is not run.timeline.none for frame in called for guard, value in frame.returns if guard):
+            editor.doubt("under other settings the call returns something, which may be wanted")
         editor.insert_before(statement, editor.code(call))
         editor.delete(statement)
     elif receiver and is_reference(receiver):
@@ -35,7 +39,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
             editor.doubt("another caller may want the present result")
         editor.insert_before(statement, editor.code(call))
         editor.replace(call, editor.code(receiver))
-    elif receiver and target and editor.code(target) not in editor.code(call):
+    elif receiver and target and editor.code(target) not in editor.view(call).names.read(call):
         rest = editor.code(call).removeprefix(editor.code(receiver)).lstrip()
         editor.insert_after(statement, editor.code(target) + rest)
         editor.replace(call, editor.code(receiver))
@@ -58,9 +62,11 @@ def _take_result(run: Run, dropped: Dropped, editor: Editor, call: cst.Call) -> 
     targets = [_target(run, note, part) for part in parts]
     if not all(targets):
         raise NoFixError("it is not known where each result belongs", instead=instead)
-    if isinstance(result, Object) and result.maker is first.value and isinstance(call.func, cst.Attribute):
+    is_librarys = isinstance(result, Object) and result.built.place.node is note.place.node
+    if getattr(result, "maker", None) is first.value and isinstance(call.func, cst.Attribute):
         editor.replace(call.func.value, f"type({editor.code(call.func.value)})")
-    if not _is_built_upon(run, dropped):
+    # A library's new model may come in another mode or on another device.
+    if not is_librarys and not _is_built_upon(run, dropped):
         editor.assign_result(call, ", ".join(filter(None, targets)))
     elif len(parts) == 1 and first.role == "model":
         editor.embed(call, f"{targets[0]}.load_state_dict($.state_dict())")

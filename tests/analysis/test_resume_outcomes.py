@@ -3,6 +3,7 @@
 import pytest
 
 import resumelint
+from tests.analysis.test_pair_rules import METHODS
 
 SCRIPT = """
 import os
@@ -239,3 +240,32 @@ def test_an_adapter_that_is_loaded_into_the_model(lint, more, expected):
 def test_an_adapter_under_a_trainer(lint):
     assert lint(MANAGED) == []
     assert lint(MANAGED.replace(", is_trainable=True", "")) == ["RSM607"]
+
+
+def test_a_saver_and_a_loader_without_their_loop(lint):
+    assert lint(METHODS.replace("self.solver.load", "self.solver = self.solver.load")) == ["RSM705"]
+
+
+@pytest.mark.parametrize(
+    ("source", "repaired"),
+    [
+        (
+            script(IF + READ + '    model = model.load_state_dict(saved["model"]).to("cpu")'),
+            '    model.load_state_dict(saved["model"])\n    model = model.to("cpu")\n',
+        ),
+        (script(function('net.load_state_dict(saved["model"])', "model = put(model, saved)")), "    put(model, saved)"),
+        (
+            script(IF + READ, NET + "\n" + IF + READ + '    model = nn.Linear(2, 2).load_state_dict(saved["model"])'),
+            '    model = nn.Linear(2, 2)\n    model.load_state_dict(saved["model"])\n',
+        ),
+        (
+            script(f'{IF}{READ}    model.from_pretrained("run")', 'model = AutoModel.from_pretrained("a")', True),
+            'model.load_state_dict(type(model).from_pretrained("run").state_dict())',
+        ),
+    ],
+    ids=["chained", "none", "constructed", "on-an-instance"],
+)
+def test_repairs_of_a_discarded_restore(lint, tmp_path, source, repaired):
+    assert lint(source) == ["RSM705"]
+    resumelint.fix([tmp_path], resumelint.Options(no_cache=True, jobs=1), unsafe=True)
+    assert repaired in (tmp_path / "train.py").read_text()

@@ -23,6 +23,6 @@ def test_one_failed_read_costs_all_progress(case, tmp_path):
     full, cwd = unbroken_trace(case.folder), tmp_path / "cwd"
     cwd.mkdir()
     run(case.folder, cwd, stop_after=9)
-    failing = run(with_prelude(case, FAIL_ONCE, tmp_path / "failing"), cwd, stop_after=3)
+    failing = run(with_prelude(case.folder, FAIL_ONCE, tmp_path / "failing"), cwd, stop_after=3)
     assert (failing.trace[:1] == full[:1]) is case.faulty
     assert run(case.folder, cwd).trace[0] in (full[2:3] if case.faulty else full[8:])
