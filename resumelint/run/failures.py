@@ -134,7 +134,8 @@ def _is_other_way(run: Run, catch: Catch, event: Event, load: Event) -> bool:
 
 
 def _lies_under(other: Event | None, load: Event) -> bool:
-    return other is not None and other.path is not None and load.path in descendants(other.path)
+    parts = descendants(other.path) if other and other.path else ()
+    return any(part is load.path for part in parts)
 
 
 def _has_default(run: Run, catch: Catch, checkpoint: object) -> bool:
