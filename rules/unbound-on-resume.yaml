@@ -12,7 +12,7 @@ finds: >-
 consequence: >-
   The first launch works. The restart ends with a `NameError` or an `AttributeError`, or fails at its first save.
 silent:
-  - Some resume sets it, as under another option.
+  - Some resume sets it, as under another option, or several phases of training each set it.
   - The read is under a test that may itself tell a resume from a fresh start, or the error is caught.
   - Code that was not followed may set it, as by `setattr`, a star import or a base class that is not in sight.
   - The resume found its checkpoint in that same folder, or hands the folder to code that may make it.

@@ -60,6 +60,11 @@ class _Judge:
             for event in filter(self._path.holds, events):
                 yield from (error for error in judge(event) if not self._bindings.is_caught(event))
 
+    def _off_path(self, reads: list[Event]) -> list[Event]:
+        """A trainer that is called in two ways has its resume walked twice, once for another run."""
+        on_path = {read.place.node for read in reads if self._path.holds(read)}
+        return [read for read in reads if read.place.node not in on_path]
+
     def _is_undefined(self, read: Event) -> bool:
         if cell_named(read.place.frame, read.name) or hasattr(builtins, read.name) or read.name.startswith("__"):
             return False
@@ -68,7 +73,7 @@ class _Judge:
     def _variable(self, read: Event) -> Iterator[PathError]:
         # A file that lacks names elsewhere too is an excerpt, or is run in the namespace of another.
         others = (each for each in self._mentions.variables.values() if each.place.frame.file is read.place.frame.file)
-        if self._is_undefined(read) and all(map(self._path.holds, filter(self._is_undefined, others))):
+        if self._is_undefined(read) and not self._off_path(list(filter(self._is_undefined, others))):
             yield PathError("name", read.place, read.name)
 
     def _attributes(self, read: Event) -> Iterator[PathError]:
@@ -181,7 +186,7 @@ class _Judge:
 
         if not is_missing(name) or self._bindings.may_add_options():
             return False
-        others = {read.name for read in reads if read.subject is parsed and not self._path.holds(read)}
+        others = {read.name for read in self._off_path([read for read in reads if read.subject is parsed])}
         return self._bindings.is_whole_attribute(parser, name, []) and not any(map(is_missing, others))
 
 

@@ -108,7 +108,8 @@ class ResumePath:
         if isinstance(value, Term) and value.op in ("+", "-", "*", "//"):
             return all(map(self._is_mark, value.args))
         if isinstance(value, Const):
-            return type(value.value) in (int, float)
+            limit = constant(self._run.loop.limit)
+            return isinstance(value.value, int | float) and not (isinstance(limit, int) and value.value == limit)
         is_limit = any(value in (limit, *limit.parts()) for loop in self._run.loops if (limit := loop.limit))
         return self._is_setting(value) and not is_limit
 

@@ -103,6 +103,9 @@ def _judge(run: Run, path: ResumePath, read: Event, cell: Cell, is_none: bool) -
         write = in_time[0]
         is_passed = timeline.possible(write.guard, run.resuming)
         why = "carried" if write in on_resume else "passed" if is_passed and run.inside(write) else "default"
+        # Several writes may cover all steps between them, and what is made anew in each turn is lost on any run.
+        if why != "default" and (len({each.place.node for each in earlier}) > 1 or not _outlives_turn(run, cell)):
+            return None
     elif path.holds(read):
         write = (earlier or writes)[0]
         why = "default" if earlier else "early"
@@ -110,6 +113,12 @@ def _judge(run: Run, path: ResumePath, read: Event, cell: Cell, is_none: bool) -
         return None
     name = read.place.at(cst.ensure_type(read.place.node, cst.Attribute).value) if is_none else read.place
     return Unbound(name.code, read.place, write.place, why, is_none, timeline.setting(when, run.resuming))
+
+
+def _outlives_turn(run: Run, cell: Cell) -> bool:
+    if isinstance(cell.owner, Frame):
+        return cell.owner.entered <= run.loop.start
+    return isinstance(cell.owner, Object) and run.before(cell.owner.built)
 
 
 def _is_whole(bindings: Bindings, read: Event, cell: Cell) -> bool:

@@ -156,6 +156,7 @@ ERRORS = {
     "own method": edit(CLASS, resume="self.announce()"),
     "option": edit(SCRIPT, resume="print(args.checkpoint)"),
     "name": edit(SCRIPT, "torch.load(path)", "torch.load(path, map_location=device)"),
+    "called in two ways": edit(SCRIPT, "\nmain()", "\nmain() if elsewhere.x else main()", resume="print(device)"),
     "module": edit(SCRIPT, resume="logging.info('resuming')"),
     "unpacking": edit(SCRIPT, "start, note =", "start, note, best ="),
     "saved tuple": edit(
@@ -187,6 +188,9 @@ SOUND = {
     "first or restored": edit(SCRIPT, resume="x = 2", turn="if step == 0:\n    x = 1", end=USE),
     "own count": edit(SCRIPT, before="n = 0", turn="if n == 0:\n    x = 1\nn += 1", end=USE),
     "inner loop": edit(SCRIPT, turn="for i in range(3):\n    if i == 0:\n        x = 1\n    print(x)"),
+    "phases": edit(SCRIPT, turn="if step < 30:\n    x = 1\nelif step < 90:\n    x = 2", end=USE),
+    "up to the end": edit(SCRIPT, "args.steps)", "90)", turn="if step < 90:\n    x = 1", end=USE),
+    "a local": edit(SCRIPT, before="def rate(n):\n    if n < 90:\n        x = 1\n    return x", end="rate(step)"),
     "last step": edit(SCRIPT, turn="if step == args.steps - 1:\n    x = 1", after=USE),
     "from a step on": edit(SCRIPT, turn="if step >= 5:\n    x = 1", end="if step > 5:\n    print(x)"),
     "same period": edit(SCRIPT, turn="if step % 10 == 0:\n    x = 1", end="if step % 20 == 0:\n    print(x)"),
