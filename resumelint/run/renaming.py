@@ -1,0 +1,138 @@
+"""What a script does to the names of saved weights between reading and loading them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from resumelint.run.checkpoints import Origin
+from resumelint.run.run import Run
+from resumelint.run.states import sources
+from resumelint.trace.events import Kind
+from resumelint.trace.logic import ALWAYS, Guard
+from resumelint.trace.values import Arguments, DictValue, Object, Reach, Snapshot, Term, Value, constant, is_term
+
+_NAME = "\0" * 64
+"""Stands for a weight's own name, after the prefix."""
+
+
+@dataclass(frozen=True)
+class Rename:
+    steps: tuple[tuple[str, tuple[object, ...]], ...] = ()
+    """Methods of text with their arguments, and `cut` and `add`."""
+
+    def then(self, step: str, *args: object) -> Rename:
+        return Rename((*self.steps, (step, args)))
+
+    def of(self, prefix: str) -> str | None:
+        """The prefix that the names have afterwards; None if they are spoilt."""
+        name = prefix + _NAME
+        for step, args in self.steps:
+            if step == "cut":
+                name = name[int(str(args[0])) :]
+            else:
+                name = f"{args[0]}{name}" if step == "add" else getattr(name, step)(*args)
+        return name.removesuffix(_NAME) if name.endswith(_NAME) else None
+
+
+Ways = list[Rename | None]
+"""All that may be done to the names. None is something that is not understood."""
+
+
+class Renaming:
+    def __init__(self, run: Run, origin: Origin) -> None:
+        self._run, self._timeline, self._origin = run, run.timeline, origin
+        self._holds_weights = Reach(lambda value: run.checkpoints.origin(value) == origin)
+
+    def decides(self, guard: Guard) -> bool:
+        """The condition depends on what the names are."""
+        return self._timeline.depends(guard, Reach(self._looks_inside))
+
+    def _looks_inside(self, value: Value) -> bool:
+        if isinstance(value, Term) and value.op == "in":
+            return "." in str(constant(value.args[0], ".")) and self._holds_weights(value.args[1])
+        return (is_term(value, "element", "method", "call") or isinstance(value, Object)) and self._holds_weights(value)
+
+    def ways(self, weights: Value | None, guard: Guard, time: int) -> Ways:
+        options = self._timeline.values(weights, guard)
+        return list(dict.fromkeys(way for each in options for way in self._ways(each, time)))
+
+    def _ways(self, weights: Value, time: int) -> Ways:
+        checkpoints = self._run.checkpoints
+        is_read = checkpoints.origin(weights) == self._origin
+        if isinstance(weights, Snapshot):  # of a network that was pickled whole
+            is_read = self._origin in map(checkpoints.origin, sources(weights.owner))
+        if not (is_read or isinstance(weights, DictValue)) or weights.attrs or getattr(weights, "entries", None):
+            return [None]
+        if any(call.time < time and self._is_in(weights, call.args) for call in self._timeline.events(Kind.CALL)):
+            return [None]
+        ways: Ways = [Rename()] if is_read else []
+        for extra in weights.absorbed:
+            if is_read:  # renamed in place, perhaps more than once
+                return [None]
+            if isinstance(extra, Term) and extra.op == "keyed":
+                ways += self._of_name(extra.args[1], weights, time)
+            else:
+                ways += self._ways(extra.args[0], time) if isinstance(extra, Term) and extra.op == "spliced" else [None]
+        for note in self._timeline.notes("strips-prefix"):
+            if note.time < time and self._is_in(weights, note.args):
+                prefix = constant((note.given or {}).get("prefix"))
+                stripped = _then(ways, "removeprefix", prefix) if isinstance(prefix, str) else [None]
+                ways = stripped if self._timeline.follows(self._run.resuming, note.guard) else ways + stripped
+        return ways or [None]
+
+    def _is_in(self, weights: Value, args: Arguments | None) -> bool:
+        given = (each for arg in args or () for each in self._timeline.values(arg))
+        return weights in given
+
+    def _of_name(self, name: Value, within: Value, time: int) -> Ways:
+        options = self._timeline.values(name, ALWAYS)
+        return [way for each in options for way in self._of_plain_name(each, within, time)]
+
+    def _of_plain_name(self, name: Value, within: Value, time: int) -> Ways:
+        if not isinstance(name, Term):
+            return [None]
+        if (source := _listed_from(name)) is not None:
+            options = self._timeline.values(source)
+            return [way for each in options for way in ([None] if each is within else self._ways(each, time))]
+        first, *rest = name.args
+        given = [constant(each) for each in rest]
+        if name.op == "method" and _is_replacement(given):
+            return _then(self._of_name(first, within, time), str(given[0]), *given[1:])
+        if name.op == "concat" and len(rest) == 1 and isinstance(constant(first), str):
+            return _then(self._of_name(rest[0], within, time), "add", constant(first))
+        if name.op == "item" and (length := _cut_length(rest[0])) is not None:
+            return _then(self._of_name(first, within, time), "cut", length)
+        return [None]
+
+
+def _then(ways: Ways, step: str, *args: object) -> Ways:
+    return [way and way.then(step, *args) for way in ways]
+
+
+def _is_replacement(call: list[object]) -> bool:
+    shapes = {"removeprefix": [[str]], "replace": [[str, str], [str, str, int]]}
+    return [type(each) for each in call[1:]] in shapes.get(str(call[0]), [])
+
+
+def _cut_length(index: Value) -> int | None:
+    """The `n` of `name[n:]`."""
+    if not isinstance(index, Term) or index.op != "slice" or any(constant(each, 0) is not None for each in index.args[1:]):
+        return None
+    start = index.args[0]
+    text = constant(start.args[0]) if isinstance(start, Term) and start.op == "len" else None
+    length = len(text) if isinstance(text, str) else constant(start)
+    return length if isinstance(length, int) and 0 <= length < len(_NAME) else None
+
+
+def _listed_from(name: Term) -> Value | None:
+    """The dict of whose keys this is one."""
+    if name.op == "key" and is_term(extra := name.args[0], "spliced"):
+        return next(iter(extra.parts()))
+    is_first = name.op == "item" and constant(name.args[1]) == 0
+    element = name.args[0] if is_first else name
+    if not isinstance(element, Term) or element.op != "element":
+        return None
+    source = element.args[0]
+    if isinstance(source, Term) and source.op == "method":
+        return source.args[0] if constant(source.args[1]) == ("items" if is_first else "keys") else None
+    return None if is_first else source
