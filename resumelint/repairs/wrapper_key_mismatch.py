@@ -39,10 +39,9 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
 
 def _layers(sides: list[Side]) -> tuple[str, ...]:
     """All the wrappers that there may be, outermost first."""
-    longest = max((side.reference.layers for side in sides), key=lambda layers: len(set(layers)))
-    longest = tuple(dict.fromkeys(longest))
+    longest = max((side.reference.layers for side in sides), key=len)
     for side in sides:
-        if tuple(name for name in longest if name in side.reference.layers) != tuple(dict.fromkeys(side.reference.layers)):
+        if tuple(name for name in longest if name in side.reference.layers) != side.reference.layers:
             raise NoFixError("the wrappers differ from one setting to another")
     return longest
 

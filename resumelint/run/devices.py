@@ -112,7 +112,8 @@ def _starts_on_host(run: Run, network: State, restore: Event, move: Event) -> bo
         return False
     if any(_is_device(each) or _names_accelerator(each) or each is _target(move) for each in given):
         return False
-    if any(each.time < restore.time and each.subject in given for each in timeline.notes("moved")):
+    inner = set(contents(*getattr(value, "args", ())))
+    if any(each.time < restore.time and each.subject in inner for each in timeline.notes("moved")):
         return False
     calls = (call for call in timeline.events(Kind.CALL) if call.time < restore.time)
     handed = (each for call in calls for arg in (call.subject, *(call.args or ())) for each in timeline.values(arg))

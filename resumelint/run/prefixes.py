@@ -120,7 +120,9 @@ class _Comparison:
         own = [event for event in reading if event.subject in network.members]
         if any(a is not b and timeline.possible(a.guard, b.guard) for a, b in product(own, own)):
             return []
-        if len(own) > 1 and any("attempt" in event.modes for event in own):
+        # The timeline leaves out what is done when a load fails.
+        attempts = (each for each in timeline.trace.events if each.kind is Kind.RESTORE and "attempt" in each.modes)
+        if any(each.subject in network.members and not timeline.possible(each.guard) for each in attempts):
             return []
         instead = [each for each in reading if not any(timeline.possible(each.guard, one.guard) for one in own)]
         sides = [
@@ -165,8 +167,4 @@ class _Comparison:
 
 def _may_fit(saved: Side, loaded: Side) -> bool:
     one, other = saved.reference, loaded.reference
-    # Two wrappers of one kind stand under tests that exclude each other, though that does not show.
-    is_real = all(len(set(each.layers)) == len(each.layers) for each in (one, other))
-    if one.root != other.root or loaded.rename is None or not is_real:
-        return True
-    return loaded.rename.of(one.prefix) == other.prefix
+    return one.root != other.root or loaded.rename is None or loaded.rename.of(one.prefix) == other.prefix

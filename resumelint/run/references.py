@@ -159,7 +159,7 @@ class References:
         found = self.of(place.at(args[0].value), event.time) if args else self._end(place)
         if event.kind is Kind.BUILD or not attribute_of(event):
             return found
-        return {replace(each, wraps=(event, *each.wraps)): guard for each, guard in found.items()}
+        return self._merged((_wrapped(each, event), guard) for each, guard in found.items())
 
     def _cells(self, place: Place, time: int) -> list[Cell]:
         """The variable, attribute or entry that an expression names."""
@@ -200,6 +200,13 @@ class References:
             if any(place.node is element.value for element in write.cell.owner.place.node.elements):
                 return self.of(place, write.time, indexes)
         return self._end(place, indexes)
+
+
+def _wrapped(inner: Reference, wrap: Event) -> Reference:
+    """Two wrappers of one kind stand under tests that exclude each other, though that does not show."""
+    if attribute_of(wrap) in inner.layers:
+        return Reference((wrap.place.node, ()))
+    return replace(inner, wraps=(wrap, *inner.wraps))
 
 
 def _may_repeat(write: Event, found: Found) -> bool:
