@@ -171,7 +171,9 @@ class References:
             return [frame.cells[node.value]] if frame else []
         if not isinstance(node, cst.Attribute | cst.Subscript):
             return []
-        name = node.attr.value if isinstance(node, cst.Attribute) else _text(getattr(node.slice[0].slice, "value", None))
+        name = (
+            node.attr.value if isinstance(node, cst.Attribute) else _text(getattr(node.slice[0].slice, "value", None))
+        )
         writes = (write for cell in self._cells(place.at(node.value), time) for write in cell.writes)
         owners = {each for write in writes if write.time < time for each in self._timeline.values(write.value)}
         found = (each.entries.get(name) if isinstance(each, DictValue) else _attribute(each, name) for each in owners)

@@ -116,7 +116,11 @@ def _is_replacement(call: list[object]) -> bool:
 
 def _cut_length(index: Value) -> int | None:
     """The `n` of `name[n:]`."""
-    if not isinstance(index, Term) or index.op != "slice" or any(constant(each, 0) is not None for each in index.args[1:]):
+    if (
+        not isinstance(index, Term)
+        or index.op != "slice"
+        or any(constant(each, 0) is not None for each in index.args[1:])
+    ):
         return None
     start = index.args[0]
     text = constant(start.args[0]) if isinstance(start, Term) and start.op == "len" else None

@@ -60,7 +60,10 @@ BY_HAND = "for each in optimizer.state.values():\n    for k, v in each.items():\
 SHAPES = {
     "moved late": ("RSM703", {"after": MOVE}),
     "moved late under an option": ("RSM703", {"after": "if args.gpu:\n    model.cuda()"}),
-    "moved by its wrapper": ("RSM703", {"after": "raw = model\nmodel = torch.nn.DataParallel(raw)", "save": "raw.state_dict()"}),
+    "moved by its wrapper": (
+        "RSM703",
+        {"after": "raw = model\nmodel = torch.nn.DataParallel(raw)", "save": "raw.state_dict()"},
+    ),
     "a library's network is moved late": ("RSM703", {"build": "torchvision.models.resnet18()", "after": MOVE}),
     "moved before as well": (None, {"build": "Net().to(device)", "after": MOVE}),
     "it moves itself": (None, {"build": "Placed()", "after": MOVE}),
@@ -88,10 +91,16 @@ SHAPES = {
     ),
     "a learned tensor is filled": (
         None,
-        {"optimizer": "torch.optim.Adam([*model.parameters(), heat])", "load": f'{LOAD}\n    heat.data = saved["heat"]'},
+        {
+            "optimizer": "torch.optim.Adam([*model.parameters(), heat])",
+            "load": f'{LOAD}\n    heat.data = saved["heat"]',
+        },
     ),
     "both are built anew": (None, {"load": f"{ANEW}\n    optimizer = torch.optim.Adam(model.parameters())"}),
-    "the groups are set again": (None, {"load": f'{ANEW}\n    optimizer.param_groups[0]["params"] = list(model.parameters())'}),
+    "the groups are set again": (
+        None,
+        {"load": f'{ANEW}\n    optimizer.param_groups[0]["params"] = list(model.parameters())'},
+    ),
     "a group is added": (None, {"load": f'{ANEW}\n    optimizer.add_param_group({{"params": model.parameters()}})'}),
     "the old one is inside": (None, {"load": 'model = elsewhere.load(model, saved["model"])'}),
 }

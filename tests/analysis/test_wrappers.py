@@ -68,9 +68,14 @@ COMPILE = "model = torch.compile(model)"
 BOTH = f"{WRAP}\n{COMPILE}"
 STRIP = 'model.load_state_dict({k.replace("module.", ""): v for k, v in weights.items()})'
 ADD = 'model.load_state_dict({f"module.{k}": v for k, v in weights.items()})'
-CONSUME = 'torch.nn.modules.utils.consume_prefix_in_state_dict_if_present(weights, "{}")\n    model.load_state_dict(weights)'
+CONSUME = (
+    'torch.nn.modules.utils.consume_prefix_in_state_dict_if_present(weights, "{}")\n    model.load_state_dict(weights)'
+)
 EITHER = "if {}:\n        model.module.load_state_dict(weights)\n    else:\n        model.load_state_dict(weights)"
-PICKLED = {"save": "copy.deepcopy(by_type(model)).half()", "load": "model.load_state_dict(weights.float().state_dict())"}
+PICKLED = {
+    "save": "copy.deepcopy(by_type(model)).half()",
+    "load": "model.load_state_dict(weights.float().state_dict())",
+}
 
 FAULTY = {
     "wrapped after the load": {"after": WRAP},
@@ -84,7 +89,10 @@ FAULTY = {
     "saved bare by a helper": {"before": MAYBE, "save": "by_type(model).state_dict()"},
     "saved bare in steps": {"before": BOTH, "save": "by_steps(model).state_dict()"},
     "saved bare by getattr": {"before": MAYBE, "save": 'getattr(model, "module", model).state_dict()'},
-    "saved bare in a branch": {"before": MAYBE, "save": "model.module.state_dict() if args.many else model.state_dict()"},
+    "saved bare in a branch": {
+        "before": MAYBE,
+        "save": "model.module.state_dict() if args.many else model.state_dict()",
+    },
     "one of two wrappers is taken off": {"after": f"{COMPILE}\n{WRAP}", "save": "model.module.state_dict()"},
     "loaded bare in a branch": {"before": MAYBE, "load": EITHER.format("isinstance(model, DDP)")},
     "pickled bare": {"before": MAYBE, **PICKLED},
