@@ -7,7 +7,7 @@ summary: A resume replaces the network, or its parameters, after the optimizer t
 finds: >-
   A network or a learned tensor that a resume builds anew, or takes whole from the checkpoint, after the optimizer was
   built from the old one. Also a parameter that is assigned anew, as `load_state_dict(..., assign=True)` does with all
-  of them.
+  of them, and an optimizer that is taken whole from the checkpoint while its network is not.
 consequence: >-
   The optimizer keeps the old parameters, which get no gradients. The loop runs and nothing is raised, but the restored
   weights never change again.
@@ -81,3 +81,6 @@ messages:
   assigned:
     text: "`assign=True` replaces the parameters of `{network}` after `{name}` took them, so a resume never trains it"
     help: Leave `assign` out, or build the optimizer after this load.
+  copy:
+    text: The unpickled `{name}` holds its own copy of the parameters, so a resume never trains `{network}`
+    help: Save the optimizer's `state_dict()`, and load that into the one that the script builds.

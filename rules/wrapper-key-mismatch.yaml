@@ -18,8 +18,8 @@ silent:
   - Between the two ends it passes through a library that may wrap it, as in accelerate's `prepare`.
 fix_notes: >-
   The fix changes only the load, so the checkpoints that exist can be resumed. It strips the prefix from the saved
-  names, and loads into the network inside the wrapper. There is none if the script renames the weights itself, or if
-  the network has a part of its own that is called `module`.
+  names with `removeprefix`, which needs Python 3.9, and loads into the network inside the wrapper. There is
+  none if the script renames the weights itself, or if the network has a part of its own that is called `module`.
 evidence: run
 sources:
   - title: Unwrapped weights were loaded into the wrapped model (meituan/YOLOv6)

@@ -10,5 +10,5 @@ NEEDS_RESUME = False  # taking a whole network out of a file is a resume too, th
 
 def check(run: Run) -> Hazards:
     for found in orphans(run):
-        variant = "assigned" if found.event.kind is Kind.RESTORE else "default"
+        variant = "copy" if found.is_copy else "assigned" if found.event.kind is Kind.RESTORE else "default"
         yield about(found.optimizer, found.event.place, variant, [built_here(found.optimizer)], network=found.name)

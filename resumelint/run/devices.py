@@ -31,6 +31,8 @@ def late_moves(run: Run) -> Iterator[LateMove]:
     if run.managed or not run.has_loop or timeline.notes("default-device"):
         return
     moves = [move for move in timeline.notes("moved") if _leaves_host(run, move)]
+    if all("wraps" in move.traits for move in moves):
+        return  # a script that sends nothing to a device itself runs on the CPU
     for optimizer in run.with_role("optimizer"):
         if not (optimizer.restores and optimizer.active) or _is_moved_by_hand(run, optimizer):
             continue

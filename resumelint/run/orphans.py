@@ -18,6 +18,8 @@ class Orphan:
     name: str
     """Of what is replaced."""
     event: Event
+    is_copy: bool = False
+    """It is the optimizer that is replaced, by one with parameters of its own."""
 
 
 def holds(optimizer: State, network: Value) -> bool:
@@ -30,6 +32,8 @@ def orphans(run: Run) -> Iterator[Orphan]:
     for optimizer in run.with_role("optimizer") if run.has_loop and not run.managed else ():
         value = optimizer.value
         stepped = run.logic.any(step.guard for step in optimizer.active if step.kind is Kind.STEP)
+        if stepped and isinstance(value, Term):
+            yield from filter(None, [_unpickled(run, optimizer, stepped)])
         if not (stepped and isinstance(value, Object) and timeline.events(Kind.LOAD)) or _is_given_others(run, value):
             continue
         taken = parts_of(value.args)
@@ -44,14 +48,23 @@ def orphans(run: Run) -> Iterator[Orphan]:
 def _is_given_others(run: Run, optimizer: Object) -> bool:
     """Its parameters may be changed after it is built."""
     timeline = run.timeline
-    calls = [call for call in timeline.events(Kind.CALL) if run.before(call) and call.subject is optimizer]
-    edits = [each for each in timeline.events(Kind.STORE) if each.name in ("params", "param_groups")]
-    reads = (term for term in timeline.terms("item") if constant(term.args[1]) == "params")
-    return (
-        bool(calls)
-        or any(optimizer in sources(each.subject or Value()) for each in edits)
-        or any(optimizer in sources(term) for term in reads)
-    )
+    stores = [each for each in timeline.events(Kind.STORE) if each.name in ("params", "param_groups", "")]
+    touched = [each.subject for each in (*timeline.events(Kind.CALL), *stores) if run.before(each) and each.subject]
+    return any(optimizer in sources(each) for each in touched)
+
+
+def _unpickled(run: Run, optimizer: State, stepped: Guard) -> Orphan | None:
+    """An optimizer that is taken whole from a checkpoint brings its own copy of the parameters."""
+    origin = run.checkpoints.origin(optimizer.value)
+    saved = [entry.value for _, entry in run.checkpoints.written(origin)] if origin and origin.keys else []
+    originals = [each for each in run.with_role("optimizer") if each.value in saved]
+    write = next((each for each in run.timeline.events(Kind.ASSIGN) if each.value is optimizer.value), None)
+    if write is None or not originals:
+        return None
+    used = _in_loss(run, run.timeline.all(stepped, write.guard))
+    kept = (each for each in run.with_role("model") if each.value in used and holds(originals[0], each.value))
+    network = next(kept, None)
+    return Orphan(originals[0], network.name, write, is_copy=True) if network else None
 
 
 def _assigns(run: Run, restore: Event, taken: set[Value], stepped: Guard) -> bool:
@@ -119,11 +132,17 @@ def _replaces(run: Run, new: Value, old: Value, when: Guard) -> bool:
     made_from = parts_of([new, *(new.args if isinstance(new, Object) else ())])
     if old in made_from or old in contents(new) or any(holds(each, new) for each in run.with_role("optimizer")):
         return False
+    used = _in_loss(run, when)
+    networks = (each for each in used if run.roles.of.get(each) == "model" and each is not new)
+    return new in used and old not in used and not any(old in contents(each) for each in networks)
+
+
+def _in_loss(run: Run, when: Guard) -> set[Value]:
+    """All that the loss is computed from under the condition."""
     used, stack = set[Value](), [event.value for event in run.events(Kind.BACKWARD)]
     while stack:
         for value in run.timeline.values(stack.pop(), when):
             if value not in used:
                 used.add(value)
-                stack += value.parts() if value is not new else ()
-    networks = (each for each in used if run.roles.of.get(each) == "model" and each is not new)
-    return new in used and old not in used and not any(old in contents(each) for each in networks)
+                stack += value.parts()
+    return used

@@ -76,7 +76,7 @@ class Renaming:
         for note in self._timeline.notes("strips-prefix"):
             if note.time < time and self._is_in(weights, note.args):
                 prefix = constant((note.given or {}).get("prefix"))
-                stripped = _then(ways, "removeprefix", prefix) if isinstance(prefix, str) else [None]
+                stripped: Ways = _then(ways, "removeprefix", prefix) if isinstance(prefix, str) else [None]
                 ways = stripped if self._timeline.follows(self._run.resuming, note.guard) else ways + stripped
         return ways or [None]
 
@@ -110,7 +110,7 @@ def _then(ways: Ways, step: str, *args: object) -> Ways:
 
 
 def _is_replacement(call: list[object]) -> bool:
-    shapes = {"removeprefix": [[str]], "replace": [[str, str], [str, str, int]]}
+    shapes: dict[str, list[list[type]]] = {"removeprefix": [[str]], "replace": [[str, str], [str, str, int]]}
     return [type(each) for each in call[1:]] in shapes.get(str(call[0]), [])
 
 
