@@ -181,7 +181,7 @@ def _is_fetched(run: Run, origin: Origin) -> bool:
     handed = [arg for call in timeline.events(Kind.CALL) if run.before(call) for arg in call.args or ()]
     for value in (each for given in (*moved, *handed) for each in timeline.values(given)):
         other = next(filter(None, map(origin_of, sources(value))), None)
-        if other and other.root is origin.root:
-            if all(not isinstance(key, str) or key == own for key, own in zip(other.keys, origin.keys, strict=False)):
-                return True
+        keys = zip(other.keys if other else (), origin.keys, strict=False)
+        if other and other.root is origin.root and all(not isinstance(key, str) or key == own for key, own in keys):
+            return True
     return False

@@ -198,9 +198,10 @@ class References:
                 if (position := _position(each.target, place.node)) is not None:
                     found = self.of(place.at(statement.value), write.time, (*position, *indexes))
                     return self._end(place) if _may_repeat(write, found) else found
-        if write.cell and isinstance(write.cell.owner, DictValue) and isinstance(write.cell.owner.place.node, cst.Dict):
-            if any(place.node is element.value for element in write.cell.owner.place.node.elements):
-                return self.of(place, write.time, indexes)
+        owner = write.cell.owner if write.cell else None
+        literal = owner.place.node if isinstance(owner, DictValue) else None
+        if isinstance(literal, cst.Dict) and any(place.node is element.value for element in literal.elements):
+            return self.of(place, write.time, indexes)
         return self._end(place, indexes)
 
 

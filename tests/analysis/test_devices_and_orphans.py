@@ -55,15 +55,14 @@ USUAL = {
     "save": "model.state_dict()",
 }
 MOVE = "model = model.to(device)"
+WRAP = "raw = model\nmodel = torch.nn.DataParallel(raw)"
 ANEW = f"model = Net()\n    {LOAD}"
 BY_HAND = "for each in optimizer.state.values():\n    for k, v in each.items():\n        each[k] = v.to(device)"
 SHAPES = {
     "moved late": ("RSM703", {"after": MOVE}),
     "moved late under an option": ("RSM703", {"after": "if args.gpu:\n    model.cuda()"}),
-    "moved by its wrapper": (
-        "RSM703",
-        {"after": "raw = model\nmodel = torch.nn.DataParallel(raw)", "save": "raw.state_dict()"},
-    ),
+    "moved by its wrapper": ("RSM703", {"after": f"{WRAP}\nheat.cuda()", "save": "raw.state_dict()"}),
+    "wrapped in a script for the CPU": (None, {"after": WRAP, "save": "raw.state_dict()"}),
     "a library's network is moved late": ("RSM703", {"build": "torchvision.models.resnet18()", "after": MOVE}),
     "moved before as well": (None, {"build": "Net().to(device)", "after": MOVE}),
     "it moves itself": (None, {"build": "Placed()", "after": MOVE}),
@@ -112,3 +111,63 @@ def test_each_shape_gets_its_finding_or_none(tmp_path, shape):
     report = lint([write(tmp_path, {"train.py": SCRIPT.format(**{**USUAL, **parts})})])
     found = codes(report) if code else [each for each in codes(report) if each in ("RSM314", "RSM703")]
     assert found == ([code] if code else []), concise(report)
+
+
+PICKLES = """
+import os
+
+import torch
+from transformers import AutoModel
+
+model = {build}
+optimizer = torch.optim.Adam(model.parameters())
+if os.path.exists("last"):
+    {load}
+for epoch in range(9):
+    optimizer.zero_grad()
+    model(torch.ones(1)).backward()
+    optimizer.step()
+    {save}
+"""
+LINEAR = "torch.nn.Linear(1, 1)"
+READ = 'saved = torch.load("last", weights_only=False)\n    '
+BOTH = 'torch.save({"model": model, "optimizer": optimizer}, "last")'
+
+
+@pytest.mark.parametrize(
+    ("build", "load", "save", "is_orphaned"),
+    [
+        (LINEAR, 'model = torch.load("last", weights_only=False)', 'torch.save(model, "last")', True),
+        (LINEAR, READ + 'model, optimizer = saved["model"], saved["optimizer"]', BOTH, False),
+        (LINEAR, READ + 'optimizer = saved["optimizer"]', BOTH, True),
+        (
+            'AutoModel.from_pretrained("a")',
+            'model = AutoModel.from_pretrained("last")',
+            'model.save_pretrained("last")',
+            True,
+        ),
+    ],
+    ids=["network", "both", "optimizer", "pretrained"],
+)
+def test_objects_that_are_read_whole(tmp_path, build, load, save, is_orphaned):
+    report = lint([write(tmp_path, {"train.py": PICKLES.format(build=build, load=load, save=save)})])
+    assert ("RSM314" in codes(report)) == is_orphaned, concise(report)
+
+
+@pytest.mark.parametrize(("shuffle", "expected"), [(True, True), (False, False)])
+def test_only_a_loader_that_shuffles_holds_random_state(tmp_path, shuffle, expected):
+    script = f"""
+        import os
+        import torch
+        from torchdata.stateful_dataloader import StatefulDataLoader
+
+        model = torch.nn.Linear(1, 1).cuda()
+        loader = StatefulDataLoader(range(9), shuffle={shuffle})
+        if os.path.exists("last"):
+            loader.load_state_dict(torch.load("last", map_location="cuda")["loader"])
+        for batch in loader:
+            model(batch).backward()
+            torch.save({{"loader": loader.state_dict()}}, "last")
+    """
+    report = lint([write(tmp_path, {"train.py": script})])
+    assert ("RSM703" in codes(report)) == expected, concise(report)

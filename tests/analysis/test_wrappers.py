@@ -66,6 +66,7 @@ WRAP = "model = DDP(model)"
 MAYBE = "if args.many:\n    model = DDP(model)"
 COMPILE = "model = torch.compile(model)"
 BOTH = f"{WRAP}\n{COMPILE}"
+LOAD = "model.load_state_dict(weights)"
 STRIP = 'model.load_state_dict({k.replace("module.", ""): v for k, v in weights.items()})'
 ADD = 'model.load_state_dict({f"module.{k}": v for k, v in weights.items()})'
 CONSUME = (
@@ -136,13 +137,13 @@ CORRECT = {
     "the names decide": {"before": WRAP, "load": EITHER.format('not next(iter(weights)).startswith("module.")')},
     "tried both ways": {
         "before": WRAP,
-        "load": "try:\n        raw.load_state_dict(weights)\n    except RuntimeError:\n        model.load_state_dict(weights)",
+        "load": f"try:\n        raw.load_state_dict(weights)\n    except RuntimeError:\n        {LOAD}",
     },
 }
 
 
 def report_on(folder, parts):
-    parts = {"before": "", "after": "", "load": "model.load_state_dict(weights)", "save": "model.state_dict()", **parts}
+    parts = {"before": "", "after": "", "load": LOAD, "save": "model.state_dict()", **parts}
     return lint([write(folder, {"train.py": SCRIPT.format(**parts)})])
 
 
@@ -156,3 +157,77 @@ def test_names_that_do_not_fit_are_reported(tmp_path, shape):
 def test_names_that_fit_or_may_fit_are_not(tmp_path, shape):
     report = report_on(tmp_path, CORRECT[shape])
     assert "RSM702" not in codes(report), concise(report)
+
+
+SPREAD_OUT = """
+import os
+
+import torch
+
+class Keeper:
+    def __init__(self, parts, solver):
+        self.parts, self.solver = parts, solver
+
+    @property
+    def bare(self):
+        return getattr(self.parts["net"], "module", self.parts["net"])
+
+    def write(self, done):
+        state = {"solver": self.solver.state_dict(), "done": done}
+        state["net"] = self.bare.state_dict()
+        torch.save(state, "last.tmp")
+        os.replace("last.tmp", "last.pt")
+
+    def read(self):
+        saved = torch.load("last.pt")
+        TARGET.load_state_dict(saved["net"])
+        self.solver.load_state_dict(saved["solver"])
+        return saved["done"]
+
+def build():
+    return torch.nn.DataParallel(torch.nn.Linear(1, 1)).cuda()
+
+net = build()
+solver = torch.optim.Adam(net.parameters())
+keeper = Keeper({"net": net}, solver=solver)
+for step in range(keeper.read() if os.path.exists("last.pt") else 0, 9):
+    net(torch.ones(1)).backward()
+    solver.step()
+    keeper.write(step + 1)
+"""
+
+
+@pytest.mark.parametrize(("target", "expected"), [('self.parts["net"]', ["RSM702"]), ("self.bare", [])])
+def test_a_network_is_followed_through_factories_dicts_and_properties(tmp_path, target, expected):
+    report = lint([write(tmp_path, {"train.py": SPREAD_OUT.replace("TARGET", target)})])
+    assert codes(report) == expected, concise(report)
+
+
+WITHOUT_LOOP = """
+import torch
+
+class Runner:
+    def save(self):
+        state = {"net": self.net.state_dict(), "optimizer": self.solver.state_dict(), "rng": torch.get_rng_state()}
+        torch.save(state, self.path)
+
+    def load(self):
+        saved = torch.load(self.path, map_location="cpu")
+        self.net.load_state_dict(saved["net"])
+        self.solver.load_state_dict(saved["optimizer"])
+        torch.set_rng_state(saved["rng"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (WITHOUT_LOOP, []),
+        (WITHOUT_LOOP + "        self.net = torch.compile(self.net)\n", ["RSM702"]),
+        (WITHOUT_LOOP.replace('"cpu"', '"cuda"'), ["RSM703"]),
+    ],
+    ids=["sound", "wrapped", "mapped"],
+)
+def test_a_saver_and_a_loader_are_enough(tmp_path, source, expected):
+    report = lint([write(tmp_path, {"runner.py": source})])
+    assert [code for code in codes(report) if code.startswith("RSM7")] == expected, concise(report)
