@@ -139,7 +139,8 @@ def _replaces(run: Run, new: Value, old: Value, when: Guard) -> bool:
 
 def _in_loss(run: Run, when: Guard) -> set[Value]:
     """All that the loss is computed from under the condition."""
-    used, stack = set[Value](), [event.value for event in run.events(Kind.BACKWARD)]
+    used = set[Value]()
+    stack = [event.value for event in run.events(Kind.BACKWARD) if run.timeline.possible(event.guard, when)]
     while stack:
         for value in run.timeline.values(stack.pop(), when):
             if value not in used:

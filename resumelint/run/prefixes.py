@@ -85,15 +85,19 @@ class _Comparison:
         run, renaming = self._run, Renaming(self._run, origin)
         loaded = self._loaded(network, origin, renaming)
         saved = self._saved(origin) if loaded else []
+        pairs = [pair for pair in product(saved, loaded) if run.timeline.possible(*(each.event.guard for each in pair))]
+        if all(_may_fit(*pair) for pair in pairs):
+            return None
         fitting, faulty = NEVER, []
-        for one, other in product(saved, loaded):
-            if guard := run.timeline.all(one.guard, other.guard, run.loop.guard):
+        for one, other in pairs:
+            if guard := run.timeline.all(one.guard, other.guard):
                 if _may_fit(one, other):
                     fitting = self._logic.either(fitting, self._setting(guard))
                 else:
                     faulty.append((one, other, guard))
         for one, other, guard in faulty:
-            if when := run.timeline.all(self._setting(guard), self._logic.negate(fitting)):
+            when = self._logic.without(self._setting(guard), fitting)
+            if run.timeline.possible(when, one.event.guard, other.event.guard):
                 return Mismatch(network, one, other, when, saved, loaded)
         return None
 
@@ -101,6 +105,7 @@ class _Comparison:
         return self._logic.only_on(guard, self._wrapping)
 
     def _sides(self, event: Event, place: Place, guard: Guard, found: Found) -> list[Side]:
+        guard = self._logic.only_on(guard, self._wrapping | self._logic.support(*found.values()))
         sides = (Side(event, place, each, self._run.timeline.all(guard, when)) for each, when in found.items())
         return [side for side in sides if side.guard]
 
@@ -130,12 +135,14 @@ class _Comparison:
             for event in [*own, *instead]
             for side in self._sides(event, event.place, event.guard, self._references.of_receiver(event))
         ]
-        if len({side.reference for side in sides}) > 1 and any(renaming.decides(side.guard) for side in sides):
+        if len({side.reference for side in sides}) > 1 and any(
+            renaming.decides(guard) for side in sides for guard in (side.guard, side.event.guard)
+        ):
             return []
         return [
             replace(side, rename=rename)
             for side in self._most_unwrapped(sides)
-            for rename in renaming.ways(side.event.value, side.guard, side.event.time)
+            for rename in renaming.ways(side.event.value, side.event.guard, side.event.time)
         ]
 
     def _saved(self, origin: Origin) -> list[Side]:

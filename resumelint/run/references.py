@@ -30,7 +30,7 @@ def attribute_of(wrap: Event) -> str:
 
 @dataclass(frozen=True)
 class Reference:
-    root: tuple[cst.CSTNode, Indexes]
+    root: tuple[cst.CSTNode | Cell, Indexes]
     """Where the trail ends, mostly at a constructor. Only references with the same root can be compared."""
     wraps: tuple[Event, ...] = ()
     """Outermost first."""
@@ -86,7 +86,7 @@ class References:
         if isinstance(node, cst.Call):
             return self._result(place, node, time, indexes)
         if cells := self._cells(place, time):
-            return self._held(cells, time, indexes) or self._end(place, indexes)
+            return self._held(cells, time, indexes) or {Reference((cells[0], indexes)): ALWAYS}
         if isinstance(node, cst.Attribute) and node.attr.value in self._attributes:
             return self._peel(self.of(place.at(node.value), time), node.attr.value)
         if isinstance(node, cst.Attribute) and (returns := self._calls.get((place.frame, node.attr.value))):
