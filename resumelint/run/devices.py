@@ -37,12 +37,13 @@ def late_moves(run: Run) -> Iterator[LateMove]:
         if not (optimizer.restores and optimizer.active) or _is_moved_by_hand(run, optimizer):
             continue
         restore = optimizer.restores[-1]
-        when = timeline.all(restore.guard, run.in_use(optimizer), optimizer_has_moments(run, optimizer))
+        matters = restore.guard, run.loop.guard, optimizer_has_moments(run, optimizer)
         for network in run.with_role("model"):
             own = [move for move in moves if _moves(move, network)] if holds(optimizer, network.value) else []
+            when = (*matters, network.built_guard)
             late = (move for move in own if restore.time < move.time < optimizer.active[-1].time)
-            move = next((each for each in late if timeline.possible(each.guard, when)), None)
-            if move is None or any(each.time < restore.time and timeline.possible(each.guard, when) for each in own):
+            move = next((each for each in late if timeline.possible(each.guard, *when)), None)
+            if move is None or any(each.time < restore.time and timeline.possible(each.guard, *when) for each in own):
                 continue
             if _starts_on_host(run, network, restore, move):
                 yield LateMove(optimizer, restore, network, move)
