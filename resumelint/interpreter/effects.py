@@ -100,7 +100,12 @@ def _same(call: Invocation) -> Value:
     if call.has("thaws"):
         call.vm.emit(Kind.NOTE, call.subject, call.find("mode") or call.vm.const(True), name="requires_grad")
     if call.has("moves"):
-        call.vm.emit(Kind.NOTE, call.subject, name="moved")
+        call.vm.emit(Kind.NOTE, call.subject, name="moved", given=call.given, traits=call.model.traits)
+    if call.has("fetches"):
+        call.vm.emit(Kind.NOTE, call.subject, name="fetched")
+    if call.model.of or call.has("keeps-names"):
+        attribute = call.vm.const("".join(call.model.of[:1]))
+        call.vm.emit(Kind.NOTE, call.subject, attribute, name="prefixed", traits=call.model.traits, model=call.model)
     return call.subject
 
 

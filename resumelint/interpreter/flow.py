@@ -168,6 +168,8 @@ def walk_return(vm: Machine, node: cst.Return) -> None:
         vm.emit(Kind.JUMP, name="return")
     if vm.loops or vm.consumers:  # elsewhere the current condition tells
         frame.returned = vm.logic.either(frame.returned, vm.guard)
+    if value.tracked or value.has_role:
+        vm.emit(Kind.NOTE, value=value, name="returned")
     frame.returns.append((vm.guard, value))
     vm.guard = NEVER
 

@@ -47,7 +47,7 @@ class Mismatch:
 
 
 def prefix_mismatches(run: Run) -> Iterator[Mismatch]:
-    wraps = [wrap for wrap in run.timeline.notes("wrapped") if wrap.model and wrap.model.of]
+    wraps = [wrap for wrap in run.timeline.notes("prefixed") if wrap.model and wrap.model.of]
     if not wraps:
         return
     comparison = _Comparison(run, run.logic.support(*(wrap.guard for wrap in wraps)))
@@ -142,7 +142,7 @@ class _Comparison:
         return [
             replace(side, rename=rename)
             for side in self._most_unwrapped(sides)
-            for rename in renaming.ways(side.event.value, side.event.guard, side.event.time)
+            for rename in renaming.ways(side.event.value, side.event.guard)
         ]
 
     def _saved(self, origin: Origin) -> list[Side]:

@@ -52,11 +52,11 @@ Found = dict[Reference, Guard]
 class References:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._logic, self._models = timeline, timeline.logic, timeline.trace.models
-        self._attributes = {attribute_of(wrap) for wrap in timeline.notes("wrapped")} - {""}
+        self._attributes = {attribute_of(wrap) for wrap in timeline.notes("prefixed")} - {""}
         self._calls: dict[tuple[Frame, object], list[Event]] = defaultdict(list)
         """What each call wraps, copies or returns. A property is filed under its name."""
         copies = [event for event in timeline.events(Kind.BUILD) if getattr(event.subject, "copy_of", None)]
-        for event in [*timeline.notes("wrapped"), *copies]:
+        for event in [*timeline.notes("prefixed"), *copies]:
             self._calls[event.place.frame, event.place.node].append(event)
         for event in timeline.notes("returned"):
             caller, function = event.place.frame.caller, event.place.frame.function

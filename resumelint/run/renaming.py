@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from resumelint.run.checkpoints import Origin
 from resumelint.run.run import Run
 from resumelint.run.states import sources
-from resumelint.trace.events import Kind
+from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import Arguments, DictValue, Object, Reach, Snapshot, Term, Value, constant, is_term
+from resumelint.trace.values import (
+    Choice,
+    DictValue,
+    Object,
+    Reach,
+    Snapshot,
+    Term,
+    Value,
+    constant,
+    descendants,
+    is_term,
+)
 
 _NAME = "\0" * 64
 """Stands for a weight's own name, after the prefix."""
@@ -42,6 +54,8 @@ class Renaming:
     def __init__(self, run: Run, origin: Origin) -> None:
         self._run, self._timeline, self._origin = run, run.timeline, origin
         self._holds_weights = Reach(lambda value: run.checkpoints.origin(value) == origin)
+        self._known: dict[Value, Ways] = {}
+        self._handed = _given_to(filter(run.before, self._timeline.events(Kind.CALL)))
 
     def decides(self, guard: Guard) -> bool:
         """The condition depends on what the names are."""
@@ -52,57 +66,64 @@ class Renaming:
             return "." in str(constant(value.args[0], ".")) and self._holds_weights(value.args[1])
         return (is_term(value, "element", "method", "call") or isinstance(value, Object)) and self._holds_weights(value)
 
-    def ways(self, weights: Value | None, guard: Guard, time: int) -> Ways:
+    def ways(self, weights: Value | None, guard: Guard) -> Ways:
         options = self._timeline.values(weights, guard)
-        return list(dict.fromkeys(way for each in options for way in self._ways(each, time)))
+        return list(dict.fromkeys(way for each in options for way in self._ways(each)))
 
-    def _ways(self, weights: Value, time: int) -> Ways:
+    def _ways(self, weights: Value) -> Ways:
+        if weights not in self._known:
+            self._known[weights] = [None]  # for a dict that is filled from itself
+            self._known[weights] = list(dict.fromkeys(self._find_ways(weights)))
+        return self._known[weights]
+
+    def _find_ways(self, weights: Value) -> Ways:
         checkpoints = self._run.checkpoints
         is_read = checkpoints.origin(weights) == self._origin
         if isinstance(weights, Snapshot):  # of a network that was pickled whole
             is_read = self._origin in map(checkpoints.origin, sources(weights.owner))
         if not (is_read or isinstance(weights, DictValue)) or weights.attrs or getattr(weights, "entries", None):
             return [None]
-        if any(call.time < time and self._is_in(weights, call.args) for call in self._timeline.events(Kind.CALL)):
+        if weights in self._handed:
             return [None]
         ways: Ways = [Rename()] if is_read else []
         for extra in weights.absorbed:
             if is_read:  # renamed in place, perhaps more than once
                 return [None]
             if isinstance(extra, Term) and extra.op == "keyed":
-                ways += self._of_name(extra.args[1], weights, time)
+                ways += self._of_name(extra.args[1])
             else:
-                ways += self._ways(extra.args[0], time) if isinstance(extra, Term) and extra.op == "spliced" else [None]
+                ways += self._ways(extra.args[0]) if isinstance(extra, Term) and extra.op == "spliced" else [None]
         for note in self._timeline.notes("strips-prefix"):
-            if note.time < time and self._is_in(weights, note.args):
+            if self._run.before(note) and weights in _given_to([note]):
                 prefix = constant((note.given or {}).get("prefix"))
                 stripped: Ways = _then(ways, "removeprefix", prefix) if isinstance(prefix, str) else [None]
                 ways = stripped if self._timeline.follows(self._run.resuming, note.guard) else ways + stripped
         return ways or [None]
 
-    def _is_in(self, weights: Value, args: Arguments | None) -> bool:
-        given = (each for arg in args or () for each in self._timeline.values(arg))
-        return weights in given
-
-    def _of_name(self, name: Value, within: Value, time: int) -> Ways:
+    def _of_name(self, name: Value) -> Ways:
         options = self._timeline.values(name, ALWAYS)
-        return [way for each in options for way in self._of_plain_name(each, within, time)]
+        return list(dict.fromkeys(way for each in options for way in self._of_plain_name(each)))
 
-    def _of_plain_name(self, name: Value, within: Value, time: int) -> Ways:
+    def _of_plain_name(self, name: Value) -> Ways:
         if not isinstance(name, Term):
             return [None]
         if (source := _listed_from(name)) is not None:
             options = self._timeline.values(source)
-            return [way for each in options for way in ([None] if each is within else self._ways(each, time))]
+            return [way for each in options for way in self._ways(each)]
         first, *rest = name.args
         given = [constant(each) for each in rest]
         if name.op == "method" and _is_replacement(given):
-            return _then(self._of_name(first, within, time), str(given[0]), *given[1:])
+            return _then(self._of_name(first), str(given[0]), *given[1:])
         if name.op == "concat" and len(rest) == 1 and isinstance(constant(first), str):
-            return _then(self._of_name(rest[0], within, time), "add", constant(first))
+            return _then(self._of_name(rest[0]), "add", constant(first))
         if name.op == "item" and (length := _cut_length(rest[0])) is not None:
-            return _then(self._of_name(first, within, time), "cut", length)
+            return _then(self._of_name(first), "cut", length)
         return [None]
+
+
+def _given_to(calls: Iterable[Event]) -> set[Value]:
+    given = (arg for call in calls for arg in call.args or ())
+    return {each for arg in set(given) for each in descendants(arg, lambda value: not isinstance(value, Choice))}
 
 
 def _then(ways: Ways, step: str, *args: object) -> Ways:

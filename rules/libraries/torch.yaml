@@ -177,7 +177,7 @@ classes:
 
   torch.Generator:
     role: generator
-    traits: [refused, fixed-default-seed]
+    traits: [refused, fixed-default-seed, state-on-host]
     methods:
       manual_seed: {effect: seed, params: [seed]}
       seed: seed
@@ -264,8 +264,15 @@ functions:
   torch.distributed.checkpoint(|.optimizer).load_sharded_optimizer_state_dict:
     {effect: load, params: [model_state_dict, optimizer_key, storage_reader], use: {path: storage_reader}}
 
-  torch.nn.(DataParallel|parallel.DataParallel|parallel.DistributedDataParallel): {effect: same, traits: [wraps]}
-  torch.nn.SyncBatchNorm.convert_sync_batchnorm torch.(compile|jit.script): same
+  # With one GPU, DataParallel moves the network there.
+  torch.nn.(DataParallel|parallel.DataParallel): {effect: same, of: module, traits: [wraps, moves]}
+  torch.nn.parallel.DistributedDataParallel: {effect: same, of: module, traits: [wraps]}
+  torch.compile: {effect: same, of: _orig_mod, traits: [forwards]}
+  torch.nn.SyncBatchNorm.convert_sync_batchnorm: {effect: same, traits: [keeps-names]}
+  torch.jit.script: same
+  torch.nn.utils.consume_prefix_in_state_dict_if_present: {effect: note, of: strips-prefix, params: [state_dict, prefix]}
+  torch.(set_default_device|set_default_tensor_type): {effect: note, of: default-device}
+  torch.__future__.set_swap_module_params_on_conversion: {effect: note, of: swaps-parameters}
   torch.distributed.fsdp.(FullyShardedDataParallel|fully_shard): same
   torch.nn.Parameter: value
   torch.(no_grad|inference_mode): no_grad
@@ -306,9 +313,11 @@ methods:
   zero_grad parameters named_parameters buffers: use
   backward: backward
   set_epoch: {effect: set_epoch, params: [epoch]}
-  to_empty cpu half bfloat16 share_memory: same
+  half bfloat16 share_memory: same
+  cpu: {effect: same, traits: [fetches]}
   requires_grad_: {effect: same, params: [requires_grad], use: {mode: requires_grad}, traits: [thaws]}
-  to cuda: {effect: same, traits: [moves]}
+  to to_empty: {effect: same, params: [device], traits: [moves, anywhere]}
+  cuda: {effect: same, traits: [moves]}
   train: {effect: mode, params: [mode]}
   eval: {effect: mode, traits: [evaluates]}
   normal_ uniform_ bernoulli_ exponential_ random_: {effect: draw, of: rng.torch, traits: [fills]}
