@@ -15,6 +15,7 @@ from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import NEVER, Guard, Variables
 from resumelint.trace.values import Object, Snapshot, Value
 
+MAX_PAIRS = 1000
 _OWN_NAMING = ("state_dict", "load_state_dict", "_load_from_state_dict", "_save_to_state_dict")
 
 
@@ -84,7 +85,9 @@ class _Comparison:
     def of(self, network: State, origin: Origin) -> Mismatch | None:
         run, renaming = self._run, Renaming(self._run, origin)
         loaded = self._loaded(network, origin, renaming)
-        saved = self._saved(origin) if loaded else []
+        saved = self._saved(origin) if any(side.rename for side in loaded) else []
+        if len(saved) * len(loaded) > MAX_PAIRS:
+            return None
         pairs = [pair for pair in product(saved, loaded) if run.timeline.possible(*(each.event.guard for each in pair))]
         if all(_may_fit(*pair) for pair in pairs):
             return None

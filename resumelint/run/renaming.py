@@ -68,7 +68,8 @@ class Renaming:
 
     def ways(self, weights: Value | None, guard: Guard) -> Ways:
         options = self._timeline.values(weights, guard)
-        return list(dict.fromkeys(way for each in options for way in self._ways(each)))
+        found = list(dict.fromkeys(way for each in options for way in self._ways(each)))
+        return [None] if None in found else found
 
     def _ways(self, weights: Value) -> Ways:
         if weights not in self._known:
