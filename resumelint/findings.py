@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -81,3 +81,5 @@ class Finding:
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
     no_fix: NoFix | None = None
+    replaces: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
+    """What older rules say of the same cause. A comment or a baseline that accepts one of them accepts this too."""

@@ -6,6 +6,7 @@ from resumelint.run.run import Run
 from resumelint.run.running import lost_values
 
 YIELDS_TO = ("RSM305", "RSM307", "RSM404")
+TAKES_OVER = ("RSM401",)
 
 
 def check(run: Run) -> Hazards:

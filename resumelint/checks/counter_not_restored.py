@@ -9,7 +9,7 @@ from resumelint.run.counters import Counter
 from resumelint.run.restarts import Restart
 from resumelint.run.run import Run
 
-YIELDS_TO = ("RSM705", "RSM306", "RSM307", "RSM312")
+YIELDS_TO = ("RSM306", "RSM307")
 _VARIANTS = {Restart.WHOLE: "default", Restart.WITHIN_EPOCH: "offset", Restart.SOMETIMES: "partly"}
 
 

@@ -7,7 +7,7 @@ from resumelint.run.positions import unloaded_positions
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind
 
-YIELDS_TO = ("RSM704", "RSM306", "RSM307", "RSM605", "RSM108")
+YIELDS_TO = ("RSM306", "RSM307", "RSM605", "RSM108")
 
 
 def check(run: Run) -> Hazards:

@@ -6,8 +6,6 @@ from resumelint.run.context import is_moved
 from resumelint.run.releases import call_has
 from resumelint.run.run import Run
 
-YIELDS_TO = ("RSM506",)
-
 
 def check(run: Run) -> Hazards:
     paths, saves = run.checkpoints.paths, list(filter(run.inside, run.saves))

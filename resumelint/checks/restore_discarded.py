@@ -8,6 +8,7 @@ from resumelint.run.run import Run
 
 NEEDS_RESUME = False
 NEEDS_LOOP = False
+TAKES_OVER = ("RSM305", "RSM401")
 
 
 def check(run: Run) -> Hazards:

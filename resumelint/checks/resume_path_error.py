@@ -16,6 +16,7 @@ _OTHER_PLACE = {
     "path": "it is built here",
     "uncalled": "it is restored here",
 }
+TAKES_OVER = ("RSM103", "RSM305")
 
 
 def check(run: Run) -> Hazards:

@@ -7,6 +7,7 @@ from resumelint.run.run import Run
 from resumelint.trace.events import Kind
 
 NEEDS_LOOP = False
+TAKES_OVER = ("RSM503",)
 
 
 def check(run: Run) -> Hazards:

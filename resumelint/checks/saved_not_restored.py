@@ -9,7 +9,7 @@ from resumelint.run.stakes import at_stake, is_never_loaded, wraps
 from resumelint.run.states import State
 from resumelint.trace.events import Kind
 
-YIELDS_TO = ("RSM705", "RSM704", "RSM306", "RSM307", "RSM504", "RSM605", "RSM103", "RSM111", "RSM202", "RSM606")
+YIELDS_TO = ("RSM306", "RSM307", "RSM504", "RSM605", "RSM103", "RSM111", "RSM202", "RSM606")
 NEEDS_RESUME = False
 _VARIANTS = {Sign.COUNT: "count", Sign.OPTION: "option", Sign.SEARCH: "search", Sign.TEST: "test"}
 

@@ -67,7 +67,10 @@ def accepted(known: Iterable[Entry], current: Sequence[Entry]) -> set[int]:
 
 
 def not_accepted(known: Sequence[Entry], findings: Sequence[Finding], layouts: Layouts) -> list[Finding]:
-    matched = accepted(known, [entry_for(finding, layouts) for finding in findings]) if known else ()
+    if not known:
+        return list(findings)
+    forms = [*enumerate(findings), *((index, old) for index, each in enumerate(findings) for old in each.replaces)]
+    matched = {forms[at][0] for at in accepted(known, [entry_for(form, layouts) for _, form in forms])}
     return [finding for index, finding in enumerate(findings) if index not in matched]
 
 

@@ -76,8 +76,9 @@ class _Analysis:
     def _ask(self, vm: Machine, run: Run) -> tuple[Finding, ...]:
         """What the rules find in the run of a pair."""
         self._walked.append((vm, [run]))
-        hazards = (each for each in self._hazards(vm, run) if each[0].info.code in self.settings.codes)
-        return tuple(filter(None, (self._finding(run, replace(rule, repair=None), each) for rule, each in hazards)))
+        chosen = (each for each in self._hazards(vm, run) if each[0].info.code in self.settings.codes)
+        hazards = [(replace(rule, repair=None), hazard) for rule, hazard in chosen]
+        return tuple(finding for finding, _ in self._findings(run, hazards))
 
     def walks(self) -> Iterator[tuple[str | None, Machine, list[Run]]]:
         try:
@@ -127,9 +128,10 @@ class _Analysis:
         for run, hazards in chosen.items():
             # Of a loop's formats of checkpoint, the inventory shows the one that fares worst.
             worst = max((each for each in runs if each.loop is run.loop), key=lambda each: len(chosen[each]))
-            summary = _summary(vm, run, checked[run], codes) if run.trains and run is worst else None
-            made = ((self._finding(run, rule, hazard), hazard) for rule, hazard in hazards)
-            findings = tuple(with_config(each, run, hazard, vm.record.configured) for each, hazard in made if each)
+            shown = [each for each in checked[run] if not any(_takes_over(*other, *each) for other in hazards)]
+            summary = _summary(vm, run, shown, codes) if run.trains and run is worst else None
+            made = self._findings(run, hazards)
+            findings = tuple(with_config(each, run, hazard, vm.record.configured) for each, hazard in made)
             findings = tuple(
                 each for each in findings if self._earlier.get(_cause(run, each), each.location) == each.location
             )
@@ -175,6 +177,14 @@ class _Analysis:
             if not any((code, id(hazard.subject)) in subjects for code in rule.yields_to)
         ]
 
+    def _findings(self, run: Run, hazards: list[tuple[Rule, Hazard]]) -> Iterator[tuple[Finding, Hazard]]:
+        for rule, hazard in hazards:
+            if not any(_takes_over(*other, rule, hazard) for other in hazards):
+                older = (other for other in hazards if _takes_over(rule, hazard, *other))
+                replaced = (self._finding(run, replace(old, repair=None), its) for old, its in older)
+                if finding := self._finding(run, rule, hazard):
+                    yield replace(finding, replaces=tuple(filter(None, replaced))), hazard
+
     def _finding(self, run: Run, rule: Rule, hazard: Hazard) -> Finding | None:
         info = rule.info
         try:
@@ -213,6 +223,11 @@ class _Analysis:
         except (Exception, SystemExit) as error:
             self._blame(rule, error)
             return None
+
+
+def _takes_over(rule: Rule, hazard: Hazard, older: Rule, its: Hazard) -> bool:
+    is_same_cause = its.subject is not None and any(its.subject is each for each in (hazard.subject, *hazard.covers))
+    return is_same_cause and older.info.code in rule.takes_over
 
 
 def _summary(vm: Machine, run: Run, hazards: inventory.Hazards, codes: frozenset[str]) -> RunSummary:

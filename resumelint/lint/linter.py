@@ -125,10 +125,8 @@ class Linter:
             found = unsuppressed(found, {path: self.settings_for(path).rules for path in audited}, layouts)
         enabled = sorted(filter(self._is_enabled, found), key=_place)
         new = []
-        for path, in_file in groupby(enabled, lambda finding: finding.location.path):
-            file = self.settings_for(path).baseline
-            known = [entry for entry in self._baseline(file) if entry.file == path] if file else []
-            new += baseline.not_accepted(known, list(in_file), layouts)
+        for file, group in groupby(enabled, lambda finding: self.settings_for(finding.location.path).baseline):
+            new += baseline.not_accepted(self._baseline(file) if file else (), list(group), layouts)
         return new, len(enabled) - len(new)
 
     def _audited(self, findings: Sequence[Finding]) -> list[Path]:

@@ -42,6 +42,7 @@ def builtin_rules() -> list[Rule]:
                 getattr(module, "YIELDS_TO", ()),
                 getattr(module, "NEEDS_RESUME", True),
                 getattr(module, "NEEDS_LOOP", True),
+                getattr(module, "TAKES_OVER", ()),
             )
         )
     return rules

@@ -27,3 +27,5 @@ class Rule:
     """It is asked only about runs that resume."""
     needs_loop: bool = True
     """If not, it is also asked about a saver and a loader whose loop is not in sight."""
+    takes_over: tuple[str, ...] = ()
+    """The codes of rules that reported its causes before it existed. While it is on, it speaks in their place."""

@@ -47,7 +47,12 @@ def unsuppressed(findings: Iterable[Finding], audited: Mapping[Path, RuleSet], l
         source = layouts.source(path)
         return bool(source and mark.search(source.text))
 
-    kept = [each for each in findings if not ((found := comments(each.location.path)) and found.silences(each))]
+    def is_silenced(finding: Finding) -> bool:
+        """Every form is asked, so that each of their comments counts as used."""
+        forms = (finding, *finding.replaces)
+        return bool([each for each in forms if (found := comments(each.location.path)) and found.silences(each)])
+
+    kept = [each for each in findings if not is_silenced(each)]
     for path, rules in audited.items():
         if has_mark(path, _own_mark(rules)) and (found := comments(path)):
             kept += found.unused(rules)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from resumelint.lint.baseline import Entry, accepted
-from tests.front.project import LOOP, RESTARTS, SHARED_GENERATOR
+from tests.front.project import LOOP, RESTARTS, ROOT, SHARED_GENERATOR
 
 NAME = "baseline.json"
 
@@ -116,3 +116,17 @@ OLD = Entry(Path("train.py"), "RSM301", "save", "text", "message")
 )
 def test_an_entry_accepts_the_one_finding_most_like_it(current, expected):
     assert accepted([OLD], current) == expected
+
+
+def test_what_accepted_a_finding_accepts_the_rule_that_takes_it_over(project):
+    for name in ("train.py", "storage.py"):
+        project.write(name, (ROOT / "fixtures/restore-discarded/faulty/new-objects-dropped" / name).read_text())
+    assert project.codes() == ["RSM705"]
+    assert project.codes("--ignore", "RSM705") == ["RSM305", "RSM401"]
+
+    project.lint("--ignore", "RSM705", "--write-baseline", NAME)
+    assert project.codes("--baseline", NAME) == []
+
+    project.lint("--ignore", "RSM705", "--add-noqa")
+    assert "# noqa: RSM401" in project.read("train.py")
+    assert project.codes("--extend-select", "RSM902") == []

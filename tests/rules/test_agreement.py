@@ -54,7 +54,8 @@ def test_the_rules_that_promise_a_fix_are_those_with_a_repair():
 
 def test_rules_yield_to_rules_that_exist_and_not_to_each_other():
     pairs = {(rule.info.code, other) for rule in builtin_rules() for other in rule.yields_to}
-    assert {other for _, other in pairs} <= catalogue.index().keys()
+    pairs |= {(older, rule.info.code) for rule in builtin_rules() for older in rule.takes_over}
+    assert {code for pair in pairs for code in pair} <= catalogue.index().keys()
     assert [pair for pair in pairs if pair[::-1] in pairs] == []
 
 
