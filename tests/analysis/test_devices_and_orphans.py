@@ -101,6 +101,7 @@ SHAPES = {
         {"load": f'{ANEW}\n    optimizer.param_groups[0]["params"] = list(model.parameters())'},
     ),
     "a group is added": (None, {"load": f'{ANEW}\n    optimizer.add_param_group({{"params": model.parameters()}})'}),
+    "a count takes its name": (None, {"load": 'model = saved["epoch"] + 1'}),
     "the old one is inside": (None, {"load": 'model = elsewhere.load(model, saved["model"])'}),
 }
 
