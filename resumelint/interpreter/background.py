@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from resumelint.interpreter import effects, objects, trainers
+from resumelint.interpreter import effects, objects, slots
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import ClassModel
@@ -37,7 +37,7 @@ def _switch(call: Invocation) -> Value:
     if call.args.spread and "background" in call.model.use:
         return call.find("background") or Value()
     has_slot = isinstance(call.receiver, Object) and call.receiver.model and "background" in call.receiver.model.use
-    return call.find("background") or trainers.setting(call.vm, call.receiver if has_slot else None, "background")
+    return call.find("background") or slots.setting(call.vm, call.receiver if has_slot else None, "background")
 
 
 def wait(call: Invocation) -> Value:

@@ -12,6 +12,8 @@ from resumelint.interpreter import (
     containers,
     expressions,
     iteration,
+    kept_arguments,
+    managers,
     objects,
     storage,
     trainers,
@@ -333,6 +335,8 @@ def table() -> dict[str, Effect]:
         "operator": _operator,
         "build": _build,
         **assembly.EFFECTS,
+        **kept_arguments.EFFECTS,
+        **managers.EFFECTS,
         **storage.EFFECTS,
         **trainers.EFFECTS,
     }

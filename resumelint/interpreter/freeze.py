@@ -3,7 +3,7 @@
 from types import MappingProxyType
 
 from resumelint.interpreter.machine import Machine
-from resumelint.interpreter.trainers import setting
+from resumelint.interpreter.slots import setting
 from resumelint.trace.events import Kind
 from resumelint.trace.logic import ALWAYS
 from resumelint.trace.trace import Trace

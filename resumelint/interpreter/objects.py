@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import libcst as cst
 
-from resumelint.interpreter import calls, cells, containers, expressions, functions, names, statements, trainers
+from resumelint.interpreter import calls, cells, containers, expressions, functions, managers, names, statements
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import ClassModel
 from resumelint.trace.events import Frame, Kind
@@ -104,7 +104,7 @@ def initialise_base(vm: Machine, made: Object, args: Arguments) -> None:
     if made.model.role == "generator" and constant(seed, 0) is not None:
         vm.emit(Kind.SEED, made, seed)
     if made.model.role == "manager" and "registers-arguments" in made.model.traits:
-        trainers.register_arguments(vm, made)
+        managers.register_arguments(vm, made)
     if made.model.role == "scheduler":
         # A rate function may capture restored progress, or return what torch.load refuses.
         for function in (value for value in list(made.given.values()) if isinstance(value, Function | Partial)):

@@ -17,6 +17,7 @@ import yaml
 
 from resumelint.config.catalogue import RULES_DIR, modelled_libraries
 from resumelint.errors import ConfigError
+from resumelint.libraries.loops import LoopModel, read_loop
 
 FORMAT = 1
 ROLES = frozenset(
@@ -44,6 +45,8 @@ class CallModel:
     """What the effect applies to: global generators, a class to build, or a name."""
     only_in: Mapping[str, str] = field(default_factory=dict)
     """For each trait that only some releases have, the behaviour under `affected` that names them."""
+    loop: str = ""
+    """For a call that trains, its entry under `loops`; by default the one that is named after the effect."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,7 @@ class Models:
     methods: dict[str, CallModel] = field(default_factory=dict)
     """Methods that mean the same on any object."""
     interfaces: dict[str, Interface] = field(default_factory=dict)
+    loops: dict[str, LoopModel] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
     harmless: set[str] = field(default_factory=lambda: set(sys.stdlib_module_names))
     """Packages whose unmodelled calls never save or restore what they are given."""
@@ -141,7 +145,7 @@ class Models:
         return name.partition(".")[0] in self.harmless
 
 
-class _Reader:
+class Reader:
     """Validates one file and adds it to the models."""
 
     def __init__(self, path: Path, models: Models, built_in: bool) -> None:
@@ -203,7 +207,7 @@ class _Reader:
         for names, entry in self.table(key, value).items():
             at = f"{key}.{names}"
             spec = {"effect": entry} if isinstance(entry, str) else entry
-            spec = self.table(at, spec, ("effect", "params", "use", "traits", "of", "only_in"))
+            spec = self.table(at, spec, ("effect", "params", "use", "traits", "of", "only_in", "loop"))
             model = CallModel(
                 self.one_of(f"{at}.effect", spec.get("effect"), EFFECTS),
                 self.words(f"{at}.params", spec.get("params")),
@@ -211,6 +215,7 @@ class _Reader:
                 self.traits(f"{at}.traits", spec.get("traits")),
                 self.words(f"{at}.of", spec.get("of")),
                 self.texts(f"{at}.only_in", spec.get("only_in")),
+                self.one_of(f"{at}.loop", spec["loop"], self.models.loops) if "loop" in spec else "",
             )
             for trait, behaviour in model.only_in.items():
                 self.one_of(f"{at}.only_in", trait, model.traits)
@@ -268,7 +273,8 @@ class _Reader:
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             raise self.fail("", f"is not valid YAML: {' '.join(str(error).split())}") from error
         about = ("format", "library", "distributions", "newest", "affected")
-        top = self.table("", loaded, (*about, "harmless", "aliases", "classes", "functions", "methods", "interfaces"))
+        sections = ("harmless", "aliases", "loops", "classes", "functions", "methods", "interfaces")
+        top = self.table("", loaded, (*about, *sections))
         if top.get("format") != FORMAT:
             raise self.fail(
                 "format", f"expected {FORMAT}, found {repr(top['format']) if 'format' in top else 'nothing'}"
@@ -283,6 +289,8 @@ class _Reader:
         models.harmless.update(self.words("harmless", top.get("harmless")))
         for names, target in self.texts("aliases", top.get("aliases")).items():
             models.aliases.update(dict.fromkeys(_expand(names), target))
+        for name, entry in self.table("loops", top.get("loops")).items():
+            models.loops[name] = read_loop(self, f"loops.{name}", entry)
         for names, entry in self.table("classes", top.get("classes")).items():
             self.add_class(names, entry)
         for names, entry in self.table("interfaces", top.get("interfaces")).items():
@@ -316,5 +324,5 @@ def load_models(files: tuple[Path, ...]) -> Models:
 def _load(files: tuple[Path, ...], _stamps: tuple[int, ...]) -> Models:
     models = Models()
     for path in (*builtin_files(), *files):
-        _Reader(path, models, built_in=path not in files).read()
+        Reader(path, models, built_in=path not in files).read()
     return models

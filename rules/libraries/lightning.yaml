@@ -14,6 +14,26 @@ aliases:
   pytorch_lightning lightning_fabric lightning.(pytorch|fabric|callbacks|utilities): lightning
   lightning.(model_checkpoint|seed|trainer|core): lightning
   lightning.(AttributeDict|data.AttributeDict): builtins.dict
+loops:
+  fit:
+    hooks:
+      setup: setup('fit')
+      optimizers: configure_optimizers
+      load: on_load_checkpoint(checkpoint)
+      start: on_fit_start
+      loader: train_dataloader
+      train_start: on_train_start
+      batch_start: on_train_batch_start(batch, index)
+      step: training_step(batch, _)
+      batch_end: on_train_batch_end(_, batch, _)
+      validate: validation_step
+      validation_end: on_validation_end
+      epoch_end: on_train_epoch_end
+      save: on_save_checkpoint(checkpoint)
+    callbacks_get: [trainer, model]
+    saves: [optimizers, helpers, loaders]
+    names: {trainer: trainer, model_arguments: hyper_parameters, data_arguments: datamodule_hyper_parameters,
+            step_count: estimated_stepping_batches}
 classes:
   lightning.Fabric:
     role: manager

@@ -7,6 +7,9 @@ harmless: [transformers]
 aliases:
   transformers.(optimization|trainer|trainer_utils|training_args|modeling_utils): transformers
   trl.trainer trl.(sft|dpo|grpo|kto|rloo|reward)_(trainer|config): trl
+loops:
+  fit_managed:
+    saves: [optimizers]
 classes:
   transformers.PreTrainedModel:
     extends: torch.nn.Module
