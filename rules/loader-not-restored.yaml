@@ -84,6 +84,9 @@ messages:
   default:
     text: The position of `{name}` is saved but never loaded, so a resume goes back to the first batch
     help: Call `{name}.load_state_dict(...)` before the loop.
+  iterator:
+    text: The position of the iterator over `{name}` is saved but never set, so a resume goes back to the first batch
+    help: Give the saved position to the iterator's `set_state` before the loop.
   attribute:
     text: The position `{name}` is saved, but `load_state_dict` leaves it out, so a resume reads the data from the start
     help: Set it from its entry in `load_state_dict`.

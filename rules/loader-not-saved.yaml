@@ -97,6 +97,9 @@ messages:
     text: This checkpoint can fall inside an epoch and lacks the position of `{name}`, so a resume does not go on from
       the next batch
     help: Save `{name}.state_dict()`, and load it before the loop.
+  iterator:
+    text: This checkpoint lacks the position of the iterator over `{name}`, so a resume goes back to the first batch
+    help: Save the iterator's `get_state()`, and give that to its `set_state` before the loop.
   plain:
     text: This checkpoint can fall inside an epoch and lacks the position of `{name}`, so a resume does not go on from
       the next batch

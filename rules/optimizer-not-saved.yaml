@@ -81,6 +81,9 @@ messages:
   default:
     text: '`{name}` is not in the checkpoint, so a resume starts with its moments at zero'
     help: Save `{name}.state_dict()`, and load it on resume.
+  tree:
+    text: '`{name}` is not in the checkpoint, so after a resume its moments and its schedule start over'
+    help: Put it in the saved tree and in the target of the restore, and go on with what comes back.
   rate:
     text: '`{name}` is not in the checkpoint and holds the learning rate, so a resume starts at the first rate again'
     help: Save `{name}.state_dict()`, and load it on resume. Loading a scheduler does not set the rate.

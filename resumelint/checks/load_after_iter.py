@@ -16,6 +16,8 @@ def check(run: Run) -> Hazards:
             name = restore.place.callee.rpartition(".")[0]
             yield Hazard(restore.place, {"name": name}, "used", [(use.place, "items are taken from it here")])
     for loader in (each for each in run.loaders if run.resumes and each.state.restores):
+        if loader.state.has("position-in-iterator"):
+            continue
         restore = loader.state.restores[-1]
         related = [(restore.place, f"`{loader.state.name}` is restored here")]
         first = next((each for each in loader.passes if run.timeline.possible(each.taken.guard, restore.guard)), None)

@@ -18,6 +18,7 @@ def check(run: Run) -> Hazards:
             restores = run.timeline.about(part.value, Kind.RESTORE)
             loaded = any(restore.time < loader.passes[0].taken.time for restore in restores)
             if saves and not loaded and not run.unseen.may_restore(part):
+                variant = "iterator" if part.has("position-in-iterator") else variant
                 yield about(part, load_place(run), variant, story(run, part), detail=(loader, *saves[0]))
                 break
     for state, change in unloaded_positions(run):

@@ -23,6 +23,7 @@ def check(run: Run) -> Hazards:
                 lost = run.timeline.all(lost, any_of(run, loader.mid_saves)) or lost
             setting = run.timeline.setting(lost, run.timeline.all(loader.guard, run.resuming))
             variant = "default" if state.has("stateful") else "prepared" if "registry" in save.traits else "plain"
+            variant = "iterator" if state.has("position-in-iterator") else variant
             hazard = about(state, checkpoint_place(run, save), variant, related, setting, (loader, save))
             if is_state_ignored(run, loader):
                 hazard.variant, hazard.fields = "ignored", {**hazard.fields, "origin": ignored_by_trainer(run).origin}

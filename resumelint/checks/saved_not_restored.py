@@ -3,6 +3,7 @@
 from resumelint.checks._hazards import Hazards, about, load_place, story
 from resumelint.checks.hazard import Hazard
 from resumelint.run.branches import branch_without
+from resumelint.run.discards import dropped_states
 from resumelint.run.offers import Sign, empty_offer
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake, is_never_loaded, wraps
@@ -15,7 +16,7 @@ _VARIANTS = {Sign.COUNT: "count", Sign.OPTION: "option", Sign.SEARCH: "search", 
 
 
 def check(run: Run) -> Hazards:
-    if offer := empty_offer(run):
+    if (offer := empty_offer(run)) and not any(dropped_states(run)):
         saved_at = [(save.place, "the checkpoint is written here") for save in run.saves if run.inside(save)][:1]
         related = [(run.loop.place, "the training loop is here"), *saved_at]
         yield Hazard(offer.place, {"name": offer.name}, _VARIANTS[offer.sign], related, subject=run.managed)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from resumelint.interpreter import effects, objects, slots
+from resumelint.interpreter import effects, objects, slots, trees
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import ClassModel
@@ -36,8 +36,19 @@ def _switch(call: Invocation) -> Value:
     """What the call, or else its object, has in the slot `background`. None leaves it on."""
     if call.args.spread and "background" in call.model.use:
         return call.find("background") or Value()
+    if _has_blocking_writer(call):
+        return call.vm.const(False)
     has_slot = isinstance(call.receiver, Object) and call.receiver.model and "background" in call.receiver.model.use
     return call.find("background") or slots.setting(call.vm, call.receiver if has_slot else None, "background")
+
+
+def _has_blocking_writer(call: Invocation) -> bool:
+    """The object leaves the writing to others in its slot `writer`, none of which is known to use the background."""
+    manager = call.receiver
+    given = manager.given.get(manager.parameter("writer")) if isinstance(manager, Object) else None
+    writers = [each for each in trees.leaves(call.vm, given) if each is not call.vm.none] if given else []
+    methods = (each.model.methods.get(call.name) for each in writers if isinstance(each, Object) and each.model)
+    return bool(writers) and not any(method and "background" in method.traits for method in methods)
 
 
 def wait(call: Invocation) -> Value:

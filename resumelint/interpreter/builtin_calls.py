@@ -397,7 +397,7 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
         return expressions.fill(vm, text, args.positional, args.keywords)
     if isinstance(text, str) and name == "join" and (items := containers.positions(vm, _nth(vm, args, 0))):
         return expressions.concat(vm, [part for item in items for part in (receiver, item)][1:])
-    if isinstance(receiver, Const):
+    if isinstance(receiver, Const) and not is_term(_nth(vm, args, 0), "serialised"):  # else it stands for an open file
         values = [constant(arg) for arg in args]
         if isinstance(text, str) and name in _CUTS and values in (["."], [".", 1], [":"], [":", 1]):
             cut = getattr(text, name)(values[0], *([1] if values[1:] and name.endswith("split") else []))

@@ -12,6 +12,7 @@ from resumelint.interpreter import (
     containers,
     effects,
     expressions,
+    functional,
     functions,
     iteration,
     lookups,
@@ -173,6 +174,8 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
         return vm.each(receiver, lambda option: call_method(vm, option, name, args))
     if type(receiver) is results.NoState and (meant := results.stand_in(vm, receiver, name)) is not receiver:
         return call_method(vm, meant, name, args)
+    if (on_values := functional.method(vm, receiver, name, args)) is not None:
+        return on_values
     if isinstance(receiver, Carried):
         background.may_wait(vm, receiver, name)
         return vm.term("method", receiver, vm.const(name), *args)

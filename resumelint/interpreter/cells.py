@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from resumelint.interpreter import running
+from resumelint.interpreter import carrying, running
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import assigned_names
 from resumelint.trace.algebra import MAX_OPTIONS
@@ -61,6 +61,8 @@ def write(vm: Machine, cell: Cell, value: Value) -> None:
     cell.loops = vm.loops
     cell.is_flag |= vm.flag_read and isinstance(value, Const | Term | Choice)
     cell.writes.append(vm.emit(Kind.ASSIGN, value=value, cell=cell))
+    if vm.loops and cell in vm.record.rebinding.slots:
+        carrying.rebind(vm, cell, value)
     if value.tracked and isinstance(cell.owner, Value):
         cell.owner.tracked = True
         if isinstance(cell.owner, Object) and isinstance(value, Object) and value.model and not is_network(value):
@@ -75,7 +77,9 @@ def _enter_loops(vm: Machine, cell: Cell, changing: bool) -> None:
     for loop in vm.loops:
         if loop in cell.loops or not cell.options:
             continue
-        if all(_is_scalar(value) for _, value in cell.options) and (changing or _may_change(vm, cell, loop)):
+        if vm.record.rebinding.parts and carrying.enter(vm, cell, loop, changing):
+            continue
+        if all(_is_scalar(value) for _, value in cell.options) and (changing or may_change(vm, cell, loop)):
             with_loop, vm.guard = vm.guard, loop.guard
             carried = Carried(cell, loop, vm.choice(cell.options))
             vm.guard = with_loop
@@ -89,15 +93,15 @@ def _is_scalar(value: Value) -> bool:
     """It can be a counter, score or flag. Training state itself keeps its identity from turn to turn."""
     if isinstance(value, Choice):
         options = [option for _, option in value.options]
-        return any(map(_is_scalar, options)) and not any(_is_structure(option) for option in options)
+        return any(map(_is_scalar, options)) and not any(is_structure(option) for option in options)
     if isinstance(value, Const):
         return not isinstance(value.value, str)
-    return not _is_structure(value)
+    return not is_structure(value)
 
 
-def _is_structure(value: Value) -> bool:
+def is_structure(value: Value) -> bool:
     if isinstance(value, Choice):
-        return any(_is_structure(option) for _, option in value.options)
+        return any(is_structure(option) for _, option in value.options)
     if value.has_role:
         return True
     if isinstance(value, Object):
@@ -114,7 +118,7 @@ def _looks_numeric(value: Value, flags: bool) -> bool:
     return isinstance(plain, int | float) or isinstance(value, Carried) or is_term(value, *_NUMERIC)
 
 
-def _may_change(vm: Machine, cell: Cell, loop: Loop) -> bool:
+def may_change(vm: Machine, cell: Cell, loop: Loop) -> bool:
     """A guess from the summaries, since the rest of the loop's body has not been walked yet."""
     owner = cell.owner
     if isinstance(owner, Frame):
@@ -128,6 +132,12 @@ def _may_change(vm: Machine, cell: Cell, loop: Loop) -> bool:
     is_running = isinstance(owner, Object) and cell.name in running.attributes(vm, owner.cls)
     if not any(_looks_numeric(value, True) or (is_running and isinstance(value, Term)) for _, value in cell.options):
         return False
+    return has_further_stores(vm, cell, loop)
+
+
+def has_further_stores(vm: Machine, cell: Cell, loop: Loop) -> bool:
+    """An attribute of this name is assigned in code that has not been walked yet."""
+    owner = cell.owner
     files = {loop.place.frame.file, vm.frame.file, *(write.place.frame.file for write in cell.writes)}
     if isinstance(owner, Object) and owner.cls:
         files.add(owner.cls.frame.file)

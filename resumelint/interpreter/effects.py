@@ -11,12 +11,14 @@ from resumelint.interpreter import (
     calls,
     containers,
     expressions,
+    functional,
     iteration,
     kept_arguments,
     managers,
     objects,
     storage,
     trainers,
+    tree_storage,
 )
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
@@ -337,6 +339,8 @@ def table() -> dict[str, Effect]:
         **assembly.EFFECTS,
         **kept_arguments.EFFECTS,
         **managers.EFFECTS,
+        **functional.EFFECTS,
         **storage.EFFECTS,
+        **tree_storage.EFFECTS,
         **trainers.EFFECTS,
     }

@@ -2,6 +2,7 @@
 
 from types import MappingProxyType
 
+from resumelint.interpreter import lineages
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.slots import setting
 from resumelint.trace.events import Kind
@@ -14,9 +15,11 @@ _SAVER_SLOTS = ("strategy", "no_skip", "weights_only", "path")
 
 def freeze(vm: Machine) -> Trace:
     vm.guard, vm.loops = ALWAYS, ()
+    lineages.settle(vm)
+    events, backdated = vm.record.events, vm.record.rebinding.backdated
     slots = {(saver, slot): setting(vm, saver, slot) for saver in _savers(vm) for slot in _SAVER_SLOTS}
     return Trace(
-        events=tuple(vm.record.events),
+        events=tuple(sorted([*events, *backdated], key=lambda event: event.time) if backdated else events),
         loops=tuple(vm.record.loops),
         passes=tuple(vm.record.passes),
         carried=tuple(vm.record.carried),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from resumelint.interpreter import calls, containers, objects
+from resumelint.interpreter import calls, carrying, containers, objects
 from resumelint.interpreter.machine import Exits, Machine
 from resumelint.trace.events import Event, Kind, Loop, Pass, Place
 from resumelint.trace.logic import NEVER, Guard
@@ -68,6 +68,7 @@ def begin_loop(vm: Machine, place: Place) -> Loop:
 
 
 def end_loop(vm: Machine, loop: Loop) -> None:
+    carrying.leave(vm, loop)
     loop.end, vm.loops = len(vm.record.events), loop.outer
     vm.guard = vm.logic.without(loop.guard, vm.frame.returned) or loop.guard
     # What the loop turned out not to change is what it was before.

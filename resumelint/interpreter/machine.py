@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from resumelint.interpreter.budget import Budget
+from resumelint.interpreter.rebinding import Rebinding
 from resumelint.libraries.models import ClassModel, Models
 from resumelint.project.graph import Graph
 from resumelint.project.imports import Importer
@@ -71,6 +72,7 @@ class Record:
     """The class that an annotation gives to a value whose origin is unseen."""
     reached: set[str] = field(default_factory=set)
     """The top-level functions and classes that it came to."""
+    rebinding: Rebinding = field(default_factory=Rebinding)
     configured: list[Configured] = field(default_factory=list)
     settled: set[Function | ParsedFile] = field(default_factory=set)
     """The code in which a flag decided a test, outside all loops."""

@@ -6,7 +6,17 @@ from dataclasses import replace
 
 import libcst as cst
 
-from resumelint.interpreter import calls, cells, containers, expressions, functions, managers, names, statements
+from resumelint.interpreter import (
+    calls,
+    cells,
+    containers,
+    expressions,
+    functions,
+    managers,
+    names,
+    statements,
+    trees,
+)
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import ClassModel
 from resumelint.trace.events import Frame, Kind
@@ -62,6 +72,7 @@ def define_class(vm: Machine, node: cst.ClassDef) -> Class:
     vm.frame, cls.frame.receiver = cls.frame, cls
     statements.block(vm, place.piece, node.body.body)
     vm.frame, vm.place = outer, place
+    cls.is_record |= cls.model is not None and "tree" in cls.model.traits and not cls.member("__init__")
     cls.makes_dicts |= extends_dict and _only_adds_attribute_access(cls)
     return cls
 
@@ -173,6 +184,8 @@ def _fill_record(vm: Machine, made: Object, cls: Class, args: Arguments) -> None
 
 def replaced(vm: Machine, original: Value, changes: Arguments) -> Value:
     """`dataclasses.replace`."""
+    if vm.record.rebinding.parts and trees.is_record(original):
+        return trees.replaced(vm, original, changes)
     if not isinstance(original, Object) or original.cls is None:
         return vm.unseen(None, Arguments([original], changes.keywords, changes.spread), "replace")
     kept = {name: get_attribute(vm, original, name) for name in field_names(original.cls) if not changes.spread}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from resumelint.interpreter import expressions, names, objects
+from resumelint.interpreter import expressions, names, objects, trees
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
 from resumelint.trace.events import Kind, Place
@@ -56,6 +56,8 @@ def in_place_of(vm: Machine, target: cst.CSTNode, call: Place, result: Value, si
 def note_dropped(vm: Machine, call: Place, result: Value, since: int) -> None:
     """A call that stands as a statement. What it gives matters only if it has loaded or restored something."""
     is_loader = _happened(vm, Kind.LOAD, since) or _happened(vm, Kind.RESTORE, since)
+    if typed := vm.record.rebinding.typed:
+        is_loader |= not typed.isdisjoint(trees.leaves(vm, result))
     if is_loader and not isinstance(result, Const | NoState):
         vm.place = call
         vm.emit(Kind.NOTE, value=result, name="dropped")

@@ -13,6 +13,7 @@ from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import Statement, dotted, small_statements
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Part
+from resumelint.project.summary import library_names
 from resumelint.source.syntax import Piece
 from resumelint.trace.events import Frame, Kind, Place
 from resumelint.trace.values import Arguments, Class, Function, Object, Partial
@@ -63,8 +64,12 @@ def _function(vm: Machine, node: cst.FunctionDef) -> None:
 
 
 def _wraps_with_state(vm: Machine, decorator: cst.BaseExpression) -> bool:
-    """It is a function of the project's that trains, saves or restores round the one that it is given."""
+    """It differentiates the function that it is given, or is the project's and trains, saves or restores round it."""
     graph, name = vm.project.graph, dotted(getattr(decorator, "func", decorator))
+    given = [dotted(each.value) for each in getattr(decorator, "args", ())[:1]]  # as to `partial`
+    imported = (full for each in (name, *given) for full in library_names(each, vm.summary(vm.frame.file).bound))
+    if any(getattr(vm.models.find(vm.models.resolve(each)), "effect", "") == "gradient" for each in imported):
+        return True
     found = [(path, graph.file(path).definitions.get(own)) for path, own in graph.sources(vm.frame.file.path, name)]
     parts = [Part(path, each.summary) for path, each in found if each and each.bases is None]
     return graph.leads_to(parts, Effect.SAVE | Effect.LOAD | Effect.RESTORE | Effect.STEP)

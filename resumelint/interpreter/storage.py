@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from resumelint.interpreter import calls, containers, expressions, objects, results
+from resumelint.interpreter import calls, containers, expressions, objects, results, trees
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.project.effects import Effect
@@ -137,6 +137,9 @@ def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...
                         yield from walk(item, (*keys, index if option.exact else UNKNOWN_KEY), place, None)
                     for extra in option.absorbed:
                         yield Entry((*keys, UNKNOWN_KEY), extra, guard, place)
+                elif len(keys) < MAX_NESTING and (fields := trees.saved_fields(vm, option)):
+                    for name, item in fields.items():
+                        yield from walk(item, (*keys, name), place, container if keys else None)
                 elif live and has_state(vm, option):
                     yield from walk(calls.call_method(vm, option, "state_dict", Arguments()), keys, place, container)
                 else:

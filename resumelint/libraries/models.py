@@ -29,6 +29,8 @@ EFFECTS = frozenset(
     register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
     cycle count chain launch wait handler join partial fields operator build fork_rng remove mode
     config config_main config_members locate instantiate command_line
+    make advance gradient call either map_tree create_tree step_tree partition combine unflatten
+    save_tree load_tree newest_number capture_position in_place split merge
     keep_arguments release save_fit step_prepared""".split()  # noqa: SIM905
 )
 ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch"})
@@ -133,6 +135,18 @@ class Models:
         """The names of the methods that wait for work in the background."""
         methods = (each for cls in self.classes.values() for each in cls.methods.items())
         return frozenset(name for name, call in methods if call.effect == "wait")
+
+    @cached_property
+    def making_methods(self) -> frozenset[str]:
+        """The names of the methods that give a new state."""
+        methods = (each for cls in self.classes.values() for each in cls.methods.items())
+        return frozenset(name for name, call in methods if call.effect == "make")
+
+    @cached_property
+    def told_by_gradients(self) -> dict[str, CallModel]:
+        """The methods that mean the same on an object of unknown class, once they are given gradients."""
+        methods = (each for cls in self.classes.values() for each in cls.methods.items())
+        return {name: call for name, call in methods if "told-by-gradients" in call.traits}
 
     def libraries(self) -> set[str]:
         """The names under which a release may be asked for."""

@@ -16,8 +16,11 @@ from resumelint.config.catalogue import RuleInfo
 from resumelint.errors import ConfigError
 
 if TYPE_CHECKING:
+    from resumelint.checks.hazard import Hazard
+    from resumelint.edits.editor import Editor
     from resumelint.findings import Fix
     from resumelint.lint.rule import Rule
+    from resumelint.run.run import Run
 
 GROUP = "resumelint.rules"
 _CODE = re.compile(r"[A-Z]{1,3}[0-9]{3}")
@@ -50,7 +53,18 @@ def builtin_rules() -> list[Rule]:
 
 def _late(module: str) -> Callable[..., Fix]:
     """The repair in that module, imported only when there is something to repair."""
-    return lambda *args: import_module(module).repair(*args)
+
+    def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+        from resumelint.edits.errors import NoFixError
+        from resumelint.run.trees import keeps_trees
+
+        found = import_module(module)
+        if keeps_trees(run) and not getattr(found, "FITS_TREES", False):
+            raise NoFixError("the checkpoint is a tree of values, and this repair is for objects")
+        fix: Fix = found.repair(run, hazard, editor)
+        return fix
+
+    return repair
 
 
 def entry_points() -> list[tuple[str, str]]:

@@ -70,13 +70,13 @@ IMPORTERS = ("importlib.import_module", "pkgutil.resolve_name", "pydoc.locate")
 """The functions of the standard library that import by name."""
 _NONE = Effect.NONE
 _OF_CALLS = {
-    Effect.BUILD: "prepare register add_hook keep_arguments",
+    Effect.BUILD: "prepare create_tree register add_hook keep_arguments",
     Effect.SEED: "seed",
-    Effect.STEP: "step backward step_prepared",
-    Effect.SAVE: "save save_weights save_fit delegate_save",
+    Effect.STEP: "step gradient step_tree backward step_prepared",
+    Effect.SAVE: "save save_tree save_weights save_fit delegate_save",
     Effect.SAVE | Effect.REGISTERED: "save_registered",
     Effect.CAPTURE: "capture",
-    Effect.LOAD: "load load_into",
+    Effect.LOAD: "load load_tree load_into",
     Effect.RESTORE: "restore",
     Effect.RESTORE | Effect.REGISTERED: "load_registered",
     Effect.DRAW: "draw",
@@ -91,7 +91,7 @@ _OF_CALLS = {
     Effect.COPY: "deepcopy",
     Effect.DATA: "transform",
     Effect.USE: "use",
-    Effect.SETTING: "rank listing",
+    Effect.SETTING: "rank newest_number listing",
     Effect.SHOW: "show",
     Effect.ADVANCE: "skip",
 }

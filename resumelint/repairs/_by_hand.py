@@ -10,6 +10,7 @@ from resumelint.repairs._state_methods import copying
 from resumelint.repairs._syntax import plain_name
 from resumelint.run.run import Run
 from resumelint.run.states import State
+from resumelint.run.trees import keeps_trees
 from resumelint.trace.events import Kind
 from resumelint.trace.values import DictValue, ListValue, Value
 
@@ -52,7 +53,7 @@ _TEMPLATES = {
 def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     """Code for the finding of the rule with this name, in the user's own names as far as the hazard knows them."""
     state = hazard.subject if isinstance(hazard.subject, State) else None
-    if rule not in _TEMPLATES and state is None:
+    if (rule not in _TEMPLATES and state is None) or keeps_trees(run):
         return ""
     name = hazard.fields.get("name", "loader")
     saved = _dict_name(run, [run.checkpoint.value] if run.checkpoint else [])

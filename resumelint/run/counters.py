@@ -229,7 +229,7 @@ def find_counters(run: Core, loaders: list[Loader]) -> list[Counter]:
             role, changes = "best", records
         else:
             continue
-        name = changes[0].place.code if changes[0].cell is cell else cell.name
+        name = changes[0].place.code if changes[0].cell is cell and changes[0].name != "part" else cell.name
         found.append(
             Counter(run, loaders, role, name, outermost, symbols, outermost.initial, changes[0].loops[-1], changes)
         )

@@ -7,6 +7,7 @@ from resumelint.run.context import asks_to_resume, happens_in
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run
 from resumelint.run.states import State, contents
+from resumelint.run.trees import states_in_result
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.values import External, ListValue, Loaded, Object, Value
 
@@ -40,7 +41,9 @@ def dropped_states(run: Run) -> Iterator[Dropped]:
         if run.before(call) and run.may_lead_to_loop(call):
             lost = [state for part in results_of(run, call) for state in meant_for(run, call, part)]
             if lost:
-                counts = any(run.checkpoints.origins(part) for part in results_of(run, call))
+                counts = any(
+                    run.checkpoints.origins(part) or states_in_result(run, part) for part in results_of(run, call)
+                )
                 counters = [each for each in run.counters if not each.restored] if counts else []
                 yield Dropped(call, list(dict.fromkeys(lost)), counters)
 
@@ -56,6 +59,8 @@ def meant_for(run: Run, call: Event, result: Value) -> list[State]:
     """The unrestored state that this part of a dropped result should have replaced."""
     waiting = [each for each in run.states.values() if each.saves and not _is_put_back(run, each, call)]
     waiting = [each for each in waiting if not each.holder and not _is_made_by(each.value, call)]
+    if in_tree := states_in_result(run, result):
+        return [each for each in waiting if each in in_tree and run.restored(each).no]
     if origin := run.checkpoints.origin(result):
         return _pickled(run, call, result, waiting) if _is_resume_file(run, origin.root) else []
     roles = set()

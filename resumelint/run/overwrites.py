@@ -9,8 +9,9 @@ from resumelint.run.counters import Counter
 from resumelint.run.run import Run
 from resumelint.run.statefulness import from_current_rate, is_fixed, is_memoryless, option_stores, schedulers_of
 from resumelint.run.states import State, sources
+from resumelint.run.trees import states_in_result
 from resumelint.trace.events import Event, Kind, Place
-from resumelint.trace.values import Choice, Loaded, Object, Reach, Value, descendants, is_term
+from resumelint.trace.values import Choice, Lineage, Loaded, Object, Reach, Value, descendants, is_term
 
 
 class Overwrite(NamedTuple):
@@ -20,7 +21,7 @@ class Overwrite(NamedTuple):
 
 def overwrites(run: Run, state: State) -> Iterator[Overwrite]:
     """At most one of each kind."""
-    kinds = [_rebuilt(run, state)]
+    kinds = [_rebuilt(run, state), _rebound(run, state)]
     if state.restores and state.saves and state.role == "model":
         kinds += [_initialised(run, state), _loaded_over(run, state)]
     if state.restores and state.role == "dataset" and state.has("stream"):
@@ -55,6 +56,17 @@ def _rebuilt(run: Run, new: State) -> Iterator[Overwrite]:
                 replaces = any(each.cell is write.cell and each.time < write.time for each in earlier)
                 if replaces and _always(run, restore, write) and not run.unseen.may_restore(new):
                     yield Overwrite(restore, write.place)
+
+
+def _rebound(run: Run, state: State) -> Iterator[Overwrite]:
+    """Its variable is given the restored value, and then one that owes nothing to the checkpoint."""
+    if not isinstance(state.value, Lineage) or not run.restored(state).no:
+        return
+    writes = [write for write in state.value.home.writes if run.before(write)]
+    restores = [write for write in writes if state in states_in_result(run, write.value or Value())]
+    later = [write for write in writes if restores and write.time > restores[-1].time]
+    if later and _always(run, restores[-1], later[0]):
+        yield Overwrite(restores[0], later[0].place)
 
 
 def _initialised(run: Run, model: State) -> Iterator[Overwrite]:

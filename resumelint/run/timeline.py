@@ -18,6 +18,7 @@ from resumelint.trace.values import (
     Choice,
     Const,
     GlobalRng,
+    Lineage,
     Object,
     Option,
     Rank,
@@ -168,6 +169,8 @@ class Timeline:
             return self.trace.names[value].code
         if isinstance(value, Carried):
             return value.cell.writes[-1].place.code if value.cell.writes else value.cell.name
+        if isinstance(value, Lineage):
+            return value.name
         if isinstance(value, GlobalRng):
             return value.library
         if isinstance(value, Const):

@@ -190,6 +190,17 @@ class Object(Value):
         return [*self.args, self.maker] if self.maker else self.args
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class Lineage(Object):
+    """State that never changes in place: the values that a loop puts in one variable, or in one part of a tree."""
+
+    name: str
+    carried: Carried
+    """Its value as a turn of the outermost loop begins."""
+    home: Cell
+    """The variable that holds it, alone or in a tree."""
+
+
 @dataclass(eq=False, repr=False)
 class DictValue(Value):
     place: Place
