@@ -93,6 +93,9 @@ messages:
   option:
     text: '`{name}` asks for a resume, but nothing is loaded for it, so the run does not go on from its checkpoint'
     help: Load the checkpoint when the option is set, or pass it to the trainer.
+  start:
+    text: The loop starts from `{name}`, but nothing restores that state, so every launch starts over
+    help: Restore the state, and rebind it, before its count is read.
   search:
     text: The newest checkpoint is looked up as `{name}` but never loaded, so training starts over
     help: Load it before training, or pass it to the trainer.

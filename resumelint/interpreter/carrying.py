@@ -6,7 +6,7 @@ from resumelint.interpreter import cells, trees
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.rebinding import Path
 from resumelint.trace.events import Kind, Loop
-from resumelint.trace.values import Carried, Cell, Const, DictValue, ListValue, Loaded, Object, Snapshot, Value
+from resumelint.trace.values import Carried, Cell, Const, DictValue, ListValue, Loaded, Object, Value
 
 
 def enter(vm: Machine, cell: Cell, loop: Loop, changing: bool) -> bool:
@@ -17,9 +17,6 @@ def enter(vm: Machine, cell: Cell, loop: Loop, changing: bool) -> bool:
         return False
     if not (is_part or changing or _may_be_rebound(vm, cell, loop)):
         return False
-    leaves = [leaf for each in held for leaf in trees.leaves(vm, each)]
-    if not any(map(rebinding.is_part, leaves)) and any(isinstance(leaf, Snapshot) for leaf in leaves):
-        return False  # it stands for objects that change in place
     here, loops = vm.guard, vm.loops
     vm.guard, vm.loops = loop.guard, loop.outer
     value = vm.choice(cell.options)

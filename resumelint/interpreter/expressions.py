@@ -9,9 +9,9 @@ from typing import Any
 
 import libcst as cst
 
-from resumelint.interpreter import assignments, calls, containers, iteration, mentions, names, objects
+from resumelint.interpreter import assignments, calls, containers, iteration, mentions, names, objects, trees
 from resumelint.interpreter.machine import Machine
-from resumelint.trace.events import Frame
+from resumelint.trace.events import Frame, Kind
 from resumelint.trace.truth import contains, truth
 from resumelint.trace.values import (
     Arguments,
@@ -59,7 +59,11 @@ def _name(vm: Machine, node: cst.Name) -> Value:
 
 
 def _attribute(vm: Machine, node: cst.Attribute) -> Value:
-    return objects.get_attribute(vm, mentions.attribute(vm, node, evaluate(vm, node.value)), node.attr.value)
+    base = mentions.attribute(vm, node, evaluate(vm, node.value))
+    found = objects.get_attribute(vm, base, node.attr.value)
+    if type(found) is Const and trees.is_count(base, node.attr.value):
+        vm.emit(Kind.NOTE, name="new-count").place = vm.place.at(node)
+    return found
 
 
 def _number(vm: Machine, node: cst.Integer | cst.Float) -> Value:

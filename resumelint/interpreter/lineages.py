@@ -28,6 +28,7 @@ from resumelint.trace.values import (
     Snapshot,
     Value,
     constant,
+    is_network,
     is_term,
 )
 
@@ -60,6 +61,8 @@ def settle(vm: Machine) -> None:
     _note_made_by_rules(vm)
     lines = _find(vm)
     made = {line: _build(vm, line) for line in lines}
+    starts = (line.root.initial for line in lines if line.first.kind.role == "model")
+    first_weights = {each for start in starts for _, each in vm.options(start)}
     owners: dict[Value, list[Lineage]] = {}
     for line, state in made.items():
         steps = {each.new for each in line.advances if each.new in vm.record.rebinding.parts and not each.towards}
@@ -68,7 +71,7 @@ def settle(vm: Machine) -> None:
                 owners.setdefault(value, []).append(state)
         if line.first.kind.role == "optimizer":
             state.args = Arguments([each for each in made.values() if each.model and each.model.role == "model"])
-        _start(vm, line, state, lines)
+        _start(vm, line, state, first_weights)
     for save in vm.record.of_kind[Kind.SAVE]:
         save.entries = tuple(new for entry in save.entries for new in _as_snapshots(vm, save, entry, owners))
         _keep_to_outermost(save)
@@ -91,22 +94,19 @@ def _find(vm: Machine) -> list[_Line]:
     return [
         line
         for line in lines.values()
-        if any(each.towards is None or _is_made_of(vm, each.towards, weights) for each in line.advances)
+        if any(each.towards is None or _is_made_of(each.towards, weights) for each in line.advances)
     ]
 
 
-def _is_made_of(vm: Machine, value: Value, weights: set[Carried]) -> bool:
-    def is_other_matter(each: Value) -> bool:
-        return isinstance(each, Carried) or is_term(each, "gradients", "updates")
-
-    return not weights.isdisjoint(trees.within(value, is_other_matter))
+def _is_made_of(value: Value, weights: set[Carried]) -> bool:
+    parts = trees.within(value, lambda each: isinstance(each, Carried) or is_term(each, "gradients", "updates"))
+    return any(each in weights or (isinstance(each, Snapshot) and is_network(each.owner)) for each in parts)
 
 
 def _carried_in(vm: Machine, value: Value) -> Iterator[Carried]:
     """What the loops carry that this is a later form of."""
-    for each in trees.within(
-        value, lambda part: isinstance(part, Carried) or is_term(part, "next", "made", "gradients")
-    ):
+    ends = ("next", "made", "gradients")
+    for each in trees.within(value, lambda part: isinstance(part, Carried) or is_term(part, *ends)):
         if isinstance(each, Carried):
             yield from [each] if each.updates else _carried_in(vm, each.initial)
         elif is_term(each, "next"):
@@ -130,8 +130,10 @@ def _origins(vm: Machine, value: Value) -> list[Value]:
 
 def _is_same_at_each_launch(key: Value) -> bool:
     """No clock or other generator seeds it, and no loop winds it forward."""
-    parts = trees.within(key, lambda each: is_term(each, "attr") or isinstance(each, Object))
-    return not any(is_term(each, "call", "draw") or isinstance(each, Carried) for each in parts)
+    parts = list(trees.within(key, lambda each: is_term(each, "attr", "next") or isinstance(each, Object)))
+    earlier = (next(iter(each.parts())) for each in parts if is_term(each, "next"))
+    is_fresh = any(is_term(each, "call", "draw") or isinstance(each, Carried) for each in parts)
+    return not is_fresh and all(map(_is_same_at_each_launch, earlier))
 
 
 def _note_made_by_rules(vm: Machine) -> None:
@@ -154,9 +156,8 @@ def _build(vm: Machine, line: _Line) -> Lineage:
     write = root.updates[0]
     name = root.cell.name if write.name == "part" else write.place.code
     homes = (home for home, slots in rebinding.slots.items() if root.cell in slots.values())
-    built.subject = state = Lineage(
-        built, Arguments(), first.kind, name=name, carried=root, home=next(homes, root.cell)
-    )
+    home = next(homes, root.cell)
+    built.subject = state = Lineage(built, Arguments(), first.kind, name=name, carried=root, home=home)
     state.tracked = True
     rebinding.backdated.append(built)
     if first.kind.role == "optimizer":
@@ -171,50 +172,55 @@ def _build(vm: Machine, line: _Line) -> Lineage:
     return state
 
 
-def _start(vm: Machine, line: _Line, state: Lineage, lines: list[_Line]) -> None:
+def _start(vm: Machine, line: _Line, state: Lineage, first_weights: set[Value]) -> None:
     """What it holds as the loop begins has been restored, seeded, or made by code that is not in sight."""
     rebinding, role, root = vm.record.rebinding, line.first.kind.role, line.root
-    weights = {
-        each for other in lines if other.first.kind.role == "model" for _, each in vm.options(other.root.initial)
-    }
-    for guard, first in vm.options(root.initial, root.loop.guard):
+    options = vm.options(root.initial, root.loop.guard)
+    for guard, first in options:
         origins = _origins(vm, first)
         is_made = any(each in rebinding.made for each in origins)
-        unseen = [
-            each.built for each in origins if isinstance(each, Object) and each.opaque and each not in rebinding.made
-        ]
-        reads = [each.event for each in origins if isinstance(each, Loaded)]
+        rest = [each for each in origins if each not in rebinding.made]
+        unseen = [each.built for each in rest if isinstance(each, Object) and each.opaque]
         if role == "generator" and is_made and _is_same_at_each_launch(first):
             rebinding.backdated.append(replace(backdated(state.built, Kind.SEED, state, first), guard=guard))
-        if reads:
+        if read := next((each.event for each in origins if isinstance(each, Loaded)), None):
             writes = (each for each in vm.record.of_kind[Kind.ASSIGN] if each.value is first)
-            at = next((each for each in writes if each.time < root.loop.start), reads[0])
+            at = next((each for each in writes if each.time < root.loop.start), read)
             restore = backdated(at, Kind.RESTORE, state, first)
-            restore.guard = vm.logic.both(reads[0].guard, vm.logic.either(guard, vm.logic.negate(root.loop.guard)))
+            restore.guard = vm.logic.both(read.guard, vm.logic.either(guard, vm.logic.negate(root.loop.guard)))
             restore.name = "untyped" if trees.is_untyped(vm, first) else ""
             rebinding.backdated.append(restore)
-        elif role == "model" or (role == "ema" and first in weights):
             continue
-        elif unseen or (role != "ema" and not is_made):
-            at = next(iter(unseen), state.built)
-            rebinding.backdated.append(replace(backdated(at, Kind.CALL, None), args=Arguments([state])))
+        if role == "ema":
+            is_plain = first in first_weights or (len(options) == 1 and not unseen)
+        else:  # a library's call that has no model may read a file
+            is_plain = is_made and not unseen and (role != "optimizer" or not any(is_term(e, "call") for e in rest))
+        if role != "model" and not is_plain:
+            call = backdated(next(iter(unseen), state.built), Kind.CALL, None)
+            rebinding.backdated.append(replace(call, args=Arguments([state])))
 
 
 def _as_snapshots(vm: Machine, save: Event, entry: Entry, owners: dict[Value, list[Lineage]]) -> list[Entry]:
-    def ends(value: Value) -> bool:
-        return value in owners or is_term(value, "gradients") or (isinstance(value, Carried) and bool(value.updates))
-
     losses = {loss for each in vm.record.of_kind[Kind.BACKWARD] for loss in list((each.value or Value()).parts())[:1]}
-    parts = trees.within(entry.value, lambda each: ends(each) or each in losses)
+
+    def ends(value: Value) -> bool:
+        head = next(iter(value.parts())) if is_term(value, "call", "method") else None
+        is_output = value in losses or is_term(value, "gradients") or (isinstance(head, Object) and not head.opaque)
+        return is_output or value in owners or (isinstance(value, Carried) and bool(value.updates))
+
+    parts = list(trees.within(entry.value, ends))
+    held: list[Value] = [state for each in parts for state in owners.get(each, ())]
+    # The state of an object that changes in place may be handed from turn to turn too.
+    carried = (each.initial for each in parts if isinstance(each, Carried) and each not in owners)
+    held += [each.owner for first in carried for each in trees.leaves(vm, first) if isinstance(each, Snapshot)]
     found = []
-    for state in dict.fromkeys(state for each in parts for state in owners.get(each, ())):
+    for state in dict.fromkeys(held):
         taken = backdated(save, Kind.CAPTURE, state)
         taken.value = Snapshot(state, taken)
         vm.record.rebinding.backdated.append(taken)
         found.append(replace(entry, value=taken.value))
     # What is computed from state may be a number too, and a tree that is saved as one piece may have any key.
-    is_more = entry.value not in owners or not entry.keys
-    return [*found, *([entry] if not found else [replace(entry, value=vm.term("any", Value()))] if is_more else [])]
+    return found if entry.value in owners and entry.keys else [*found, entry]
 
 
 def _keep_to_outermost(save: Event) -> None:

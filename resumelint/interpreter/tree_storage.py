@@ -9,7 +9,7 @@ from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.truth import truth
-from resumelint.trace.values import Carried, Const, Loaded, Object, Snapshot, Term, Value, is_term
+from resumelint.trace.values import Carried, Const, Loaded, Object, Term, Value, is_term
 
 
 def _folder(call: Invocation) -> Value:
@@ -70,17 +70,18 @@ def _fill(vm: Machine, target: Value, source: Value, depth: int, strict: bool) -
     def one(like: Value) -> Value:
         if isinstance(like, Term) and like.op == "in-place":
             storage.restore(vm, like.args[0], source)
-            return like.args[0]
+            return like.args[1]
         parts = trees.children(vm, like) if depth < trees.MAX_DEPTH and _has_several_kinds(vm, like) else {}
         for key, own in parts.items():
             if not trees.is_static(vm, like, key, own) and not (own is vm.none and trees.is_record(like)):
-                item = containers.get_item(vm, source, vm.const(key), strict=strict)
+                with vm.mode("target"):
+                    item = containers.get_item(vm, source, vm.const(key), strict=strict)
                 parts[key] = _fill(vm, own, item, depth + 1, strict)
         if parts:
             return trees.rebuilt(vm, like, parts)
         for _, each in vm.options(source) if like is not vm.none else ():
             rebinding.typed.add(each)
-            rebinding.parts.update([] if isinstance(like, Const | Snapshot) else [each])
+            rebinding.parts.update([] if isinstance(like, Const) else [each])
         return source
 
     return vm.each(target, one)
@@ -98,7 +99,7 @@ def _position(call: Invocation) -> Value:
 
 
 def _in_place(call: Invocation) -> Value:
-    return Term("in-place", (call.vm.each(call.subject, lambda each: functional.iterated(call.vm, each)),))
+    return Term("in-place", (call.vm.each(call.subject, lambda each: functional.iterated(call.vm, each)), call.subject))
 
 
 def _split(call: Invocation) -> Value:
@@ -107,7 +108,8 @@ def _split(call: Invocation) -> Value:
     if call.has("structure-only"):
         return Term("structure", (subject,))
     states = [storage.capture(vm, subject) for _ in call.args.positional[1:] or [subject]]
-    return containers.tuple_of(vm, Term("structure", (subject,)), *states)
+    vm.record.rebinding.parts.update(each for state in states for each in trees.leaves(vm, state))
+    return states[0] if call.has("state-only") else containers.tuple_of(vm, Term("structure", (subject,)), *states)
 
 
 def _merge(call: Invocation) -> Value:
@@ -120,7 +122,7 @@ def _merge(call: Invocation) -> Value:
     whole = structure.args[0]
     objects = [each for each in trees.leaves(vm, whole) if isinstance(each, Object)]
     for guard, state in (option for each in call.args.positional[1:] for option in vm.options(each)):
-        found = trees.within(state, lambda each: isinstance(each, Carried))
+        found = trees.within(state, lambda each: is_term(each, "gradients", "made"))
         for read in [each.event for each in found if isinstance(each, Loaded)][:1]:
             if read.loops == vm.loops:
                 with vm.under(guard):

@@ -35,6 +35,10 @@ def is_record(value: Value) -> bool:
     return "tree" in value.model.traits if value.model else bool(value.cls and value.cls.is_record)
 
 
+def is_count(record: Value, field: str) -> bool:
+    return isinstance(record, Object) and record.model is not None and record.model.use.get("count") == field
+
+
 def _held(value: Value) -> list[Value]:
     if isinstance(value, Object) and is_record(value):
         return [*value.given.values(), *(each for cell in (value.attrs or {}).values() for _, each in cell.options)]

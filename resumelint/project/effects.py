@@ -75,7 +75,7 @@ _OF_CALLS = {
     Effect.STEP: "step gradient step_tree backward step_prepared",
     Effect.SAVE: "save save_tree save_weights save_fit delegate_save",
     Effect.SAVE | Effect.REGISTERED: "save_registered",
-    Effect.CAPTURE: "capture",
+    Effect.CAPTURE: "capture split",
     Effect.LOAD: "load load_tree load_into",
     Effect.RESTORE: "restore",
     Effect.RESTORE | Effect.REGISTERED: "load_registered",

@@ -260,7 +260,8 @@ class Checkpoints:
         used: dict[Value, set[object]] = {}
         # Working out which options are possible is dear, so it is done only where one of them is an item.
         has_item = Reach(lambda value: bool(self._item(value)), lambda value: not isinstance(value, Choice | Carried))
-        for read in {event.value for event in self._timeline.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN)}:
+        events = self._timeline.events(Kind.READ, Kind.RESTORE, Kind.ASSIGN)
+        for read in {event.value for event in events if "target" not in event.modes}:  # a target asks for every key
             options = self._timeline.values(read) if isinstance(read, Term | Choice) and has_item(read) else []
             for origin in filter(None, map(self._item, options)):
                 used.setdefault(origin.root, set()).add(origin.keys[0])

@@ -26,6 +26,8 @@ class Sign(Enum):
     """The newest of the run's own checkpoints is looked for."""
     TEST = auto()
     """The script asks whether there is a checkpoint."""
+    START = auto()
+    """The loop starts from the count in a tree of state."""
 
 
 @dataclass
@@ -43,7 +45,7 @@ def empty_offer(run: Run) -> Offer | None:
     """The run saves an optimizer, and has a way to ask for a resume on which it is proved to load nothing."""
     if not run.updates or not _keeps_optimizer_in_sight(run):
         return None
-    offers = [*_counts(run), *_options(run), *_searches(run), *_tests_for_checkpoint(run)]
+    offers = [*_counts(run), *_starts_from_tree(run), *_options(run), *_searches(run), *_tests_for_checkpoint(run)]
     empty = [offer for offer in offers if not _is_taken_up(run, offer) and not _is_refused(run, offer)]
     if not run.resumes:
         return empty[0] if empty and empty == offers else None
@@ -80,6 +82,14 @@ def _keeps_optimizer_in_sight(run: Run) -> bool:
 def _counts(run: Run) -> Iterator[Offer]:
     for write, number in () if run.resumes else parsed_starts(run):
         yield Offer(Sign.COUNT, write.place, write.place.code, [number], write.guard)
+
+
+def _starts_from_tree(run: Run) -> Iterator[Offer]:
+    """`range(int(state.step), n)`, which in a new state is 0 and worth reading only after a restore."""
+    for note in () if run.resumes else filter(run.before, run.timeline.notes("new-count")):
+        writes = (write for cell in run.loop.header_cells for write in cell.writes)
+        if note.place.statement in {run.loop.place.statement, *(write.place.statement for write in writes)}:
+            yield Offer(Sign.START, note.place, note.place.code, [], note.guard)
 
 
 def _options(run: Run) -> Iterator[Offer]:
@@ -200,6 +210,8 @@ def _is_set(run: Run, value: Value) -> Guard:
 def _is_taken_up(run: Run, offer: Offer) -> bool:
     """Something is loaded, if only weights or out of sight, from what is offered or because it is."""
     timeline = run.timeline
+    if offer.sign is Sign.START:
+        return any(map(run.before, timeline.events(Kind.LOAD)))
     if offer.sign is Sign.COUNT:
         return any(timeline.follows(event.guard, offer.when) and event.guard != ALWAYS for event in _loading(run))
     its: Reach = Reach(lambda each: each in offer.values or (isinstance(each, Loaded) and its(each.event.path)))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from resumelint.run.checkpoints import Origin
+from resumelint.run.context import asks_to_resume
 from resumelint.run.run import Run
 from resumelint.run.statefulness import optimizer_has_moments
 from resumelint.run.states import State, contents
@@ -45,10 +47,15 @@ def untyped_loads(run: Run) -> Iterator[Untyped]:
             yield Untyped(root.event, use, name, optimizer)
 
 
+def _is_resume_file(run: Run, origin: Origin) -> bool:
+    is_own = origin.root in run.loaded or run.checkpoints.is_own(origin.root)
+    return is_own or (origin.load is not None and asks_to_resume(run, origin.load))
+
+
 def states_in_result(run: Run, result: Value) -> list[State]:
     """The saved state that a tree, or a single value, from the run's own checkpoint holds a copy of."""
     origins = [origin for part in contents(result) if (origin := run.checkpoints.origin(part))]
-    own = [each for each in origins if run.checkpoints.is_own(each.root)] if origins and keeps_trees(run) else []
+    own = [each for each in origins if _is_resume_file(run, each)] if origins and keeps_trees(run) else []
     entries = {entry for origin in own if origin.keys for _, entry in run.checkpoints.written(origin)}
     whole = {save for origin in own if not origin.keys for save in run.checkpoints.sources(origin.root)}
     return [each for each in run.states.values() if any(e in entries or save in whole for save, e in each.saves)]

@@ -172,7 +172,9 @@ class Event:
     guard: Guard
     loops: tuple[Loop, ...]
     modes: frozenset[str]
-    """Where it happens: `no_grad`, `fork_rng`, `data` (a dataset or sampler), `generator`, `attempt` (in a `try`)."""
+    """Where it happens: `no_grad`, `fork_rng`, `data` (a dataset or sampler), `generator`, `attempt` (in a `try`),
+    `differentiated` (in a function whose gradient is taken), `target` (as a restore fills its target).
+    """
     interrupts: tuple[Loop, ...]
     """The loops that may have been cut short to get here, by a signal or an exception."""
     subject: Value | None = None

@@ -55,7 +55,7 @@ functions:
   flax.nnx.eval_shape: {effect: launch, params: [function], traits: [rest-follows]}
   flax.nnx.grad: {effect: gradient, use: {extra: has_aux}, of: jax.Parameters}
   flax.nnx.value_and_grad: {effect: gradient, use: {extra: has_aux}, of: jax.Parameters, traits: [with-value]}
-  flax.nnx.state: capture
+  flax.nnx.state: {effect: split, traits: [state-only]}
   flax.nnx.update: {effect: restore, params: [node, state], use: {subject: node, data: state}}
   flax.nnx.split: split
   flax.nnx.graphdef: {effect: split, traits: [structure-only]}

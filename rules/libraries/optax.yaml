@@ -4,7 +4,8 @@ library: optax
 harmless: [optax]
 classes:
   ? optax.(ada*|amsgrad|lamb|lars|lbfgs|lion|nadam*|noisy_sgd|novograd|radam|rmsprop|rprop|sm3|yogi|scale_by_*|trace|ema)
-    optax.(MultiSteps|apply_every|apply_if_finite|multi_transform|partition|lookahead|contrib.(muon|prodigy|sophia))
+    optax.(MultiSteps|apply_every|apply_if_finite|multi_transform|partition|lookahead|scale_by_schedule)
+    optax.contrib.(muon|prodigy|sophia|schedule_free*)
   : role: settings
     methods: &transformation
       init: {effect: make, params: [params], use: {weights: params}}

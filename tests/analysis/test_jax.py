@@ -261,6 +261,10 @@ def drop(*lines):
     return dict.fromkeys(lines, "pass")
 
 
+def before_loop(line):
+    return {"    for step": f"    {line}\n    for step"}
+
+
 NO_MOMENTS = drop('moments = saved["moments"]', 'tree["moments"] = jax.device_get(moments)')
 NO_KEY = drop('key = jax.random.wrap_key_data(saved["key"])', 'tree["key"] = np.asarray(jax.random.key_data(key))')
 NO_MEAN = drop('mean = saved["mean"]', 'tree["mean"] = mean')
@@ -279,6 +283,12 @@ WEIGHTS_ONLY = {
     "(weights, carry.key, 0))\n    carry = carry._replace(weights=weights, key=key)",
     "(carry, number + 1)": "(carry.weights, carry.key, number + 1)",
 }
+NNX_MEAN = {
+    "    for step": "    mean = nnx.state(net)\n    for step",
+    "        manager.save(": "        mean = jax.tree.map(acme.blend, mean, nnx.state(net))\n        manager.save(",
+}
+SAVED_FIRST = "step}, force=True)\n    state = update(state, acme.batch(step))"
+# None stands for a run that does not resume.
 EDITS = [
     *((name, {}, "") for name in SCRIPTS),
     ("loose", NO_MOMENTS, "RSM301"),
@@ -357,6 +367,22 @@ EDITS = [
     ("split", {'state = saved["state"]': "pass"}, "RSM305 RSM305"),
     ("dict", {"serialization.from_state_dict(state, raw)": "raw"}, "RSM706"),
     ("dict", {"state = serialization.from_state_dict": "serialization.from_state_dict"}, "RSM705"),
+    ("subclass", {RESTORE: "state = state.replace(params=restore(config.pretrained, state).params)"}, None),
+    ("subclass", {RESTORE: "pass"}, "RSM305"),
+    ("subclass", {RESTORE: "pass", "first = int(state.step)": "first = 0"}, None),
+    (
+        "loose",
+        NO_MOMENTS | before_loop("moments = jax.tree.map(acme.second, moments, np.load('m'))"),
+        "",
+    ),
+    (
+        "loose",
+        NO_KEY | before_loop("key = jax.random.split(key, jax.device_count())"),
+        "RSM203",
+    ),
+    ("nnx", NNX_MEAN, "RSM304"),
+    ("split", {"    state = update(state, acme.batch(step))\n": "", "step + 1}, force=True)": SAVED_FIRST}, ""),
+    ("subclass", {RESTORE: "state = acme.restore(config.folder, state)"}, None),
     ("handed in", {"sub = jax.random.fold_in(key, step)": "key, sub = jax.random.split(key)"}, "RSM203"),
     ("handed in", {"int(state.step), 100": "100"}, "RSM401"),
 ]
@@ -369,6 +395,6 @@ def test_findings(tmp_path, name, edits, expected):
         assert old in text
         text = text.replace(old, new)
     report = lint([write(tmp_path, {"train.py": IMPORTS + text})])
-    assert " ".join(codes(report)) == expected, concise(report)
-    assert expected or any(run.resumes for run in report.runs)
+    assert " ".join(codes(report)) == (expected or ""), concise(report)
+    assert expected or any(run.resumes for run in report.runs) == (expected is not None)
     assert not any("state_dict()" in finding.help for finding in report.findings)
