@@ -105,6 +105,10 @@ messages:
       the next batch
     help: Use a loader with state, such as torchdata's `StatefulDataLoader`, and save and load it; or save only between
       epochs.
+  iterator:
+    text: This checkpoint can fall inside an epoch and lacks the position of `{name}`, so a resume does not go on from
+      the next batch
+    help: Take the batches from an iterator that is in the checkpoint, or save only between epochs.
   prepared:
     text: This checkpoint can fall inside an epoch and lacks the position of `{name}`, so a resume does not go on from
       the next batch

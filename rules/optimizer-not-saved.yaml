@@ -84,6 +84,9 @@ messages:
   tree:
     text: '`{name}` is not in the checkpoint, so after a resume its moments and its schedule start over'
     help: Put it in the saved tree and in the target of the restore, and go on with what comes back.
+  named:
+    text: '`{name}` is not in the checkpoint, so a resume starts with its moments at zero'
+    help: Name it among the objects that are saved, and among those that are restored.
   rate:
     text: '`{name}` is not in the checkpoint and holds the learning rate, so a resume starts at the first rate again'
     help: Save `{name}.state_dict()`, and load it on resume. Loading a scheduler does not set the rate.

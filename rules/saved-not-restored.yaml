@@ -8,7 +8,8 @@ finds: >-
   Training state that goes into the checkpoint and that the resume path does not read back, or whose optional argument
   is not passed to the helper that would load it. A restore in one branch does not count for another that resumes
   from a different file. Also a run that saves an optimizer and sets out to resume, but loads nothing: it counts on from
-  the number in a checkpoint's name, looks up its newest checkpoint, or has an option such as `--resume`, also one
+  the number in a checkpoint's name, looks up its newest checkpoint, passes over the epochs that a saved count says
+  are done, or has an option such as `--resume`, also one
   that is not passed on to the function that would load. A load under `if optimizer is not None` does not count where the
   optimizer is built after it.
 consequence: >-
@@ -102,6 +103,9 @@ messages:
   test:
     text: A checkpoint that this test finds is not passed to the trainer, so the run does not go on from it
     help: Pass it as `ckpt_path` or `resume_from_checkpoint`.
+  skip:
+    text: The loop passes over the turns that `{name}` has counted, but no checkpoint is loaded, so training starts over
+    help: Restore the checkpoint before the loop.
   rng:
     text: The state of the global `{name}` generator is saved but never loaded, so a resumed run draws other numbers
     help: Set it from its entry, after everything else is restored.

@@ -83,6 +83,9 @@ correct: |
       state["scheduler"] = scheduler.state_dict()
       torch.save(state, "last.pt")
 messages:
+  named:
+    text: '`{name}` is not in the checkpoint, so the learning rate schedule starts over after a resume'
+    help: Name it among the objects that are saved, and among those that are restored.
   default:
     text: '`{name}` is not in the checkpoint, so the learning rate schedule starts over after a resume'
     help: Save `{name}.state_dict()`, and load it on resume.

@@ -7,7 +7,8 @@ summary: A sampler that shuffles by epoch does not get the right epoch.
 finds: >-
   A shuffling `DistributedSampler`, or your own sampler with `set_epoch`, that never gets the epoch, gets it only
   after a pass, gets a number that restarts, or has it overwritten by accelerate or Lightning Fabric. It is an error
-  if the resumed pass gets the wrong epoch, and a warning if the epoch is never set.
+  if the resumed pass gets the wrong epoch, and a warning if the epoch is never set. Also a stage of a pipeline that
+  counts its own passes, as WebDataset's `detshuffle` and the `SamplerWrapper` of `torchdata.nodes` do.
 consequence: >-
   The resumed pass uses the order of another epoch, most often epoch 0. Where `set_epoch` is never called the resume
   is exact, but every epoch has the same order.
@@ -17,6 +18,7 @@ silent:
   - Lightning's `Trainer` runs the loop and sets the epoch itself.
 fix_notes: >-
   The fix calls `set_epoch` with the restored epoch as each epoch begins; under accelerate, on the prepared loader.
+  A stage that counts is built with the restored epoch, if that is known by then.
   There is none under Fabric, or where no restored epoch number is at hand, as in an endless generator.
 evidence: run
 sources:
@@ -94,6 +96,9 @@ messages:
   restarts:
     text: The epoch given to `{name}` starts over after a resume, so earlier epochs' orders come back
     help: Pass the restored epoch.
+  counted:
+    text: '`{stage}` counts its own passes from 0 in each launch, so a resume gives `{name}` epoch 0''s order again'
+    help: Build it with the restored epoch.
   overwritten:
     text: The prepared loader gives `{name}` its own count of passes as the epoch, so a resume has epoch 0's order
     help: With accelerate, call `set_epoch(epoch)` on the prepared loader; with Fabric, leave the loader out of `setup_dataloaders`.

@@ -7,6 +7,7 @@ from resumelint.checks.hazard import Hazard
 from resumelint.run.checkpoints import is_text
 from resumelint.run.context import loads_behind, taken_at
 from resumelint.run.counters import Counter
+from resumelint.run.named_objects import saved_holders
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Place
@@ -61,6 +62,8 @@ def story(run: Run, state: State) -> Related:
 
 def not_saved(run: Run, state: State, when: Guard, variant: str = "default") -> Hazard:
     setting = run.timeline.setting(run.timeline.all(when, run.resuming), run.resuming)
+    if variant == "default" and state.role in ("optimizer", "scheduler") and saved_holders(run):
+        variant = "named"
     return about(state, checkpoint_place(run), variant, story(run, state), setting)
 
 

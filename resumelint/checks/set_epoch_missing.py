@@ -5,6 +5,7 @@ from dataclasses import replace
 from resumelint.checks._hazards import Hazards, about, built_here
 from resumelint.run.context import any_of
 from resumelint.run.loaders import Loader
+from resumelint.run.pipelines import restarted_stages
 from resumelint.run.positions import replays_from_start
 from resumelint.run.run import Run
 from resumelint.run.samplers import may_get_new_order, may_give_restored_epoch, ordered_by_epoch
@@ -14,6 +15,10 @@ from resumelint.trace.logic import Guard
 
 def check(run: Run) -> Hazards:
     for loader in (each for each in run.loaders if each.repeats and not (run.managed or each.hidden)):
+        for stage in restarted_stages(run, loader):
+            yield about(
+                loader.state, stage.built.place, "counted", detail=(loader, stage), stage=stage.built.place.callee
+            )
         for guard, sampler in loader.samplers + loader.datasets:
             guard = run.timeline.all(guard, loader.guard, run.resuming, ordered_by_epoch(run, sampler))
             guard = run.logic.without(guard, sampler.escape.guard) if sampler.escape else guard

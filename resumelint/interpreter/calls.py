@@ -22,6 +22,7 @@ from resumelint.interpreter import (
     relevance,
     results,
     running,
+    variables,
 )
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import CallModel, ClassModel
@@ -125,7 +126,7 @@ def call(vm: Machine, callee: Value, args: Arguments) -> Value:
 
 
 def _call_instance(vm: Machine, instance: Object, args: Arguments) -> Value:
-    if objects.own_member(instance, "__call__"):
+    if objects.own_member(instance, "__call__") or (instance.model and "__call__" in instance.model.methods):
         return call_method(vm, instance, "__call__", args)
     forward = objects.own_member(instance, "forward")
     # A network's own arithmetic is of no interest, and there is a great deal of it.
@@ -141,7 +142,7 @@ def _call_instance(vm: Machine, instance: Object, args: Arguments) -> Value:
 
 
 def _call_external(vm: Machine, callee: External, args: Arguments) -> Value:
-    model = vm.models.find(callee.name)
+    model, args = vm.models.find(callee.name), variables.read_for(vm, callee.name, args)
     if isinstance(model, ClassModel):
         return objects.build(vm, model, args)
     if model:

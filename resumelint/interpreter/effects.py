@@ -10,15 +10,18 @@ from resumelint.interpreter import (
     background,
     calls,
     containers,
+    engines,
     expressions,
     functional,
     iteration,
     kept_arguments,
     managers,
+    named_objects,
     objects,
     storage,
     trainers,
     tree_storage,
+    variables,
 )
 from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
@@ -232,7 +235,7 @@ def _launch(call: Invocation) -> Value:
         return call.receiver
     if call.has("rest-follows"):
         return calls.call(vm, function, Arguments(call.args.positional[1:], call.args.keywords, call.args.spread))
-    given = call.find("args") or containers.tuple_of(vm)
+    given = call.find("args") or containers.tuple_of(vm, *filter(None, [call.find("argument")]))
     items = containers.positions(vm, given)
     args = Arguments(items or [], spread=[] if items is not None else [given])
     if isinstance(keywords_given := call.find("kwargs"), DictValue):
@@ -340,6 +343,9 @@ def table() -> dict[str, Effect]:
         **kept_arguments.EFFECTS,
         **managers.EFFECTS,
         **functional.EFFECTS,
+        **engines.EFFECTS,
+        **named_objects.EFFECTS,
+        **variables.EFFECTS,
         **storage.EFFECTS,
         **tree_storage.EFFECTS,
         **trainers.EFFECTS,

@@ -9,7 +9,7 @@ from typing import Any
 
 import libcst as cst
 
-from resumelint.interpreter import assignments, calls, containers, iteration, mentions, names, objects, trees
+from resumelint.interpreter import assignments, calls, containers, iteration, mentions, names, objects, trees, variables
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Frame, Kind
 from resumelint.trace.truth import contains, truth
@@ -115,6 +115,7 @@ def fill(vm: Machine, template: str, values: Sequence[Value], named: dict[str, V
 def binary(vm: Machine, operator_node: cst.CSTNode, left: Value, right: Value) -> Value:
     name = type(operator_node).__name__.removesuffix("Assign")
     symbol = _SYMBOLS.get(name, name)
+    left, right = variables.read(vm, left), variables.read(vm, right)
     a, b = constant(left), constant(right)
     if symbol == "%" and isinstance(a, str):
         return fill(vm, a, [item for _, item in right.items] if isinstance(right, ListValue) else [right])
@@ -172,6 +173,8 @@ def _conditional(vm: Machine, node: cst.IfExp) -> Value:
 
 def compare(vm: Machine, name: str, left: Value, right: Value) -> Value:
     """Every comparison is `<`, `==` or `in`, or the negation of one. `name` is that of libcst's operator."""
+    if name not in ("Is", "IsNot"):
+        left, right = variables.read(vm, left), variables.read(vm, right)
     if name in ("GreaterThan", "LessThanEqual"):
         left, right = right, left
     if name.startswith(("Less", "Greater")):

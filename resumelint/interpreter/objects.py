@@ -10,12 +10,15 @@ from resumelint.interpreter import (
     calls,
     cells,
     containers,
+    engines,
     expressions,
     functions,
     managers,
+    named_objects,
     names,
     statements,
     trees,
+    variables,
 )
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import ClassModel
@@ -116,6 +119,10 @@ def initialise_base(vm: Machine, made: Object, args: Arguments) -> None:
         vm.emit(Kind.SEED, made, seed)
     if made.model.role == "manager" and "registers-arguments" in made.model.traits:
         managers.register_arguments(vm, made)
+    if "variable" in made.model.traits:
+        variables.set_up(vm, made)
+    if "runs-handlers" in made.model.traits:
+        engines.set_up(vm, made)
     if made.model.role == "scheduler":
         # A rate function may capture restored progress, or return what torch.load refuses.
         for function in (value for value in list(made.given.values()) if isinstance(value, Function | Partial)):
@@ -297,6 +304,10 @@ def _modelled_attribute(vm: Machine, base: Object, model: ClassModel, name: str)
     kind = model.attributes.get(name)
     if kind == "self":
         return base
+    if kind == "newest":
+        return named_objects.newest(vm, base)
+    if kind == "restored":
+        return named_objects.restored_count(vm, base, name)
     if kind == "rank":
         return vm.rank
     if kind == "first_rank":

@@ -8,7 +8,18 @@ from typing import Any
 
 import libcst as cst
 
-from resumelint.interpreter import assignments, calls, cells, containers, expressions, flow, names, objects, results
+from resumelint.interpreter import (
+    assignments,
+    calls,
+    cells,
+    containers,
+    engines,
+    expressions,
+    flow,
+    names,
+    objects,
+    results,
+)
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import Statement, dotted, small_statements
 from resumelint.project.effects import Effect
@@ -58,6 +69,7 @@ def _function(vm: Machine, node: cst.FunctionDef) -> None:
         for each in node.decorators
         if _wraps_with_state(vm, each.decorator)
     )
+    engines.decorate(vm, function, node)
     may_be_hook = not function.wrappers and node.decorators and owner is None
     if may_be_hook and (function.summary.effects & (Effect.CAPTURE | Effect.RESTORE) or _is_for_an_object(vm, node)):
         _register(vm, function, node)

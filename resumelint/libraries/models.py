@@ -28,12 +28,15 @@ EFFECTS = frozenset(
     rename copy listing gather seed draw rank set_epoch step backward use mutate initialise deepcopy no_grad prepare
     register add_hook save_registered load_registered delegate_save delegate_load fit fit_managed transform skip lazy
     cycle count chain launch wait handler join partial fields operator build fork_rng remove mode
+    assign number save_objects load_objects event attach attach_usual run_engine give_progress take_progress
     config config_main config_members locate instantiate command_line
     make advance gradient call either map_tree create_tree step_tree partition combine unflatten
     save_tree load_tree newest_number capture_position in_place split merge
     keep_arguments release save_fit step_prepared""".split()  # noqa: SIM905
 )
-ATTRIBUTE_KINDS = frozenset({"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch"})
+ATTRIBUTE_KINDS = frozenset(
+    {"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch", "newest", "restored"}
+)
 
 
 @dataclass(frozen=True)
@@ -147,6 +150,12 @@ class Models:
         """The methods that mean the same on an object of unknown class, once they are given gradients."""
         methods = (each for cls in self.classes.values() for each in cls.methods.items())
         return {name: call for name, call in methods if "told-by-gradients" in call.traits}
+
+    @cached_property
+    def attaching_methods(self) -> frozenset[str]:
+        """The names of the methods that attach a handler to an engine."""
+        methods = (each for cls in self.classes.values() for each in cls.methods.items())
+        return frozenset(name for name, call in methods if call.effect == "attach")
 
     def libraries(self) -> set[str]:
         """The names under which a release may be asked for."""

@@ -56,9 +56,12 @@ def _late(module: str) -> Callable[..., Fix]:
 
     def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         from resumelint.edits.errors import NoFixError
+        from resumelint.repairs import _named_objects
         from resumelint.run.trees import keeps_trees
 
-        found = import_module(module)
+        found, rule = import_module(module), module.rpartition(".")[2]
+        if _named_objects.takes_over(rule, run):
+            return _named_objects.repair(rule, run, hazard, editor)
         if keeps_trees(run) and not getattr(found, "FITS_TREES", False):
             raise NoFixError("the checkpoint is a tree of values, and this repair is for objects")
         fix: Fix = found.repair(run, hazard, editor)

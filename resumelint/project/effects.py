@@ -73,11 +73,11 @@ _OF_CALLS = {
     Effect.BUILD: "prepare create_tree register add_hook keep_arguments",
     Effect.SEED: "seed",
     Effect.STEP: "step gradient step_tree backward step_prepared",
-    Effect.SAVE: "save save_tree save_weights save_fit delegate_save",
+    Effect.SAVE: "save save_objects save_tree save_weights save_fit delegate_save",
     Effect.SAVE | Effect.REGISTERED: "save_registered",
     Effect.CAPTURE: "capture split",
     Effect.LOAD: "load load_tree load_into",
-    Effect.RESTORE: "restore",
+    Effect.RESTORE: "restore load_objects",
     Effect.RESTORE | Effect.REGISTERED: "load_registered",
     Effect.DRAW: "draw",
     Effect.FIT: "fit fit_managed",
@@ -153,6 +153,10 @@ def _of_class(cls: ClassModel) -> Effect:
         effect |= Effect.TRAINER
     if "stateful" in cls.traits or "rebuilds-loaders" in cls.traits:
         effect |= Effect.POSITION
+    if "runs-handlers" in cls.traits:  # the name of the method that starts it is too common to tell
+        effect |= Effect.TRAINER | Effect.FIT
+    if "holds-objects" in cls.traits:  # and so is that of the one that restores
+        effect |= Effect.RESTORE
     if "registry" in cls.traits:
         effect |= Effect.REGISTRY
     if "iterable" in cls.traits:

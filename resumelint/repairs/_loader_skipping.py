@@ -18,6 +18,7 @@ from resumelint.repairs._syntax import is_measured, mentions
 from resumelint.run.arithmetic import sums
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
+from resumelint.run.pipelines import has_unknown_order
 from resumelint.run.run import Run
 from resumelint.run.units import Unit, Units
 from resumelint.trace.events import Kind, Loop
@@ -28,6 +29,8 @@ _SKIP = "accelerate.skip_first_batches"
 
 def repeats_its_order(run: Run, loader: Loader) -> bool:
     """A resumed epoch has the batches of the interrupted one, in their order."""
+    if has_unknown_order(run, loader):
+        return False
     given = [each for slot in ("sampler", "batch_sampler") for each in run.timeline.values(loader.state.argument(slot))]
     in_sight = all(isinstance(each, Const) or each in run.states for each in given)
     is_plain = all(sampler.has("ordered-by-epoch") or not sampler.defines("__iter__") for _, sampler in loader.samplers)

@@ -21,6 +21,7 @@ from resumelint.repairs._epochs import (
     tell_copies,
 )
 from resumelint.repairs._naming import nearest
+from resumelint.repairs._stages import build_at_epoch
 from resumelint.repairs._syntax import given
 from resumelint.run.arithmetic import sums
 from resumelint.run.loaders import Loader
@@ -32,6 +33,8 @@ _MESSAGE = "Set the restored epoch before each pass"
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+    if hazard.variant == "counted":
+        return build_at_epoch(run, editor, *hazard.detail)
     loader: Loader = hazard.detail
     sampler, loop = state_of(hazard), epoch_loop(loader)
     epoch, first = epoch_number(run, loader, editor)

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from resumelint.libraries.flags import RESUME_OPTION, variable_for
 from resumelint.run.context import any_of
+from resumelint.run.passing_over import counts_passed_over
 from resumelint.run.paths import Match
 from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
@@ -28,6 +29,8 @@ class Sign(Enum):
     """The script asks whether there is a checkpoint."""
     START = auto()
     """The loop starts from the count in a tree of state."""
+    SKIP = auto()
+    """The loop passes over the turns that a saved count says are done."""
 
 
 @dataclass
@@ -46,6 +49,7 @@ def empty_offer(run: Run) -> Offer | None:
     if not run.updates or not _keeps_optimizer_in_sight(run):
         return None
     offers = [*_counts(run), *_starts_from_tree(run), *_options(run), *_searches(run), *_tests_for_checkpoint(run)]
+    offers += _skips(run)
     empty = [offer for offer in offers if not _is_taken_up(run, offer) and not _is_refused(run, offer)]
     if not run.resumes:
         return empty[0] if empty and empty == offers else None
@@ -90,6 +94,12 @@ def _starts_from_tree(run: Run) -> Iterator[Offer]:
         writes = (write for cell in run.loop.header_cells for write in cell.writes)
         if note.place.statement in {run.loop.place.statement, *(write.place.statement for write in writes)}:
             yield Offer(Sign.START, note.place, note.place.code, [], note.guard)
+
+
+def _skips(run: Run) -> Iterator[Offer]:
+    for counter, test in () if run.resumes else counts_passed_over(run):
+        if counter.saves and counter.loop is run.loop and counter.start.no:
+            yield Offer(Sign.SKIP, test, counter.name, [counter.symbol], ALWAYS)
 
 
 def _options(run: Run) -> Iterator[Offer]:

@@ -4,6 +4,7 @@ from resumelint.run.attributes import state_changes
 from resumelint.run.context import building, is_within, outlives_loop
 from resumelint.run.library_options import ignored_by_trainer
 from resumelint.run.loaders import Loader
+from resumelint.run.pipelines import is_resampled
 from resumelint.run.run import Run
 from resumelint.run.stakes import is_missing
 from resumelint.run.states import State, contents
@@ -48,7 +49,7 @@ def position_lost(run: Run, loader: Loader) -> Guard:
 def _has_position(run: Run, loader: Loader) -> bool:
     """It is known for a loader, lasts for at least an epoch, and is no endless stream of draws."""
     state, built = loader.state, building(loader.state)
-    if not (state.model or loader.prepared or state.restores):
+    if not (state.model or loader.prepared or state.restores) or is_resampled(run, loader):
         return False
     if built and not (outlives_loop(run, state) or "generator" in built.modes or loader.epoch_loop in built.loops[-1:]):
         return False
