@@ -12,13 +12,6 @@ from resumelint.trace.events import Kind
 
 YIELDS_TO = ("RSM306", "RSM307", "RSM504", "RSM605", "RSM103", "RSM111", "RSM202", "RSM606")
 NEEDS_RESUME = False
-    Sign.COUNT: "count",
-    Sign.OPTION: "option",
-    Sign.SEARCH: "search",
-    Sign.TEST: "test",
-    Sign.START: "start",
-    Sign.SKIP: "skip",
-}
 
 
 def check(run: Run) -> Hazards:
