@@ -7,6 +7,8 @@ summary: The best score starts over, so a worse model replaces the best one.
 finds: >-
   A best-so-far value that decides whether a model is saved, and that is not restored, or is restored from the latest
   score.
+  In Keras, a `ModelCheckpoint` with `save_best_only=True`, one file and no `initial_value_threshold`, also under
+  `BackupAndRestore`.
 consequence: >-
   The first evaluation after the resume beats the initial value whatever its score, and the best model's file is
   overwritten. The training loss shows nothing.
@@ -17,6 +19,7 @@ fix_notes: >-
   Takes the best score from the checkpoint, and saves it first if the checkpoint lacks it. It is unsafe where code
   that is not in sight writes the checkpoint, or where the save has to move below the evaluation. There is no fix
   where that move would pass a change of state, or where the script restores from the latest score.
+  There is none for Keras, whose files do not hold the score.
 evidence: run
 sources:
   - title: A relaunch writes the wrong weights as the best (facebookresearch/fairchem)
@@ -95,3 +98,6 @@ messages:
   unread:
     text: '`{name}` is saved but never read back, so after a resume a worse model can count as the best'
     help: Set it from its entry, where the rest of the checkpoint is restored.
+  saver:
+    text: This callback has no best score after a resume, so the next model replaces the best one even if it is worse
+    help: Pass the best score so far as `{first}`, from a log of the earlier epochs or by evaluating the best model.

@@ -8,6 +8,7 @@ finds: >-
   An epoch or step counter that steers training and is not restored, or whose restored value lands in a function's
   local of the same name. Also a counter in the state given to `Fabric.load` that is not read back, or not refreshed
   before the save. A step counter that is only logged is a warning.
+  In Keras, a `fit` without `initial_epoch` on a model that is loaded from its own checkpoint.
 consequence: >-
   The run does its whole count of epochs or steps again on top of the restored weights. Rates and seeds that come from
   the counter start over, and numbered checkpoints overwrite earlier ones.
@@ -15,12 +16,15 @@ silent:
   - The counter is derived from a restored one, or from the checkpoint's name.
   - It only measures this process, like a count for throughput.
   - It counts up to a million epochs or more and steers nothing, beside a counter that is restored.
+  - Keras is asked only for the remaining epochs, and no schedule or file name goes by the epoch.
 fix_notes: >-
   Starts the counter from the checkpoint, and saves it first if the checkpoint lacks it; beside a folder of
   accelerate's or bare weights, it goes into a side file (`extra_state.pt`, or the checkpoint's name with `.extra`).
   A value that lands in a local gets a `global` or `nonlocal`, or is copied into the attribute.
   It is unsafe where code that is not in sight writes the checkpoint. There is no fix where the counter cannot be
   brought from the load to the loop, as through a frozen config.
+  In Keras it passes `initial_epoch`, from the file's name or from `epochs=total - done`. Where nothing tells the
+  epoch, an unsafe fix adds `BackupAndRestore`.
 evidence: run
 sources:
   - title: Resume from the last epoch instead of 0 (pytorch/vision)
@@ -105,3 +109,12 @@ messages:
   stale:
     text: The entry that `{name}` is restored from is never brought up to date, so a resume starts it over
     help: Set the entry before each save.
+  fit:
+    text: The model is resumed but its epochs count from 0 again, so all of them run once more
+    help: Pass the number of finished epochs as `{start}`, or add a `BackupAndRestore` callback.
+  fit-files:
+    text: The model is resumed but its epochs count from 0 again, so the new checkpoints take the numbers of the old ones
+    help: Pass the number in the checkpoint's name as `{start}`, and the total as `epochs`.
+  fit-schedule:
+    text: The model is resumed but its epochs count from 0 again, so the schedule of the learning rate starts over
+    help: Pass the number of finished epochs as `{start}`, and the total as `epochs`.

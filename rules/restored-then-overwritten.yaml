@@ -2,12 +2,13 @@ code: RSM307
 name: restored-then-overwritten
 severity: error
 strict: false
-fix: none
+fix: safe
 summary: Restored state is rebuilt or reset before it is used.
 finds: >-
   An object or value that is restored and then built again, initialised or assigned before training uses it. Loading
   other weights over it counts, and so does replacing a restored stream with the result of its `map`. So does a
   value from the options or a config: in a counter, a best score, or the rate of an optimizer that is on a schedule.
+  In Keras, `compile` with a new optimizer after `load_model`.
 consequence: >-
   The restore has no effect: training goes on with a new optimizer, fresh weights or a counter at its start. Nothing
   is raised.
@@ -15,6 +16,10 @@ silent:
   - A flag asks for the reset.
   - The new value is computed from the restored progress.
   - Training never changes the rate, works it out again before the first update, or starts its schedule anew.
+  - Keras layers are frozen or thawed after the load, which needs a new `compile`.
+fix_notes: >-
+  Only for Keras, where it compiles a model only if that has no optimizer yet. It is unsafe unless the checkpoint is
+  the run's own `.keras` file.
 evidence: run
 sources:
   - title: A restored patience counter is reset when training starts (Lightning-AI/pytorch-lightning)
@@ -82,3 +87,6 @@ messages:
     text: This writes the configured rate over the one restored into `{name}`, so a resume undoes what the schedule has
       done to it
     help: Do this before the load, or only under an option that asks for a new rate.
+  recompiled:
+    text: This gives the loaded model a new optimizer, so a resume loses the one that came with the checkpoint
+    help: Compile only a model that is new.

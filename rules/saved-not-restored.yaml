@@ -12,6 +12,8 @@ finds: >-
   are done, or has an option such as `--resume`, also one
   that is not passed on to the function that would load. A load under `if optimizer is not None` does not count where the
   optimizer is built after it.
+  In Keras, a resume with `load_model(compile=False)`, and a search for the run's own checkpoint after which none is
+  loaded.
 consequence: >-
   The object goes on as it was built, while the rest of the run continues from the checkpoint. The next save then
   stores that fresh state.
@@ -24,6 +26,7 @@ fix_notes: >-
   Loads the entry beside the other restores, or as soon as the object exists. There is no fix where the state is
   taken through a wrapper or helper that `load_state_dict` may not undo, or where several processes would get one
   process's generator state.
+  In Keras it drops `compile=False`, and compiles only a new model.
 evidence: run
 sources:
   - title: PyTorch's recipe for a general checkpoint
@@ -109,3 +112,12 @@ messages:
   rng:
     text: The state of the global `{name}` generator is saved but never loaded, so a resumed run draws other numbers
     help: Set it from its entry, after everything else is restored.
+  uncompiled:
+    text: The model is loaded without the optimizer that its checkpoint holds, so a resume trains with a new one
+    help: Drop `compile=False`, and compile only a model that is new.
+  fit-count:
+    text: '`{start}` follows from the checkpoint that this test finds, but nothing is loaded, so a new model goes on from there'
+    help: Load the checkpoint before training.
+  fit-test:
+    text: Nothing comes of the checkpoint that this test finds, so training starts over
+    help: Load it, and pass its epoch as `{start}`.

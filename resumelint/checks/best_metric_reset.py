@@ -1,5 +1,6 @@
 """RSM404: the best score starts over, so a worse model replaces the best."""
 
+from resumelint.checks._fits import forgotten_records
 from resumelint.checks._hazards import Hazards, about, read_here
 from resumelint.run.restarts import latest_score, overwrite_decided_by
 from resumelint.run.run import Run
@@ -8,6 +9,7 @@ YIELDS_TO = ("RSM306", "RSM307")
 
 
 def check(run: Run) -> Hazards:
+    yield from forgotten_records(run)
     for best in (each for each in run.counters if each.role == "best" and not each.belongs_elsewhere):
         latest = latest_score(run, best)
         if (latest or best.start.no) and (write := overwrite_decided_by(run, best)):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from resumelint.checks._fits import restarted_epochs
 from resumelint.checks._hazards import Hazards, about, read_here
 from resumelint.checks.hazard import Hazard
 from resumelint.run import restarts
@@ -14,6 +15,7 @@ _VARIANTS = {Restart.WHOLE: "default", Restart.WITHIN_EPOCH: "offset", Restart.S
 
 
 def check(run: Run) -> Hazards:
+    yield from restarted_epochs(run)
     if not any(map(run.inside, run.resume_saves)):
         return
     for counter in restarts.progress_counters(run):

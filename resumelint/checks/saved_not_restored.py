@@ -1,9 +1,11 @@
 """RSM305: state is written to the checkpoint, and a resume never loads it."""
 
+from resumelint.checks._fits import lost_optimizers, searches_in_vain
 from resumelint.checks._hazards import Hazards, about, load_place, story
 from resumelint.checks.hazard import Hazard
 from resumelint.run.branches import branch_without
 from resumelint.run.discards import dropped_states
+from resumelint.run.fit_losses import Loss
 from resumelint.run.offers import empty_offer
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake, is_never_loaded, wraps
@@ -19,6 +21,9 @@ def check(run: Run) -> Hazards:
         saved_at = [(save.place, "the checkpoint is written here") for save in run.saves if run.inside(save)][:1]
         related = [(run.loop.place, "the training loop is here"), *saved_at]
         yield Hazard(offer.place, {"name": offer.name}, offer.sign.name.lower(), related, subject=run.managed)
+    else:
+        yield from searches_in_vain(run)
+    yield from lost_optimizers(run, {Loss.LEFT_OUT: "uncompiled"})
     if run.resumes:
         yield from _left_out(run)
 

@@ -1,8 +1,10 @@
 """RSM606: a library's trainer resumes from weights alone."""
 
+from resumelint.checks._fits import lost_optimizers
 from resumelint.checks._hazards import Hazards
 from resumelint.checks.hazard import Hazard
 from resumelint.run.context import any_of
+from resumelint.run.fit_losses import Loss
 from resumelint.run.library_options import own_weights_loaded, savers_with
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind
@@ -12,7 +14,8 @@ NEEDS_RESUME = False
 
 def check(run: Run) -> Hazards:
     fit, timeline = run.managed, run.timeline
-    if fit is None:
+    yield from lost_optimizers(run, {Loss.UNBUILT: "unbuilt", Loss.NOT_READ: "format"})
+    if fit is None or "compiled" in fit.traits:
         return
     resumed = any_of(run, (e for e in timeline.events(Kind.LOAD) if "managed" in e.traits and e.subject is fit.subject))
     read = [save for save in run.resume_saves if "managed" in save.traits]

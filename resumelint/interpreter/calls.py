@@ -9,6 +9,7 @@ import libcst as cst
 from resumelint.interpreter import (
     background,
     builtin_calls,
+    compiled,
     containers,
     effects,
     expressions,
@@ -172,6 +173,8 @@ def _is_wrapping(value: Value) -> bool:
 
 def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Value:
     if isinstance(receiver, Choice):
+        if fit := compiled.shared_fit(vm, receiver, name):
+            return effects.apply(vm, fit, receiver, args, name)
         return vm.each(receiver, lambda option: call_method(vm, option, name, args))
     if type(receiver) is results.NoState and (meant := results.stand_in(vm, receiver, name)) is not receiver:
         return call_method(vm, meant, name, args)
@@ -220,6 +223,7 @@ def _call_own(vm: Machine, receiver: Value, instance: Value, member: Value, name
 
 def _method_model(vm: Machine, instance: Value, name: str) -> CallModel | None:
     model = getattr(instance, "model", None) or vm.record.annotated.get(instance)
+    model = model or compiled.told_by(vm, instance, name)
     if model and name in model.methods:
         found: CallModel = model.methods[name]
         return found

@@ -16,6 +16,15 @@ def loop_of(call: Invocation) -> LoopModel:
     return call.vm.models.loops[call.model.loop or call.model.effect]
 
 
+def _by_keyword(owner: Value, name: str) -> Value | None:
+    takes_functions = isinstance(owner, Object) and owner.model and "hooks-by-keyword" in owner.model.traits
+    return owner.given.get(name) if isinstance(owner, Object) and takes_functions else None
+
+
+def _defines(owner: Value, name: str) -> bool:
+    return bool(objects.own_member(owner, name) or _by_keyword(owner, name))
+
+
 @dataclass
 class Hooks:
     """Those of one call that trains."""
@@ -43,9 +52,13 @@ class Hooks:
         result: Value = vm.none
         for owner in owners:
             for guard, option in vm.options(owner):
-                for hook in (each for each in self.loop.hooks.get(moment, ()) if objects.own_member(option, each.name)):
+                for hook in (each for each in self.loop.hooks.get(moment, ()) if _defines(option, each.name)):
                     with vm.under(guard):
-                        result = calls.call_method(vm, option, hook.name, self._arguments(hook, option, known))
+                        args = self._arguments(hook, option, known)
+                        if function := _by_keyword(option, hook.name):
+                            result = calls.call(vm, function, args)
+                        else:
+                            result = calls.call_method(vm, option, hook.name, args)
                     vm.place = place
         return result
 

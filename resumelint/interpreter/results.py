@@ -29,7 +29,7 @@ def no_state(vm: Machine, owner: Value, result: Term) -> Value:
 def stand_in(vm: Machine, result: NoState, method: str = "__call__") -> Value:
     """The object that the script takes the result for, if it calls that object's method. The walk goes on with it."""
     is_objects = method == "__call__" or method in vm.models.methods or objects.own_member(result.owner, method)
-    if not (result.is_none or is_objects):
+    if not (result.is_none or is_objects or method in vm.models.compiled_fits):
         return result
     use, vm.place = vm.place, result.place
     vm.emit(Kind.NOTE, result.owner, vm.none if result.is_none else result, name="taken-for-state")

@@ -32,11 +32,13 @@ EFFECTS = frozenset(
     config config_main config_members locate instantiate command_line
     make advance gradient call either map_tree create_tree step_tree partition combine unflatten
     save_tree load_tree newest_number capture_position in_place split merge
+    compile load_compiled fit_compiled
     keep_arguments release save_fit step_prepared""".split()  # noqa: SIM905
 )
 ATTRIBUTE_KINDS = frozenset(
     {"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch", "newest", "restored"}
 )
+FILE_KINDS = ("needs-built-optimizer", "no-optimizer")
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class Models:
     """Methods that mean the same on any object."""
     interfaces: dict[str, Interface] = field(default_factory=dict)
     loops: dict[str, LoopModel] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    """For patterns of file names, what a load of weights does about the optimizer."""
     aliases: dict[str, str] = field(default_factory=dict)
     harmless: set[str] = field(default_factory=lambda: set(sys.stdlib_module_names))
     """Packages whose unmodelled calls never save or restore what they are given."""
@@ -156,6 +160,21 @@ class Models:
         """The names of the methods that attach a handler to an engine."""
         methods = (each for cls in self.classes.values() for each in cls.methods.items())
         return frozenset(name for name, call in methods if call.effect == "attach")
+
+    @cached_property
+    def told_by_method(self) -> dict[str, ClassModel]:
+        """For each method that gives away the class of its object, the first class that has it."""
+        methods = ((name, call, cls) for cls in reversed(self.classes.values()) for name, call in cls.methods.items())
+        return {name: cls for name, call, cls in methods if "tells-class" in call.traits}
+
+    @cached_property
+    def compiled_fits(self) -> frozenset[str]:
+        """The names of the methods by which a model trains itself."""
+        methods = (each for cls in self.classes.values() for each in cls.methods.items())
+        return frozenset(name for name, call in methods if call.effect == "fit_compiled")
+
+    def kind_of_file(self, name: str) -> str:
+        return self.files.get(max((key for key in self.files if fnmatchcase(name, key)), key=len, default=""), "")
 
     def libraries(self) -> set[str]:
         """The names under which a release may be asked for."""
@@ -243,7 +262,7 @@ class Reader:
             for trait, behaviour in model.only_in.items():
                 self.one_of(f"{at}.only_in", trait, model.traits)
                 self.one_of(f"{at}.only_in.{trait}", behaviour, self.models.affected)
-            if model.effect in ("build", "note", "add_hook", "command_line") and not model.of:
+            if model.effect in ("build", "note", "add_hook", "load_compiled", "command_line") and not model.of:
                 raise self.fail(f"{at}.of", f"the effect `{model.effect}` needs it")
             found.update(dict.fromkeys(_expand(names), model))
         return found
@@ -296,7 +315,7 @@ class Reader:
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             raise self.fail("", f"is not valid YAML: {' '.join(str(error).split())}") from error
         about = ("format", "library", "distributions", "newest", "affected")
-        sections = ("harmless", "aliases", "loops", "classes", "functions", "methods", "interfaces")
+        sections = ("harmless", "aliases", "loops", "files", "classes", "functions", "methods", "interfaces")
         top = self.table("", loaded, (*about, *sections))
         if top.get("format") != FORMAT:
             raise self.fail(
@@ -312,6 +331,8 @@ class Reader:
         models.harmless.update(self.words("harmless", top.get("harmless")))
         for names, target in self.texts("aliases", top.get("aliases")).items():
             models.aliases.update(dict.fromkeys(_expand(names), target))
+        for names, kind in self.texts("files", top.get("files")).items():
+            models.files.update(dict.fromkeys(_expand(names), self.one_of(f"files.{names}", kind, FILE_KINDS)))
         for name, entry in self.table("loops", top.get("loops")).items():
             models.loops[name] = read_loop(self, f"loops.{name}", entry)
         for names, entry in self.table("classes", top.get("classes")).items():

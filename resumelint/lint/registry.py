@@ -57,6 +57,7 @@ def _late(module: str) -> Callable[..., Fix]:
     def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         from resumelint.edits.errors import NoFixError
         from resumelint.repairs import _named_objects
+        from resumelint.run.fits import has_compiled_model
         from resumelint.run.trees import keeps_trees
 
         found, rule = import_module(module), module.rpartition(".")[2]
@@ -64,6 +65,8 @@ def _late(module: str) -> Callable[..., Fix]:
             return _named_objects.repair(rule, run, hazard, editor)
         if keeps_trees(run) and not getattr(found, "FITS_TREES", False):
             raise NoFixError("the checkpoint is a tree of values, and this repair is for objects")
+        if has_compiled_model(run) and not getattr(found, "FITS_COMPILED", False):
+            found = import_module("resumelint.repairs._fits")
         fix: Fix = found.repair(run, hazard, editor)
         return fix
 

@@ -79,8 +79,9 @@ _OF_CALLS = {
     Effect.LOAD: "load load_tree load_into",
     Effect.RESTORE: "restore load_objects",
     Effect.RESTORE | Effect.REGISTERED: "load_registered",
+    Effect.LOAD | Effect.READ: "load_compiled",
     Effect.DRAW: "draw",
-    Effect.FIT: "fit fit_managed",
+    Effect.FIT: "fit fit_managed fit_compiled",
     Effect.FIT | Effect.TRAINER: "command_line",
     Effect.BY_NAME | Effect.REGISTRY: "instantiate locate",
     Effect.CONFIGURED: "config_main",
@@ -149,7 +150,7 @@ class Effects:
 def _of_class(cls: ClassModel) -> Effect:
     effect = _OF_ROLE.get(cls.role, Effect.BUILD)
     methods = combined(_OF_CALL.get(call.effect, Effect.NONE) for call in cls.methods.values())
-    if methods & Effect.FIT:
+    if methods & Effect.FIT or "callback" in cls.traits:
         effect |= Effect.TRAINER
     if "stateful" in cls.traits or "rebuilds-loaders" in cls.traits:
         effect |= Effect.POSITION

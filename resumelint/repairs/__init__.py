@@ -9,6 +9,7 @@ From the bottom up:
     _keeping  _state_methods  _libraries     objects with `state_dict`
     _random_state  _seeding  _counters       generators; counters and best scores
     _epochs  _loaders  _loader_*             the position and order of the data
+    _fits  _fit_*                            a model that trains itself
     _by_hand                                 what to write where there is no fix
 """
 

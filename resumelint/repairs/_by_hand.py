@@ -8,6 +8,7 @@ from resumelint.checks.hazard import Hazard
 from resumelint.repairs._random_state import generator_code
 from resumelint.repairs._state_methods import copying
 from resumelint.repairs._syntax import plain_name
+from resumelint.run.fits import has_compiled_model
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.run.trees import keeps_trees
@@ -53,7 +54,7 @@ _TEMPLATES = {
 def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     """Code for the finding of the rule with this name, in the user's own names as far as the hazard knows them."""
     state = hazard.subject if isinstance(hazard.subject, State) else None
-    if (rule not in _TEMPLATES and state is None) or keeps_trees(run):
+    if (rule not in _TEMPLATES and state is None) or keeps_trees(run) or has_compiled_model(run):
         return ""
     name = hazard.fields.get("name", "loader")
     saved = _dict_name(run, [run.checkpoint.value] if run.checkpoint else [])

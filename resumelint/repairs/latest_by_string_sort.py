@@ -12,6 +12,7 @@ from resumelint.run.listings import misordered_in_training, text_orders
 from resumelint.run.run import Run
 
 FITS_TREES = True
+FITS_COMPILED = True
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:

@@ -16,6 +16,7 @@ from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Carried
 
 FITS_TREES = True
+FITS_COMPILED = True
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:

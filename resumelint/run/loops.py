@@ -89,5 +89,7 @@ def _tries_new_model(timeline: Timeline, roles: Roles, event: Event, loop: Loop)
     builds = (each for each in timeline.events(Kind.BUILD) if each.time < event.time and loop in each.loops)
     if not any(roles.of.get(each.subject or Value()) == "model" for each in builds):
         return False
+    if "compiled" in event.traits:  # the new model brings its own optimizer
+        return True
     steps = [each for each in updates_in(timeline, roles) if each.kind is Kind.STEP and loop in each.loops]
     return bool(steps) and all(_outermost(timeline, roles, step) not in (loop, *loop.outer) for step in steps)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from resumelint.project.key_roles import role_of_number
 from resumelint.run.checkpoints import is_text
+from resumelint.run.fits import fit_of, signs_in
 from resumelint.run.paths import Match
 from resumelint.run.progress import is_cut_from_text, name_parts
 from resumelint.run.rehearsals import carried_states
@@ -91,6 +92,8 @@ def _training_between(run: Training, event: Event) -> bool:
 
 def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
     """The restores that make this a resume, each with the loaded checkpoints that it reads."""
+    if fit := fit_of(run):
+        return signs_in(fit)
     found: list[tuple[Event, list[Value]]] = []
     starts = parsed_starts(run)
     for state in run.states.values():
