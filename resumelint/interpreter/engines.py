@@ -258,13 +258,14 @@ def _run(call: Invocation) -> Value:
 
 def _give_progress(call: Invocation) -> Value:
     """It tells the very step, so no arithmetic on the epoch can be wrong."""
-    assert isinstance(call.receiver, Object)
-    return call.vm.term("max", _count(call.vm, call.receiver, "epoch"))
+    engine = call.subject
+    return call.vm.term("max", _count(call.vm, engine, "epoch")) if isinstance(engine, Object) else call.result()
 
 
 def _take_progress(call: Invocation) -> Value:
-    vm, engine, data = call.vm, call.receiver, call.get("data")
-    assert isinstance(engine, Object)
+    vm, engine, data = call.vm, call.subject, call.get("data")
+    if not isinstance(engine, Object):
+        return vm.unseen(None, call.args, call.name)
     given = [value for _, _, value in containers.items(vm, data)] if isinstance(data, DictValue) else [data]
     for slot in ("epoch", "step"):
         cells.write(vm, objects.attribute_cell(engine, engine.parameter(slot)), vm.term("int", *given or [data]))

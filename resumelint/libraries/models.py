@@ -18,6 +18,7 @@ import yaml
 from resumelint.config.catalogue import RULES_DIR, modelled_libraries
 from resumelint.errors import ConfigError
 from resumelint.libraries.loops import LoopModel, read_loop
+from resumelint.libraries.places import line_of
 
 FORMAT = 1
 ROLES = frozenset(
@@ -39,6 +40,8 @@ ATTRIBUTE_KINDS = frozenset(
     {"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch", "newest", "restored"}
 )
 FILE_KINDS = ("needs-built-optimizer", "no-optimizer")
+_OF = {"event": ("start", "epoch_start", "batch_start", "batch_end", "epoch_end", "end"), "assign": ("+", "-")}
+"""For the effects whose `of` is a word of ours, those words."""
 
 
 @dataclass(frozen=True)
@@ -193,8 +196,9 @@ class Reader:
     def __init__(self, path: Path, models: Models, built_in: bool) -> None:
         self.path, self.models, self.built_in = path, models, built_in
 
-    def fail(self, key: str, problem: str) -> ConfigError:
-        return ConfigError(f"{self.path}: {key}: {problem}" if key else f"{self.path}: {problem}")
+    def fail(self, key: str, problem: str, word: object = None) -> ConfigError:
+        line = line_of(self.path, key, word)
+        return ConfigError(": ".join(filter(None, (f"{self.path}:{line}" if line else str(self.path), key, problem))))
 
     def one_of(self, key: str, value: object, valid: Collection[str]) -> str:
         if isinstance(value, str) and value in valid:
@@ -203,13 +207,15 @@ class Reader:
 
         near = difflib.get_close_matches(str(value), list(valid), n=1)
         hint = f"did you mean `{near[0]}`?" if near else f"expected one of {', '.join(sorted(valid))}"
-        raise self.fail(key, f"unknown `{value}`; {hint}")
+        raise self.fail(key, f"nothing is given; {hint}" if value is None else f"unknown `{value}`; {hint}", value)
 
     def table(self, key: str, value: object, valid: Collection[str] | None = None) -> dict[str, Any]:
         if value is None:
             return {}
-        if not isinstance(value, dict) or not all(isinstance(name, str) for name in value):
+        if not isinstance(value, dict):
             raise self.fail(key, "expected a mapping with text keys")
+        for name in (name for name in value if not isinstance(name, str)):
+            raise self.fail(key, f"expected a mapping with text keys; put the one read as `{name}` in quotes", name)
         for name in value if valid else ():
             self.one_of(key, name, valid or ())
         return value
@@ -264,6 +270,9 @@ class Reader:
                 self.one_of(f"{at}.only_in.{trait}", behaviour, self.models.affected)
             if model.effect in ("build", "note", "add_hook", "load_compiled", "command_line") and not model.of:
                 raise self.fail(f"{at}.of", f"the effect `{model.effect}` needs it")
+            if model.effect in _OF:
+                for word in model.of or ([None] if model.effect == "event" else []):
+                    self.one_of(f"{at}.of", word, _OF[model.effect])
             found.update(dict.fromkeys(_expand(names), model))
         return found
 

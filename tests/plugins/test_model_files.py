@@ -100,6 +100,10 @@ BAD = {
     "build of nothing": (MODEL + "  acme.make: build", "functions.acme.make.of: "),
     "note of nothing": (MODEL + "  acme.make: note", "functions.acme.make.of: "),
     "hook of nothing": (MODEL + "  acme.make: add_hook", "functions.acme.make.of: "),
+    "bare on": (MODEL.replace("  seek:", "  on:"), "ShardLoader.methods: expected a mapping with text keys; put the"),
+    "moment": (MODEL + "  acme.LUNCH:\n    effect: event\n    of: noon", "functions.acme.LUNCH.of: unknown `noon`"),
+    "item of a list": (MODEL.replace(" [stateful]", "\n      - iterable\n      - statefull"), "traits: unknown"),
+    "tab": (MODEL.replace("    role: manager", "\trole: manager"), "is not valid YAML"),
     "specifier": (MODEL + "affected: {slow: soon}", "affected.slow: "),
 }
 
@@ -111,6 +115,34 @@ def test_an_error_names_the_file_and_the_key(fault, folder):
         lint(write(folder, {"acme.yaml": content}))
     assert str(folder / "acme.yaml") in str(caught.value)
     assert words in str(caught.value)
+
+
+PLACED = {
+    "top key": "clases",
+    "class key": "trait:",
+    "role": "loder",
+    "no role": "acme.Checkpoints",
+    "base": "acme.Base",
+    "effect": "captur",
+    "use": "data: 0",
+    "trait": "statefull",
+    "build of nothing": "acme.make",
+    "specifier": "soon",
+    "later format": "format",
+    "bare on": "  on:",
+    "moment": "noon",
+    "item of a list": "- statefull",
+    "tab": "\t",
+}
+
+
+@pytest.mark.parametrize("fault", PLACED)
+def test_an_error_names_the_line(fault, folder):
+    content = BAD[fault][0]
+    line = content[: content.index(PLACED[fault])].count("\n") + 1
+    with pytest.raises(ConfigError) as caught:
+        lint(write(folder, {"acme.yaml": content}))
+    assert f"{folder / 'acme.yaml'}:{line}: " in str(caught.value)
 
 
 def test_a_missing_model_file_is_exit_2(folder, capsys):
