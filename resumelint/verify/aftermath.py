@@ -68,9 +68,11 @@ class Aftermath:
         """
         before = [pair for pair in self._lead.pairs if pair.number <= step][-1:]
         after = [pair for pair in self._lead.pairs if pair.number > step][:1]
-        if not before or not after or any(_form(path) == _form(loaded) for loaded in self._restart.loaded):
+        if not before or not after:
             return
-        for name in self._lost:
+        # A file that the restart has read may be its checkpoint. Then only a known best score accuses it.
+        was_read = any(_form(path) == _form(loaded) for loaded in self._restart.loaded)
+        for name in (name for name in self._lost if not was_read or before[0].was.roles.get(name) == "best score"):
             was, now = (
                 [each.variables.get(name, [None])[0] for each in side]
                 for side in ((before[0].was, after[0].was), (before[0].now, after[0].now))

@@ -134,7 +134,7 @@ class _Verifier:
         tried = {point.kind for point in self._points}
         reasons = {**_UNREACHED, **self._skipped}
         if not self._trial.plan.has_epochs:
-            reasons.update(dict.fromkeys(_AFTER_A_SAVE, "epochs cannot be seen without a DataLoader"))
+            reasons.update(dict.fromkeys(_AFTER_A_SAVE, "epochs cannot be seen without a DataLoader or Keras's `fit`"))
         if failed:
             reasons = dict.fromkeys(self._request.kinds, "an earlier kill point settled the verdict")
         return tuple((kind, reasons[kind]) for kind in dict.fromkeys(self._request.kinds) if kind not in tried)

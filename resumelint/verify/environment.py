@@ -27,7 +27,16 @@ _QUIET = {
     "GIT_OPTIONAL_LOCKS": "0",
 }
 _MOVED = ("TMPDIR", "WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR", "TORCHINDUCTOR_CACHE_DIR", "TRACKIO_DIR")
-_CACHE_VARIABLES = ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE", "TORCH_HOME", "TRITON_CACHE_DIR")
+_CACHE_VARIABLES = (
+    "XDG_CACHE_HOME",
+    "HF_HOME",
+    "HF_HUB_CACHE",
+    "HF_DATASETS_CACHE",
+    "TORCH_HOME",
+    "TRITON_CACHE_DIR",
+    "JAX_COMPILATION_CACHE_DIR",
+    "KERAS_HOME",
+)
 _CACHE_FOLDERS = (".cache", ".config", ".triton", ".nv", ".lightning", ".keras", ".matplotlib", "Library/Caches")
 _LAUNCHERS = ("python", "python3", "torchrun", "accelerate", "deepspeed")
 _STAND_IN = """#!/bin/sh
@@ -67,7 +76,7 @@ def command(words: Sequence[str], scratch: Scratch) -> list[str]:
 
 
 def unprobed(leader: int) -> str | None:
-    """The command line of a Python that has loaded torch without the probe, and so without the guard."""
+    """The command line of a Python that has loaded torch or JAX without the probe, and so without the guard."""
     with suppress(psutil.Error):
         for process in (psutil.Process(leader), *psutil.Process(leader).children(recursive=True)):
             words, parent = process.cmdline(), process.parent()
@@ -76,7 +85,7 @@ def unprobed(leader: int) -> str | None:
                 continue
             is_probed = BOOT in process.environ().get("PYTHONPATH", "") and not {"-E", "-I", "-S"} & {*words[1:3]}
             maps = [] if is_probed or not hasattr(process, "memory_maps") else process.memory_maps()
-            if any("libtorch" in each.path for each in maps):
+            if any(name in each.path for each in maps for name in ("libtorch", "jaxlib")):
                 return shlex.join(words)
     return None
 

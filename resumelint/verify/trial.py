@@ -57,7 +57,8 @@ class Trial:
             problem = f"The command stood still {where} until {limit}. If it is only slow, raise --time-limit."
         elif not history.last:
             problem = (
-                "No optimizer step was seen. The command must train with torch, in a Python that keeps PYTHONPATH."
+                "No optimizer step was seen. The command must train with torch, JAX or Keras 3, "
+                "in a Python that keeps PYTHONPATH."
             )
         elif not self.plan.kills:
             end = f"{limit} ended it" if history.timed_out else "it ended"

@@ -16,11 +16,16 @@ SETTINGS = "RESUMELINT_PROBE"
 def install() -> None:
     if SETTINGS not in os.environ:
         return
-    from . import bytecode, guard, link, pytorch, recorder
+    from . import bytecode, guard, jax_saves, jax_steps, keras_fit, link, native, pytorch, recorder
 
     settings = json.loads(os.environ[SETTINGS])
     bytecode.keep_in(os.path.join(settings["scratch"], "bytecode"))
     watcher = recorder.Recorder(link.Link(settings["socket"]), settings["scratch"])
     guard.Guard(watcher, settings).install()
-    # Another framework is one more module with an `install`, which calls the recorder as this one does.
+    native.install(watcher)
+    # Each adapter waits for its framework to be imported, and then calls the recorder.
     pytorch.install(watcher)
+    keras_fit.install(watcher)
+    steps = jax_steps.Steps(watcher)
+    steps.install()
+    jax_saves.Saves(watcher, steps).install()

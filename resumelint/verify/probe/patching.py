@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import os
 import sys
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +28,25 @@ def before(owner: Any, name: str, notice: Callable[..., object]) -> None:
         return original(*args, **kwargs)
 
     setattr(owner, name, noticed)
+
+
+def around(owner: Any, name: str, call: Callable[..., Any]) -> None:
+    """Have `call` stand in for `owner.name`. It is given the original, and then the arguments."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def replaced(*args: Any, **kwargs: Any) -> Any:
+        return call(original, *args, **kwargs)
+
+    if isinstance(owner, types.ModuleType):
+        replaced.__module__ = owner.__name__  # where pickle must look for it
+    setattr(owner, name, replaced)
+
+
+def path_of(target: Any) -> str | None:
+    """Of a path or an open file."""
+    name = target if isinstance(target, (str, os.PathLike)) else getattr(target, "name", None)
+    return os.path.abspath(name) if isinstance(name, (str, os.PathLike)) else None
 
 
 class _Finder:

@@ -8,7 +8,7 @@ import weakref
 from typing import Any
 
 from . import variables
-from .patching import before, when_imported
+from .patching import before, path_of, when_imported
 from .recorder import Json, Recorder
 from .torch_prints import Print
 from .torch_state import Describer, parameters
@@ -101,7 +101,7 @@ class _Hooks:
         self._scale = getattr(scaler, "_scale", None)  # stays a tensor, as reading it would wait for the device
 
     def _before_save(self, saved: Any, target: Any) -> None:
-        path = _path_of(target)
+        path = path_of(target)
         contents = self._describe.contents(saved, prints=True)
         if contents["has_weights"] or contents["training_state"]:
             self._batches = []  # those before a save are not drawn again after a resume
@@ -112,7 +112,7 @@ class _Hooks:
             self._recorder.captures(training_state=False)  # pickle saves a tensor in this way
 
     def _before_load(self, source: Any) -> None:
-        self._last_loaded = _path_of(source) or self._last_loaded
+        self._last_loaded = path_of(source) or self._last_loaded
 
     def _before_restore(self, optimizer: Any, state_dict: Any) -> None:
         # Libraries also pass an optimizer its own empty state, to move it to a device.
@@ -153,8 +153,3 @@ def _step_frame(stack: list[Any]) -> Any:
 def _in_library_setup() -> bool:
     caller = next(frame for frame in variables.frames() if "_resumelint_probe" not in frame.f_globals["__name__"])
     return not variables.is_users(caller.f_code.co_filename)
-
-
-def _path_of(target: Any) -> str | None:
-    name = target if isinstance(target, (str, os.PathLike)) else getattr(target, "name", None)
-    return os.path.abspath(name) if isinstance(name, (str, os.PathLike)) else None

@@ -9,6 +9,7 @@ import threading
 import traceback
 import zlib
 from collections import deque
+from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
@@ -27,12 +28,22 @@ class Recorder:
         """Whether the coming step is likely to be watched, so that its batches are worth a fingerprint."""
         self._stepped = self._saving = False
         self._contents: Json | None = None
+        self.is_in_a_step = False
+        """Set by an adapter for the length of its step, so that the framework below it reports none."""
+        self.unfinished: list[Callable[[], object]] = []
+        """Each waits for a save in the background. They are called before the next step."""
+        self.last_read: str | None = None
+        self.last_written: str | None = None
+        self._folders: tuple[str, ...] = ()
         sys.addaudithook(self._hear)
 
     # What an adapter reports.
 
     def begins_step(self, data_pass: int | None) -> bool:
         """Waits for `verify`, which may copy the disk or kill the job. True if it wants the step's fingerprints."""
+        while self.unfinished:
+            self.unfinished.pop()()
+        self._folders = ()
         if not self._stepped:
             self._link.tell("sources", files=variables.user_files())
         self._stepped, self._saving, self._contents = True, False, None
@@ -55,6 +66,14 @@ class Recorder:
             # Frameworks write in native code, which raises no audit event of its own.
             sys.audit("open", path, "w", os.O_WRONLY)
 
+    def saves_folder(self, path: str, contents: Json) -> None:
+        """A library is about to write `contents` aside and rename that to `path`. The folder counts as one file."""
+        self._folders += (path,)
+        if not path.startswith(self._scratch):
+            self.refuse("save a checkpoint to", path)
+        self.captures(contents["training_state"])
+        self._tell("write", path=path, contents=contents, background=False)
+
     def restores(self, path: str) -> None:
         """Training state from `path` is about to be put into an optimizer."""
         self._link.ask("restore", rank=self.rank, path=os.path.realpath(path))
@@ -62,7 +81,10 @@ class Recorder:
     # What the guard reports.
 
     def reads(self, path: str) -> None:
-        if path.startswith(self._scratch) and not path.endswith((".py", ".pyc")):
+        if path.endswith((".py", ".pyc")):
+            return
+        self.last_read = path
+        if path.startswith(self._scratch):
             self._link.tell("read", rank=self.rank, path=path)
 
     def writes(self, path: str) -> None:
@@ -70,14 +92,15 @@ class Recorder:
             if self._contents and self._stepped:
                 self.refuse("save a checkpoint to", path)
             return
-        if ".pyc" in path:
+        is_main = threading.current_thread() is threading.main_thread()
+        if ".pyc" in path or path.startswith(self._folders) or (self._folders and not is_main):
             return
+        self.last_written = path
         contents, self._contents = self._contents, None
-        if self._saving and threading.current_thread() is threading.main_thread():
+        if self._saving and is_main:
             self._link.ask("write", rank=self.rank, path=path, contents=contents)
         else:
-            background = threading.current_thread() is not threading.main_thread()
-            self._tell("write", path=path, contents=contents, background=background and self._saving)
+            self._tell("write", path=path, contents=contents, background=self._saving)
 
     def renames(self, source: str, target: str) -> None:
         if not target.endswith(".pyc"):

@@ -28,15 +28,17 @@ class Variable(NamedTuple):
 @functools.cache
 def is_users(file: str) -> bool:
     """A program that is run from an installed package is the user's too."""
+    if file.endswith(".pyx"):  # a Cython library's frames have relative names
+        return False
     main = getattr(sys.modules.get("__main__"), "__file__", None)
     if main and file.startswith(os.path.dirname(os.path.abspath(main)) + os.sep) and "-packages" in main:
         return True
     return not file.startswith(_NOT_THE_USERS) and "-packages" + os.sep not in file
 
 
-def frames() -> Iterator[types.FrameType]:
+def frames(start: types.FrameType | None = None) -> Iterator[types.FrameType]:
     """From the innermost outwards."""
-    frame: types.FrameType | None = sys._getframe(1)
+    frame: types.FrameType | None = start or sys._getframe(1)
     while frame:
         yield frame
         frame = frame.f_back
@@ -56,10 +58,10 @@ def attributes(value: object) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-def reachable() -> Iterator[Variable]:
+def reachable(start: types.FrameType | None = None) -> Iterator[Variable]:
     """The variables, then their attributes and items, so that each object comes under its shortest name."""
     queue: deque[Variable] = deque()
-    for frame in frames():
+    for frame in frames(start):
         if is_users(file := frame.f_code.co_filename):
             scope = {**frame.f_globals, **frame.f_locals}
             queue += (Variable(name, scope[name], file, frame.f_lineno, 0) for name in scope if name[:2] != "__")
