@@ -149,9 +149,11 @@ class Observer:
     def _on_read(self, rank: int, path: str) -> None:
         file, history = Path(path), self.history
         is_earlier = self._scratch.holds(file) and not self._scratch.was_there(file) and file not in self._written
-        if is_earlier and file.is_file() and file not in history.loaded:
+        if not is_earlier or not file.is_file():  # a folder is also opened to be removed
+            return
+        if file not in history.loaded:
             history.loaded.append(file)
-        if is_earlier and file == self._checkpoint:
+        if file == self._checkpoint:
             self._drop_warm_up(rank, "read")
 
     def _drop_warm_up(self, rank: int, load: str) -> None:

@@ -73,7 +73,7 @@ print("result", np.asarray(state["params"]["w"]).tobytes().hex(), libraries)
 """
 
 ORBAX = """
-import os, sys
+import os, shutil, sys
 import jax, optax, orbax.checkpoint as ocp
 
 tx = optax.adam(0.1)
@@ -95,6 +95,8 @@ for step in range(start + 1, 8):
     state = train(state)
     if step % 3 == 0:
         saver.save(os.path.abspath(f"{sys.argv[1]}/{step}"), state, force=True)
+    if step == 6:
+        shutil.rmtree(f"{sys.argv[1]}/3")
 saver.wait_until_finished()
 """
 
@@ -153,7 +155,7 @@ def test_no_verdict_where_no_step_is_seen(tmp_path):
 def test_a_save_in_the_background_is_whole_at_the_kill(tmp_path):
     result = verified(tmp_path, ORBAX, "{out}", resume_args="--from {checkpoint}")
     assert result.exact, result
-    assert result.kill_points[0].checkpoint == "{out}/3"
+    assert [(point.checkpoint, point.compared, point.note) for point in result.kill_points] == [("{out}/3", 4, "")]
 
 
 @pytest.mark.parametrize("absolute", [False, True])
