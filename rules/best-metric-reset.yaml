@@ -19,7 +19,7 @@ fix_notes: >-
   Takes the best score from the checkpoint, and saves it first if the checkpoint lacks it. It is unsafe where code
   that is not in sight writes the checkpoint, or where the save has to move below the evaluation. There is no fix
   where that move would pass a change of state, or where the script restores from the latest score.
-  There is none for Keras, whose files do not hold the score.
+  In Keras, whose files do not hold the score, an unsafe fix keeps it in a file beside the best model.
 evidence: run
 sources:
   - title: A relaunch writes the wrong weights as the best (facebookresearch/fairchem)

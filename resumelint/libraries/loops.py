@@ -16,7 +16,17 @@ MOMENTS = (
 )
 ARGUMENTS = ("trainer", "model", "epoch", "batch", "index", "checkpoint", "_")
 SAVED = ("optimizers", "helpers", "loaders")
-NAMES = ("trainer", "model", "model_arguments", "data_arguments", "step_count", "optimizer", "trainable", "backup")
+NAMES = (
+    "trainer",
+    "model",
+    "model_arguments",
+    "data_arguments",
+    "step_count",
+    "optimizer",
+    "trainable",
+    "backup",
+    "keyword_hooks",
+)
 _HOOK = re.compile(r"(\w+)(?:\((.*)\))?")
 _TEXT = re.compile(r"'[^']*'")
 

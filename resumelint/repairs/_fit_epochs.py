@@ -9,8 +9,9 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs._fit_calls import add_callback, class_beside, is_plain_path, position_of
 from resumelint.repairs._sites import apart
-from resumelint.repairs._syntax import called, can_repeat, given
+from resumelint.repairs._syntax import can_repeat, given
 from resumelint.run.fit_losses import Restart
 from resumelint.run.fits import Fit
 from resumelint.run.paths import file_name, is_clock, is_literal
@@ -32,19 +33,14 @@ def start_from_epoch(fit: Fit, restart: Restart, editor: Editor) -> Fix:
         raise NoFixError(str(error), instead=_BY_HAND) from None
 
 
-def _position(fit: Fit, slot: str) -> int | None:
-    params = fit.call.model.params if fit.call.model else ()
-    return params.index(fit.parameter(slot)) if fit.parameter(slot) in params else None
-
-
 def _set_start(fit: Fit, code: str, editor: Editor) -> Fix:
-    editor.set_argument(fit.call.place.location, fit.parameter("start"), code, _position(fit, "start"))
+    editor.set_argument(fit.call.place.location, fit.parameter("start"), code, position_of(fit, "start"))
     return editor.fix(f"Pass the finished epochs as `{fit.parameter('start')}`")
 
 
 def _count_from_finished(fit: Fit, restart: Restart, editor: Editor) -> Fix:
     """`epochs=total - finished` becomes `epochs=total, initial_epoch=finished`."""
-    stop = given(editor, fit.call.place, fit.parameter("stop"), _position(fit, "stop"))
+    stop = given(editor, fit.call.place, fit.parameter("stop"), position_of(fit, "stop"))
     if not (isinstance(stop, cst.BinaryOperation) and isinstance(stop.operator, cst.Subtract)):
         raise NoFixError("the number of finished epochs does not stand in the call")
     timeline = fit.run.timeline
@@ -110,27 +106,6 @@ def _is_last_item(editor: Editor, node: cst.BaseExpression) -> bool:
     return can_repeat(editor, inner)
 
 
-def _is_plain_path(editor: Editor, node: cst.BaseExpression) -> bool:
-    """Working it out again gives the same."""
-    if isinstance(node, cst.BinaryOperation):
-        return _is_plain_path(editor, node.left) and _is_plain_path(editor, node.right)
-    if called(node) in ("join", "str") and isinstance(node, cst.Call):
-        return all(_is_plain_path(editor, each.value) for each in node.args)
-    return isinstance(node, cst.SimpleString | cst.FormattedString) or can_repeat(editor, node)
-
-
-def _beside(editor: Editor, known: cst.BaseExpression, name: str) -> str:
-    """Code for another class of the module that the known one comes from."""
-    if isinstance(known, cst.Attribute):
-        return f"{editor.code(known.value)}.{name}"
-    view = editor.view(known)
-    for line in view.walk(view.module, cst.ImportFrom):
-        aliases = () if isinstance(line.names, cst.ImportStar) else line.names
-        if line.module and not line.relative and any(each.evaluated_name == editor.code(known) for each in aliases):
-            return editor.name_for(f"{editor.code(line.module)}.{name}", known)
-    raise NoFixError("the module of the callbacks is not known")
-
-
 def _add_backup(fit: Fit, restart: Restart, editor: Editor) -> Fix:
     """No file tells the epoch, so a callback keeps it."""
     saver, save = (fit.saves[0].given or {}).get("saver"), fit.saves[0]
@@ -142,9 +117,9 @@ def _add_backup(fit: Fit, restart: Restart, editor: Editor) -> Fix:
     paths = fit.run.checkpoints.paths
     folders = [pattern.rpartition("/")[0] for pattern in paths.patterns(save.path)]
     has_clock = any(map(is_clock, descendants(save.path or Value())))
-    if not (is_here and _is_plain_path(editor, path)) or has_clock or any("*" in each for each in folders):
+    if not (is_here and is_plain_path(editor, path)) or has_clock or any("*" in each for each in folders):
         raise NoFixError("no checkpoint tells how many epochs are finished")
-    backup = _beside(editor, made.func, fit.name("backup"))
+    backup = class_beside(editor, made.func, fit.name("backup"))
     if saver.built.place.statement is not fit.call.place.statement and not isinstance(path, cst.SimpleString):
         editor.doubt("the path is worked out again where training starts")
     folder = f'str({editor.code(path)}) + ".backup"'
@@ -152,9 +127,6 @@ def _add_backup(fit: Fit, restart: Restart, editor: Editor) -> Fix:
         folder = f'{editor.name_for("os", path)}.path.dirname({editor.code(path)}) + ".backup"'
     elif isinstance(path, cst.SimpleString):
         folder = f"{path.prefix}{path.quote}{path.raw_value}.backup{path.quote}"
-    callbacks = given(editor, fit.call.place, fit.parameter("callbacks"), _position(fit, "callbacks"))
-    editor.embed(
-        callbacks, f"$ + [{backup}({folder})]" if isinstance(callbacks, cst.List) else f"[*$, {backup}({folder})]"
-    )
+    add_callback(fit, f"{backup}({folder})", editor)
     editor.doubt("the callback writes a second checkpoint, and needs a model that is built before it trains")
     return editor.fix(f"Keep the epoch with `{fit.name('backup')}`")

@@ -9,12 +9,11 @@ from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._fit_epochs import start_from_epoch
 from resumelint.repairs._fit_optimizer import keep_optimizer
+from resumelint.repairs._fit_records import keep_record
 from resumelint.run.discards import Dropped
 from resumelint.run.fit_losses import LostOptimizer, Restart
 from resumelint.run.fits import Fit, fit_of
 from resumelint.run.run import Run
-
-_BEST = "ModelCheckpoint(..., save_best_only=True, initial_value_threshold=best_so_far)"
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
@@ -26,7 +25,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if fit and isinstance(hazard.detail, Dropped):
         return _take_result(fit, hazard, editor)
     if fit and hazard.variant == "saver":
-        raise NoFixError("no checkpoint holds the best score", instead=_BEST)
+        return keep_record(fit, hazard.detail, editor)
     raise NoFixError("no edit is sure for a model that is saved in this way")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from resumelint.libraries.loops import LoopModel
 from resumelint.run.options import is_resume_option, offered
 from resumelint.run.paths import Match
 from resumelint.run.progress import name_parts
@@ -35,10 +36,14 @@ class Fit:
     def given(self, slot: str) -> Value:
         return (self.call.given or {})[slot]
 
-    def name(self, word: str) -> str:
-        """What the library calls this, by the model of its loop."""
+    @property
+    def loop(self) -> LoopModel:
         assert self.call.model is not None
-        return self.run.timeline.trace.models.loops[self.call.model.loop or self.call.model.effect].names.get(word, "")
+        return self.run.timeline.trace.models.loops[self.call.model.loop or self.call.model.effect]
+
+    def name(self, word: str) -> str:
+        """What the library calls this."""
+        return self.loop.names.get(word, "")
 
     def parameter(self, slot: str) -> str:
         assert self.call.model is not None

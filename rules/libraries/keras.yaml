@@ -21,7 +21,7 @@ loops:
       batch_end: ["on_batch_end(index, _)", "on_train_batch_end(index, _)"]
       epoch_end: on_epoch_end(epoch, _)
       train_end: on_train_end(_)
-    names: {model: model, optimizer: optimizer, trainable: trainable, backup: BackupAndRestore}
+    names: {model: model, optimizer: optimizer, trainable: trainable, backup: BackupAndRestore, keyword_hooks: LambdaCallback}
 files:
   # What `load_weights` does about the optimizer. A TensorFlow checkpoint, under any other name, restores it later.
   "*.weights.h5 *.keras": needs-built-optimizer

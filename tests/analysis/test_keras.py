@@ -168,7 +168,11 @@ FAULTY = {
     "an option, in a class": (CLASS, "RSM606", "self.model.optimizer.build"),
     "momentum": (changed(WEIGHTS, NO_BUILD, ("Adam()", "SGD(0.1, 0.9)")), "RSM606", "optimizer.build"),
     "an HDF5 file": (changed(WEIGHTS, NO_BUILD, (".weights.h5", ".hdf5")), "RSM606", None),
-    "no best score": (changed(BACKUP, (", initial_value_threshold=acme.best()", "")), "RSM404", None),
+    "no best score": (
+        changed(BACKUP, (", initial_value_threshold=acme.best()", "")),
+        "RSM404",
+        "best.best = json.loads(",
+    ),
     "found and not loaded": (changed(PROBED, ("model = load_model(", "print(")), "RSM305", None),
     "found and forgotten": (changed(PROBED, ("done = number", "pass")), "RSM305", None),
     "counted on and not loaded": (changed(WHOLE, ("load_model(found[-1])", "build()")), "RSM305", None),
