@@ -13,9 +13,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from statistics import median
 
 from benchmarks.commands import BenchmarkError, Command, exit_with, run, table
 from benchmarks.corpus import SLOW_TRAINERS, SPEED_RELEASES, add_corpus_option, check_out, count_lines, install
+from benchmarks.editing import recheck_seconds
 from benchmarks.long_trainer import PLANTED_RULE, long_trainer
 from benchmarks.scratch import CACHE
 from benchmarks.timing import Cost, hardware, measure, measure_once
@@ -186,9 +188,22 @@ def large_trainer(bench: Bench) -> Row:
     return growth("a trainer ten times as long (10,000 lines)", costs[0], costs[1], complete)
 
 
+def edit(bench: Bench) -> Row:
+    file, text = bench.scratch / "edit" / "train.py", long_trainer(1_000)
+    file.parent.mkdir()
+    file.write_text(text)
+    command = bench.time([*LINT, "--no-cache", file.name], file.parent).wall
+    # Each adds lines to the first function, which also moves all the others.
+    texts = [text.replace("    return loss\n", "    loss *= 2\n" * n + "    return loss\n", 1) for n in range(1, 8)]
+    server: Command = [SCRIPTS / "resumelint", "server"]
+    ours = min(median(recheck_seconds(server, file, texts, PLANTED_RULE)) for _ in range(bench.runs))
+    work, other = "the server, after an edit to a 1,000-line trainer", f"the command, no cache: {command:.2f} s"
+    return Row(work, f"{ours:.2f} s", other, f"{ours / command:.2f} times", "at most 0.5", ours <= command / 2)
+
+
 ROWS: dict[str, Callable[[Bench], Row]] = {
     row.__name__.replace("_", "-"): row
-    for row in (cold, warm, trainer, slowest, unrelated, plugin, cores, large_corpus, large_trainer)
+    for row in (cold, warm, trainer, slowest, unrelated, plugin, cores, large_corpus, large_trainer, edit)
 }
 
 
