@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import partial
@@ -13,22 +12,26 @@ from resumelint.config.options import Options
 
 STDIN = "-"
 TEXT_FORMATS = ("full", "concise")
+_FORMATS = (*TEXT_FORMATS, "json", "sarif", "github", "gitlab", "junit")
+_USAGE = """resumelint [check] [OPTIONS] [PATH...]
+       resumelint rule RULE | --all
+       resumelint verify [OPTIONS] -- COMMAND...
+       resumelint server [--stdio]
+       resumelint generate-shell-completion SHELL"""
 _EPILOG = "exit status: 0 clean, 1 findings left, 2 bad usage, bad configuration or an internal error"
 
 
-def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+def parse(words: Sequence[str]) -> argparse.Namespace:
     """Exits with status 2 on bad usage."""
     parser = build_parser()
-    args = parser.parse_intermixed_args(argv)
+    # Some releases of argparse take a path such as `--fix` for an option even after `--`.
+    split = words.index("--") if "--" in words else len(words)
+    args = parser.parse_intermixed_args(words[:split])
+    args.paths = [*args.paths, *words[split + 1 :]]
     args.stdin = STDIN in args.paths or args.stdin_filename is not None
     if problem := _conflict(args):
         parser.error(problem)
     return args
-
-
-def asks_to_verify(words: Sequence[str]) -> bool:
-    """Without `--`, `verify` is a path to lint, if there is one of that name."""
-    return list(words[:1]) == ["verify"] and ("--" in words or not os.path.lexists("verify"))
 
 
 def options_of(args: argparse.Namespace) -> Options:
@@ -40,13 +43,13 @@ def options_of(args: argparse.Namespace) -> Options:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="resumelint",
-        usage="resumelint [OPTIONS] [PATH...]\n       resumelint verify [OPTIONS] -- COMMAND...",
+        usage=_USAGE,
         description="Find and repair the ways a training script fails to resume from its checkpoint.",
         epilog=_EPILOG,
         allow_abbrev=False,
     )
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files and folders (default: .); - is standard input")
-    for add_group in (_add_choose, _add_repair, _add_adopt, _add_show, _add_run):
+    for add_group in (_add_choose, _add_repair, _add_adopt, _add_show, _add_run, add_common):
         add_group(parser)
     return parser
 
@@ -57,18 +60,20 @@ def _add_choose(parser: argparse.ArgumentParser) -> None:
     add_list("--select", metavar="RULES", help="run only these rules")
     add_list("--extend-select", default=[], metavar="RULES", help="run these rules too")
     add_list("--ignore", default=[], metavar="RULES", help="do not run these rules")
-    add_list("--exclude", default=[], metavar="PATTERNS", help="also skip these paths, written as in .gitignore")
+    add_list(
+        "--exclude", "--extend-exclude", default=[], metavar="PATTERNS", help="also skip these .gitignore patterns"
+    )
     add("--strict", action="store_true", help="turn on the strict rules")
     add("--force-exclude", action="store_true", help="skip an excluded file even if it is named")
-    add("--config", metavar="FILE", help="use this configuration for every file")
-    add("--isolated", action="store_true", help="use no configuration file")
     add("--stdin-filename", metavar="PATH", help="read standard input as the content of this file")
 
 
 def _add_repair(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("repair").add_argument
     add("--fix", action="store_true", help="apply the safe fixes")
-    add("--unsafe-fixes", action="store_true", help="with --fix or --diff, the unsafe fixes too")
+    add("--no-fix", action="store_false", dest="fix", default=False, help="cancel an earlier --fix")
+    add("--fix-only", action="store_true", help="apply the safe fixes, and neither show nor fail on what is left")
+    add("--unsafe-fixes", action="store_true", help="with --fix, --fix-only or --diff, the unsafe fixes too")
     add("--diff", action="store_true", help="print the fixes as a diff and write nothing")
 
 
@@ -85,9 +90,12 @@ def _add_adopt(parser: argparse.ArgumentParser) -> None:
 
 def _add_show(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("show").add_argument
-    add("--output-format", choices=[*TEXT_FORMATS, "json", "sarif", "github"], default="full", help="default: full")
+    add("--output-format", choices=_FORMATS, default="full", help="default: full")
+    add("-o", "--output-file", metavar="FILE", help="write the report to this file")
     add("--statistics", action="store_true", help="count the findings of each rule")
     add("--inventory", action="store_true", help="show each training run, and where its state is saved and restored")
+    add("--show-files", action="store_true", help="list the files that would be checked")
+    add("--show-settings", action="store_true", help="show the settings that hold for the first file")
     add("--explain", metavar="RULE", help="describe one rule")
     add("--list-rules", action="store_true", help="list all rules")
     add("--version", action="version", version=f"resumelint {__version__}")
@@ -96,7 +104,19 @@ def _add_show(parser: argparse.ArgumentParser) -> None:
 def _add_run(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("run").add_argument
     add("-j", "--jobs", type=_positive, metavar="N", help="the most processes to use (default: one for each core)")
-    add("--no-cache", action="store_true", help="neither read nor write the cache")
+    add("-n", "--no-cache", action="store_true", help="neither read nor write the cache")
+
+
+def add_common(parser: argparse.ArgumentParser) -> None:
+    """The options that `check` and `rule` share. They may also stand before the command."""
+    group = parser.add_argument_group("common")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("-q", "--quiet", action="store_true", help="print findings and errors, and nothing else")
+    add("-v", "--verbose", action="store_true", help="also tell which files and configurations were used")
+    add = group.add_argument
+    add("--color", choices=["auto", "always", "never"], default="auto", help="default: auto")
+    add("--config", metavar="FILE", help="use this configuration for every file")
+    add("--isolated", action="store_true", help="use no configuration file")
 
 
 def comma_list(text: str) -> list[str]:
@@ -113,10 +133,13 @@ def _conflict(args: argparse.Namespace) -> str | None:
     def given(*flags: str) -> list[str]:
         return [flag for flag in flags if getattr(args, flag[2:].replace("-", "_")) not in (None, False)]
 
-    modes = ("--add-noqa", "--write-baseline", "--inventory", "--explain", "--list-rules")
+    views = ("--inventory", "--explain", "--list-rules", "--show-files", "--show-settings")
+    modes = ("--add-noqa", "--write-baseline", *views)
     for rivals in [
         ("--fix", *modes),
+        ("--fix-only", "--statistics", *modes),
         ("--diff", "--statistics", *modes),
+        ("--write-baseline", "--output-file"),
         ("--config", "--isolated"),
         ("--baseline", "--no-baseline"),
         ("--add-noqa", "--ignore-noqa"),

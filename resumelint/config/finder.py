@@ -27,7 +27,7 @@ class SettingsFinder:
         self._given = Choice(options.select, options.extend_select, options.ignore)
         self._plugin_rules = plugin_rules
         self._by_folder: dict[str, Settings] = {}
-        self._found: list[Settings] = []
+        self.found: list[Settings] = []
         self._only: Settings | None = None
         if options.config is not None:
             self._only = self._settings(named(absolute(options.config)))
@@ -39,7 +39,7 @@ class SettingsFinder:
 
     def known_rules(self) -> RuleSet:
         """The rules of the configurations read so far. Each may have plugins of its own."""
-        found = self._found or [self._for_folder(os.getcwd())]
+        found = self.found or [self._for_folder(os.getcwd())]
         return RuleSet(info for settings in found for info in self._plugin_rules(settings.plugins))
 
     def require_given_rules(self) -> None:
@@ -79,7 +79,7 @@ class SettingsFinder:
             per_file_ignores=_per_file_ignores(file, rules),
             baseline=None if options.no_baseline else baseline,
         )
-        self._found.append(settings)
+        self.found.append(settings)
         return settings
 
 

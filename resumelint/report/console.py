@@ -58,7 +58,7 @@ def place(location: Location, column: bool = True, file: str | None = None) -> s
 
 
 class Console:
-    """Standard output or standard error."""
+    """Standard output, standard error, or the text of an output file."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -67,6 +67,10 @@ class Console:
         self.failure: OSError | None = None
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+    def use_colour(self, when: str) -> None:
+        """`always` and `never` outrank the terminal and the environment."""
+        self._colour = {"always": True, "never": False}.get(when, self._colour)
 
     def paint(self, text: str, style: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._colour and text else text

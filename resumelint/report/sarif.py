@@ -29,7 +29,7 @@ def as_json(findings: Sequence[Finding], workspace: Workspace, settings_for: Set
     codes = sorted(infos)
     results = [
         {**_result(finding), "ruleIndex": codes.index(finding.code), "partialFingerprints": {"resumelint/v1": mark}}
-        for finding, mark in zip(findings, _fingerprints(findings, workspace), strict=True)
+        for finding, mark in zip(findings, fingerprints(findings, workspace), strict=True)
     ]
     driver = {"name": "resumelint", "version": __version__, "rules": [_rule(infos[code]) for code in codes]}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
@@ -112,7 +112,7 @@ def _fix(fix: Fix) -> Json:
     }
 
 
-def _fingerprints(findings: Sequence[Finding], workspace: Workspace) -> Iterator[str]:
+def fingerprints(findings: Sequence[Finding], workspace: Workspace) -> Iterator[str]:
     """Built from the baseline's marks, so they stay the same when lines move."""
     layouts = Layouts(workspace)
     seen: Counter[str] = Counter()

@@ -73,8 +73,8 @@ def _some(items: list[str]) -> str:
 
 def of_check(report: Report, unsafe: bool) -> list[str]:
     lines = [of_runs(report), *of_coverage(report)]
-    if isinstance(report, FixReport) and report.fixed:
-        lines.append(f"Fixed {count(len(report.fixed), 'finding')} in {count(len(report.changes), 'file')}.")
+    if isinstance(report, FixReport):
+        lines += of_fixes(report)
     errors = sum(finding.severity == "error" for finding in report.findings)
     tally = [count(n, noun) for n, noun in ((errors, "error"), (len(report.findings) - errors, "warning")) if n]
     found = f"Found {' and '.join(tally)}" if tally else "No findings"
@@ -86,6 +86,11 @@ def of_check(report: Report, unsafe: bool) -> list[str]:
     if fixable:
         lines.append(f"[*] {fixable} fixable with --fix{' --unsafe-fixes' if unsafe else ''}.")
     return lines + _unsafe_offer(report.findings, unsafe)
+
+
+def of_fixes(report: FixReport) -> list[str]:
+    fixed = f"Fixed {count(len(report.fixed), 'finding')} in {count(len(report.changes), 'file')}."
+    return [fixed] if report.fixed else []
 
 
 def of_diff(report: FixReport, unsafe: bool) -> list[str]:
