@@ -17,6 +17,7 @@ from resumelint.interpreter import (
     names,
     objects,
     ordering,
+    scopes,
 )
 from resumelint.interpreter.machine import Machine
 from resumelint.libraries.models import ClassModel
@@ -234,15 +235,6 @@ def _exec(vm: Machine, _args: Arguments) -> Value:
     return lookups.own_module(vm)
 
 
-def _locals(vm: Machine, _args: Arguments) -> Value:
-    """Whoever gets the variables gets the state that they hold. The other variables stay unknown."""
-    found = containers.merged(vm, vm.term("call", names.external(vm, "builtins.locals")))
-    for name, cell in list(vm.frame.cells.items()):
-        if any(value.tracked for _, value in cell.options):
-            containers.set_item(vm, found, vm.const(name), names.value_of(vm, cell))
-    return found
-
-
 def _field(vm: Machine, args: Arguments) -> Value:
     factory = args.keywords.get("default_factory")
     return vm.term("field", factory) if factory else args.keywords.get("default") or Value()
@@ -326,7 +318,7 @@ HANDLERS: dict[str, Handler] = {
     **{f"builtins.{name}": _extreme(name) for name in ("max", "min")},
     **dict.fromkeys(("builtins.list", "builtins.tuple", "builtins.set"), _list),
     **dict.fromkeys(("builtins.dict", "collections.OrderedDict"), _dict),
-    **dict.fromkeys(("builtins.exit", "builtins.quit", "sys.exit", "os._exit"), _exit),
+    **dict.fromkeys(("builtins.exit", "builtins.quit", "sys.exit", "os._exit", "os.abort"), _exit),
     **dict.fromkeys(("builtins.exec", "builtins.globals"), _exec),
     **dict.fromkeys(IMPORTERS, lambda vm, args: lookups.imported(vm, args)),
     "builtins.bool": lambda vm, args: vm.term("not", vm.term("not", _nth(vm, args, 0))),
@@ -342,7 +334,7 @@ HANDLERS: dict[str, Handler] = {
     "builtins.isinstance": _isinstance,
     "builtins.iter": lambda vm, args: iteration.iterator(vm, _nth(vm, args, 0)),
     "builtins.len": _length,
-    "builtins.locals": _locals,
+    "builtins.locals": lambda vm, _args: scopes.local(vm),
     "builtins.map": _map,
     "builtins.next": lambda vm, args: iteration.take(vm, _nth(vm, args, 0)),
     "builtins.range": _range,

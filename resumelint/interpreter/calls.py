@@ -23,6 +23,7 @@ from resumelint.interpreter import (
     relevance,
     results,
     running,
+    scopes,
     variables,
 )
 from resumelint.interpreter.machine import Machine
@@ -55,6 +56,7 @@ from resumelint.trace.values import (
 )
 
 _DATA_OPS = ("concat", "path", "call", "+", "-", "*", "/", "//", "%", "int", "float", "picked", "listing", "draw")
+_OF_STATE = ("capture", "restore")
 _FORWARD_MATTERS = Effect.DRAW | Effect.STEP | Effect.MUTATE
 
 
@@ -143,17 +145,21 @@ def _call_instance(vm: Machine, instance: Object, args: Arguments) -> Value:
 
 
 def _call_external(vm: Machine, callee: External, args: Arguments) -> Value:
-    model, args = vm.models.find(callee.name), variables.read_for(vm, callee.name, args)
+    if callee.name == "builtins.vars" and not args.positional:
+        return scopes.local(vm)
+    owner, _, name = callee.name.rpartition(".")
+    args = variables.read_for(vm, callee.name, args)
+    model, method = vm.models.find(callee.name), vm.models.methods.get(name)
+    if method and method.effect in _OF_STATE and args.positional and isinstance(vm.models.find(owner), ClassModel):
+        return effects.apply(vm, method, args.positional[0], replace(args, positional=args.positional[1:]), name)
     if isinstance(model, ClassModel):
         return objects.build(vm, model, args)
     if model:
         return effects.apply(vm, model, None, args, callee.name)
     if handler := builtin_calls.HANDLERS.get(callee.name):
         return handler(vm, args)
-    owner, _, name = callee.name.rpartition(".")
     if owner in vm.models.classes and args.positional and (unbound := vm.models.classes[owner].methods.get(name)):
         return effects.apply(vm, unbound, args.positional[0], replace(args, positional=args.positional[1:]), name)
-    method = vm.models.methods.get(name)
     if method and "builds" in method.traits:
         return effects.apply(vm, method, callee, args, callee.name)
     if vm.models.is_harmless(callee.name) and not _carries_state(args):
@@ -183,6 +189,10 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
     if isinstance(receiver, Carried):
         background.may_wait(vm, receiver, name)
         return vm.term("method", receiver, vm.const(name), *args)
+    if args.positional and _is_class_of(vm, receiver, args.positional[0]):
+        return call_method(vm, args.positional[0], name, replace(args, positional=args.positional[1:]))
+    if name in ("items", "values") and isinstance(receiver, Module | DictValue):
+        scopes.go_through(vm, receiver)
     if entry := lookups.registry_method(vm, receiver, name, args):
         return entry
     held = receiver.entries if isinstance(receiver, DictValue) and not hasattr(dict, name) else receiver.attrs
@@ -207,6 +217,15 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
     if model := _method_model(vm, instance, name):
         return effects.apply(vm, model, instance, args, name)
     return _unmodelled_method(vm, instance, name, args)
+
+
+def _is_class_of(vm: Machine, value: Value, instance: Value) -> bool:
+    """`type(instance)` or `instance.__class__`, where that is no class of the project's."""
+    if not isinstance(value, Term) or value.op not in ("type", "attr") or not value.args:
+        return False
+    if value.op == "attr" and constant(value.args[1]) != "__class__":
+        return False
+    return {each for _, each in vm.options(value.args[0])} == {each for _, each in vm.options(instance)}
 
 
 def _call_own(vm: Machine, receiver: Value, instance: Value, member: Value, name: str, args: Arguments) -> Value:

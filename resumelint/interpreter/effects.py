@@ -109,6 +109,8 @@ def _same(call: Invocation) -> Value:
         call.vm.emit(Kind.NOTE, call.subject, call.find("mode") or call.vm.const(True), name="requires_grad")
     if call.has("moves"):
         call.vm.emit(Kind.NOTE, call.subject, name="moved", given=call.given, traits=call.model.traits)
+    if call.has("copies-state"):
+        call.vm.emit(Kind.NOTE, call.subject, name="copies-state")
     if call.has("fetches"):
         call.vm.emit(Kind.NOTE, call.subject, name="fetched")
     if call.model.of or call.has("keeps-names"):

@@ -63,7 +63,8 @@ def walk_if(vm: Machine, node: cst.If) -> None:
             statements.block(vm, place.piece, node.orelse.body.body)
 
     # A check of the input is taken to pass, which keeps it out of every later condition.
-    if vm.record.assumed != ALWAYS and (only_raises(node.body.body) or _else_raises(node)):
+    may_matter = vm.record.assumed != ALWAYS or (vm.frame.file is vm.entry and not vm.loops)
+    if may_matter and (only_raises(node.body.body) or _else_raises(node)):
         vm.emit(Kind.NOTE, value=test, name="checked")
     if only_raises(node.body.body):
         no()

@@ -219,6 +219,9 @@ def _is_live(run: Run, job: Job, save: Event, entry: Entry) -> bool:
     method = getattr(taken.event.place.node, "func", None)
     if is_own or taken.absorbed or not isinstance(method, cst.Attribute) or method.attr.value != "state_dict":
         return False
+    wrapped = (each for note in run.timeline.notes("copies-state") for each in run.timeline.values(note.subject))
+    if taken.owner in wrapped or (isinstance(taken.owner, Object) and run.inside(taken.owner.built)):
+        return False
     copies = (note for note in run.timeline.notes("copied") if not job.does(note))
     is_trained = state.role == "optimizer" or run.roles.is_trained(taken.owner)
     is_copied = any(taken in run.states_in(note.value) for note in copies)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from resumelint.trace.events import Frame
-from resumelint.trace.values import Function, Term, Value, constant
+from resumelint.trace.values import Function, Module, Term, Value, constant
 
 _STATE_METHODS = frozenset({"state_dict", "load_state_dict"})
 
@@ -34,6 +34,14 @@ def reached_by(callback: Value) -> list[Value]:
     cells = (frame.cells[name] for frame in _scopes(callback.closure) for name in sorted(words & frame.cells.keys()))
     held = [value for cell in cells for _, value in cell.options]
     return [part for value in held for part in _named_parts(value, words) or [value] if part.tracked]
+
+
+def held_in(module: Value, frame: Frame) -> list[Value]:
+    """The state among the `globals()` that code in this frame hands over."""
+    if not isinstance(module, Module) or module.name:
+        return []
+    *_, outermost = _scopes(frame)
+    return [value for cell in outermost.cells.values() for _, value in cell.options if value.tracked]
 
 
 def _named_parts(holder: Value, words: set[str]) -> list[Value]:

@@ -11,7 +11,7 @@ from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Const, Loaded, descendants
+from resumelint.trace.values import Const, External, Function, Loaded, descendants
 
 _ANY_ERROR = ("Exception", "BaseException")
 # What reading a damaged file raises, and restoring state that does not fit.
@@ -87,6 +87,20 @@ def _may_raise(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.Raise | cst.Assert) or any(map(_may_raise, node.children))
 
 
+def _calls_what_raises(run: Run, catch: Catch) -> bool:
+    calls = (each for each in run.timeline.trace.mentions.calls if run.logic.implies(each.guard, catch.failed))
+    functions = (each.subject for each in calls if isinstance(each.subject, Function))
+    defined = ((each.piece, each.node) for each in functions if isinstance(each.node, cst.FunctionDef))
+    return any(_may_raise(statement) for piece, node in defined for statement in piece.body(node)[1])
+
+
+def _may_end(event: Event) -> bool:
+    """It ends the process, or is a call of a function that is not in sight."""
+    if event.kind is Kind.CALL:
+        return isinstance(event.subject, External)
+    return event.kind is Kind.NOTE and event.name == "exit"
+
+
 def _starts_over(run: Run, catch: Catch, load: Event) -> bool:
     """The timeline leaves out what follows a failed load, so this asks the whole trace."""
     logic, failing = run.logic, run.logic.both(catch.failed, load.guard)
@@ -94,7 +108,7 @@ def _starts_over(run: Run, catch: Catch, load: Event) -> bool:
     handling = [each for each in later if logic.implies(each.guard, catch.failed)]
     if set(load.loops).difference(run.loop.outer) or any(each.kind in (Kind.RENAME, Kind.COPY) for each in handling):
         return False  # it tries one checkpoint after another, or keeps the one that it cannot read
-    if any(each.kind is Kind.NOTE and each.name == "exit" for each in handling):
+    if any(map(_may_end, handling)) or _calls_what_raises(run, catch):
         return False
     if run.managed and catch.covers(run.managed):
         fits = [each for each in handling if each.kind is Kind.FIT]

@@ -11,7 +11,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import State, contents, sources
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import External, Function, Loaded, Object, Value
+from resumelint.trace.values import External, Function, Loaded, Object, Term, Turn, Value, constant, descendants
 
 
 class Switch(NamedTuple):
@@ -42,14 +42,46 @@ def _cause(run: Run, state: State, update: Event) -> Event | None:
     if state.role == "model" and fresh and logic.implies(fresh, _evaluating(run, switches)):
         return None
     for index, (event, evaluates) in enumerate(switches):
-        undone = logic.any(logic.without(each.event.guard, each.evaluates) for each in switches[index + 1 :])
+        undone = logic.any(_undoes(run, each) for each in switches[index + 1 :])
         lasts = logic.without(evaluates, undone)
         if timeline.possible(lasts, run.resuming, update.guard) and only_on_resume(run, event):
             # Evaluation mode is the script's choice if it is on already, and a fresh start trains in it too.
             was_on = state.role == "model" and timeline.follows(lasts, _evaluating(run, switches[:index]))
-            if not was_on and not is_handled_unseen(run, state.value, event, update, lasts):
+            if (
+                not was_on
+                and not _may_be_put_back(run, state, event)
+                and not is_handled_unseen(run, state.value, event, update, lasts)
+            ):
                 return event
     return None
+
+
+def _undoes(run: Run, switch: Switch) -> Guard:
+    """When it brings training mode back. A test of the mode, or for a loop's first turn, is there to see to that."""
+    logic, guard = run.logic, run.logic.without(switch.event.guard, switch.evaluates)
+    open_tests = (atom.holds for atom in run.timeline.tests(guard) if not _holds_when_needed(run, atom.term))
+    return logic.only_on(guard, logic.support(*open_tests))
+
+
+def _holds_when_needed(run: Run, test: Term) -> bool:
+    if any(_is_attribute(each, "training") for each in descendants(test, lambda part: isinstance(part, Object))):
+        return True
+    turns = [each for each in test.args if isinstance(each, Turn)] if test.op in ("==", "true") else []
+    starts = {each for turn in turns for each in run.timeline.values(turn.first, run.resuming)}
+    if test.op == "true":  # how `turn == 0` is kept
+        return [constant(each) for each in starts] == [0]
+    return bool(starts) and any(set(run.timeline.values(each, run.resuming)) == starts for each in test.args)
+
+
+def _is_attribute(value: Value, name: str) -> bool:
+    return isinstance(value, Term) and value.op == "attr" and constant(value.args[1]) == name
+
+
+def _may_be_put_back(run: Run, state: State, switch: Event) -> bool:
+    """By the `__exit__` of a context manager, or by whatever is handed the method `train`. Neither is walked."""
+    if any(place.frame.function and place.frame.function.name == "__enter__" for place in switch.place.callers()):
+        return True
+    return any(_is_attribute(each, "train") and each.args[0] in state.members for each in run.timeline.terms("attr"))
 
 
 def _evaluating(run: Run, switches: list[Switch]) -> Guard:

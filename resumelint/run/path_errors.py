@@ -15,7 +15,7 @@ from resumelint.run.signatures import is_written_out, misfit, parameters
 from resumelint.run.states import State
 from resumelint.run.unbound import cell_named
 from resumelint.trace.events import Event, Kind, Place
-from resumelint.trace.values import Function, ListValue, Loaded, Object, Term, Value, constant, is_term
+from resumelint.trace.values import DictValue, Function, ListValue, Loaded, Object, Term, Value, constant, is_term
 
 _KEEP_SIGNATURE = frozenset({"staticmethod", "classmethod", "no_grad", "inference_mode"})
 
@@ -149,6 +149,8 @@ class _Judge:
             return None
         if made.model and not made.cls and (read.args is None or self._bindings.is_spelt_out(read.name)):
             return None  # only the methods of a library's classes are listed
+        if made.model and any(isinstance(each, DictValue) for each in made.args):
+            return None  # its layers are named by the keys
         # Where the walk began at the class, it may well be a base for others.
         is_built = isinstance(made.built.place.node, cst.Call)
         if is_built and self._bindings.is_whole_attribute(made, read.name, []):

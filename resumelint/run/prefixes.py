@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
+from resumelint.libraries.models import CallModel
 from resumelint.run.checkpoints import Origin
 from resumelint.run.references import Found, Reference, References
 from resumelint.run.renaming import Rename, Renaming
@@ -13,7 +14,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import NEVER, Guard, Variables
-from resumelint.trace.values import Object, Snapshot, Value
+from resumelint.trace.values import External, Object, Snapshot, Value
 
 MAX_PAIRS = 1000
 _OWN_NAMING = ("state_dict", "load_state_dict", "_load_from_state_dict", "_save_to_state_dict")
@@ -114,12 +115,22 @@ class _Comparison:
 
     def _most_unwrapped(self, sides: list[Side]) -> list[Side]:
         """A script that unwraps under some test is taken to do so whenever there is something to unwrap."""
+        if any(self._escapes_tests(wrap) for side in sides for wrap in side.reference.wraps):
+            return sides
         kept = []
         for side in sides:
             further = (each.guard for each in sides if each.reference.peeled > side.reference.peeled)
             if guard := self._logic.without(side.guard, self._setting(self._logic.any(further))):
                 kept.append(replace(side, guard=guard))
         return kept
+
+    def _escapes_tests(self, wrap: Event) -> bool:
+        """The script asks for the class of another wrapper with the same prefix, and never for that of this one."""
+        timeline = self._run.timeline
+        given = (arg for op in ("isinstance", "==", "in") for test in timeline.terms(op) for arg in test.args)
+        classes = {each.name for arg in given for each in (arg, *arg.parts()) if isinstance(each, External)}
+        asked = [each for each in map(timeline.trace.models.find, classes) if isinstance(each, CallModel)]
+        return wrap.model not in asked and any(wrap.model and each.of == wrap.model.of for each in asked)
 
     def _loaded(self, network: State, origin: Origin, renaming: Renaming) -> list[Side]:
         """Nothing where the script tries more than one way, or looks at the names first."""

@@ -30,6 +30,7 @@ from resumelint.trace.values import (
 
 _ARITHMETIC = ("+", "-", "*", "/", "//", "Power")
 _BLENDS = ("lerp", "mul", "add", "sub", "torch.lerp")
+_CLEARS = ("zero_", "fill_")
 _DECISIONS = (Purpose.STOP, Purpose.SAVE)
 
 
@@ -119,6 +120,8 @@ class _Judge:
     def lost(self, counter: Counter, writes: list[Event]) -> Lost | None:
         if any(self._timed(each.value) or ("attempt" in each.modes and _is_count(each)) for each in writes):
             return None
+        if self._is_cleared_in_place(counter, writes):
+            return None
         for loop in self._resumed_loops:
             here = [each for each in writes if loop in each.loops]
             saves = [save for save in self._saves if loop in save.loops]
@@ -131,6 +134,14 @@ class _Judge:
                 if not ends.isdisjoint(self._steering.behind(purpose)):
                     return Lost(counter, purpose, writes, loop, self._follows_scores(writes))
         return None
+
+    def _is_cleared_in_place(self, counter: Counter, writes: list[Event]) -> bool:
+        """`total.zero_()` or `total[:] = 0`, of a tensor that is otherwise assigned to."""
+        timeline = self._run.timeline
+        cleared = [each.args[0] for each in timeline.terms("method") if constant(each.args[1]) in _CLEARS]
+        cleared += [each.subject for each in self._run.events(Kind.STORE) if each.subject and not each.name]
+        own = {*counter.symbols, *(each.value for each in writes if not isinstance(each.value, Const))}
+        return any(not own.isdisjoint(timeline.values(each)) for each in cleared)
 
     @cached_property
     def _resumed_loops(self) -> list[Loop]:

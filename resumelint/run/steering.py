@@ -9,7 +9,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import sources
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Carried, Choice, External, Object, Reach, Term, Value, is_term
+from resumelint.trace.values import Carried, Choice, External, Object, Reach, Term, Value, constant, is_term
 
 
 class Purpose(Enum):
@@ -24,6 +24,14 @@ class Purpose(Enum):
     SAVE = "which checkpoints are written"
 
 
+def _asks_if_finite(value: Value) -> bool:
+    """A run that has not diverged gets the same answer whatever the number is."""
+    if not isinstance(value, Term) or value.op not in ("call", "method"):
+        return False
+    name = str(constant(value.args[1])) if value.op == "method" else getattr(value.args[0], "name", "")
+    return name.rpartition(".")[2] in ("isfinite", "isnan", "isinf")
+
+
 class Steering:
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -35,7 +43,11 @@ class Steering:
         pending = [value for value in self._ends(purpose) if value]
         while pending:
             value = pending.pop()
-            if value in found or (isinstance(value, Object) and self._run.before(value.built)):
+            if (
+                value in found
+                or _asks_if_finite(value)
+                or (isinstance(value, Object) and self._run.before(value.built))
+            ):
                 continue
             found.add(value)
             pending += [*value.parts(), *value.absorbed]

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from resumelint.project.effects import Effect
+from resumelint.run.callbacks import words_in
 from resumelint.run.options import is_resume_option
 from resumelint.run.paths import MAX_PATTERNS, file_name, in_words, is_literal, may_name, tested_path, tidy
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
-from resumelint.trace.values import Const, Reach, Snapshot, Value, constant, descendants, is_term
+from resumelint.trace.values import Const, Function, Reach, Snapshot, Value, constant, descendants, is_term
 
 _FILE_TESTS = ("os.path.isfile", "is_file", "os.path.isdir", "is_dir", "endswith", "suffix")
 
@@ -102,12 +104,21 @@ def _misnamed(run: Run, load: Event, wanted: list[str], saves: list[Event]) -> S
     for save, name in names:
         folder, _, own = name.rpartition("/")
         if own == last:
-            is_comparable = "*" not in other and folder.startswith("/") == other.startswith("/")
-            if is_comparable and (is_looked_for or is_asked):
+            if _are_comparable(run, other, folder) and (is_looked_for or is_asked):
                 return Stray(load, save, in_words(wanted[0]), in_words(name))
         elif (is_looked_for or is_optional) if folder == other else (is_asked and not is_literal(other)):
             return Stray(load, save, last, in_words(own))
     return None
+
+
+def _are_comparable(run: Run, read: str, written: str) -> bool:
+    """The two folders start from one place, and that which is read is not one that a platform fills with inputs."""
+    if "*" in read or read.startswith("/") != written.startswith("/") or run.timeline.notes("changes-folder"):
+        return False
+    if not is_literal(written) and written.endswith(f"/{read}"):
+        return False  # as with `os.getcwd()`
+    is_outside = read.startswith(("/", "../"))
+    return not is_outside or f"{written}/".startswith(f"{read.rpartition('/')[0]}/")
 
 
 def _raw(run: Run, event: Event) -> list[str]:
@@ -133,13 +144,15 @@ def _ever_written(run: Run) -> Iterator[str]:
 
 
 def _is_fetched(run: Run, load: Event, wanted: list[str]) -> bool:
-    """Unseen code may make the file, as a link or a download: it is given the name, or a checkpoint's."""
+    """Unseen code may make the file, as a link or download: it is given the name, a checkpoint's, or a saver."""
     timeline, paths = run.timeline, run.checkpoints.paths
     names = {file_name(each) for each in wanted}
     written = {tidy(each) for save in run.saves for each in paths.written(save)}
     places = {*written, *(each.rpartition("/")[0] for each in (*written, *wanted))} - {""}
 
     def tells(value: Value | None, is_later: bool) -> bool:
+        if isinstance(value, Function):
+            return Effect.SAVE in value.summary.effects or not names.isdisjoint(words_in(value))
         is_path = isinstance(value, Const) or is_term(value, "concat", "/", "+", "path", "setting", "attr", "item")
         found = map(tidy, paths.patterns(value)) if is_path else ()
         return any((is_later and each in places) or any(name in each for name in names) for each in found)

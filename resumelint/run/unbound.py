@@ -99,6 +99,8 @@ def _judge(run: Run, path: ResumePath, read: Event, cell: Cell, is_none: bool) -
     on_resume = [each for each in earlier if timeline.possible(each.guard, resume)]
     if any(_may_precede(run, each, read, resume) for each in on_resume) or not (when := path.sure(read, resume)):
         return None
+    if _may_be_refused(run, when):
+        return None
     if in_time := [write for write in earlier if logic.meet(write.guard, read.guard) or write.loops]:
         write = in_time[0]
         is_passed = timeline.possible(write.guard, run.resuming)
@@ -113,6 +115,15 @@ def _judge(run: Run, path: ResumePath, read: Event, cell: Cell, is_none: bool) -
         return None
     name = read.place.at(cst.ensure_type(read.place.node, cst.Attribute).value) if is_none else read.place
     return Unbound(name.code, read.place, write.place, why, is_none, timeline.setting(when, run.resuming))
+
+
+def _may_be_refused(run: Run, when: Guard) -> bool:
+    """It takes some option, and the script checks how that goes with a resume."""
+    timeline, support = run.timeline, run.logic.support
+    options = support(when) & ~support(run.resuming, run.loop.guard, timeline.world)
+    checks = [note for name in ("assert", "checked", "exit") for note in timeline.notes(name) if run.before(note)]
+    tested = (support(note.guard, timeline.true(note.value)) for note in checks if options)
+    return any(each & options and each & support(run.resuming) for each in tested)
 
 
 def _outlives_turn(run: Run, cell: Cell) -> bool:

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from resumelint.run.answers import NO, Answer, not_followed
-from resumelint.run.callbacks import reached_by
+from resumelint.run.callbacks import held_in, reached_by
 from resumelint.run.checkpoints import is_text
 from resumelint.run.context import may_follow
 from resumelint.run.states import State, contents, sources
@@ -170,7 +170,7 @@ def _handed_over(run: Training, call: Event) -> list[Value]:
     if roles.of.get(subject or Value()) in ("scaler", "optimizer", "scheduler"):
         return []
     given = [arg for arg in call.args or () if arg.tracked]
-    given += [each for arg in call.args or () for each in reached_by(arg)]
+    given += [each for arg in call.args or () for each in (*reached_by(arg), *held_in(arg, call.place.frame))]
     if isinstance(subject, Object) and subject.cls and subject.cls.foreign and subject.cls.model is None:
         given.append(subject)
     elif subject and subject.attrs and getattr(subject, "opaque", True):

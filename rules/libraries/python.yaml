@@ -54,6 +54,7 @@ classes:
       add_argument: {effect: note, of: option}
       set_defaults: {effect: note, of: option-defaults}
       add_argument_group add_mutually_exclusive_group add_subparsers add_parser: same
+      error exit: {effect: note, of: exit, traits: [common-name]}
       parse_args: {effect: build, of: argparse.Namespace}
 functions:
   (pickle|dill|cloudpickle|json|yaml).dump yaml.safe_dump: {effect: save, params: [obj, fp], use: {data: obj, path: fp}}
@@ -68,6 +69,7 @@ functions:
   glob.(glob|iglob): {effect: listing, params: [pathname], use: {pattern: pathname}}
   os.(listdir|scandir): {effect: listing, params: [path]}
   os.(mkdir|makedirs): {effect: note, params: [path], of: make-folder}
+  os.chdir contextlib.chdir: {effect: note, of: changes-folder}
   os.path.join: join
   os.environ.(setdefault|update): {effect: note, params: [key, value], of: environment}
   pathlib.(Path|PurePath|PosixPath|Path.cwd): {effect: join, traits: [refused]}

@@ -273,7 +273,8 @@ functions:
   torch.nn.utils.consume_prefix_in_state_dict_if_present: {effect: note, of: strips-prefix, params: [state_dict, prefix]}
   torch.(set_default_device|set_default_tensor_type): {effect: note, of: default-device}
   torch.__future__.set_swap_module_params_on_conversion: {effect: note, of: swaps-parameters}
-  torch.distributed.fsdp.(FullyShardedDataParallel|fully_shard): same
+  torch.distributed.fsdp.FullyShardedDataParallel: {effect: same, traits: [copies-state]}
+  torch.distributed.fsdp.fully_shard: same
   torch.nn.Parameter: value
   torch.(no_grad|inference_mode): no_grad
   torch.set_grad_enabled: {effect: no_grad, params: [mode]}

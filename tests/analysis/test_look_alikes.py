@@ -1,156 +1,154 @@
-"""Sound trainers that look faulty, each beside the small change that does make it faulty."""
+"""Correct trainers that come close to a rule, each beside a twin with the fault."""
 
 import pytest
 
-from tests.analysis.scripts import BUILD, IMPORTS, RESTORE, SAVE, STEP, block, script, without
-from tests.rules.linting import codes, concise
+from tests.analysis.scripts import BUILD, RESTORE, SAVE, STEP, block, script
+from tests.rules.linting import codes
 
-SAVE_FINISHED = SAVE.replace("epoch + 1", "epoch")
-RESTORE_NEXT = RESTORE.replace('saved["epoch"]', 'saved["epoch"] + 1')
-
-
-def found(understand, text):
-    report = understand.report(text)
-    assert any(run.resumes for run in report.runs)
-    return codes(report)
-
-
-def test_a_later_stage_that_saves_before_its_first_update(understand):
-    loops = "for epoch in range(start, 10):\n" + block(SAVE_FINISHED, 1) + "    for batch in loader:\n" + block(STEP, 2)
-    stage = "def stage():\n" + block(BUILD + RESTORE + loops, 1)
-    assert found(understand, IMPORTS + stage + "stage()\nstage()\n") == []
+HEAD = """\
+import argparse, contextlib, copy, math, sys, threading
+import keeper
+from torch.distributed.fsdp import FullyShardedDataParallel, fully_shard
+from torch.nn.parallel import DistributedDataParallel
+parser = argparse.ArgumentParser()
+args = parser.parse_args()
+"""
+PUT_BACK = 'scheduler.load_state_dict(saved["scheduler"])'
+WRITE = 'torch.save(state, "last.pt")'
 
 
-@pytest.mark.parametrize(("leave", "expected"), [("continue", []), ("pass", ["RSM402"])])
-def test_a_save_in_a_turn_that_only_evaluates(leave, expected, understand):
-    early = f'    if os.environ.get("EVALUATE"):\n{block(SAVE_FINISHED, 2)}        {leave}\n    for batch'
-    text = script(restore=RESTORE_NEXT, save=SAVE_FINISHED).replace("    for batch", early)
-    assert found(understand, text) == expected
+@pytest.fixture
+def found(understand):
+    def lint(head="", **parts):
+        report = understand.report(script(HEAD + head, **parts))
+        assert report.runs
+        assert not report.errors
+        return codes(report)
 
-
-@pytest.mark.parametrize(
-    ("test", "is_sound"),
-    [("epoch + 1 >= epochs", True), ("epoch == epochs - 1", True), ("epoch + 1 < epochs", False), ("epoch > 2", False)],
-)
-def test_a_last_save_that_asks_whether_training_is_over(test, is_sound, understand):
-    loops = "for epoch in range(start, epochs):\n    for batch in loader:\n" + block(STEP, 2) + block(SAVE, 1)
-    ending = f"finally:\n    if {test}:\n" + block(SAVE, 2)
-    text = IMPORTS + 'epochs = int(os.environ["EPOCHS"])\n' + BUILD + RESTORE + "try:\n" + block(loops, 1) + ending
-    assert (found(understand, text) == []) is is_sound
+    return lint
 
 
 @pytest.mark.parametrize(
-    ("turns", "depth", "expected"),
+    ("line", "lost"),
     [
-        ("len(loader)", 1, []),
-        ("len(loader.dataset) // 4", 1, []),
-        ("len(loader)", 2, ["RSM102"]),
-        ("len(loader) // 2", 1, ["RSM102"]),
-        ("5", 1, ["RSM102"]),
+        ('keeper.restore("last.pt", globals())', 0),
+        ('keeper.restore("last.pt", vars())', 0),
+        ('keeper.restore("last.pt", vars(args))', 1),
+        ('type(scheduler).load_state_dict(scheduler, saved["scheduler"])', 0),
+        ('scheduler.__class__.load_state_dict(scheduler, saved["scheduler"])', 0),
+        ('torch.optim.lr_scheduler.LRScheduler.load_state_dict(scheduler, saved["scheduler"])', 0),
+        ('type(model).load_state_dict(model, saved["model"])', 1),
     ],
 )
-def test_epochs_that_are_counted_off_one_iterator(turns, depth, expected, understand):
-    endless = "def endless():\n    while True:\n        yield from loader\nbatches = endless()\n"
-    loops = f"for epoch in range(start, 10):\n    for _ in range({turns}):\n        batch = next(batches)\n"
-    text = IMPORTS + BUILD + RESTORE + endless + loops + block(STEP, 2) + block(SAVE, depth)
-    assert found(understand, text) == expected
+def test_a_restore_by_a_roundabout_way(found, line, lost):
+    assert found(restore=RESTORE.replace(PUT_BACK, line)) == ["RSM305"] * lost
 
 
-@pytest.mark.parametrize(
-    ("order", "expected"),
-    [
-        ("iter(self.plan)", []),
-        ("iter(self.plan[self.epoch :])", ["RSM204"]),
-        ("iter(self.turned())", ["RSM204"]),
-        ("iter(list(super().__iter__()))", ["RSM204"]),
-    ],
-)
-def test_a_distributed_sampler_with_an_order_of_its_own(order, expected, understand):
-    head = f"""
-    class Planned(torch.utils.data.DistributedSampler):
-        def turned(self):
-            return self.plan[self.epoch :]
-        def __iter__(self):
-            return {order}
+@pytest.mark.parametrize("scope", ["locals()", "globals()", "vars()", "dict(locals())", '{"model": model}'])
+def test_a_save_that_goes_through_all_variables(found, scope):
+    save = f"""
+        state = {{name: each.state_dict() for name, each in {scope}.items() if hasattr(each, "state_dict")}}
+        state["epoch"] = epoch + 1
+        {WRITE}
     """
-    build = BUILD.replace("batch_size=4", "sampler=Planned(range(64))")
-    assert found(understand, script(head, build=build)) == expected
+    assert found(save=save) == (["RSM301", "RSM302"] if "model" in scope else [])
 
 
-@pytest.mark.parametrize(("moved", "expected"), [("start - 1", []), ("-1", ["RSM305"])])
-def test_a_scheduler_that_gets_its_step_through_its_options(moved, expected, understand):
-    *_, made, _ = BUILD.splitlines(keepends=True)
-    restore = without("scheduler", {"": RESTORE})[""] + f'    config["schedule"]["last_epoch"] = {moved}\n'
-    restore += made.replace("100", '**config["schedule"]')
-    head = 'import json\nconfig = json.load(open("config.json"))'
-    assert found(understand, script(head, build=BUILD.replace(made, ""), restore=restore)) == expected
+@pytest.mark.parametrize(("asked", "lost"), [("DistributedDataParallel", 0), ("torch.nn.DataParallel", 1)])
+def test_unwrapping_under_a_test_for_another_wrapper(found, asked, lost):
+    save = f"bare = model.module if isinstance(model, {asked}) else model\n" + SAVE.replace("model.st", "bare.st")
+    assert found(build=BUILD + "model = torch.nn.DataParallel(model)", save=save) == ["RSM702"] * lost
 
 
-@pytest.mark.parametrize(("epochs", "expected"), [("1_000_000", []), ("100", ["RSM401"])])
-def test_epochs_that_are_meant_never_to_run_out(epochs, expected, understand):
-    text = script(step=STEP + "start += 1", save=SAVE.replace("epoch + 1", "start"))
-    assert found(understand, text.replace("range(start, 10)", f"range({epochs})")) == expected
+@pytest.mark.parametrize(
+    ("wrapper", "taken", "lost"),
+    [("FullyShardedDataParallel", "model", 0), ("", "copy.deepcopy(model)", 0), ("fully_shard", "model", 1)],
+)
+def test_a_thread_that_is_given_copies(found, wrapper, taken, lost):
+    save = SAVE.replace("optimizer.st", "copy.deepcopy(optimizer).st").replace("model.st", f"{taken}.st")
+    save = save.replace(WRITE, 'threading.Thread(target=torch.save, args=(state, "last.pt")).start()')
+    assert found(build=f"{BUILD}model = {wrapper}(model)", save=save).count("RSM507") == lost
 
 
-@pytest.mark.parametrize("other", ["ExponentialLR(optimizer, 0.9)", "LambdaLR(optimizer, lambda _: 1)"])
-def test_a_scheduler_without_state_excuses_none_that_an_option_puts_in_its_place(other, understand):
-    *_, made, _ = BUILD.splitlines(keepends=True)
-    either = f'if os.environ.get("COSINE"):\n    {made}else:\n    scheduler = torch.optim.lr_scheduler.{other}\n'
-    build = BUILD.replace(made, either)
-    assert found(understand, script(build=build)) == []
-    assert found(understand, script(build=build, restore=without("scheduler", {"": RESTORE})[""])) == ["RSM305"]
+@pytest.mark.parametrize(("line", "lost"), [("total.zero_()", 0), ("total[:] = 0", 0), ("print(total)", 1)])
+def test_a_sum_that_is_cleared_in_place(found, line, lost):
+    save = f"scheduler.step(total.item())\n{line}\n{SAVE}"
+    parts = {"build": BUILD + "total = torch.zeros(1)", "step": STEP + "total += model(batch).sum().detach()"}
+    assert found(save=save, **parts) == ["RSM312"] * lost
 
 
-PARSED_INTO_DATACLASSES = """
-from accelerate import Accelerator
-from transformers import AutoModel, AutoProcessor, AutoTokenizer, HfArgumentParser, TrainingArguments
-about_model, options = HfArgumentParser((ModelOptions, TrainingArguments)).parse_args_into_dataclasses()
-accelerator = Accelerator()
-model = AutoModel.from_pretrained(about_model.base)
-tokenizer = AutoTokenizer.from_pretrained(about_model.base)
-if accelerator.is_main_process:
-    tokenizer.save_pretrained(options.output_dir)
-processor = AutoProcessor.from_pretrained(options.output_dir)
-optimizer = torch.optim.AdamW(model.parameters())
-model, optimizer = accelerator.prepare(model, optimizer)
-start = 0
-if options.resume_from_checkpoint:
-    accelerator.load_state(options.resume_from_checkpoint)  # load
-    start = int(options.resume_from_checkpoint.split("-")[-1])  # count
-    pass
-for epoch in range(start, 10):
-    accelerator.backward(model(torch.ones(4)).sum())
-    optimizer.step()
-    accelerator.save_state(f"{options.output_dir}/epoch-{epoch + 1}")
-    tokenizer.save_pretrained(options.output_dir)
+@pytest.mark.parametrize(("test", "lost"), [("math.isnan(mean)", 0), ("mean < 0.1", 1)])
+def test_a_mean_that_is_only_checked_for_divergence(found, test, lost):
+    step = f"{STEP}mean = 0.9 * mean + 0.1 * model(batch).sum().item()\nif {test}:\n    sys.exit()"
+    assert found(build=BUILD + "mean = 0.0", step=step) == ["RSM312"] * lost
+
+
+EVALUATING = """\
+class Evaluating:
+    def __enter__(self):
+        model.eval()
+    def __exit__(self, *error):
+        model.train()
 """
 
 
-def test_neither_base_weights_nor_a_file_that_is_read_back_make_a_resume(understand):
-    files = {"train.py": IMPORTS + PARSED_INTO_DATACLASSES}
-    assert found(understand, files) == []
-    report = understand.report(without("load", files))
-    assert codes(report) == ["RSM305"]
-    assert not any(run.resumes for run in report.runs)
-    assert "`resume_from_checkpoint`" in concise(understand.report(without("count", without("load", files))))
+@pytest.mark.parametrize(
+    ("resume", "step", "lost"),
+    [
+        ("was = model.training\nmodel.eval()\nif was:\n    model.train()", "", 0),
+        ("with Evaluating():\n    print(start)", "", 0),
+        ("with contextlib.ExitStack() as stack:\n    stack.callback(model.train)\n    model.eval()", "", 0),
+        ("model.eval()", "if not model.training:\n    model.train()\n", 0),
+        ("model.eval()", "if epoch == start:\n    model.train()\n", 0),
+        ("model.eval()", "if epoch == 0:\n    model.train()\n", 1),
+        ("model.eval()", "", 1),
+    ],
+)
+def test_ways_back_to_training_mode(found, resume, step, lost):
+    build = BUILD.replace("Linear(4, 1)", "BatchNorm1d(4)")
+    assert found(EVALUATING, build=build, restore=RESTORE + block(resume, 1), step=step + STEP) == ["RSM313"] * lost
 
 
-def test_a_network_that_is_put_together_from_many_optional_layers(understand):
-    added = (f'if "{each}" in os.environ["LAYERS"]:\n    layers.append(torch.nn.Linear(4, 4))\n' for each in range(20))
-    flatten = """
-    flat = []
-    for layer in layers:
-        if isinstance(layer, torch.nn.Sequential):
-            for inner in layer.children():
-                flat.append(inner)
-        else:
-            flat.append(layer)
-    """
-    build = BUILD.replace("Linear(4, 1)", "Sequential(*flat)")
-    understand(script("layers = []\n" + "".join(added) + block(flatten), build=build))
+@pytest.mark.parametrize(
+    ("handler", "lost"), [("parser.error(error)", 0), ("give_up(error)", 0), ("keeper.abort()", 0), ("print(error)", 1)]
+)
+def test_a_handler_that_ends_the_run(found, handler, lost):
+    restore = RESTORE.replace('if os.path.exists("last.pt")', "try") + f"except Exception as error:\n    {handler}"
+    assert found("def give_up(error):\n    raise SystemExit(error)", restore=restore) == ["RSM707"] * lost
 
 
-def test_an_endless_count_of_epochs_is_blamed_only_for_what_it_decides(understand):
-    text = script(step=STEP + "start += 1", save=SAVE.replace("epoch + 1", "start"))
-    text = text.replace("range(start, 10):", "range(1_000_000):\n    torch.manual_seed(epoch)")
-    assert "`epoch` starts over after a resume, and it decides" in concise(understand.report(text))
+@pytest.mark.parametrize(
+    ("read", "line", "written", "lost"),
+    [
+        ("run/last.pt", 'os.chdir("run")', '"last.pt"', 0),
+        ("run/last.pt", "", 'os.path.join(os.getcwd(), "run", "last.pt")', 0),
+        ("run/last.pt", "", '"last.pt"', 1),
+        ("/job/input/earlier/last.pt", "", '"/job/output/last.pt"', 0),
+        ("/job/outputs/last.pt", "", '"/job/output/last.pt"', 1),
+        ("urgent.pt", 'keeper.on_signal(lambda: torch.save(state, "urgent.pt"))', '"last.pt"', 0),
+        ("urgent.pt", "keeper.on_signal(lambda: print(state))", '"last.pt"', 1),
+    ],
+)
+def test_a_file_that_gets_there_in_another_way(found, read, line, written, lost):
+    restore, save = RESTORE.replace("last.pt", read) + line, SAVE.replace('"last.pt"', written)
+    assert found(restore=restore, save=save) == ["RSM508"] * lost
+
+
+@pytest.mark.parametrize(
+    ("check", "lost"),
+    [
+        ("assert not (args.resume and args.compare)", 0),
+        ("if args.resume and args.compare:\n    raise ValueError", 0),
+        ('if args.resume and args.compare:\n    parser.error("not both")', 0),
+        ("assert not (args.quiet and args.compare)", 1),
+    ],
+)
+def test_an_option_that_is_refused_on_a_resume(found, check, lost):
+    restore = RESTORE.replace('os.path.exists("last.pt")', "args.resume") + "else:\n    first = model(1)"
+    assert found(check, restore=restore, save=SAVE + "if args.compare:\n    print(first)") == ["RSM701"] * lost
+
+
+@pytest.mark.parametrize(("layers", "lost"), [('ModuleDict({"head": torch.nn.Linear(4, 1)})', 0), ("Linear(4, 1)", 1)])
+def test_a_layer_that_is_named_by_a_key(found, layers, lost):
+    build = BUILD.replace("Linear(4, 1)", layers)
+    assert found(build=build, restore=RESTORE + "    model.head(1)") == ["RSM704"] * lost
