@@ -1264,6 +1264,13 @@
   verdict: true
   reason: _steps_run ends training at num_steps and is neither saved nor recomputed.
 - project: torchtune
+  file: recipes/full_finetune_distributed.py
+  rule: RSM707
+  line: 333
+  verdict: true
+  reason: With asynchronous checkpointing, any error while loading is logged, and training goes on from the base
+    checkpoint and saves into the same folder.
+- project: torchtune
   file: recipes/knowledge_distillation_distributed.py
   rule: RSM401
   line: 139
@@ -1417,3 +1424,16 @@
   line: 469
   verdict: true
   reason: The GradScaler is live under AMP, and the checkpoint dict has no entry for it.
+- project: yolov5@5081342f
+  file: utils/torch_utils.py
+  rule: RSM312
+  line: 320
+  verdict: true
+  reason: EarlyStopping is built anew at every start, so the first epoch after a resume counts as a record and patience
+    starts over.
+- project: yolov5@5081342f
+  file: utils/torch_utils.py
+  rule: RSM312
+  line: 321
+  verdict: true
+  reason: The epoch from which EarlyStopping counts its patience is in no checkpoint.
