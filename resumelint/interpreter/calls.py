@@ -186,6 +186,8 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
         return call_method(vm, meant, name, args)
     if (on_values := functional.method(vm, receiver, name, args)) is not None:
         return on_values
+    if isinstance(receiver, Carried) and _is_only_unwrapped(vm, receiver):
+        return call_method(vm, receiver.initial, name, args)
     if isinstance(receiver, Carried):
         background.may_wait(vm, receiver, name)
         return vm.term("method", receiver, vm.const(name), *args)
@@ -217,6 +219,18 @@ def call_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Val
     if model := _method_model(vm, instance, name):
         return effects.apply(vm, model, instance, args, name)
     return _unmodelled_method(vm, instance, name, args)
+
+
+def _is_only_unwrapped(vm: Machine, carried: Carried) -> bool:
+    """A loop that is over did no more to it than `net = net.module`, before it was known for a network."""
+
+    def is_inner(value: Value) -> bool:
+        if isinstance(value, Term) and value.op == "attr":
+            return objects.unwraps(vm, str(constant(value.args[1]))) and is_inner(value.args[0])
+        return all(map(is_inner, value.parts())) if isinstance(value, Choice) else value is carried
+
+    written = [write.value or Value() for write in carried.updates]
+    return carried.loop not in vm.loops and bool(written) and all(map(is_inner, written))
 
 
 def _is_class_of(vm: Machine, value: Value, instance: Value) -> bool:

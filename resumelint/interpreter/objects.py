@@ -262,7 +262,7 @@ def get_attribute(vm: Machine, base: Value, name: str, changing: bool = False) -
             return base.cls
         if base.cls and base.cls.member("__getattr__") and not name.startswith("__"):
             return calls.call_method(vm, base, "__getattr__", Arguments([vm.const(name)]))
-    if (base.has_role or getattr(base, "opaque", False)) and _unwraps(vm, name):
+    if (base.has_role or getattr(base, "opaque", False)) and unwraps(vm, name):
         return base
     if name == "generator" and (shared := _generator_of_own_sampler(base)):
         return shared
@@ -295,7 +295,7 @@ def _generator_of_own_sampler(sampler: Value) -> Value | None:
     return loader.given.get("generator") if isinstance(loader, Object) and is_loader else None
 
 
-def _unwraps(vm: Machine, name: str) -> bool:
+def unwraps(vm: Machine, name: str) -> bool:
     """A network's wrappers give the network itself under this name."""
     return vm.models.classes["torch.nn.Module"].attributes.get(name) == "self"
 

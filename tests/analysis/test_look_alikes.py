@@ -152,3 +152,17 @@ def test_an_option_that_is_refused_on_a_resume(found, check, lost):
 def test_a_layer_that_is_named_by_a_key(found, layers, lost):
     build = BUILD.replace("Linear(4, 1)", layers)
     assert found(build=build, restore=RESTORE + "    model.head(1)") == ["RSM704"] * lost
+
+
+def test_a_network_from_unseen_code_that_a_loop_unwraps(understand):
+    head = """
+        import keeper
+        def bare(net):
+            while True:
+                if not hasattr(net, "module"):
+                    return net
+                net = net.module
+    """
+    build = 'model = keeper.build()\nbare(model).load_state_dict(torch.load("last.pt")["model"])\n'
+    restore = RESTORE.replace('model.load_state_dict(saved["model"])', "pass")
+    understand(script(head, build=build + BUILD.partition("\n")[2], restore=restore))
