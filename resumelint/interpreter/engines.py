@@ -223,6 +223,8 @@ def _run(call: Invocation) -> Value:
         set_up(vm, engine)  # an engine that has finished starts over
     if _finds_own_place(call, engine):
         vm.unseen(None, Arguments([data]))
+    if any(term.args == (engine, vm.const(engine.parameter("extra_keys"))) for term in vm.terms["attr"]):
+        vm.unseen(None, Arguments([engine]))  # it is told to keep more of its attributes
     vm.stack.append(engine)
     _fire(vm, engine, "start")
     if len(epoch.writes) == 1 and len(step.writes) > 1:  # the script restores the step alone

@@ -39,7 +39,18 @@ def _slot(vm: Machine, made: Value | None, slot: str) -> Value:
 
 
 def _attributes(vm: Machine, owner: Value) -> list[Part]:
-    return [(vm.guard, name, objects.get_attribute(vm, owner, name)) for name in list(owner.attrs or ())]
+    """With the optimizer that it was compiled with. What joined it after a restore is left out."""
+    found, notes = list[Part](), vm.record.of_kind[Kind.NOTE]
+    since = next((note.time for note in notes if note.name == "objects-restored"), len(vm.record.events))
+    joined = [(note, note.name, note.value) for note in notes if note.name == "compiled" and note.subject is owner]
+    for name, cell in list((owner.attrs or {}).items()):
+        joined += [(write, name, objects.get_attribute(vm, owner, name)) for write in cell.writes[:1]]
+    for event, name, value in joined:
+        if value and event.time < since:
+            found.append((event.guard if event.kind is Kind.NOTE else vm.guard, name, value))
+        elif value:
+            vm.unseen(None, Arguments([value]))  # it may have been restored as it joined
+    return found
 
 
 def _parts(vm: Machine, holder: Value) -> list[Part] | None:
@@ -170,16 +181,6 @@ def newest(vm: Machine, manager: Value | None) -> Value:
     return path
 
 
-def _hide_late_arrivals(vm: Machine, holder: Value) -> None:
-    """What joins a holder after a restore is restored as it joins, which is left as out of sight."""
-    restores = (note for note in vm.record.of_kind[Kind.NOTE] if note.name == "objects-restored")
-    since = min((note.time for note in restores if note.value is holder), default=len(vm.record.events))
-    cells = (holder.attrs or {}).values()
-    late = [write.value for cell in cells for write in cell.writes if write.time > since and write.value]
-    if late:
-        vm.unseen(None, Arguments(late))
-
-
 def save(vm: Machine, holder: Value, path: Value, traits: frozenset[str]) -> None:
     place = vm.place
     for guard, each in vm.options(holder):
@@ -193,7 +194,6 @@ def save(vm: Machine, holder: Value, path: Value, traits: frozenset[str]) -> Non
 
 def _save_one(vm: Machine, holder: Value, path: Value, traits: frozenset[str]) -> None:
     place, parts = vm.place, _parts(vm, holder) or []
-    _hide_late_arrivals(vm, holder)
     is_bare = "bare-if-alone" in traits and len(parts) == 1
     content = _Walk(vm, place, "by-attributes" in traits).take(parts[0][2] if is_bare else holder)
     vm.place = place

@@ -12,7 +12,7 @@ classes:
   ignite.engine.Engine:
     role: manager
     params: [process_function]
-    use: {function: process_function, step: iteration}
+    use: {function: process_function, step: iteration, extra_keys: state_dict_user_keys}
     traits: [runs-handlers]
     attributes: {state: self}
     methods:

@@ -81,6 +81,15 @@ SHAPES = {
         + PARTS["run"],
     },
 }
+WRAPPED = PARTS["kept"].replace('"net": net', '"net": torch.nn.DataParallel(net)')
+SHUFFLED = "torch.manual_seed(0)" + PARTS["build"].replace("batch_size=4", "shuffle=True")
+BEST = """
+engine.state.best = 0
+@engine.on(Events.EPOCH_COMPLETED)
+def keep_best():
+    if (score := acme.score()) > engine.state.best:
+        engine.state.best = score
+        torch.save(net.state_dict(), "best.pt")"""
 BY_HAND = {
     "kept": "",
     "save": "@engine.on(Events.EPOCH_COMPLETED)\ndef keep(engine):\n    torch.save({'net': net.state_dict(), "
@@ -89,6 +98,7 @@ BY_HAND = {
     "    net.load_state_dict(saved['net'])\n    solver.load_state_dict(saved['solver'])\n"
     "    decay.load_state_dict(saved['decay'])\n    engine.state.epoch = saved['epoch']",
 }
+READ_BY_HAND = BY_HAND["load"].replace("'epoch']", "'engine']['iteration'] // 16").replace("last.pt", "out/a.pt")
 
 
 def script(**parts):
@@ -117,6 +127,12 @@ def test_a_shape_is_clean_and_each_loss_is_noticed(shape, tmp_path):
         ({"load": "Checkpoint.load_objects(acme.choose(kept), sys.argv[1])"}, []),
         ({"kept": 'kept = {"net": net, "engine": engine, **acme.more(solver, decay)}'}, []),
         ({"save": 'engine.add_event_handler(acme.Events.SOMETIME, Checkpoint(kept, "out"))'}, []),
+        ({"kept": WRAPPED, "load": PARTS["load"].replace("kept", '{**kept, "net": net}')}, []),
+        ({"kept": WRAPPED, "load": READ_BY_HAND}, []),
+        ({"build": SHUFFLED}, ["RSM205"]),
+        ({"build": SHUFFLED, "engine": SHAPES["deterministic"]["engine"]}, []),
+        ({"kept": PARTS["kept"] + BEST}, ["RSM404"]),
+        ({"kept": PARTS["kept"] + BEST + '\nengine.state_dict_user_keys.append("best")'}, []),
         (BY_HAND, []),
         ({**BY_HAND, "load": BY_HAND["load"].replace("engine.state.epoch =", "_ =")}, ["RSM401"]),
         ({**BY_HAND, "load": BY_HAND["load"] + " + 1"}, ["RSM402"]),
