@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from resumelint.libraries.models import Reader
 
+LOOP_KEYS = ("hooks", "callbacks_get", "saves", "names")
 MOMENTS = (
     *("setup", "optimizers", "load", "start", "loader", "train_start", "epoch_start", "batch_start", "step"),
     *("batch_end", "validate", "validation_end", "epoch_end", "save", "train_end"),
@@ -48,7 +49,7 @@ class LoopModel:
 
 
 def read_loop(reader: Reader, at: str, entry: object) -> LoopModel:
-    spec = reader.table(at, entry, ("hooks", "callbacks_get", "saves", "names"))
+    spec = reader.table(at, entry, LOOP_KEYS)
 
     def words(key: str, valid: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(reader.one_of(f"{at}.{key}", word, valid) for word in reader.words(f"{at}.{key}", spec.get(key)))

@@ -21,6 +21,14 @@ from resumelint.libraries.loops import LoopModel, read_loop
 from resumelint.libraries.places import line_of
 
 FORMAT = 1
+# scripts/schemas.py makes the JSON schema from these tables.
+TOP_KEYS = (
+    *("format", "library", "distributions", "newest", "affected"),
+    *("harmless", "aliases", "loops", "files", "classes", "functions", "methods", "interfaces"),
+)
+CLASS_KEYS = ("role", "extends", "traits", "params", "use", "methods", "attributes", "when")
+CALL_KEYS = ("effect", "params", "use", "traits", "of", "only_in", "loop")
+INTERFACE_KEYS = ("members", "signatures")
 ROLES = frozenset(
     "model optimizer scheduler scaler ema loader dataset sampler generator custom manager settings".split()  # noqa: SIM905
 )
@@ -40,7 +48,8 @@ ATTRIBUTE_KINDS = frozenset(
     {"self", "rank", "first_rank", "state", "epoch", "synchronised", "last_batch", "newest", "restored"}
 )
 FILE_KINDS = ("needs-built-optimizer", "no-optimizer")
-_OF = {"event": ("start", "epoch_start", "batch_start", "batch_end", "epoch_end", "end"), "assign": ("+", "-")}
+NEED_OF = ("build", "note", "add_hook", "load_compiled", "command_line")
+OF_WORDS = {"event": ("start", "epoch_start", "batch_start", "batch_end", "epoch_end", "end"), "assign": ("+", "-")}
 """For the effects whose `of` is a word of ours, those words."""
 
 
@@ -255,7 +264,7 @@ class Reader:
         for names, entry in self.table(key, value).items():
             at = f"{key}.{names}"
             spec = {"effect": entry} if isinstance(entry, str) else entry
-            spec = self.table(at, spec, ("effect", "params", "use", "traits", "of", "only_in", "loop"))
+            spec = self.table(at, spec, CALL_KEYS)
             model = CallModel(
                 self.one_of(f"{at}.effect", spec.get("effect"), EFFECTS),
                 self.words(f"{at}.params", spec.get("params")),
@@ -268,17 +277,17 @@ class Reader:
             for trait, behaviour in model.only_in.items():
                 self.one_of(f"{at}.only_in", trait, model.traits)
                 self.one_of(f"{at}.only_in.{trait}", behaviour, self.models.affected)
-            if model.effect in ("build", "note", "add_hook", "load_compiled", "command_line") and not model.of:
+            if model.effect in NEED_OF and not model.of:
                 raise self.fail(f"{at}.of", f"the effect `{model.effect}` needs it")
-            if model.effect in _OF:
+            if model.effect in OF_WORDS:
                 for word in model.of or ([None] if model.effect == "event" else []):
-                    self.one_of(f"{at}.of", word, _OF[model.effect])
+                    self.one_of(f"{at}.of", word, OF_WORDS[model.effect])
             found.update(dict.fromkeys(_expand(names), model))
         return found
 
     def add_class(self, names: str, entry: object) -> None:
         at = f"classes.{names}"
-        spec = self.table(at, entry, ("role", "extends", "traits", "params", "use", "methods", "attributes", "when"))
+        spec = self.table(at, entry, CLASS_KEYS)
         base = ClassModel("", "", frozenset(), (), {}, {}, {})
         if "extends" in spec:
             base = self.models.classes[self.one_of(f"{at}.extends", spec["extends"], self.models.classes)]
@@ -304,7 +313,7 @@ class Reader:
 
     def add_interface(self, names: str, entry: object) -> None:
         at = f"interfaces.{names}"
-        spec = self.table(at, entry, ("members", "signatures"))
+        spec = self.table(at, entry, INTERFACE_KEYS)
         signatures = self.texts(f"{at}.signatures", spec.get("signatures"))
         for name, text in signatures.items():
             try:
@@ -323,9 +332,7 @@ class Reader:
             raise self.fail("", f"cannot be read: {error.strerror}") from error
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             raise self.fail("", f"is not valid YAML: {' '.join(str(error).split())}") from error
-        about = ("format", "library", "distributions", "newest", "affected")
-        sections = ("harmless", "aliases", "loops", "files", "classes", "functions", "methods", "interfaces")
-        top = self.table("", loaded, (*about, *sections))
+        top = self.table("", loaded, TOP_KEYS)
         if top.get("format") != FORMAT:
             raise self.fail(
                 "format", f"expected {FORMAT}, found {repr(top['format']) if 'format' in top else 'nothing'}"
