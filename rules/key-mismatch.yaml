@@ -75,6 +75,9 @@ messages:
   default:
     text: The checkpoint is never written with the key {key}, so a resume raises KeyError
     help: Use the same key for saving and loading.
+  target:
+    text: The target of this restore has the key {key}, which is never saved, so a resume raises an error
+    help: Save a tree with the same keys as the target.
   one-save:
     text: This checkpoint lacks the key {key}, so a resume from it raises KeyError
     help: Write the same entries wherever the checkpoint is saved.

@@ -7,7 +7,8 @@ summary: The result of a restore is dropped though it is the state, or kept as t
 finds: >-
   A restore that works in place, such as `load_state_dict` or a function of yours that returns nothing, whose result is
   then used as the model or the optimizer. And a call that returns the restored state as a new object, such as
-  `from_pretrained`, `load_from_checkpoint` or a loader of yours, that stands alone as a statement.
+  `from_pretrained`, `load_from_checkpoint`, a restore by Orbax, Flax or Equinox, or a loader of yours,
+  that stands alone as a statement.
 consequence: >-
   `load_state_dict` returns a report of keys, or `None`, so the first use of it ends the resumed run. Where the new
   object is dropped, training goes on with the one from before, as if there were no checkpoint. Recent releases of

@@ -4,6 +4,7 @@ from resumelint.checks._hazards import Hazards, about, checkpoint_place
 from resumelint.checks.hazard import Hazard
 from resumelint.run.keys import foreign_key, keys_left_out, misnamed_keys, unwritten_keys
 from resumelint.run.run import Run
+from resumelint.run.trees import is_asked_by_target
 
 YIELDS_TO = ("RSM102", "RSM203", "RSM301", "RSM302", "RSM303", "RSM304", "RSM310", "RSM207")
 NEEDS_RESUME = False
@@ -16,7 +17,8 @@ def check(run: Run) -> Hazards:
     for read in unwritten_keys(run):
         saves = [save for save in run.checkpoints.sources(read.origin.root) if any(each.keys for each in save.entries)]
         related = [(checkpoint_place(run, save), "the checkpoint is built here") for save in saves[:1]]
-        yield Hazard(read.place, {"key": read.key}, "default", related, subject=read.reader)
+        variant = "target" if is_asked_by_target(run, read.place) else "default"
+        yield Hazard(read.place, {"key": read.key}, variant, related, subject=read.reader)
     for read, save in keys_left_out(run):
         other, _ = run.checkpoints.written(read.origin)[0]
         related = [(read.place, "a resume reads the key here"), (other.place, "this save has it")]

@@ -83,7 +83,9 @@ def _expand(vm: Machine, home: Cell, loop: Loop, value: Value, path: Path, name:
         parts[key] = own
         if not trees.is_static(vm, shape, key, own):
             parts[key] = _expand(vm, home, loop, trees.child(vm, value, key, shape), (*path, key), inner)
-    return trees.rebuilt(vm, shape, parts)
+    vm.loops = (*loop.outer, loop)  # so that reading the copy does not carry its parts again
+    copy, vm.loops = trees.rebuilt(vm, shape, parts), loop.outer
+    return copy
 
 
 def rebind(vm: Machine, home: Cell, tree: Value) -> None:

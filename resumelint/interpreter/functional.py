@@ -217,6 +217,7 @@ def _unflatten(call: Invocation) -> Value:
 
 EFFECTS: dict[str, Callable[[Invocation], Value]] = {
     "make": _make,
+    "forward": lambda call: call.vm.term("call", call.subject, *call.args),
     "advance": _next,
     "gradient": _gradient,
     "call": _call,

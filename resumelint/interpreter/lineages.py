@@ -63,11 +63,13 @@ def settle(vm: Machine) -> None:
     made = {line: _build(vm, line) for line in lines}
     starts = (line.root.initial for line in lines if line.first.kind.role == "model")
     first_weights = {each for start in starts for _, each in vm.options(start)}
+    trained = {each for line in lines if line.first.kind.role == "model" for each in line.values}
     owners: dict[Value, list[Lineage]] = {}
     for line, state in made.items():
         steps = {each.new for each in line.advances if each.new in vm.record.rebinding.parts and not each.towards}
         for value in {option for each in (*line.values, *steps) for _, option in vm.options(each)}:
-            if not isinstance(value, Const):
+            # An average may be set to the weights for a while, which saves it only while that lasts.
+            if not isinstance(value, Const) and (line.first.kind.role != "ema" or value not in trained):
                 owners.setdefault(value, []).append(state)
         if line.first.kind.role == "optimizer":
             state.args = Arguments([each for each in made.values() if each.model and each.model.role == "model"])

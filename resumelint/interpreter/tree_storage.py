@@ -9,7 +9,7 @@ from resumelint.interpreter.invocation import Invocation
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.truth import truth
-from resumelint.trace.values import Carried, Const, Loaded, Object, Term, Value, is_term
+from resumelint.trace.values import Arguments, Carried, Const, Loaded, Object, Term, Value, is_term
 
 
 def _folder(call: Invocation) -> Value:
@@ -37,6 +37,8 @@ def _newest_number(call: Invocation) -> Value:
 
 
 def _save(call: Invocation) -> Value:
+    if (also := slots.setting(call.vm, call.receiver, "also")).tracked:
+        call.vm.unseen(None, Arguments([also]), call.name)
     event = storage.save(call.vm, call.receiver, call.find("data") or Value(), _path(call), call.model.traits)
     event.name, event.model = call.name, call.model
     return Value()

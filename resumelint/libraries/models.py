@@ -39,7 +39,7 @@ EFFECTS = frozenset(
     cycle count chain launch wait handler join partial fields operator build fork_rng remove mode
     assign number save_objects load_objects event attach attach_usual run_engine give_progress take_progress
     config config_main config_members locate instantiate command_line
-    make advance gradient call either map_tree create_tree step_tree partition combine unflatten
+    make forward advance gradient call either map_tree create_tree step_tree partition combine unflatten
     save_tree load_tree newest_number capture_position in_place split merge
     compile load_compiled fit_compiled
     keep_arguments release save_fit step_prepared""".split()  # noqa: SIM905

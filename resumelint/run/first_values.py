@@ -19,6 +19,7 @@ from resumelint.trace.values import (
     constant,
     descendants,
     is_term,
+    owners,
 )
 
 _KEPT_BY_MODULE = ("torch.nn.Parameter", "torch.nn.Buffer", "torch.nn.parameter.Parameter", "torch.nn.parameter.Buffer")
@@ -106,8 +107,8 @@ def _is_for_resume(run: Run, write: Event) -> bool:
 
 
 def _is_fixed(run: Run, start: Value) -> bool:
-    """It is made from constants and settings alone."""
-    if isinstance(start, Const):
+    """It is made from constants and settings alone, or is a part of a library's new state."""
+    if isinstance(start, Const) or any(is_term(each, "made") for each in owners(start)):
         return True
     if not isinstance(start, Term) or run.progress(start) or run.checkpoints.is_loaded(start):
         return False

@@ -10,7 +10,7 @@ from resumelint.run.context import asks_to_resume
 from resumelint.run.run import Run
 from resumelint.run.statefulness import optimizer_has_moments
 from resumelint.run.states import State, contents
-from resumelint.trace.events import Event, Kind
+from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.values import Lineage, Loaded, Value, owners
 
 
@@ -27,6 +27,11 @@ def keeps_trees(run: Run) -> bool:
     events = run.timeline.events(Kind.SAVE, Kind.LOAD)
     is_by_library = any(each.model and each.model.effect in ("save_tree", "load_tree") for each in events)
     return is_by_library or any(isinstance(value, Lineage) for value in run.states)
+
+
+def is_asked_by_target(run: Run, read: Place) -> bool:
+    """The key is not read by the script, but by the restore at this place as it fills its target."""
+    return any("target" in each.modes and each.place.node is read.node for each in run.timeline.events(Kind.READ))
 
 
 def untyped_loads(run: Run) -> Iterator[Untyped]:

@@ -10,7 +10,8 @@ classes:
     role: settings
     methods:
       init lazy_init: make
-      apply tabulate: value
+      apply: forward
+      tabulate: value
   flax.struct.PyTreeNode: {role: settings, traits: [tree]}
   flax.training.train_state.TrainState:
     role: settings

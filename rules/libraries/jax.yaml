@@ -18,7 +18,7 @@ classes:
     role: settings
     methods:
       init: {effect: make, traits: [common-name]}
-      apply: value
+      apply: forward
 functions:
   jax.random.(key|PRNGKey): make
   jax.random.(split|fold_in): {effect: advance, params: [key], use: {subject: key}, of: jax.Key}

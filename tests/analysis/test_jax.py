@@ -5,8 +5,8 @@ import pytest
 from tests.rules.linting import codes, concise, lint, write
 
 IMPORTS = """
-import dataclasses, functools, os, pickle, time, typing
-import acme, grain, jax, optax
+import dataclasses, functools, json, os, pickle, time, typing
+import acme, clu.checkpoint, grain, jax, optax
 import equinox as eqx
 import flax.linen as nn
 import haiku as hk
@@ -255,6 +255,92 @@ def fit(state, folder, batches):
         state = state.apply_gradients(grads=jax.grad(acme.loss)(state.params, sub))
         checkpoints.save_checkpoint(folder, state, step)
 """
+SCRIPTS["files"] = """
+class State(train_state.TrainState):
+    noise: typing.Any
+    mean: typing.Any
+
+    def spread(self):
+        return jax_utils.replicate(self).replace(noise=jax.random.split(self.noise, 8))
+
+def write(folder, state):
+    state = jax_utils.unreplicate(state)
+    parts = {"weights": state.params, "moments": state.opt_state, "mean": state.mean, "noise": state.noise}
+    for name, part in parts.items():
+        with open(os.path.join(folder, name + ".msgpack"), "wb") as file:
+            file.write(serialization.to_bytes(part))
+    with open(os.path.join(folder, "progress.json"), "w") as file:
+        json.dump({"step": state.step.item()}, file)
+
+def part_of(folder, name, like):
+    with open(os.path.join(folder, name + ".msgpack"), "rb") as file:
+        return serialization.from_bytes(like, file.read())
+
+def read(folder, state):
+    with open(os.path.join(folder, "progress.json")) as file:
+        step = json.load(file)["step"]
+    weights, moments = part_of(folder, "weights", state.params), part_of(folder, "moments", state.opt_state)
+    state = state.replace(mean=part_of(folder, "mean", state.mean))
+    state = state.replace(noise=part_of(folder, "noise", state.noise))
+    return state.replace(step=step, params=weights, opt_state=moments), step
+
+def update(state, batch):
+    sub, noise = jax.random.split(state.noise)
+    grads = jax.grad(lambda weights: state.apply_fn(batch, params=weights, dropout_rng=sub).sum())(state.params)
+    return state.apply_gradients(grads=grads, noise=noise)
+
+def main(args):
+    net = acme.pretrained(args.name)
+    state = State.create(apply_fn=net.__call__, params=net.params, tx=optax.adamw(0.1), noise=jax.random.key(0),
+                         mean=net.params)
+    first = 0
+    if args.resume:
+        state, first = read(args.folder, state)
+    state = state.spread()
+    for step in range(first, 100):
+        state = jax.pmap(update)(state, acme.batch(step))
+        if step < 10:
+            state = state.replace(mean=state.params)
+        elif step % 2:
+            state = state.replace(mean=jax.tree.map(lambda a, b: a + b, state.mean, state.params))
+        write(args.folder, state)
+"""
+SCRIPTS["two networks"] = """
+@struct.dataclass
+class Players:
+    maker: train_state.TrainState
+    judge: train_state.TrainState
+
+def player(seed):
+    net = nn.Dense(2)
+    return train_state.TrainState.create(apply_fn=net.apply, params=net.init(jax.random.key(seed), 0), tx=optax.adam(1))
+
+def play(own, other, batch):
+    grads = jax.grad(lambda weights: other.apply_fn(other.params, own.apply_fn(weights, batch)).sum())(own.params)
+    return jax.lax.cond(jnp.isfinite(grads), lambda: own.apply_gradients(grads=grads), lambda: own)
+
+both, first, best = Players(player(0), player(1)), 0, 0.0
+manager = ocp.CheckpointManager("/out")
+try:
+    saved = manager.restore(manager.latest_step(), args=ocp.args.Composite(
+        both=ocp.args.StandardRestore(jax.tree.map(ocp.utils.to_shape_dtype_struct, both)),
+        more=ocp.args.JsonRestore()))
+    both, first = saved.both, saved.more["epoch"] + 1
+    best = saved.more["best"]
+except FileNotFoundError:
+    pass
+for epoch in range(first, 9):
+    for batch in acme.batches():
+        both = both.replace(maker=play(both.maker, both.judge, batch))
+        both = dataclasses.replace(both, judge=play(both.judge, both.maker, batch))
+    score = float(both.maker.apply_fn(both.maker.params, acme.HELD_OUT).mean())
+    if score > best:
+        best = score
+        checkpoints.save_checkpoint("/best", both.maker.params, epoch)
+    manager.save(epoch, args=ocp.args.Composite(
+        both=ocp.args.StandardSave(both), more=ocp.args.JsonSave({"epoch": epoch, "best": best})))
+manager.close()
+"""
 
 
 def drop(*lines):
@@ -263,6 +349,11 @@ def drop(*lines):
 
 def before_loop(line):
     return {"    for step": f"    {line}\n    for step"}
+
+
+def without_file(name):
+    read = f'state = state.replace({name}=part_of(folder, "{name}", state.{name}))'
+    return {f', "{name}": state.{name}': "", **drop(read)}
 
 
 NO_MOMENTS = drop('moments = saved["moments"]', 'tree["moments"] = jax.device_get(moments)')
@@ -288,6 +379,14 @@ NNX_MEAN = {
     "        manager.save(": "        mean = jax.tree.map(acme.blend, mean, nnx.state(net))\n        manager.save(",
 }
 SAVED_FIRST = "step}, force=True)\n    state = update(state, acme.batch(step))"
+BY_CLU = {
+    RESTORE: "keeper = clu.checkpoint.Checkpoint(config.folder)\n    state = keeper.restore_or_initialize(state)",
+    "checkpoints.save_checkpoint(config.folder, jax_utils.unreplicate(state), index)": "keeper.save(state)",
+}
+STATISTICS = {
+    **before_loop("net = nn.BatchNorm(); stats = net.init(key, 0)['batch_stats']"),
+    "grads = jax.grad(loss)": "grads, stats = jax.grad(lambda w, k: net.apply(w, stats, k), has_aux=True)",
+}
 # None stands for a run that does not resume.
 EDITS = [
     *((name, {}, "") for name in SCRIPTS),
@@ -383,6 +482,17 @@ EDITS = [
     ("nnx", NNX_MEAN, "RSM304"),
     ("split", {"    state = update(state, acme.batch(step))\n": "", "step + 1}, force=True)": SAVED_FIRST}, ""),
     ("subclass", {RESTORE: "state = acme.restore(config.folder, state)"}, None),
+    ("files", without_file("mean"), "RSM304"),
+    ("files", without_file("noise"), "RSM203"),
+    ("loose", STATISTICS, "RSM312"),
+    ("files", {", opt_state=moments": ""}, "RSM305"),
+    ("files", {"state, first = read": "_, first = read"}, "RSM305"),
+    ("two networks", {"= saved.both,": "= both.replace(maker=saved.both.maker),"}, "RSM305 RSM305"),
+    ("two networks", {'["epoch"] + 1': '["epoch"]'}, "RSM402"),
+    ("two networks", {'["epoch"] + 1': '["epochs"] + 1'}, "RSM306"),
+    ("subclass", BY_CLU, ""),
+    ("subclass", BY_CLU | {"first = int(state.step)": "first = 0"}, "RSM401"),
+    ("trainer", {'items={"state"': 'items={"more": 0, "state"'}, "RSM306"),
     ("handed in", {"sub = jax.random.fold_in(key, step)": "key, sub = jax.random.split(key)"}, "RSM203"),
     ("handed in", {"int(state.step), 100": "100"}, "RSM401"),
 ]

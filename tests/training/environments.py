@@ -20,6 +20,7 @@ LOADED_ON_DEMAND = {
     "accelerate": ("accelerate", "datasets"),
     "datasets": ("datasets",),
     "flax": ("flax.nnx", "flax.training.checkpoints", "flax.training.train_state"),
+    "grain": ("grain",),
     "jax": ("jax", "optax"),
     "keras": ("keras",),
     "lightning": ("lightning",),
