@@ -15,7 +15,7 @@ _PATHS_TOO = {
     "bash": {"complete -o bashdefault -F": "complete -o bashdefault -o default -F"},
     "zsh": {
         "': :_shtab_resumelint_commands'": "': :{_shtab_resumelint_commands; _files}'",
-        "      case $line[1] in\n": "      case $line[1] in\n        *[./]*) _files ;;\n",
+        "      esac\n  esac\n": "        *) _files ;;\n      esac\n  esac\n",
     },
     "fish": {"complete -c resumelint -f\n": "complete -c resumelint -n 'not _shtab_resumelint_using' -f\n"},
 }
