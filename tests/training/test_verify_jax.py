@@ -100,6 +100,43 @@ for step in range(start + 1, 8):
 saver.wait_until_finished()
 """
 
+NNX = """
+import os, sys
+import jax, numpy as np, optax
+from flax import nnx
+
+
+@nnx.jit
+def train(model, optimizer, metrics, x):
+    loss, grads = nnx.value_and_grad(lambda model: (model(x) ** 2).mean())(model)
+    optimizer.update(model, grads)
+    metrics.update(loss=loss)
+
+
+class Trainer:
+    def __init__(self, rngs):
+        self.model = nnx.Sequential(nnx.BatchNorm(4, rngs=rngs), nnx.Linear(4, 2, rngs=rngs))
+        self.optimizer = nnx.Optimizer(self.model, optax.MultiSteps(optax.adam(0.05), 3), wrt=nnx.Param)
+        self.metrics = nnx.MultiMetric(loss=nnx.metrics.Average("loss"))
+
+    def tree(self):
+        return nnx.state(self.model, nnx.Param if "params" in sys.argv else ...), nnx.state(self.optimizer)
+
+    def fit(self, data):
+        if os.path.exists("last.npz"):
+            arrays = map(jax.numpy.asarray, np.load("last.npz").values())
+            weights, slots = jax.tree.structure(self.tree()).unflatten(arrays)
+            nnx.update(self.model, weights)
+            nnx.update(self.optimizer, slots)
+        for step in range(int(self.optimizer.step[...]), len(data)):
+            train(self.model, self.optimizer, self.metrics, data[step])
+            if step % 4 == 3:
+                np.savez("last", *jax.tree.leaves(self.tree()))
+
+
+Trainer(nnx.Rngs(0)).fit(np.random.default_rng(0).normal(size=(12, 6, 4)).astype("float32"))
+"""
+
 KERAS = """
 import sys
 import keras, numpy as np
@@ -144,6 +181,13 @@ def test_lost_moments_and_a_lost_key_are_named(tmp_path, form):
     states = lost(verified(tmp_path, JAX, form, "key"))
     assert "`state['key']`" in states["random state"]
     assert "optimizer" not in states
+
+
+def test_lost_batch_statistics_diverge_and_a_lost_metric_does_not(tmp_path):
+    result = verified(tmp_path, NNX)
+    assert result.exact, result
+    states = lost(verified(tmp_path, NNX, "params"))
+    assert any(".mean" in name or ".var" in name for names in states.values() for name in names), states
 
 
 def test_no_verdict_where_no_step_is_seen(tmp_path):

@@ -27,9 +27,9 @@ class StepState:
         self._trees = {each.name: tree for each in self._found if (tree := _tree_of(each))}
         self._prints: dict[int, Print | None] = {}
         known: dict[int, Leaf] = {}
-        for tree in self._trees.values():
-            for leaf in tree:
-                known.setdefault(id(leaf.value), leaf)
+        # What was just restored may also stand in a plain dict, where nothing marks it as the optimizer's.
+        for leaf in sorted((leaf for tree in self._trees.values() for leaf in tree), key=lambda leaf: not leaf.slot):
+            known.setdefault(id(leaf.value), leaf)
         # NNX and Equinox hand `jit` flat lists, so only the user's own variables tell names and optimizer state.
         is_flat = not any(leaf.slot for leaf in inputs)
         self._inputs = []
