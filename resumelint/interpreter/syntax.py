@@ -71,7 +71,7 @@ def _blocks(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
     yield from filter(None, (getattr(node, "orelse", None), getattr(node, "finalbody", None)))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=32)  # it keeps each loop's tree alive
 def assigned_names(loop: cst.CSTNode) -> frozenset[str]:
     """The variables that assignments and `for` statements inside a loop bind."""
     names: set[str] = set()

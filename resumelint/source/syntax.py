@@ -18,7 +18,7 @@ from resumelint.findings import Location, Position
 from resumelint.source import guards
 from resumelint.source.limits import MAX_BLOCK_CHARS, TOO_DEEP, LimitError
 from resumelint.source.outline import BODY_MARK, Cut, TopStatement, outline, parse_quietly
-from resumelint.source.text import SourceText, is_notebook
+from resumelint.source.text import SourceText
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -26,18 +26,19 @@ if TYPE_CHECKING:
     from resumelint.source.fragment import Fragment
 
 _KEPT_OUTLINES = 3000
-_outlines: dict[tuple[bool, bytes], list[TopStatement]] = {}
-"""By content. A file that was parsed for its summaries need not be parsed again for a walk."""
+_outlines: dict[Path, tuple[bytes, list[TopStatement]]] = {}
+"""Of each file's latest content. A file that was parsed for its summaries need not be parsed again for a walk."""
 
 
 def known_outline(path: Path, data: bytes) -> list[TopStatement] | None:
-    return _outlines.get((is_notebook(path), data))
+    known = _outlines.get(path)
+    return known[1] if known and known[0] == data else None
 
 
 def keep_outline(path: Path, data: bytes, statements: list[TopStatement]) -> None:
-    if len(_outlines) >= _KEPT_OUTLINES:
+    if path not in _outlines and len(_outlines) >= _KEPT_OUTLINES:
         del _outlines[next(iter(_outlines))]
-    _outlines[is_notebook(path), data] = statements
+    _outlines[path] = data, statements
 
 
 class ParsedFile:
