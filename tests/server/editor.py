@@ -7,7 +7,7 @@ import sys
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, client_capabilities
 
-SERVE = "import sys; from resumelint.server import serve; sys.exit(serve())"
+SERVER = [sys.executable, "-m", "resumelint", "server"]
 FIX_ALL = "source.fixAll.resumelint"
 
 
@@ -22,8 +22,8 @@ class Editor:
         self.buffers, self.versions = {}, {}
         self.published, self.registered, self.lens_refreshes = [], [], []
 
-    async def start(self, abilities=None, command=(sys.executable, "-c", SERVE)):
-        self.client = client = await ClientServerConfig(server_command=list(command)).start()
+    async def start(self, abilities=None):
+        self.client = client = await ClientServerConfig(server_command=SERVER).start()
         features = client.protocol.fm.features
         features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = self.published.append
         features[types.CLIENT_REGISTER_CAPABILITY] = lambda params: self.registered.extend(params.registrations)
