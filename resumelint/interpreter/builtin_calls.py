@@ -218,7 +218,12 @@ def _isinstance(vm: Machine, args: Arguments) -> Value:
     return result
 
 
-def _super(vm: Machine, _args: Arguments) -> Value:
+def _super(vm: Machine, args: Arguments) -> Value:
+    if len(args.positional) == 2 and isinstance(after := args.positional[0], Class):
+        receiver: Value | None = args.positional[1]
+        cls = receiver if isinstance(receiver, Class) else getattr(receiver, "cls", None)
+        if cls and after in cls.lineage:
+            return Super(args.positional[1], after)
     function, receiver = vm.frame.function, vm.frame.receiver
     return Super(receiver, function.owner) if function and function.owner and receiver else Value()
 

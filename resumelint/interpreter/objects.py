@@ -168,7 +168,16 @@ def instantiate(vm: Machine, cls: Class, args: Arguments) -> Value:
         initialise_base(vm, made, args)
     elif cls.foreign:
         vm.unseen(made, args, "__init__")
+        _replace_defaults(vm, made, cls, args)
     return made
+
+
+def _replace_defaults(vm: Machine, made: Object, cls: Class, args: Arguments) -> None:
+    """A base that is not in sight, such as pydantic's, takes the values of the class's fields from its arguments."""
+    for name in field_names(cls):
+        if cls.member(name) and (name in args.keywords or args.spread):
+            value = args.keywords.get(name) or containers.get_item(vm, args.spread[0], vm.const(name), strict=False)
+            cells.write(vm, attribute_cell(made, name), value)
 
 
 def _fill_record(vm: Machine, made: Object, cls: Class, args: Arguments) -> None:

@@ -147,8 +147,11 @@ class _Judge:
             if problem and self._is_plain_call(read) and self._bindings.is_whole_attribute(made, read.name, []):
                 return PathError("default", read.place, read.place.code, problem, state=state)
             return None
-        if made.model and not made.cls and (read.args is None or self._bindings.is_spelt_out(read.name)):
-            return None  # only the methods of a library's classes are listed
+        # Only the methods of a library's classes are listed, and not what their constructors set.
+        if made.model and read.args is None and not (made.cls and made.model.name == "torch.nn.Module"):
+            return None
+        if made.model and not made.cls and self._bindings.is_spelt_out(read.name):
+            return None
         if made.model and any(isinstance(each, DictValue) for each in made.args):
             return None  # its layers are named by the keys
         # Where the walk began at the class, it may well be a base for others.
