@@ -1,6 +1,7 @@
 """Whether a resume is proved to give a variable or an attribute the value that a first run gives it."""
 
 from resumelint.run.counters import Counter
+from resumelint.run.options import is_resume_option
 from resumelint.run.progress import reads_file
 from resumelint.run.run import Run
 from resumelint.run.states import contents
@@ -117,6 +118,8 @@ def _is_fixed(run: Run, start: Value) -> bool:
     for part in descendants(start, lambda each: is_term(each, "len") or _is_setting(run, each)):
         name = part.name if isinstance(part, External) else constant(part)
         is_state = part in run.states or isinstance(part, Carried)
+        if is_resume_option(part):
+            return False  # it is worked out from where the run goes on
         if is_state or name in _KEPT_BY_MODULE or reads_file(part) or run.unseen.gives(part):
             return False
     return True

@@ -8,7 +8,7 @@ from resumelint.run.paths import Match
 from resumelint.run.states import State, contents, sources
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import ALWAYS
-from resumelint.trace.values import Const, Reach, Snapshot, Value, is_term
+from resumelint.trace.values import Const, Object, Reach, Snapshot, Value, is_term
 
 
 def saved(run: Core, state: State) -> Answer:
@@ -38,7 +38,17 @@ def restored(run: Core, state: State) -> Answer:
     loads = (each for member in state.members for each in run.timeline.about(member, Kind.RESTORE))
     if any(run.before(each) and run.may_lead_to_loop(each) and run.checkpoints.origins(each.value) for each in loads):
         return Answer(None, why="it is loaded, but other training may come between")
+    if _is_filled_unawares(run, state):
+        return Answer(None, why="it is handed to a load before anything shows what it is")
     return NO
+
+
+def _is_filled_unawares(run: Core, state: State) -> bool:
+    """A library restores the objects of a dict in place, and only the loop gives away that this one has state."""
+    if isinstance(state.value, Object) and not state.value.opaque:
+        return False
+    loads = filter(run.before, run.timeline.events(Kind.LOAD))
+    return any(entry.value in state.members for load in loads for entry in load.entries)
 
 
 def _may_be_saved_as_another(run: Core, state: State) -> bool:

@@ -101,6 +101,14 @@ def is_position(run: Run, state: State) -> bool:
     return False
 
 
+def feeds_only_evaluation(run: Run, state: State, changes: list[Event]) -> bool:
+    """It is a source of batches that moves only while gradients are off, and training's loaders do not hold it."""
+    if state.role == "custom" or not all("no_grad" in change.modes for change in changes):
+        return False
+    given = [each.value for loader in run.loaders for each in (*loader.parts, *(data for _, data in loader.datasets))]
+    return bool(given) and state.value not in contents(*given)
+
+
 def started_at(run: Run, loader: Loader) -> int:
     """When its first iterator is made. A bare `state_dict()` after its restore makes the one that the loop uses."""
     captures = run.timeline.about(loader.state.value, Kind.CAPTURE)

@@ -212,3 +212,55 @@ def test_a_message_names_the_option_of_a_save_on_failure(understand):
     report = understand.report(source)
     [message] = [each.message for each in report.findings if each.code == "RSM102"]
     assert message.endswith("(when `args.rescue` is set)")
+
+
+FILLED = """\
+import os
+import lightning
+import factory
+
+fabric = lightning.Fabric()
+model, optimizer, loader = factory.build()
+start = 0
+if os.path.exists("last.pt"):
+    start = fabric.load("last.pt", {{"model": model, {more}}})["epoch"]
+for epoch in range(start, 9):
+    for batch in loader:
+        fabric.backward(model(batch).sum())
+        optimizer.step()
+        optimizer.zero_grad()
+    fabric.save("last.pt", {{"model": model, "optimizer": optimizer, "epoch": epoch + 1}})
+"""
+
+
+@pytest.mark.parametrize(("more", "lost"), [('"optimizer": optimizer', 0), ("", 1)])
+def test_an_object_of_unknown_class_in_a_dict_that_a_library_fills(understand, more, lost):
+    assert codes(understand.report(FILLED.format(more=more))) == ["RSM305"] * lost
+
+
+COUNTING = """
+class Counting(torch.utils.data.Sampler):
+    def __init__(self):
+        self.dealt = 0
+    def __iter__(self):
+        for index in range(8):
+            self.dealt += 1
+            yield index
+    def state_dict(self):
+        return {{"dealt": self.dealt}}
+    def load_state_dict(self, state):
+        self.dealt = state["dealt"]
+
+held_out = DataLoader(torch.ones(8, 4), sampler=Counting())
+
+{decorator}
+def score():
+    for rows in held_out:
+        print(model(rows).sum())
+"""
+
+
+@pytest.mark.parametrize(("decorator", "lost"), [("@torch.no_grad()", 0), ("", 1)])
+def test_a_sampler_that_only_evaluation_moves(understand, decorator, lost):
+    source = script(COUNTING.format(decorator=decorator), save=f"score()\n{SAVE}")
+    assert codes(understand.report(source)) == ["RSM310"] * lost

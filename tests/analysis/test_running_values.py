@@ -215,6 +215,7 @@ SHAPES = {
         {"setup": "total = 0.0", "step": "total += loss.item()\nloss = loss / total", "end": "total = 0.0"},
         [],
     ),
+    "worked out from the option to resume": ({**DECAY, "setup": "heat = 0.9**args.resume"}, []),
     "time budget": ({"setup": "spent = 0.0", "end": "spent += time.time() + score\nif spent > 99:\n    break"}, []),
 }
 
