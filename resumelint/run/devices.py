@@ -50,6 +50,28 @@ def late_moves(run: Run) -> Iterator[LateMove]:
                 break
 
 
+def moves_of(run: Run, network: State) -> list[Event]:
+    """Those that may take it off the CPU."""
+    return [move for move in run.timeline.notes("moved") if _moves(move, network) and _leaves_host(run, move)]
+
+
+def device_numbers(run: Run, move: Event) -> set[Value]:
+    """What picks the move's GPU among several, where that is no constant."""
+    timeline, target = run.timeline, _target(move)
+    chosen = [note for note in timeline.notes("current-device") if note.time < move.time]
+    numbers = [] if "anywhere" in move.traits else [target]
+    for value in (target, *((note.given or {}).get("device") for note in chosen)):
+        for each in timeline.values(value, move.guard):
+            numbers += list(each.parts())[2:] if _is_device(each) else []
+        for _, each in _devices(run, value, move.guard):
+            if is_term(each, "concat"):
+                numbers += each.parts() if _names_accelerator(each) else ()
+            elif timeline.ranked(each) or value is not target:
+                numbers.append(each)
+    options = (each for number in numbers for each in timeline.values(number))
+    return {each for each in options if constant(each, each) is each}
+
+
 def _target(move: Event) -> Value | None:
     """None where the call names no device, as `cuda()` does."""
     return (move.given or {}).get("device")

@@ -298,6 +298,7 @@ functions:
   torch.nn.functional.(dropout|dropout1d|dropout2d|dropout3d):
     {effect: draw, of: rng.torch, params: [input, p, training]}
 
+  torch.cuda.set_device: {effect: note, params: [device], of: current-device}
   torch.distributed.get_rank: rank
   torch.distributed.init_process_group: {effect: note, of: several-processes}
   torch.distributed.destroy_process_group: {effect: note, of: process-group-ends}
@@ -318,7 +319,7 @@ methods:
   cpu: {effect: same, traits: [fetches]}
   requires_grad_: {effect: same, params: [requires_grad], use: {mode: requires_grad}, traits: [thaws]}
   to to_empty: {effect: same, params: [device], traits: [moves, anywhere]}
-  cuda: {effect: same, traits: [moves]}
+  cuda: {effect: same, params: [device], traits: [moves]}
   train: {effect: mode, params: [mode]}
   eval: {effect: mode, traits: [evaluates]}
   normal_ uniform_ bernoulli_ exponential_ random_: {effect: draw, of: rng.torch, traits: [fills]}

@@ -7,7 +7,7 @@ from resumelint.config.catalogue import RuleInfo
 from resumelint.config.selection import Choice, RuleSet
 
 EVERY = set(catalogue.index())
-STRICT = {"RSM207", "RSM503", "RSM505"}
+STRICT = {"RSM207", "RSM503", "RSM505", "RSM708"}
 DEFAULT = EVERY - STRICT - {"RSM902", "RSM903"}
 RANDOMNESS = {code for code in EVERY if code.startswith("RSM2")}
 READ = {"RSM901"}
@@ -26,7 +26,7 @@ READ = {"RSM901"}
         ([Choice(["RSM9"])], True, READ | {"RSM904"}),
         ([Choice(["RSM207", "unused-noqa"])], False, {"RSM207", "RSM902"} | READ),
         ([Choice(extend_select=["non-atomic-overwrite"])], False, DEFAULT | {"RSM503"}),
-        ([Choice(ignore=["RSM207"])], True, DEFAULT | {"RSM503", "RSM505"}),
+        ([Choice(ignore=["RSM207"])], True, DEFAULT | STRICT - {"RSM207"}),
         ([Choice(["RSM101"], ignore=["unreadable-file"])], False, {"RSM101"}),
         # The more specific selector wins, and `ignore` wins a tie.
         ([Choice(["RSM201"], ignore=["RSM2"])], False, {"RSM201"} | READ),
