@@ -31,6 +31,8 @@ class Unseen:
         self._holders = {value: call for call, given in reversed(self._handed.items()) for value in given}
         for value, call in ((value, call) for call, given in self._handed.items() for value in given):
             state = run.owners.get(value.owner if isinstance(value, Snapshot) else value)
+            if state and _only_samples(run, state, call):
+                continue
             # Its state alone lets unseen code save it, and nothing more.
             if state and state.escape is None and not (isinstance(value, Snapshot) and state.saves):
                 state.escape = call
@@ -159,6 +161,12 @@ class Unseen:
             return True
         prepared = run.timeline.about(state.value, Kind.PREPARE)
         return bool(prepared) and any(run.timeline.about(engine, Kind.PREPARE) for engine in engines)
+
+
+def _only_samples(run: Training, state: State, call: Event) -> bool:
+    """A generator that is handed over once training is done cannot get into the checkpoints of the loop."""
+    is_late = call.time >= run.loop.end and not call.interrupts
+    return state.role == "generator" and is_late and any(map(run.inside, run.saves))
 
 
 def _handed_over(run: Training, call: Event) -> list[Value]:

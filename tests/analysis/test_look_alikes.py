@@ -166,3 +166,11 @@ def test_a_network_from_unseen_code_that_a_loop_unwraps(understand):
     build = 'model = keeper.build()\nbare(model).load_state_dict(torch.load("last.pt")["model"])\n'
     restore = RESTORE.replace('model.load_state_dict(saved["model"])', "pass")
     understand(script(head, build=build + BUILD.partition("\n")[2], restore=restore))
+
+
+@pytest.mark.parametrize(("indent", "lost"), [("    ", 0), ("", 1)])
+def test_a_generator_that_goes_to_unseen_code_in_or_after_training(understand, indent, lost):
+    build = BUILD + "noise = torch.Generator().manual_seed(1)"
+    step = STEP.replace("model(batch)", "model(batch + torch.randn(4, generator=noise))")
+    text = script("import keeper", build=build, step=step) + f"{indent}keeper.take(noise)\n"
+    assert codes(understand.report(text)) == ["RSM203"] * lost
