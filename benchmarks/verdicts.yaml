@@ -803,6 +803,12 @@
   reason: The loader shuffles from the global RNG, which is restored to its mid-epoch state, so the skip runs over
     a new order.
 - project: diffusers@58eb52c0
+  file: examples/research_projects/wuerstchen/text_to_image/train_text_to_image_lora_prior.py
+  rule: RSM704
+  line: 586
+  verdict: true
+  reason: The load hook calls load_lora_into_text_encoder without text_encoder, which has no default.
+- project: diffusers@58eb52c0
   file: examples/research_projects/wuerstchen/text_to_image/train_text_to_image_prior.py
   rule: RSM107
   line: 786
