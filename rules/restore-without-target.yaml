@@ -2,7 +2,7 @@ code: RSM706
 name: restore-without-target
 severity: error
 strict: false
-fix: none
+fix: safe
 summary: A tree is restored with no target, so plain dicts come back where typed state is used.
 finds: >-
   A restore by Orbax or Flax that is given no target, and whose result the training loop then uses as a `TrainState`,
@@ -14,6 +14,9 @@ silent:
   - Only dicts of arrays or numbers are taken from the result, such as the parameters or the step.
   - The result is given its types again, as by `from_state_dict` or `tree_unflatten`.
   - The optimizer keeps no state, or the file is a pickle, which holds the classes too.
+fix_notes: >-
+  Passes the fresh state, or a dict like the saved one, as the target. There is no fix where the restore stands in
+  another function than the loop.
 evidence: run
 sources:
   - title: What restore_checkpoint gives without a target (Flax)

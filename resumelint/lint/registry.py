@@ -16,11 +16,8 @@ from resumelint.config.catalogue import RuleInfo
 from resumelint.errors import ConfigError
 
 if TYPE_CHECKING:
-    from resumelint.checks.hazard import Hazard
-    from resumelint.edits.editor import Editor
     from resumelint.findings import Fix
     from resumelint.lint.rule import Rule
-    from resumelint.run.run import Run
 
 GROUP = "resumelint.rules"
 _CODE = re.compile(r"[A-Z]{1,3}[0-9]{3}")
@@ -41,7 +38,7 @@ def builtin_rules() -> list[Rule]:
             Rule(
                 catalogue.rule(code),
                 module.check,
-                _late(f"resumelint.repairs.{name}") if has_repair else None,
+                _late(name) if has_repair else None,
                 getattr(module, "YIELDS_TO", ()),
                 getattr(module, "NEEDS_RESUME", True),
                 getattr(module, "NEEDS_LOOP", True),
@@ -51,26 +48,9 @@ def builtin_rules() -> list[Rule]:
     return rules
 
 
-def _late(module: str) -> Callable[..., Fix]:
-    """The repair in that module, imported only when there is something to repair."""
-
-    def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-        from resumelint.edits.errors import NoFixError
-        from resumelint.repairs import _named_objects
-        from resumelint.run.fits import has_compiled_model
-        from resumelint.run.trees import keeps_trees
-
-        found, rule = import_module(module), module.rpartition(".")[2]
-        if _named_objects.takes_over(rule, run):
-            return _named_objects.repair(rule, run, hazard, editor)
-        if keeps_trees(run) and not getattr(found, "FITS_TREES", False):
-            raise NoFixError("the checkpoint is a tree of values, and this repair is for objects")
-        if has_compiled_model(run) and not getattr(found, "FITS_COMPILED", False):
-            found = import_module("resumelint.repairs._fits")
-        fix: Fix = found.repair(run, hazard, editor)
-        return fix
-
-    return repair
+def _late(rule: str) -> Callable[..., Fix]:
+    """The rule's repair, imported only when there is something to repair."""
+    return lambda *args: import_module("resumelint.repairs._choice").repair(rule, *args)
 
 
 def entry_points() -> list[tuple[str, str]]:

@@ -10,6 +10,8 @@ From the bottom up:
     _random_state  _seeding  _counters       generators; counters and best scores
     _epochs  _loaders  _loader_*             the position and order of the data
     _fits  _fit_*                            a model that trains itself
+    _trees  _tree_*                          state that is rebound, and saved as a tree
+    _choice                                  which of these suits a run
     _by_hand                                 what to write where there is no fix
 """
 
