@@ -24,6 +24,8 @@ from resumelint.server.documents import Snapshot
 _T = TypeVar("_T")
 _PAUSE_SECONDS = 0.03
 """Changes that come together, as from one fix in several files, get one check."""
+_CHECKS_PER_COLLECTION = 5
+"""The analysis never collects its old objects. Doing so takes about half as long as a check."""
 
 
 class StaleError(BaseException):
@@ -39,7 +41,7 @@ class Session(LanguageServer):
         self.was_shut_down = False
         # One thread, because analyses share their caches.
         self._worker = ThreadPoolExecutor(1)
-        self._changes = 0
+        self._changes = self._checks = 0
         self._checking: asyncio.Task[Checked] | None = None
         self._last: Checked | None = None
         self._published: dict[str, types.PublishDiagnosticsParams] = {}
@@ -110,11 +112,13 @@ class Session(LanguageServer):
                 continue
             except Exception:
                 checked = Checked(snapshot, errors=[f"internal error\n{traceback.format_exc()}"])
+            finally:
+                self._checks += 1
+                if self._checks % _CHECKS_PER_COLLECTION == 0:
+                    asyncio.get_running_loop().call_soon(gc.collect)
             self._publish(checked)
             self._announce(checked)
             self._last = checked
-            # The analysis leaves its old objects to the end of the process, which here may be weeks away.
-            self._worker.submit(gc.collect)
             return checked
 
     def _publish(self, checked: Checked) -> None:

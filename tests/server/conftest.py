@@ -10,7 +10,7 @@ from tests.server.editor import Editor
 async def unstarted(tmp_path, monkeypatch):
     folder = tmp_path / "my prøject 100%"
     (folder / ".git").mkdir(parents=True)
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), str(tmp_path)]))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), str(tmp_path)]), prepend=os.pathsep)
     monkeypatch.delenv("RESUMELINT_CACHE_DIR", raising=False)
     monkeypatch.chdir(tmp_path)
     editor = Editor(folder)

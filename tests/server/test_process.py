@@ -80,12 +80,12 @@ def lens_request(editor):
 async def test_edits_leave_nothing_behind(editor, tmp_path):
     with_plugin(editor, "with open('objects', 'a') as log:\n    print(len(gc.get_objects()), file=log)")
     editor.open("train.py", RESTARTS)
-    for number in range(15):
+    for number in range(20):
         editor.type("train.py", RESTARTS + f"unused = {number}\n" * 200)
         assert await editor.codes("train.py") == ["RSM101"]
     counts = [int(line) for line in (tmp_path / "objects").read_text().split()]
-    # By then the small caches are full. Whatever was kept of each version would grow with its statements.
-    assert counts[-1] - counts[-5] < 4 * 200
+    # By then the small caches are full, and every fifth check collects. A kept version has 200 statements.
+    assert counts[-1] - counts[-6] < 5 * 200
 
 
 async def test_the_exit_status_tells_whether_it_was_asked_to_shut_down(unstarted):
