@@ -211,3 +211,56 @@
     kind: library
     files: [audiolm_pytorch/trainer.py]
     restores: [audiolm_pytorch/trainer.py:494, audiolm_pytorch/trainer.py:874]
+
+- - repository: HobbitLong/CMC
+    commit: 7b227be0b10ef4e526c72af07664f5079ed9ee09
+    kind: script
+    files: [train_moco_ins.py]
+    restores: [train_moco_ins.py:256, train_moco_ins.py:257]
+  - repository: AliaksandrSiarohin/first-order-model
+    commit: c0274845cb2dd8f0f2fe6da580d97b60fef90c91
+    kind: script
+    files: [run.py, train.py, logger.py]
+    restores: [logger.py:64, logger.py:68]
+  - repository: facebookresearch/pycls
+    commit: 5719de641657c251f807c20a1fcf8ef6f4b60144
+    kind: framework
+    files: [tools/run_net.py, pycls/core/trainer.py, pycls/core/checkpoint.py]
+    restores: [pycls/core/checkpoint.py:125, pycls/core/checkpoint.py:131]
+  - repository: qinzheng93/GeoTransformer
+    commit: e7a135af4c318ff3b8d7f6c963df094d7e4ea540
+    kind: framework
+    files:
+      - experiments/geotransformer.3dmatch.stage4.gse.k3.max.oacl.stage2.sinkhorn/trainval.py
+      - geotransformer/engine/base_trainer.py
+    restores: [geotransformer/engine/base_trainer.py:167, geotransformer/engine/base_trainer.py:176]
+  - repository: facebookresearch/denoiser
+    commit: 8afd7c166699bb3c8b2d95b6dd706f71e1075df0
+    kind: framework
+    files: [train.py, denoiser/solver.py]
+    restores: [denoiser/solver.py:113, denoiser/solver.py:115]
+  - repository: zju3dv/neuralbody
+    commit: 3c516b953477006a3d1a7311eb4d51438c982c33
+    kind: framework
+    files: [train_net.py, lib/utils/net_utils.py]
+    restores: [lib/utils/net_utils.py:320, lib/utils/net_utils.py:321]
+  - repository: facebookresearch/XLM
+    commit: cd281d32612d145c6742b4d3f048f80df8669c30
+    kind: framework
+    files: [train.py, xlm/trainer.py]
+    restores: [xlm/trainer.py:560, xlm/trainer.py:562]
+  - repository: Turoad/CLRNet
+    commit: 7269e9d1c1c650343b6c7febb8e764be538b1aed
+    kind: framework
+    files: [main.py, clrnet/utils/net_utils.py]
+    restores: [clrnet/utils/net_utils.py:55, clrnet/utils/net_utils.py:56]
+  - repository: 3DTopia/OpenLRM
+    commit: 3108b6902d27912e1dcdce76970eab51436f5b21
+    kind: library
+    files: [openlrm/launch.py, openlrm/runners/train/base_trainer.py, openlrm/runners/train/lrm.py]
+    restores: [openlrm/runners/train/base_trainer.py:201, openlrm/runners/train/lrm.py:306]
+  - repository: huggingface/parler-tts
+    commit: d108732cd57788ec86bc857d99a6cabd66663d68
+    kind: library
+    files: [training/run_parler_tts_training.py]
+    restores: [training/run_parler_tts_training.py:839, training/run_parler_tts_training.py:1013]
