@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -18,6 +19,7 @@ from benchmarks.trainers import mutated
 
 TARGET = 0.8
 ROUNDS = yaml.safe_load(Path(__file__).with_name("rounds.yaml").read_text(encoding="utf-8"))
+STACK_ROUNDS = yaml.safe_load(Path(__file__).with_name("stack_rounds.yaml").read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,10 @@ class Repository:
         return (self.folder / file).read_bytes()
 
 
-def listed(number: int, checkouts: Path) -> list[Repository]:
+def listed(entries: list[dict[str, Any]], checkouts: Path) -> list[Repository]:
     return [
         Repository(checkouts / checkout_name(e["repository"], e["commit"]), e["kind"], e["files"], e["restores"])
-        for e in ROUNDS[number - 1]
+        for e in entries
     ]
 
 
@@ -74,15 +76,20 @@ def main() -> bool:
     source.add_argument("--checkouts", type=Path, metavar="FOLDER", help="the folder that holds a round's checkouts")
     source.add_argument("--checkout-commands", action="store_true", help="print the commands that make them")
     parser.add_argument("--restore", action="append", default=[], metavar="FILE:LINE", help="a statement to take out")
-    parser.add_argument("--round", type=int, choices=range(1, len(ROUNDS) + 1), default=len(ROUNDS))
+    parser.add_argument("--stacks", action="store_true", help="take a round of JAX, Keras and TensorFlow projects")
+    parser.add_argument("--round", type=int, help="its number, from 1; the default is the last")
     options = parser.parse_args()
+    rounds = STACK_ROUNDS if options.stacks else ROUNDS
+    if options.round is not None and not 1 <= options.round <= len(rounds):
+        parser.error(f"--round must be from 1 to {len(rounds)}")
+    entries = rounds[(options.round or len(rounds)) - 1]
     if options.checkout_commands:
-        print("\n".join(checkout_command(each["repository"], each["commit"]) for each in ROUNDS[options.round - 1]))
+        print("\n".join(checkout_command(each["repository"], each["commit"]) for each in entries))
         return True
     if options.repository:
         repositories = [Repository(options.repository.resolve(), "given", options.files, options.restore)]
     else:
-        repositories = listed(options.round, options.checkouts.resolve())
+        repositories = listed(entries, options.checkouts.resolve())
     by_kind: dict[str, list[bool]] = {}
     for repository in repositories:
         by_kind.setdefault(repository.kind, []).extend(trials(repository))

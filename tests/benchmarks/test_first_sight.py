@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.commands import BenchmarkError
-from benchmarks.first_sight import ROUNDS, Repository, trials
+from benchmarks.first_sight import ROUNDS, STACK_ROUNDS, Repository, trials
 
 TRAINER = """\
 import torch
@@ -41,5 +41,5 @@ def test_a_line_without_a_statement_is_an_error(folder):
 
 
 def test_no_repository_is_in_two_rounds():
-    names = [entry["repository"] for entries in ROUNDS for entry in entries]
+    names = [entry["repository"] for entries in ROUNDS + STACK_ROUNDS for entry in entries]
     assert len(names) == len(set(names))
