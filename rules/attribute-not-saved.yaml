@@ -120,6 +120,15 @@ messages:
   running:
     text: '`{name}` has a part in {purpose} and is in no checkpoint, so it starts over after a resume'
     help: Save it and restore it. In a module, a tensor can be made a buffer with `register_buffer`.
+  tree:
+    text: '`{name}` has a part in {purpose} and is in no checkpoint, so it starts over after a resume'
+    help: Put it in the saved tree and in the target of the restore, and go on with what comes back.
+  variable:
+    text: '`{name}` has a part in {purpose} and is in no checkpoint, so it starts over after a resume'
+    help: Keep it in a `tf.Variable`, and give that to the `tf.train.Checkpoint`.
+  beside:
+    text: '`{name}` has a part in {purpose} and is in no checkpoint, so it starts over after a resume'
+    help: Write it to a file beside the model, and read it back on a resume.
   unread:
     text: '`{name}` has a part in {purpose} and is saved but never restored, so it starts over after a resume'
     help: Take it from the checkpoint on a resume.
