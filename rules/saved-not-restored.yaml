@@ -8,7 +8,7 @@ finds: >-
   Training state that goes into the checkpoint and that the resume path does not read back, or whose optional argument
   is not passed to the helper that would load it. A restore in one branch does not count for another that resumes
   from a different file. Also a run that saves an optimizer and sets out to resume, but loads nothing: it counts on from
-  the number in a checkpoint's name, looks up its newest checkpoint, passes over the epochs that a saved count says
+  the number in a checkpoint's name, looks up or tests for its newest checkpoint, passes over the epochs that a saved count says
   are done, or has an option such as `--resume`, also one
   that is not passed on to the function that would load. A load under `if optimizer is not None` does not count where the
   optimizer is built after it.

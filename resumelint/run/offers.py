@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from resumelint.libraries.flags import RESUME_OPTION, variable_for
 from resumelint.run.context import any_of
+from resumelint.run.named_objects import hands_holder_away
 from resumelint.run.passing_over import counts_passed_over
 from resumelint.run.paths import Match
 from resumelint.run.restores import parsed_starts
@@ -49,7 +50,7 @@ def empty_offer(run: Run) -> Offer | None:
     if not run.updates or not _keeps_optimizer_in_sight(run):
         return None
     offers = [*_counts(run), *_starts_from_tree(run), *_options(run), *_searches(run), *_tests_for_checkpoint(run)]
-    offers += _skips(run)
+    offers += [*_skips(run), *_tests_of_newest(run)]
     empty = [offer for offer in offers if not _is_taken_up(run, offer) and not _is_refused(run, offer)]
     if not run.resumes:
         return empty[0] if empty and empty == offers else None
@@ -77,7 +78,7 @@ def _keeps_optimizer_in_sight(run: Run) -> bool:
         is_open = "open-path" in fit.traits or (handed and run.before(handed))
         return fit is timeline.events(Kind.FIT)[0] and not is_open
     saved = [each for each in run.with_role("optimizer") if any(run.inside(save) for save, _ in each.saves)]
-    if any(each.hidden or run.restored(each).unknown for each in saved):
+    if hands_holder_away(run) or any(each.hidden or run.restored(each).unknown for each in saved):
         return False
     is_loaded = any(each.restored or timeline.about(each.value, Kind.RESTORE) for each in saved)
     return (run.resumes or not is_loaded) and any(at_stake(run, each) for each in saved)
@@ -167,6 +168,20 @@ def _searches(run: Run) -> Iterator[Offer]:
             is_tested = any(set(_listings(atom.term)) & set(listings) for atom in timeline.trace.atoms)
             if is_tested and _is_left_alone(run, listings, when) and timeline.possible(when, run.loop.guard):
                 yield Offer(Sign.SEARCH, write.place, write.place.code, listings, when)
+
+
+def _tests_of_newest(run: Run) -> Iterator[Offer]:
+    """Before training, the script asks the library that saves its objects whether there is a checkpoint."""
+    if run.resumes or not any("objects" in save.traits for save in run.saves):
+        return
+    timeline = run.timeline
+    newest = {note.value for note in timeline.notes("newest-checkpoint") if run.before(note)}
+    for atom in (atom for atom in timeline.trace.atoms if atom.term.args[0] in newest):
+        found = atom.term.args[0]
+        listings, when = _listings(found), _is_set(run, found)
+        is_own = _is_written(run, listings) and _is_left_alone(run, listings, when)
+        if is_own and timeline.possible(when, run.loop.guard):
+            yield Offer(Sign.SEARCH, atom.place, atom.place.code, listings, when)
 
 
 def _tests_for_checkpoint(run: Run) -> Iterator[Offer]:

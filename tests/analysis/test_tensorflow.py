@@ -85,6 +85,23 @@ CASES = {
     "epoch again": ({"count": "    done.assign(epoch)"}, ["RSM402"]),
     "iterator left out": ({**BY_STEPS, "holder": BY_STEPS["holder"].replace(" batches=batches,", "")}, ["RSM102"]),
     "skips and loads nothing": ({**SKIPPING, "load": ""}, ["RSM305"]),
+    "finds one and loads nothing": ({"load": "if manager.latest_checkpoint:\n    print('going on')"}, ["RSM305"]),
+    "finds one, by its folder": (
+        {"load": "if tf.train.latest_checkpoint('out') is None:\n    print('new')"},
+        ["RSM305"],
+    ),
+    "finds one and stops": ({"load": "if manager.latest_checkpoint:\n    sys.exit('the folder is in use')"}, []),
+    "finds one for unseen code": ({"load": "if manager.latest_checkpoint:\n    acme.go_on(holder)"}, []),
+    "finds one for unseen code, by its manager": (
+        {"load": "if manager.latest_checkpoint:\n    acme.go_on(manager)"},
+        [],
+    ),
+    "finds another run's": ({"load": "if tf.train.latest_checkpoint('base'):\n    print('base')"}, []),
+    "asks afterwards": (
+        {"load": "", "save": PARTS["save"] + "\nif manager.latest_checkpoint:\n    print('saved')"},
+        [],
+    ),
+    "skips after unseen code had the manager": ({**SKIPPING, "load": "acme.go_on(manager)"}, []),
     "never resumes": ({"load": "", "loop": "for epoch in range(9):"}, []),
     "another holder": (
         {"load": "tf.train.Checkpoint(net=net, done=done).restore(manager.latest_checkpoint)"},
