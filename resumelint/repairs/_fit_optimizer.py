@@ -21,6 +21,9 @@ _BUILD = "model.compile(...)\nmodel.optimizer.build(model.trainable_variables)\n
 def keep_optimizer(fit: Fit, lost: LostOptimizer, editor: Editor) -> Fix:
     if lost.how is Loss.NOT_READ:
         raise NoFixError("the checkpoints have to be written and read in another form", instead=_WHOLE)
+    if lost.may_tune:
+        instead = _BUILD if lost.how is Loss.UNBUILT else _WHOLE
+        raise NoFixError("under other settings, these calls set up fine-tuning", instead=instead)
     if not fit.is_own(lost.resume.load.path):
         editor.doubt("the file may be one that holds no optimizer")
     try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from resumelint.run.fits import Fit, Resume
@@ -14,6 +14,7 @@ from resumelint.trace.values import (
     Choice,
     Const,
     External,
+    Loaded,
     Object,
     Reach,
     Value,
@@ -41,11 +42,14 @@ class LostOptimizer:
     resume: Resume
     compile: Event
     """The call that gives the model the optimizer which it trains with."""
+    may_tune: bool
+    """Under other options, the same calls set up fine-tuning."""
 
 
 def lost_optimizers(fit: Fit) -> Iterator[LostOptimizer]:
     timeline = fit.run.timeline
-    for resume in fit.resumes:
+    for whole in (_unwrapped(fit, each) for each in fit.resumes):
+        resume = _without_tuning(fit, whole)
         load, model = resume.load, resume.restore.subject
         notes = [each for each in fit.earlier(Kind.NOTE) if each.name == "compiled" and each.subject is model]
         notes = [each for each in notes if timeline.possible(each.guard, resume.when)]
@@ -54,13 +58,28 @@ def lost_optimizers(fit: Fit) -> Iterator[LostOptimizer]:
             not resume.when
             or not notes
             or not timeline.follows(resume.when, notes[-1].guard)
-            or fit.freezes_after(load)
+            or any(timeline.possible(each.guard, resume.when) for each in fit.freezes_after(load))
         ):
             continue
         if any(timeline.possible(each.guard, resume.when) and _overrules(fit, each, resume) for each in others):
             continue
         if _is_new_with_state(fit, resume, notes[-1]) and (how := _loss(fit, resume, notes[-1])):
-            yield LostOptimizer(how, resume, notes[-1])
+            yield LostOptimizer(how, resume, notes[-1], resume.when != whole.when or bool(fit.earlier(Kind.FIT)))
+
+
+def _unwrapped(fit: Fit, resume: Resume) -> Resume:
+    """The launches that train the loaded model itself, and not what unseen code has made of it."""
+    models = fit.run.timeline.options(fit.given("model"), resume.when)
+    return replace(resume, when=fit.run.logic.any(guard for guard, each in models if each is resume.restore.subject))
+
+
+def _without_tuning(fit: Fit, resume: Resume) -> Resume:
+    """The launches in which no weights from elsewhere are then loaded over it."""
+    resumed = [each.restore for each in fit.resumes]
+    later = (each for each in fit.restores if each.time > resume.restore.time and each not in resumed)
+    foreign = (each for each in later if isinstance(each.value, Loaded) and not fit.is_own(each.value.event.path))
+    tuned = fit.run.logic.any(each.guard for each in foreign if each.subject is resume.restore.subject)
+    return replace(resume, when=fit.run.logic.without(resume.when, tuned))
 
 
 def _overrules(fit: Fit, other: Event, resume: Resume) -> bool:

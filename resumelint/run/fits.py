@@ -12,7 +12,7 @@ from resumelint.run.progress import name_parts
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Loaded, Object, Reach, Term, Value, constant, descendants, is_term
+from resumelint.trace.values import Const, Loaded, Object, Reach, Term, Value, constant, descendants, is_term
 
 
 @dataclass
@@ -78,13 +78,17 @@ class Fit:
 
     @cached_property
     def resumes(self) -> list[Resume]:
-        """A later stage of training has none, as what it loads may be the work of the stage before."""
+        """What is loaded after an earlier stage of training may be its work. A launch that has such a stage is none."""
         run, found = self.run, []
         backed_up = run.logic.any(load.guard for load in self.backup_loads)
         backed_up = run.logic.any([backed_up, *(each.guard for each in self._restored_by_callbacks())])
-        for restore in self.restores if self.saves and not self.earlier(Kind.FIT) else ():
+        stages = self.earlier(Kind.FIT)
+        direct = run.timeline.all(self.call.guard, run.logic.negate(run.logic.any(each.guard for each in stages)))
+        for restore in self.restores if self.saves else ():
+            if stages and (restore.time > stages[0].time or not run.timeline.possible(restore.guard, direct)):
+                continue
             if isinstance(restore.value, Loaded) and self._goes_on_from(load := restore.value.event):
-                when = run.timeline.all(load.guard, self.call.guard, run.logic.negate(backed_up))
+                when = run.timeline.all(load.guard, direct, run.logic.negate(backed_up))
                 found.append(Resume(load, restore, when))
         return found
 
@@ -115,7 +119,15 @@ class Fit:
         if all(run.checkpoints.paths.match(load.path, save) is Match.NO for save in self.saves):
             return False
         is_named = any(name_parts(start) & name_parts(load.path) for start in starts)
-        return is_named or (self._is_asked_for(load) and not self._is_set_up_for_tuning(load))
+        is_asked_for = self._is_asked_for(load) or self._brings_first_epoch(load)
+        return is_named or (is_asked_for and not self._is_set_up_for_tuning(load))
+
+    def _brings_first_epoch(self, load: Event) -> bool:
+        """Training may start from 0, but whenever this file is loaded, it starts from an epoch that the launch sets."""
+        timeline, start = self.run.timeline, self.given("start")
+        with_load = timeline.values(start, load.guard)
+        is_set = bool(with_load) and not any(isinstance(each, Const) for each in with_load)
+        return is_set and any(constant(each) == 0 for each in timeline.values(start))
 
     def _is_asked_for(self, load: Event) -> bool:
         """An option that promises a resume names the file, or is set whenever it is read."""

@@ -121,6 +121,24 @@ SCHEDULE = ("[Keeper()]", "[Keeper(), LearningRateScheduler(lambda epoch: 0.9**e
 LAMBDA = 'lambda epoch, _: (model.save("last.keras"), json.dump({"epoch": epoch}, open("state.json", "w")))'
 CHOSEN = "model = load_model(found[-1]) if found else model\n"
 COMPILE = 'model.compile(keras.optimizers.Adam(), "mse")\n'
+TUNING = """
+if args.base:
+    model.load_weights(args.base)
+    model.layers[0].trainable = False
+    model.compile("adam", "mse")
+    model.fit(acme.data(), epochs=2)
+"""
+ON_REQUEST = """
+model = build()
+model.compile("adam", "mse")
+saver = ModelCheckpoint("w-{epoch}.h5", save_weights_only=True)
+first = 0
+if args.go_on:
+    model.load_weights(args.file)
+    first = args.first
+model.fit(acme.data(), epochs=9, initial_epoch=first, callbacks=[saver])
+"""
+WITH_TUNING = ('    model.compile("adam", "mse")\n', TUNING + 'model.compile("adam", "mse")\n')
 
 
 def changed(script, *changes):
@@ -158,6 +176,13 @@ FAULTY = {
     "one is added to the name": (changed(WHOLE, ("[:3])", "[:3]) + 1")), "RSM402", None),
     "compiled again": (changed(WHOLE, ALWAYS_COMPILED), "RSM307", "is None:"),
     "loaded uncompiled": (changed(WHOLE, ALWAYS_COMPILED, NOT_COMPILED), "RSM305", "load_model(found[-1])"),
+    "fine-tuning is another option": (changed(WHOLE, WITH_TUNING, NOT_COMPILED), "RSM305", None),
+    "wrapped on request": (
+        changed(WHOLE, WITH_TUNING, NOT_COMPILED, (TUNING, "if args.many:\n    model = acme.spread(model)\n")),
+        "RSM305",
+        None,
+    ),
+    "the first epoch comes with the file": (ON_REQUEST, "RSM606", None),
     "unbuilt": (changed(WEIGHTS, NO_BUILD), "RSM606", "optimizer.build"),
     "compiled after the load": (
         changed(WEIGHTS, NO_BUILD, (COMPILE, ""), ("saver = ", COMPILE + "saver = ")),
@@ -245,6 +270,10 @@ CORRECT = {
         TUNED, ('model.load_weights("pretrained.h5")', "model = load_model(args.base, compile=False)")
     ),
     "the best of an earlier script": changed(TUNED, ("pretrained.h5", "best.h5")),
+    "always tuned first": changed(WHOLE, WITH_TUNING, NOT_COMPILED, ("if args.base:", "if True:")),
+    "the first stage may be left out": changed(TUNED, ("model.fit", "if args.head:\n    model.fit")) + STAGE,
+    "a fixed first epoch comes with the file": changed(ON_REQUEST, ("args.first", "3")),
+    "the first epoch is an option of its own": changed(ON_REQUEST, ("    first = args", "first = args")),
     "two stages": TUNED + STAGE,
     "folds": "for fold in range(5):" + indented(TUNED + 'model.load_weights("best.h5")'),
     "evaluated afterwards": TUNED + 'model = load_model("best.h5", compile=False)\nmodel.compile("adam")\n',
