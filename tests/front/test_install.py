@@ -86,6 +86,35 @@ def test_an_install_works_outside_the_checkout(project, repository, dist, enviro
     command = [environment / "resumelint", "--output-format", "json", "--exit-zero"]
     assert [found["code"] for found in json.loads(run(*command, cwd=project.folder))] == ["RSM101"]
     assert len(json.loads(run(*command, "--list-rules", cwd=project.folder))) == len(catalogue.index())
+    every_other_command_works(environment / "resumelint", project)
+
+
+def every_other_command_works(installed, project):
+    folder = project.folder
+    assert "enumerate-restarts" in run(installed, "rule", "RSM101", cwd=folder)
+    assert "--unsafe-fixes" in run(installed, "generate-shell-completion", "bash", cwd=folder)
+    assert "No findings" not in run(installed, "check", "--exit-zero", cwd=folder)
+    run(installed, "check", "--fix-only", cwd=folder)
+    assert "No findings" in run(installed, "check", cwd=folder)
+
+    shutil.copy(ROOT / "tests/verify/toy.py", folder)
+    verified = run(installed, "verify", "--output-format", "json", "--", sys.executable, "toy.py", cwd=folder)
+    assert json.loads(verified)["verdict"] == "exact"
+
+    server = subprocess.run([installed, "server"], cwd=folder, input="", capture_output=True, text=True)
+    assert (server.returncode, ".[lsp]" in server.stderr) == (2, True)
+
+
+def test_the_extra_brings_the_language_server(project, dist):
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=project.folder)
+    wheel, programs = next(dist.glob("*.whl")), project.folder / "venv/bin"
+    pip = [sys.executable, "-m", "pip", "--python", programs / "python"]
+    run(*pip, "install", "--no-compile", f"{wheel}[lsp]", cwd=project.folder)
+    opening = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"processId": None, "capabilities": {}}}
+    body = json.dumps(opening).encode()
+    asked = b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+    done = subprocess.run([programs / "resumelint", "server"], cwd=project.folder, input=asked, capture_output=True)
+    assert b"codeLensProvider" in done.stdout, done.stderr
 
 
 def test_the_hook_stops_a_commit_that_only_deletes_an_entry_from_a_save_helper(project, repository, hooks_home):
