@@ -42,6 +42,7 @@ from resumelint.trace.values import (
     Value,
     View,
     constant,
+    is_term,
 )
 
 ALSO_FOR_OWN_METHODS = frozenset({"capture", "restore", "step", "use", "set_epoch", "initialise"})
@@ -100,7 +101,18 @@ def _same_each(call: Invocation) -> Value:
     return given[0] if len(given) == 1 else containers.tuple_of(call.vm, *given)
 
 
+def _opened(call: Invocation) -> Value:
+    """A path opens itself, and a file system opens the path that it is given."""
+    if not call.args.positional or is_term(call.subject, "path", "/"):
+        return call.subject
+    first = call.args.positional[0]
+    texts = (constant(option) for _, option in call.vm.options(first))
+    return call.subject if any(isinstance(text, str) and set(text) <= set("rwxabt+") for text in texts) else first
+
+
 def _same(call: Invocation) -> Value:
+    if call.has("opens-file"):
+        return _opened(call)
     if call.has("wraps"):
         for _, network in call.vm.options(call.subject):
             network.has_role = not isinstance(network, Const)

@@ -111,6 +111,7 @@ methods:
   write write_text write_bytes: {effect: write, params: [data], use: {path: self}}
   mkdir: {effect: note, use: {subject: self}, of: make-folder}
   joinpath: join
-  resolve absolute expanduser open as_posix: same
+  resolve absolute expanduser as_posix: same
+  open: {effect: same, traits: [opens-file]}
   exists is_file is_dir startswith endswith isdigit lower upper strip split rsplit partition rpartition removeprefix: value
   removesuffix lstrip rstrip group zfill with_suffix with_name read read_text readline keys copy: value
