@@ -32,18 +32,23 @@ def orphans(run: Run) -> Iterator[Orphan]:
     timeline = run.timeline
     for optimizer in run.with_role("optimizer") if run.has_loop and not run.managed else ():
         value = optimizer.value
-        stepped = run.logic.any(step.guard for step in optimizer.active if step.kind is Kind.STEP)
-        if stepped and isinstance(value, Term):
-            yield from filter(None, [_unpickled(run, optimizer, stepped)])
-        if not (stepped and isinstance(value, Object) and timeline.events(Kind.LOAD)) or _is_given_others(run, value):
+        steps = [step.guard for step in optimizer.active if step.kind is Kind.STEP]
+        if steps and isinstance(value, Term):
+            yield from filter(None, [_unpickled(run, optimizer, steps)])
+        if not (steps and isinstance(value, Object) and timeline.events(Kind.LOAD)) or _is_given_others(run, value):
             continue
         taken = parts_of(value.args)
         for kind, replaces in ((Kind.ASSIGN, _rebinds), (Kind.RESTORE, _assigns), (Kind.STORE, _sets_parameter)):
             later = (each for each in timeline.events(kind) if value.built.time < each.time < run.loop.start)
-            if event := next((each for each in later if replaces(run, each, taken, stepped)), None):
+            if event := next((each for each in later if replaces(run, each, taken, steps)), None):
                 name = timeline.name(event.subject) if kind is Kind.RESTORE else event.place.code
                 yield Orphan(optimizer, name, event)
                 break
+
+
+def _stepped(run: Run, steps: list[Guard], guard: Guard) -> Guard:
+    """Ask this last: steps under many separate tests make a condition that can spend the whole budget."""
+    return run.timeline.all(guard, run.logic.any(steps))
 
 
 def _is_given_others(run: Run, optimizer: Object) -> bool:
@@ -54,7 +59,7 @@ def _is_given_others(run: Run, optimizer: Object) -> bool:
     return any(optimizer in sources(each) for each in touched)
 
 
-def _unpickled(run: Run, optimizer: State, stepped: Guard) -> Orphan | None:
+def _unpickled(run: Run, optimizer: State, steps: list[Guard]) -> Orphan | None:
     """An optimizer that is taken whole from a checkpoint brings its own copy of the parameters."""
     origin = run.checkpoints.origin(optimizer.value)
     saved = [entry.value for _, entry in run.checkpoints.written(origin)] if origin and origin.keys else []
@@ -62,37 +67,38 @@ def _unpickled(run: Run, optimizer: State, stepped: Guard) -> Orphan | None:
     write = next((each for each in run.timeline.events(Kind.ASSIGN) if each.value is optimizer.value), None)
     if write is None or not originals:
         return None
-    used = _in_loss(run, run.timeline.all(stepped, write.guard))
+    used = _in_loss(run, _stepped(run, steps, write.guard))
     kept = (each for each in run.with_role("model") if each.value in used and holds(originals[0], each.value))
     network = next(kept, None)
     return Orphan(originals[0], network.name, write, is_copy=True) if network else None
 
 
-def _assigns(run: Run, restore: Event, taken: set[Value], stepped: Guard) -> bool:
+def _assigns(run: Run, restore: Event, taken: set[Value], steps: list[Guard]) -> bool:
     """`load_state_dict(..., assign=True)`."""
     if restore.subject not in taken or restore.place.argument("assign").code != "True":
         return False
     keeps_identity = run.timeline.notes("swaps-parameters")
-    return not keeps_identity and _is_read(run, restore.value) and run.timeline.possible(restore.guard, stepped)
+    return not keeps_identity and _is_read(run, restore.value) and bool(_stepped(run, steps, restore.guard))
 
 
-def _sets_parameter(run: Run, store: Event, taken: set[Value], stepped: Guard) -> bool:
+def _sets_parameter(run: Run, store: Event, taken: set[Value], steps: list[Guard]) -> bool:
     """`network.weight = Parameter(saved)`."""
     if not (_is_parameter(store.value) and _was_parameter(store) and _is_read(run, store.value)):
         return False
     is_taken = any(each in taken and run.roles.is_trained(each) for each in sources(store.subject or Value()))
-    return is_taken and run.timeline.possible(store.guard, stepped)
+    return is_taken and bool(_stepped(run, steps, store.guard))
 
 
-def _rebinds(run: Run, write: Event, taken: set[Value], stepped: Guard) -> bool:
+def _rebinds(run: Run, write: Event, taken: set[Value], steps: list[Guard]) -> bool:
     """A variable or attribute that held what the optimizer took is given something from a checkpoint."""
     if write.cell is None or write.cell.writes[0] is write or write.value is None:
         return False
     held = {each for other in write.cell.writes if other.time < write.time for each in _plain(other.value or Value())}
     for old in (each for each in held & taken if run.roles.is_trained(each) or _is_listed(each, taken)):
         for guard, new in run.timeline.options(write.value, write.guard):
-            when = run.timeline.all(guard, stepped)
-            if when and new not in taken and _is_resumed(run, new, when) and _replaces(run, new, old, when):
+            if new in taken or not _is_resumed(run, new, guard):
+                continue
+            if (when := _stepped(run, steps, guard)) and _is_resumed(run, new, when) and _replaces(run, new, old, when):
                 return True
     return False
 
