@@ -89,7 +89,15 @@ def batch_picks(run: Run, generator: Value) -> list[Event]:
     picks = [draw for draw in effective_draws(run, generator) if "picks" in draw.traits]
     if not run.loaders:
         return [] if _takes_unseen_batches(run, picks) else picks
-    return [draw for draw in picks if any(is_done_by(draw, sampler) for sampler in samplers)]
+    return [draw for draw in picks if any(_orders(run, draw, sampler) for sampler in samplers)]
+
+
+def _orders(run: Run, draw: Event, sampler: State) -> bool:
+    """One that wraps a shuffling sampler has its order from that. Short of a shuffle, it may draw a size or a crop."""
+    if not is_done_by(draw, sampler):
+        return False
+    inner = (run.states[each] for each in contents(sampler.value) if each in run.states and each is not sampler.value)
+    return "in-place" in draw.traits or not any(each.role == "sampler" and each.has("random") for each in inner)
 
 
 def _takes_unseen_batches(run: Run, draws: list[Event]) -> bool:
