@@ -18,7 +18,8 @@ def check(run: Run) -> Hazards:
             step = step_missed_by(run, scheduler, save, entry)
             if step and not any(lag.turns < 0 for each in run.counters for lag in lags(run, each) if lag.save is save):
                 related = [(step.place, f"`{scheduler.name}` steps here, after the save")]
-                yield about(scheduler, _beside(save.place, step.place), related=related, detail=(save, step))
+                place, setting = _beside(save.place, step.place), run.timeline.setting(step.guard, save.guard)
+                yield about(scheduler, place, related=related, detail=(save, step), setting=setting)
                 break
 
 
