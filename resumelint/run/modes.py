@@ -27,11 +27,12 @@ def left_evaluating(run: Run) -> Iterator[tuple[State, Event]]:
     models = [each for each in run.with_role("model") if run.roles.is_trained(each.value) and not each.holder]
     for state in (*models, *(each for each in run.with_role("optimizer") if each.has("saves-mode"))):
         steps = [each for each in state.active if each.kind is Kind.STEP] if state.role == "optimizer" else run.updates
-        steps = [each for each in steps if run.timeline.possible(each.guard, run.resuming, state.built_guard)]
-        cause = _cause(run, state, steps[0]) if steps else None
-        if cause and (state.role == "optimizer" or _may_heed_mode(run, state.value)):
+        resumed = (each for each in steps if run.timeline.possible(each.guard, run.resuming, state.built_guard))
+        first = next(resumed, None)
+        cause = _cause(run, state, first) if first else None
+        if first and cause and (state.role == "optimizer" or _may_heed_mode(run, state.value)):
             others = (each for each in models if each is not state and state.role == "model")
-            if not any(_replaces_in_same_mode(run, each, state, steps[0]) for each in others):
+            if not any(_replaces_in_same_mode(run, each, state, first) for each in others):
                 yield state, cause
 
 

@@ -82,12 +82,13 @@ def _training_between(run: Training, event: Event) -> bool:
     between = [each for each in run.all_updates if event.time < each.time < run.loop.start]
     if not between:
         return False
-    going_on = run.logic.without(
-        run.loop.guard, run.logic.any(each.guard for each in run.timeline.notes("exit") if run.before(each))
-    )
+    # The exits stay apart: one condition for all of them can be vast, while a way past them is soon found.
+    timeline, negate = run.timeline, run.logic.negate
+    exits = (each.guard for each in timeline.notes("exit") if run.before(each))
+    going_on = [run.loop.guard, *(negate(guard) for guard in exits if timeline.possible(guard, run.loop.guard))]
     if all(each.kind is Kind.BACKWARD for each in between):  # gradients that an option has measured train nothing
-        return any(run.timeline.follows(run.logic.both(event.guard, going_on), each.guard) for each in between)
-    return any(run.timeline.possible(each.guard, going_on) for each in between)
+        return any(not timeline.possible(event.guard, negate(each.guard), *going_on) for each in between)
+    return any(timeline.possible(each.guard, *going_on) for each in between)
 
 
 def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property, reduce
+from itertools import combinations
 from operator import attrgetter
 
 import libcst as cst
@@ -100,7 +101,9 @@ class Timeline:
         """One consistent setting meets all these conditions."""
         found = self._possible.get(guards)
         if found is None:
-            found = self._possible[guards] = self.logic.meet_all((self.world, *guards))
+            # Most often two of them clash, which a search through all at once would find anew on every path.
+            in_pairs = len(guards) <= 2 or all(self.logic.meet(a, b) for a, b in combinations(guards, 2))
+            found = self._possible[guards] = in_pairs and self.logic.meet_all((self.world, *guards))
         return found
 
     def follows(self, premise: Guard, conclusion: Guard) -> bool:
