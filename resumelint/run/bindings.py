@@ -5,6 +5,7 @@ The walk passes over calls and branches, so that it saw no assignment is no proo
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
@@ -13,7 +14,7 @@ from resumelint.run.run import Run
 from resumelint.source.syntax import ParsedFile
 from resumelint.source.text import is_notebook
 from resumelint.trace.events import Event, Frame, Kind, Place
-from resumelint.trace.values import Class, Object
+from resumelint.trace.values import Class, Object, Value
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _ANY_VARIABLE = re.compile(r"\b(?:exec|globals|locals|get_ipython)\(|\bimport\s+\*|\b(?:__)?builtins(?:__)?\b")
@@ -93,10 +94,18 @@ class Bindings:
         reads = timeline.trace.mentions.attributes.values()
         if any(each.name == "__dict__" and each.subject is made for each in reads):
             return True
-        calls = (call for call in timeline.events(Kind.CALL) if not (made.cls and made.cls.member(call.name)))
-        is_given = (call for call in calls if any(made in timeline.values(arg) for arg in call.args or ()))
+        is_given = (call for call in self._given_to.get(made, ()) if not (made.cls and made.cls.member(call.name)))
         # Whoever gets a library's object uses it, and gives it no new methods.
         return any(made.cls or not made.tracked or call.name == "setattr" for call in is_given)
+
+    @cached_property
+    def _given_to(self) -> dict[Value, list[Event]]:
+        """The calls of unseen code that each value is an argument of."""
+        timeline, found = self._run.timeline, defaultdict[Value, list[Event]](list)
+        for call in timeline.events(Kind.CALL):
+            for value in {value for arg in call.args or () for value in timeline.values(arg)}:
+                found[value].append(call)
+        return found
 
     def is_caught(self, event: Event) -> bool:
         """An error there may be caught, other than by a `try` round all of training, which only reports it."""

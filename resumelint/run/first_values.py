@@ -85,8 +85,10 @@ def _may_be_set_unseen(run: Run, cell: Cell) -> bool:
 
 def _is_in_resume(run: Run, call: Event) -> bool:
     """It comes before training, and only on a resume or once the checkpoint is at hand."""
+    if not run.before(call):
+        return False
     is_late = any(isinstance(root, Loaded) and root.event.time < call.time for root in run.loaded)
-    return run.before(call) and (is_late or run.timeline.follows(call.guard, run.resuming))
+    return is_late or run.timeline.follows(call.guard, run.resuming)
 
 
 def _is_saved_whole(run: Run, owner: Value) -> bool:

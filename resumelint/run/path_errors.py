@@ -1,8 +1,9 @@
 """What cannot work in code that only a resume reaches."""
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 import libcst as cst
 import libcst.matchers as m
@@ -113,6 +114,10 @@ class _Judge:
             fault = f"{count or 'no'} values for {len(names)} names"
             yield PathError("unpacking", unpacking.place, source, fault, next(map(_defined_at, functions), None))
 
+    @cached_property
+    def _results_of(self) -> Callable[[Function], list[cst.CSTNode]]:
+        return cache(lambda function: list(_results(function)))
+
     def _count(self, value: Value, functions: list[Function]) -> int | None:
         """How many items a checkpoint, or the result of one of the functions, has."""
         if isinstance(value, Loaded):
@@ -121,7 +126,9 @@ class _Judge:
             return counts.pop() if len(counts) == 1 and self._run.checkpoints.is_own(value) else None
         if not functions or not all(each.decorators <= _KEEP_SIGNATURE for each in functions):
             return None
-        results = [result for each in functions for result in _results(each)]
+        if value is not self._timeline.none and not isinstance(value, ListValue):
+            return None
+        results = [result for each in functions for result in self._results_of(each)]
         if value is self._timeline.none:
             return None if results else 0
         lengths = {len(each.elements) for each in results if isinstance(each, cst.Tuple)}
