@@ -42,9 +42,14 @@ def note(vm: Machine, function: Function, frame: Frame, work: int) -> None:
 
 def would_be(vm: Machine, function: Function, args: Arguments) -> bool:
     """Its calls so far were in vain, and this one is given no state, nor anything to keep a count or a score in."""
-    if not vm.budget.in_vain.get(function.node) or _holds_state(list(args)):
+    return bool(vm.budget.in_vain.get(function.node)) and are_only_data(vm, list(args))
+
+
+def are_only_data(vm: Machine, values: list[Value]) -> bool:
+    """They hold no state, nor anything to keep a count or a score in."""
+    if _holds_state(values):
         return False
-    return not vm.loops or not any(_outlasts(each, vm.loops[0]) for arg in args for _, each in vm.options(arg))
+    return not vm.loops or not any(_outlasts(each, vm.loops[0]) for arg in values for _, each in vm.options(arg))
 
 
 def _outlasts(value: Value, loop: Loop) -> bool:

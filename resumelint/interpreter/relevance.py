@@ -108,6 +108,10 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         elif visits == MAX_VISITS + 1 and given:
             vm.budget.gaps.append((f"`{function.name}` is called too often, and ran out of budget here", vm.place))
         return None
+    receiver = args.positional[0] if function.owner and args.positional else None
+    cls = receiver.cls if isinstance(receiver, Object) else function.owner
+    if vm.logic.is_half_spent() and _can_be_spared(vm, function, cls, args):
+        return None
     if visits <= MAX_IDLE_VISITS and _keeps_running_value(vm, function, args):
         return vm.idle
     if (
@@ -119,7 +123,6 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         vm.budget.layers += 1
         draws = Effect.DRAW in vm.project.summaries.file(function.closure.file).whole.effects
         return vm.idle + 1 if vm.budget.layers <= MAX_LAYERS and draws else None
-    receiver = args.positional[0] if function.owner and args.positional else None
     if isinstance(receiver, Object) and "data" not in vm.modes:
         # A call on one of several alternative objects is walked once for each.
         key = function.node, receiver.built.place.callers()[-2:][0].node
@@ -135,9 +138,22 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         vm.budget.idle_work += function.summary.work + 1
         return depth
     # Asked last, because it may have to summarise more files.
-    cls = receiver.cls if isinstance(receiver, Object) else function.owner
     wanted = _FROM_AFAR | Effect.DRAW if vm.loops and "data" not in vm.modes else _FROM_AFAR
     return 0 if may_act and leads_to(vm, function, cls, wanted) else None
+
+
+def _can_be_spared(vm: Machine, function: Function, cls: Class | None, args: Arguments) -> bool:
+    """It only computes, from networks and data, as a forward pass or a beam search does."""
+    summary = function.summary
+    if summary.shared or function.closure.file is vm.entry or function.name in ("__init__", "__post_init__"):
+        return False
+    if function.owner and any(map(is_network, args.positional[:1])):
+        # A small setter goes too: to say which of many unrelated calls last filled a cache takes a vast condition.
+        if summary.work <= LITTLE_WORK and not summary.own_writes and Effect.LOOP not in summary.effects:
+            return False
+    elif summary.work <= LITTLE_WORK or not in_vain.are_only_data(vm, [arg for arg in args if not is_network(arg)]):
+        return False
+    return not summary.effects & _ACTS and not leads_to(vm, function, cls, _FROM_AFAR)
 
 
 def _within_budget(vm: Machine, function: Function, visits: int, given_numbers: bool) -> int | None:

@@ -46,6 +46,9 @@ class Logic:
         self._both: dict[int, Guard] = {}
         self._meet: dict[int | frozenset[Guard], bool] = {}
 
+    def is_half_spent(self) -> bool:
+        return 2 * len(self._unique) > self.limit
+
     def _node(self, variable: int, low: Guard, high: Guard) -> Guard:
         if low == high:
             return low

@@ -7,7 +7,7 @@ import pytest
 from resumelint.cli.command import main
 from resumelint.interpreter import budget
 from resumelint.trace import logic
-from tests.analysis.scripts import BUILD, STEP, block, script, without
+from tests.analysis.scripts import BUILD, RESTORE, SAVE, STEP, block, script, without
 from tests.rules.linting import codes, lint, write
 
 
@@ -86,6 +86,38 @@ def test_a_path_that_doubles_is_not_spelled_out(start, tmp_path):
         tracemalloc.stop()
     assert codes(report) == ["RSM302"]
     assert peak < 2**24
+
+
+def test_exits_on_unrelated_pairs_of_options_do_not_make_one_vast_condition(tmp_path):
+    head = "import sys\nfrom a import c\n" + lines("if c.x{n}:\n    print({n})", 24)
+    head += lines("def check{n}():\n    if c.x{n} and c.y{n}:\n        sys.exit()\ncheck{n}()", 24)
+    warm_up = "if c.warm_up:\n    for batch in loader:\n" + block(STEP.replace("scheduler.step()", ""), 2)
+    files = without("scheduler", {"train.py": script(head, restore=RESTORE + warm_up)})
+    assert codes(lint(write(tmp_path, files))) == ["RSM302"]
+
+
+NETWORK = f"""\
+import torch
+class Network(torch.nn.Linear):
+    def decode(self, batch, c):
+{block(lines("if c.x{n} and c.y{n}:" + chr(10) + "    batch = batch + {n}", 8), 2)}
+        return batch
+    def store(self, state):
+{block(lines("state = dict(state)", 8), 2)}
+        torch.save(state, "last.pt")
+"""
+
+
+@pytest.mark.parametrize(("lost", "found"), [("nothing", []), ("scheduler", ["RSM302"])])
+def test_a_walk_that_is_short_of_conditions_keeps_them_for_training(lost, found, tmp_path, monkeypatch):
+    monkeypatch.setattr(logic, "MAX_NODES", 4000)
+    build = BUILD.replace("torch.nn.Linear", "Network")
+    step = STEP + lines("if c.task{n}:\n    model.decode([batch, epoch], c.settings{n})", 100)
+    save = SAVE.replace('torch.save(state, "last.pt")', "model.store(state)")
+    train = script("from a import c\nfrom network import Network", build=build, step=step, save=save)
+    report = lint(write(tmp_path, without(lost, {"train.py": train, "network.py": NETWORK})))
+    assert codes(report) == found
+    assert [run.resumes for run in report.runs] == [True]
 
 
 def gaps(report):
