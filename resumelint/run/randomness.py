@@ -44,7 +44,10 @@ def _is_switched_off(run: Run, draw: Event) -> bool:
 def _evaluates(run: Run, module: Value) -> bool:
     """It is put in evaluation mode before the first update, and nothing is put in training mode after that."""
     timeline = run.timeline
-    for switch in reversed(timeline.notes("mode")) if run.updates else ():
+    switches = timeline.notes("mode")
+    if not run.updates or not any(each.time < run.updates[0].time for each in switches):
+        return False
+    for switch in reversed(switches):
         concerned = switch.subject is not None and _holds(switch.subject, module)
         if timeline.possible(timeline.true(switch.value), switch.guard):
             if concerned or not isinstance(switch.subject, Object) or switch.subject.opaque:
@@ -58,7 +61,7 @@ def _holds(network: Value, layer: Value) -> bool:
     """The layer is the network, or is found through its attributes and what its modules were built from."""
     seen, pending = set[Value](), {network}
     while pending and layer not in seen:
-        found = {part for each in pending for part in contents(each)} - seen
+        found = set(contents(*pending)) - seen
         seen |= found
         pending = {arg for each in found if isinstance(each, Object) for arg in each.args} - seen
     return layer in seen
