@@ -1,5 +1,8 @@
 """What training draws from each random number generator, and how the generator is seeded."""
 
+from collections.abc import Callable
+from functools import cache
+
 from resumelint.run.context import is_done_by
 from resumelint.run.library_options import replaces_samplers
 from resumelint.run.loaders import Loader, Shuffle
@@ -9,6 +12,8 @@ from resumelint.run.states import State, contents
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import NEVER, Guard
 from resumelint.trace.values import Carried, GlobalRng, Object, Reach, Term, Value, constant, descendants, is_term
+
+_Layers = Callable[[Value], set[Value]]
 
 
 def rng_state(run: Run, generator: Value) -> State:
@@ -23,32 +28,35 @@ def global_rng(run: Run, library: str) -> State:
 
 def effective_draws(run: Run, generator: Value) -> list[Event]:
     """The draws from a generator that change what is trained. Dropout counts where its layer is built."""
+    layers = cache(_layers)
     draws = filter(run.inside, run.timeline.about(generator, Kind.DRAW))
-    found = [draw for draw in draws if not _is_switched_off(run, draw) and _affects_training(run, draw)]
+    found = [draw for draw in draws if not _is_switched_off(run, draw, layers) and _affects_training(run, draw)]
     is_torch = isinstance(generator, GlobalRng) and generator.library == "torch"
     for layer in run.with_role("model") if is_torch else ():
         drops = layer.has("draws") and run.timeline.possible(run.timeline.true(layer.argument("p"), default=True))
-        if drops and isinstance(layer.value, Object) and not (_is_frozen(run, layer) or _evaluates(run, layer.value)):
+        if not drops or not isinstance(layer.value, Object):
+            continue
+        if not _is_frozen(run, layer, layers) and not _evaluates(run, layer.value, layers):
             found.append(layer.value.built)
     return found
 
 
-def _is_switched_off(run: Run, draw: Event) -> bool:
+def _is_switched_off(run: Run, draw: Event, layers: _Layers) -> bool:
     """It is a call of dropout with no probability, or that is told that the network is not training."""
     p, training = (draw.given or {}).get("p"), (draw.given or {}).get("training")
-    if isinstance(training, Term) and training.op == "attr" and _evaluates(run, training.args[0]):
+    if isinstance(training, Term) and training.op == "attr" and _evaluates(run, training.args[0], layers):
         return True
     return constant(p) == 0 or not run.timeline.possible(run.timeline.true(training, default=True))
 
 
-def _evaluates(run: Run, module: Value) -> bool:
+def _evaluates(run: Run, module: Value, layers: _Layers) -> bool:
     """It is put in evaluation mode before the first update, and nothing is put in training mode after that."""
     timeline = run.timeline
     switches = timeline.notes("mode")
     if not run.updates or not any(each.time < run.updates[0].time for each in switches):
         return False
     for switch in reversed(switches):
-        concerned = switch.subject is not None and _holds(switch.subject, module)
+        concerned = switch.subject is not None and module in layers(switch.subject)
         if timeline.possible(timeline.true(switch.value), switch.guard):
             if concerned or not isinstance(switch.subject, Object) or switch.subject.opaque:
                 return False
@@ -57,23 +65,24 @@ def _evaluates(run: Run, module: Value) -> bool:
     return False
 
 
-def _holds(network: Value, layer: Value) -> bool:
-    """The layer is the network, or is found through its attributes and what its modules were built from."""
+def _layers(network: Value) -> set[Value]:
+    """The network, and all that is found through its attributes and what its modules were built from."""
     seen, pending = set[Value](), {network}
-    while pending and layer not in seen:
+    while pending:
         found = set(contents(*pending)) - seen
         seen |= found
         pending = {arg for each in found if isinstance(each, Object) for arg in each.args} - seen
-    return layer in seen
+    return seen
 
 
-def _is_frozen(run: Run, layer: State) -> bool:
+def _is_frozen(run: Run, layer: State, layers: _Layers) -> bool:
     """The layer belongs only to networks that no optimizer trains, which are as a rule in evaluation mode."""
     networks = {each.value for each in run.with_role("model") if each is not layer and not each.holder}
     trained = set(filter(run.roles.is_trained, networks))
-    if not trained or any(_holds(network, layer.value) for network in trained):
+    if not trained or any(layer.value in layers(network) for network in trained):
         return False
-    return any(_holds(each, layer.value) for each in networks & {call.args[0] for call in run.timeline.terms("call")})
+    called = networks & {call.args[0] for call in run.timeline.terms("call")}
+    return any(layer.value in layers(each) for each in called)
 
 
 def _affects_training(run: Run, draw: Event) -> bool:
