@@ -192,11 +192,11 @@ class Timeline:
 
     def setting(self, guard: Guard, given: Guard) -> str:
         """In words, the setting of the script's flags that a condition needs beyond `given`; often nothing."""
-        words = []
+        words: list[str] = []
         for atom in self.tests(guard, given):
             forced = self.follows(guard, atom.holds), self.follows(guard, self.logic.negate(atom.holds))
-            if any(forced) and not self.varies(atom.term) and (text := self._test_in_words(atom.term, forced[0])):
-                words.append(text)
+            if any(forced) and not self.varies(atom.term):
+                words += filter(None, [self._test_in_words(atom.term, forced[0]) or _lookup_in_words(atom, forced[0])])
         # "x is set" says "x is not None" already.
         named = {text.split("`")[1]: text for text in words}
         return " and ".join(list(named.values())[:2])
@@ -215,6 +215,15 @@ class Timeline:
         if term.op == "==" and isinstance(term.args[1], Const):
             return f"`{name}` is {'' if holds else 'not '}{term.args[1].value!r}"
         return ""
+
+
+def _lookup_in_words(atom: Atom, holds: bool) -> str:
+    """`if config.flag`, where the config's own `__getattr__` gives a value that has no name."""
+    tested, node = atom.term.args[0], atom.place.node
+    if atom.term.op != "true" or not isinstance(node, cst.Attribute) or not isinstance(tested, Object):
+        return ""
+    is_looked_up = node.attr.value in map(constant, tested.args)
+    return f"`{atom.place.code}` is {'set' if holds else 'off'}" if is_looked_up else ""
 
 
 def _is_slot(place: Place | None) -> bool:

@@ -79,3 +79,18 @@ def test_a_late_scheduler_step_names_its_option(understand, test, ending):
     [finding] = understand.report(script(OPTIONS, restore=RESTORE, step=step, save=save)).findings
     assert finding.code == "RSM309"
     assert finding.message.endswith(ending)
+
+
+CONFIG = """\
+import bags
+class Settings(bags.Bag):
+    def __getattr__(self, name):
+        return super().__getattr__(name)
+settings = Settings(vars(args))
+"""
+
+
+def test_an_option_that_a_config_looks_up_itself_is_named(understand):
+    step, save = STEP.replace("scheduler.step()\n", ""), f"{SAVE}if settings.by_epoch:\n    scheduler.step()"
+    [finding] = understand.report(script(OPTIONS + CONFIG, step=step, save=save)).findings
+    assert finding.message.endswith("(when `settings.by_epoch` is set)")
