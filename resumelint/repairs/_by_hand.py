@@ -19,6 +19,7 @@ _KEEP = '# before each save\n{saved}["{key}"] = {take}\n# on a resume, once `{na
 _VALUE = '# before each save\n{saved}["{key}"] = {name}\n# on a resume\n{name} = {loaded}.get("{key}", {name})'
 _SET_EPOCH = "# at the start of each epoch, with the restored epoch\n{name}.set_epoch(epoch)"
 _OWN_GENERATOR = "# where `{name}` is built\ngenerator=torch.Generator().manual_seed(seed)"
+_WRITE_ASIDE = 'torch.save({saved}, f"{{path}}.tmp")\nos.replace(f"{{path}}.tmp", path)'
 _TEMPLATES = {
     "enumerate-restarts": "for index, batch in enumerate({name}, start=batches_done):\n    ...\nbatches_done = 0",
     "load-after-iter": "{put}\nbatches = iter({name})  # only after the load",
@@ -45,7 +46,11 @@ _TEMPLATES = {
     "weights-only-crash": "torch.load(..., weights_only=False)  # only for files that you trust",
     "latest-by-string-sort": 'max(paths, key=lambda path: int(re.findall(r"\\d+", str(path))[-1]))',
     "rotation-deletes-newest": 'sorted(paths, key=lambda path: int(re.findall(r"\\d+", str(path))[-1]))',
-    "non-atomic-overwrite": 'torch.save({saved}, f"{{path}}.tmp")\nos.replace(f"{{path}}.tmp", path)',
+    "non-atomic-overwrite": _WRITE_ASIDE,
+    "partial-checkpoint-chosen": _WRITE_ASIDE,
+    "async-save-not-awaited": "{saved} = copy.deepcopy({saved})  # if another thread saves it\n"
+    "...  # and wait for the last save before the script ends",
+    "weights-only-resume": "...  # save all the state of training, and give that checkpoint to the trainer",
     "load-before-prepare": "{name} = accelerator.prepare({name})  # or register_for_checkpointing\n"
     "accelerator.load_state(...)  # only after that",
 }
@@ -54,6 +59,8 @@ _TEMPLATES = {
 def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     """Code for the finding of the rule with this name, in the user's own names as far as the hazard knows them."""
     state = hazard.subject if isinstance(hazard.subject, State) else None
+    if rule == "restore-without-target":
+        return f"{hazard.fields['name']} = {hazard.fields['restore']}(...)  # with the fresh state as its target"
     if (rule not in _TEMPLATES and state is None) or keeps_trees(run) or has_compiled_model(run):
         return ""
     name = hazard.fields.get("name", "loader")

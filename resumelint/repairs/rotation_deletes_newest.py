@@ -78,15 +78,22 @@ def _remove_later(run: Run, removal: Event, save: Event, editor: Editor) -> None
         raise NoFixError("it is not plain where the new checkpoint is whole")
     if any(each.time > save.time and run.inside(each) for each in run.resume_saves):
         raise NoFixError("moved below the saves, the removal could take a new checkpoint too")
-    code = editor.code(call)
+    code, tests = editor.code(call), []
     if kept or run.checkpoints.paths.listed(removal.subject):
         absolute = editor.name_for("os", pruning) + ".path.abspath"
-        code = guarded(code, f"{absolute}({editor.code(old)}) != {absolute}({editor.code(new)})")
+        tests.append(f"{absolute}({editor.code(old)}) != {absolute}({editor.code(new)})")
     for outer in view.ancestors(call):
         if isinstance(outer, cst.For | cst.If) and (outer is pruning or pruning in view.ancestors(outer)):
             if isinstance(outer, cst.If):
-                code = guarded(code, editor.code(outer.test))
+                tests.insert(0, _conjunct(editor, outer.test))
             else:
-                code = f"for {editor.code(outer.target)} in {editor.code(outer.iter)}:\n{indented(code)}"
+                body, tests = indented(guarded(code, *tests)), []
+                code = f"for {editor.code(outer.target)} in {editor.code(outer.iter)}:\n{body}"
     editor.delete(pruning)
-    editor.insert_after(passed[-1], code)
+    editor.insert_after(passed[-1], guarded(code, *tests))
+
+
+def _conjunct(editor: Editor, test: cst.BaseExpression) -> str:
+    """Its code, fit to stand beside an `and`."""
+    is_loose = isinstance(test, cst.IfExp | cst.NamedExpr) or isinstance(getattr(test, "operator", None), cst.Or)
+    return f"({editor.code(test)})" if is_loose else editor.code(test)

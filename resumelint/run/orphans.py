@@ -10,7 +10,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import State, contents, parts_of, sources
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Choice, ListValue, Object, Term, Value, constant, is_term
+from resumelint.trace.values import Choice, ListValue, Object, Snapshot, Term, Value, constant, is_term
 
 
 @dataclass(frozen=True)
@@ -131,8 +131,8 @@ def _is_read(run: Run, value: Value | None) -> bool:
 
 def _is_resumed(run: Run, network: Value, when: Guard) -> bool:
     written = (entry for _, entry in entries_behind(run, network)) if isinstance(network, Term) else ()
-    if any(run.timeline.varies(entry.value) for entry in written):
-        return False  # a count or a score, which is another fault
+    if any(isinstance(entry.value, Snapshot) or run.timeline.varies(entry.value) for entry in written):
+        return False  # a dict of states, a count or a score, which is another fault
     restores = (each for each in run.timeline.about(network, Kind.RESTORE) if run.timeline.possible(each.guard, when))
     return _is_read(run, network) or any(_is_read(run, each.value) for each in restores)
 

@@ -78,6 +78,8 @@ class _Judge:
             yield PathError("name", read.place, read.name)
 
     def _attributes(self, read: Event) -> Iterator[PathError]:
+        if not any(self._attribute(read, each) for each in self._timeline.values(read.subject)):
+            return  # asked first without the conditions, which can spend the whole budget
         values = self._timeline.values(read.subject, self._run.logic.both(read.guard, self._run.resuming))
         errors = [self._attribute(read, each) for each in values if each is not self._timeline.none]
         # A test that is not understood may be there to keep this object out.

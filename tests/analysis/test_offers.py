@@ -194,7 +194,7 @@ def test_the_run_s_own_file_is_a_resume_though_it_gives_no_count(tmp_path):
 
 
 def test_a_count_that_a_hook_saves_has_to_come_back(tmp_path):
-    assert codes(check(tmp_path, without("count", {"": HOOKS})[""])) == ["RSM401"]
+    assert codes(check(tmp_path, without("count", {"": HOOKS})[""])) == ["RSM312"]
 
 
 @pytest.mark.parametrize(("epochs", "found"), [("range(start, 10)", ["RSM401"]), ("range(10)", [])])

@@ -96,7 +96,7 @@ def test_versions_decide_a_rule(project):
         ("per_file_ignores = {}", "the nearest valid one is `per-file-ignores`"),
         ('ignore = ["enumerate-restart"]', "`ignore`: unknown rule `enumerate-restart`; the nearest valid one is `enu"),
         ('select = ["rsm101"]', "the nearest valid one is `RSM101`"),
-        ('per-file-ignores = {"a.py" = ["RSM7"]}', '`per-file-ignores."a.py"`: unknown rule `RSM7`'),
+        ('per-file-ignores = {"a.py" = ["RSM8"]}', '`per-file-ignores."a.py"`: unknown rule `RSM8`'),
         ('select = "RSM1"', "`select` must be a list of strings"),
         ('strict = "yes"', "`strict` must be true or false"),
         ("versions.accelerate = 1.10", "`versions.accelerate` must be a version in quotes"),

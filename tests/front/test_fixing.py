@@ -161,8 +161,8 @@ def test_public_api(project):
     report = resumelint.check("train.py")
     assert ([found.code for found in report.findings], report.files) == (["RSM101"], (path,))
     assert resumelint.check([path], resumelint.Options(ignore=["RSM1"])).findings == ()
-    with pytest.raises(resumelint.ConfigError, match="unknown rule `RSM7`"):
-        resumelint.check(path, resumelint.Options(select=["RSM7"]))
+    with pytest.raises(resumelint.ConfigError, match="unknown rule `RSM8`"):
+        resumelint.check(path, resumelint.Options(select=["RSM8"]))
     with pytest.raises(TypeError, match="list of strings"):
         resumelint.Options(exclude="old")
     with pytest.raises(FileNotFoundError):
