@@ -8,7 +8,7 @@ import libcst as cst
 from resumelint.run.context import any_of
 from resumelint.run.failures import catches
 from resumelint.run.run import Run
-from resumelint.run.states import State, contents, sources
+from resumelint.run.states import State, contents, layers_of, sources
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
 from resumelint.trace.values import External, Function, Loaded, Object, Term, Turn, Value, constant, descendants
@@ -143,17 +143,7 @@ def _may_stand_for(run: Run, value: Value, state: State) -> bool:
         return other is None or other.role == "custom"
     if not isinstance(value, Object) or value.opaque:
         return other is None or other.role in ("model", "custom")
-    return state.value in _layers(value) or value in _layers(state.value)
-
-
-def _layers(network: Value) -> set[Value]:
-    """All that is found through its attributes and what its modules were built from."""
-    seen, pending = set[Value](), {network}
-    while pending:
-        found = set(contents(*pending)) - seen
-        seen |= found
-        pending = {arg for each in found if isinstance(each, Object) for arg in each.args} - seen
-    return seen
+    return state.value in layers_of(value) or value in layers_of(state.value)
 
 
 def only_on_resume(run: Run, event: Event) -> bool:
@@ -196,7 +186,7 @@ def _can_reach(run: Run, call: Event, value: Value) -> bool:
 
 def _may_heed_mode(run: Run, network: Value) -> bool:
     """False only if all its layers are in sight, and none has dropout or batch statistics."""
-    layers = [each for each in _layers(network) if isinstance(each, Object)]
+    layers = [each for each in layers_of(network) if isinstance(each, Object)]
     classes = {cls for each in layers if each.cls for cls in each.cls.lineage}
     methods = [each for cls in classes for name in cls.frame.cells if isinstance(each := cls.member(name), Function)]
     if not layers or any("training" in each.summary.own_reads for each in methods):

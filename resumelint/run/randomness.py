@@ -8,7 +8,7 @@ from resumelint.run.library_options import replaces_samplers
 from resumelint.run.loaders import Loader, Shuffle
 from resumelint.run.paths import is_clock
 from resumelint.run.run import Run
-from resumelint.run.states import State, contents
+from resumelint.run.states import State, contents, layers_of
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import NEVER, Guard
 from resumelint.trace.values import Carried, GlobalRng, Object, Reach, Term, Value, constant, descendants, is_term
@@ -28,7 +28,7 @@ def global_rng(run: Run, library: str) -> State:
 
 def effective_draws(run: Run, generator: Value) -> list[Event]:
     """The draws from a generator that change what is trained. Dropout counts where its layer is built."""
-    layers = cache(_layers)
+    layers = cache(layers_of)
     draws = filter(run.inside, run.timeline.about(generator, Kind.DRAW))
     found = [draw for draw in draws if not _is_switched_off(run, draw, layers) and _affects_training(run, draw)]
     is_torch = isinstance(generator, GlobalRng) and generator.library == "torch"
@@ -63,16 +63,6 @@ def _evaluates(run: Run, module: Value, layers: _Layers) -> bool:
         elif concerned and switch.time < run.updates[0].time and timeline.follows(run.updates[0].guard, switch.guard):
             return True
     return False
-
-
-def _layers(network: Value) -> set[Value]:
-    """The network, and all that is found through its attributes and what its modules were built from."""
-    seen, pending = set[Value](), {network}
-    while pending:
-        found = set(contents(*pending)) - seen
-        seen |= found
-        pending = {arg for each in found if isinstance(each, Object) for arg in each.args} - seen
-    return seen
 
 
 def _is_frozen(run: Run, layer: State, layers: _Layers) -> bool:

@@ -124,6 +124,16 @@ class State:
         return self if self.saves or self.restores or not self.holder else self.holder.keeper
 
 
+def layers_of(network: Value) -> set[Value]:
+    """The network, and all that is found through its attributes and what its modules were built from."""
+    seen, pending = set[Value](), {network}
+    while pending:
+        found = set(contents(*pending)) - seen
+        seen |= found
+        pending = {arg for each in found if isinstance(each, Object) for arg in each.args} - seen
+    return seen
+
+
 def parts_of(values: Iterable[Value | None]) -> set[Value]:
     """The values, and all that they are computed from."""
     return set(descendants(ListValue([(ALWAYS, value) for value in values if value])))
