@@ -143,9 +143,11 @@ def _misnamed_key(run: Run, reader: State | Counter) -> KeyRead | None:
         restores = (event for event in run.timeline.trace.events if event.kind is Kind.RESTORE)
         tried = [event for event in restores if event.subject in reader.members]
         reads = [(event.place, part) for event in tried[:1] for part in descendants(event.value or Value())]
-        tries = {origin.keys for _, part in reads if (origin := run.checkpoints.origin(part))}
-        if any(entry.keys in tries for _, entry in reader.saves if entry.keys):
-            return None  # the right key is tried too, and the others are for files of other makers
+        tries = [origin for _, part in reads if (origin := run.checkpoints.origin(part)) and origin.keys]
+        own = {entry.keys for _, entry in reader.saves}
+        held = (held_state(run, entry) for origin in tries for _, entry in run.checkpoints.written(origin))
+        if any(each.keys in own for each in tries) or (reader.role == "model" and any(held)):
+            return None  # a key with its state, or with other weights, is tried too; the rest are for others' files
     for place, value in reads:
         origin = run.checkpoints.origin(value)
         # Under the same key in another file, it is left out of this one on purpose.

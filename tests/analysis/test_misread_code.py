@@ -3,7 +3,7 @@
 import pytest
 
 from tests.analysis.scripts import BUILD, RESTORE, SAVE, STEP, script
-from tests.rules.linting import codes, concise
+from tests.rules.linting import codes, concise, lint, write
 
 OPTIONS = """\
 import argparse
@@ -94,3 +94,15 @@ def test_an_option_that_a_config_looks_up_itself_is_named(understand):
     step, save = STEP.replace("scheduler.step()\n", ""), f"{SAVE}if settings.by_epoch:\n    scheduler.step()"
     [finding] = understand.report(script(OPTIONS + CONFIG, step=step, save=save)).findings
     assert finding.message.endswith("(when `settings.by_epoch` is set)")
+
+
+@pytest.mark.parametrize(("first", "mismatched"), [("mean", False), ("missing", True)])
+def test_weights_that_are_looked_for_under_several_keys(tmp_path, first, mismatched):
+    build = BUILD + "mean = torch.optim.swa_utils.AveragedModel(model)\n"
+    save = SAVE.replace('"epoch":', '"mean": mean.state_dict(),\n    "epoch":')
+    tries = f'if "warm" in saved:\n        model.load_state_dict(blend(saved.get("{first}"), saved.get("weights")))'
+    restore = RESTORE.replace('model.load_state_dict(saved["model"])', tries)
+    head = "def blend(one, other):\n    return one + other"
+    text = script(head, build=build, restore=restore, save=save, step=STEP + "mean.update_parameters(model)\n")
+    report = lint([write(tmp_path, {"train.py": text})])
+    assert any("looked for under" in each.message for each in report.findings) == mismatched, concise(report)
