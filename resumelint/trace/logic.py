@@ -44,7 +44,7 @@ class Logic:
         """Many nodes share a support, which takes a bit for every variable of the walk."""
         self._unique: dict[int, Guard] = {}
         self._both: dict[int, Guard] = {}
-        self._meet: dict[int | frozenset[Guard], bool] = {}
+        self._meet: dict[int | tuple[Guard, ...], bool] = {}
 
     def is_half_spent(self) -> bool:
         return 2 * len(self._unique) > self.limit
@@ -119,7 +119,7 @@ class Logic:
 
     def meet_all(self, guards: Iterable[Guard]) -> bool:
         """They can all hold at once."""
-        rest = frozenset(guards) - {ALWAYS}
+        rest = tuple(sorted(set(guards) - {ALWAYS}))  # as a key, a set would take several times the memory
         if NEVER in rest:
             return False
         if len(rest) <= 2:
