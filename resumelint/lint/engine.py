@@ -165,12 +165,7 @@ class _Analysis:
                 vm.budget.leave_out(f"too many conditions for {rule.info.code}", run.loop.place)
             except (Exception, SystemExit) as error:
                 self._blame(rule, error)
-        subjects = {
-            (rule.info.code, id(each))
-            for rule, hazard in found
-            for each in (hazard.subject, *hazard.covers)
-            if each is not None
-        }
+        subjects = {(rule.info.code, each) for rule, hazard in found for each in _subjects(hazard)}
         return [
             (rule, hazard)
             for rule, hazard in found
@@ -225,9 +220,13 @@ class _Analysis:
             return None
 
 
+def _subjects(hazard: Hazard) -> set[int]:
+    """The identities of all that it speaks for."""
+    return {id(each) for each in (hazard.subject, *hazard.covers) if each is not None}
+
+
 def _takes_over(rule: Rule, hazard: Hazard, older: Rule, its: Hazard) -> bool:
-    is_same_cause = its.subject is not None and any(its.subject is each for each in (hazard.subject, *hazard.covers))
-    return is_same_cause and older.info.code in rule.takes_over
+    return older.info.code in rule.takes_over and id(its.subject) in _subjects(hazard)
 
 
 def _summary(vm: Machine, run: Run, hazards: inventory.Hazards, codes: frozenset[str]) -> RunSummary:
