@@ -67,9 +67,9 @@ def accepted(known: Iterable[Entry], current: Sequence[Entry]) -> set[int]:
 
 
 def not_accepted(known: Sequence[Entry], findings: Sequence[Finding], layouts: Layouts) -> list[Finding]:
-    if not known:
-        return list(findings)
+    files = {entry.file for entry in known}
     forms = [*enumerate(findings), *((index, old) for index, each in enumerate(findings) for old in each.replaces)]
+    forms = [(index, form) for index, form in forms if form.location.path in files]  # spares other files the tokenizer
     matched = {forms[at][0] for at in accepted(known, [entry_for(form, layouts) for _, form in forms])}
     return [finding for index, finding in enumerate(findings) if index not in matched]
 
