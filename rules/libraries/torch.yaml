@@ -1,4 +1,4 @@
-# Measured on torch 2.13. The format is described in docs/plugins.md.
+# Measured on torch 2.13. The format is described in docs/models.md.
 format: 1
 library: torch
 newest: 2.13.0

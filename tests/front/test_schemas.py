@@ -75,7 +75,7 @@ def test_every_model_is_valid(path):
 
 
 def test_the_documented_models_are_valid():
-    texts = blocks("yaml", [ROOT / "docs/plugins.md"])
+    texts = blocks("yaml", [ROOT / "docs/models.md", ROOT / "docs/model-words.md"])
     assert texts and [fault for text in texts for fault in faults("model", {"format": 1, **yaml.safe_load(text)})] == []
 
 

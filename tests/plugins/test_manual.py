@@ -1,4 +1,4 @@
-"""The pages on plugins and limits say what the code does."""
+"""The pages on models, plugins and budgets say what the code does."""
 
 import re
 
@@ -18,9 +18,9 @@ def code_words(text):
     return {word for span in re.findall(r"`([^`\n]+)`", text) for word in re.findall(r"[\w-]+", span)}
 
 
-@pytest.mark.parametrize("name", ["model/acme.yaml", "rule/acme_rules.py"])
-def test_the_examples_are_shown_as_they_are(name):
-    assert page(f"examples/plugins/{name}") in page("docs/plugins.md")
+@pytest.mark.parametrize(("name", "manual"), [("model/acme.yaml", "models"), ("rule/acme_rules.py", "plugins")])
+def test_the_examples_are_shown_as_they_are(name, manual):
+    assert page(f"examples/plugins/{name}") in page(f"docs/{manual}.md")
 
 
 def test_every_public_name_is_documented():
@@ -29,11 +29,12 @@ def test_every_public_name_is_documented():
 
 
 def test_every_effect_and_role_is_documented():
-    assert {*models.EFFECTS, *models.ROLES, *models.ATTRIBUTE_KINDS} - code_words(page("docs/plugins.md")) == set()
+    documented = code_words(page("docs/models.md") + page("docs/model-words.md"))
+    assert {*models.EFFECTS, *models.ROLES, *models.ATTRIBUTE_KINDS} - documented == set()
 
 
 def test_the_traits_are_those_that_a_model_may_name():
-    table = page("docs/plugins.md").partition("### Traits")[2].partition("\n## ")[0]
+    table = page("docs/model-words.md").partition("## Traits")[2].partition("\n## ")[0]
     column = " ".join(row.split("|")[2] for row in table.splitlines() if row.startswith("|"))
     assert code_words(column) == models.load_models(()).traits
 
@@ -44,6 +45,6 @@ def test_the_budgets_are_those_in_the_source():
         for path in (ROOT / "resumelint").rglob("*.py")
         for name, value in re.findall(r"^([A-Z_]+) = ([\d_]+)$", path.read_text(encoding="utf-8"), re.MULTILINE)
     }
-    stated = re.findall(r"\| ([\d,]+) \(`([\w.]+)`\) \|", page("docs/limits.md"))
+    stated = re.findall(r"\| ([\d,]+) \(`([\w.]+)`\) \|", page("docs/budgets.md"))
     assert {name: int(value.replace(",", "")) for value, name in stated} == {name: limits[name] for _, name in stated}
     assert {name for name in limits if ".MAX_" in name and not name.startswith("limits.")} <= {n for _, n in stated}
