@@ -264,3 +264,54 @@
     kind: library
     files: [training/run_parler_tts_training.py]
     restores: [training/run_parler_tts_training.py:839, training/run_parler_tts_training.py:1013]
+
+- - repository: facebookresearch/moco-v3
+    commit: c349e6e24f40d3fedb22d973f92defa4cedf37a7
+    kind: script
+    files: [main_moco.py]
+    restores: [main_moco.py:245, main_moco.py:248]
+  - repository: HRNet/HRNet-Semantic-Segmentation
+    commit: 0bbb2880446ddff2d78f8dd7e8c4c610151d5a51
+    kind: script
+    files: [tools/train.py]
+    restores: [tools/train.py:255, tools/train.py:259]
+  - repository: tinyvision/DAMO-YOLO
+    commit: 319572eef367340267ab6ab8ae253527a71d7c3a
+    kind: framework
+    files: [tools/train.py, damo/apis/detector_trainer.py]
+    restores: [damo/apis/detector_trainer.py:420, damo/apis/detector_trainer.py:422]
+  - repository: POSTECH-CVLab/PyTorch-StudioGAN
+    commit: 947b35e9835b67860fdce44d337f6d7fee7c8db3
+    kind: framework
+    files: [src/main.py, src/loader.py, src/worker.py, src/utils/ckpt.py]
+    restores: [src/utils/ckpt.py:38, src/utils/ckpt.py:41]
+  - repository: WenmuZhou/PytorchOCR
+    commit: d1584fd2f6875a198fe27f3c101a319b83ccf5f0
+    kind: framework
+    files: [tools/train.py, torchocr/engine/trainer.py, torchocr/utils/ckpt.py]
+    restores: [torchocr/utils/ckpt.py:54, torchocr/utils/ckpt.py:56]
+  - repository: zsyOAOA/ResShift
+    commit: 3ce1d81e8402fd50083809ae288a3977f6921bdd
+    kind: framework
+    files: [main.py, trainer.py]
+    restores: [trainer.py:165, trainer.py:185]
+  - repository: microsoft/VQ-Diffusion
+    commit: d1d39487eaab07375d95b8ed59c6b3becf1329c6
+    kind: framework
+    files: [train.py, image_synthesis/engine/solver.py]
+    restores: [image_synthesis/engine/solver.py:363, image_synthesis/engine/solver.py:394]
+  - repository: apple/ml-cvnets
+    commit: 77717569ab4a852614dae01f010b32b820cb33bb
+    kind: framework
+    files: [main_train.py, engine/training_engine.py, utils/checkpoint_utils.py]
+    restores: [utils/checkpoint_utils.py:385, utils/checkpoint_utils.py:386]
+  - repository: lucidrains/gigagan-pytorch
+    commit: 0806433f1e8eadbe888162b5c5a5ab625ce4e0a5
+    kind: library
+    files: [gigagan_pytorch/gigagan_pytorch.py]
+    restores: [gigagan_pytorch/gigagan_pytorch.py:2082, gigagan_pytorch/gigagan_pytorch.py:2092]
+  - repository: thu-ml/RoboticsDiffusionTransformer
+    commit: deb71d82278780d83253a28d9b904085559be400
+    kind: library
+    files: [main.py, train/train.py]
+    restores: [train/train.py:375, train/train.py:382]
