@@ -7,13 +7,17 @@ from collections.abc import Sequence
 from resumelint.checks.hazard import Hazard
 from resumelint.repairs._random_state import generator_code
 from resumelint.repairs._state_methods import copying
-from resumelint.repairs._syntax import plain_name
+from resumelint.repairs._syntax import plain_name, plus
+from resumelint.run.counters import Counter
+from resumelint.run.discards import Dropped
+from resumelint.run.fit_losses import Loss, LostOptimizer, Restart
 from resumelint.run.fits import has_compiled_model
+from resumelint.run.lags import Lag
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.run.trees import keeps_trees
 from resumelint.trace.events import Kind
-from resumelint.trace.values import DictValue, ListValue, Value
+from resumelint.trace.values import DictValue, Lineage, ListValue, Value
 
 _KEEP = '# before each save\n{saved}["{key}"] = {take}\n# on a resume, once `{name}` is set up\n{put}'
 _VALUE = '# before each save\n{saved}["{key}"] = {name}\n# on a resume\n{name} = {loaded}.get("{key}", {name})'
@@ -50,7 +54,7 @@ _TEMPLATES = {
     "partial-checkpoint-chosen": _WRITE_ASIDE,
     "async-save-not-awaited": "{saved} = copy.deepcopy({saved})  # if another thread saves it\n"
     "...  # and wait for the last save before the script ends",
-    "weights-only-resume": "...  # save all the state of training, and give that checkpoint to the trainer",
+    "weights-only-resume": "...  # write whole checkpoints, and pass their path to the call that trains",
     "load-before-prepare": "{name} = accelerator.prepare({name})  # or register_for_checkpointing\n"
     "accelerator.load_state(...)  # only after that",
 }
@@ -61,7 +65,11 @@ def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     state = hazard.subject if isinstance(hazard.subject, State) else None
     if rule == "restore-without-target":
         return f"{hazard.fields['name']} = {hazard.fields['restore']}(...)  # with the fresh state as its target"
-    if (rule not in _TEMPLATES and state is None) or keeps_trees(run) or has_compiled_model(run):
+    if keeps_trees(run):
+        return _for_tree(hazard)
+    if has_compiled_model(run):
+        return _for_compiled_model(hazard)
+    if rule not in _TEMPLATES and state is None:
         return ""
     name = hazard.fields.get("name", "loader")
     saved = _dict_name(run, [run.checkpoint.value] if run.checkpoint else [])
@@ -86,3 +94,26 @@ def _state_code(state: State | None, name: str, data: str) -> tuple[str, str]:
     if state and isinstance(state.value, DictValue | ListValue):
         return name, copying(state.value, name, data)
     return f"{name}.state_dict()", f"{name}.load_state_dict({data})"
+
+
+def _for_tree(hazard: Hazard) -> str:
+    name = hazard.fields.get("name", "")
+    if isinstance(hazard.detail, Lag):
+        return f"{plus('saved_number', -hazard.detail.turns)}  # as the start of the loop"
+    if isinstance(hazard.detail, Dropped):
+        return f"{name} = {hazard.place.callee}(...)"
+    subject = hazard.subject
+    is_rebound = isinstance(subject, Counter) or (isinstance(subject, State) and isinstance(subject.value, Lineage))
+    return f'{name} = restored["{plain_name(name)}"]  # and in the saved tree and the target' if is_rebound else ""
+
+
+def _for_compiled_model(hazard: Hazard) -> str:
+    if isinstance(hazard.detail, Restart):
+        return "model.fit(..., epochs=total_epochs, initial_epoch=finished_epochs)"
+    if isinstance(hazard.detail, LostOptimizer) and hazard.detail.how is Loss.UNBUILT:
+        return "model.compile(...)\nmodel.optimizer.build(model.trainable_variables)\nmodel.load_weights(path)"
+    if isinstance(hazard.detail, LostOptimizer):
+        return "model = keras.models.load_model(path)  # on a resume; compile only a new model"
+    if hazard.variant == "saver":
+        return "ModelCheckpoint(..., save_best_only=True, initial_value_threshold=best_so_far)"
+    return ""

@@ -17,20 +17,15 @@ from resumelint.run.fits import Fit
 from resumelint.run.paths import file_name, is_clock, is_literal
 from resumelint.trace.values import Object, Term, Value, constant, descendants, is_term
 
-_BY_HAND = "model.fit(..., epochs=total_epochs, initial_epoch=finished_epochs)"
-
 
 def start_from_epoch(fit: Fit, restart: Restart, editor: Editor) -> Fix:
-    try:
-        if restart.is_shortened:
-            return _count_from_finished(fit, restart, editor)
-        if (index := _place_of_number(fit, restart)) is not None:
-            with suppress(NoFixError):
-                _count_from_name(fit, restart, index, editor.trial())
-                return _count_from_name(fit, restart, index, editor)
-        return _add_backup(fit, restart, editor)
-    except NoFixError as error:
-        raise NoFixError(str(error), instead=_BY_HAND) from None
+    if restart.is_shortened:
+        return _count_from_finished(fit, restart, editor)
+    if (index := _place_of_number(fit, restart)) is not None:
+        with suppress(NoFixError):
+            _count_from_name(fit, restart, index, editor.trial())
+            return _count_from_name(fit, restart, index, editor)
+    return _add_backup(fit, restart, editor)
 
 
 def _set_start(fit: Fit, code: str, editor: Editor) -> Fix:

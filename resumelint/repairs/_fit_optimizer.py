@@ -14,22 +14,15 @@ from resumelint.run.fits import Fit
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Loaded, Object, Value, constant, owners
 
-_WHOLE = "model = keras.models.load_model(path)  # on a resume; compile only a new model"
-_BUILD = "model.compile(...)\nmodel.optimizer.build(model.trainable_variables)\nmodel.load_weights(path)"
-
 
 def keep_optimizer(fit: Fit, lost: LostOptimizer, editor: Editor) -> Fix:
     if lost.how is Loss.NOT_READ:
-        raise NoFixError("the checkpoints have to be written and read in another form", instead=_WHOLE)
+        raise NoFixError("the checkpoints have to be written and read in another form")
     if lost.may_tune:
-        instead = _BUILD if lost.how is Loss.UNBUILT else _WHOLE
-        raise NoFixError("under other settings, these calls set up fine-tuning", instead=instead)
+        raise NoFixError("under other settings, these calls set up fine-tuning")
     if not fit.is_own(lost.resume.load.path):
         editor.doubt("the file may be one that holds no optimizer")
-    try:
-        return (_build_first if lost.how is Loss.UNBUILT else _compile_only_new)(fit, lost, editor)
-    except NoFixError as error:
-        raise NoFixError(str(error), instead=_BUILD if lost.how is Loss.UNBUILT else _WHOLE) from None
+    return (_build_first if lost.how is Loss.UNBUILT else _compile_only_new)(fit, lost, editor)
 
 
 def _method_call(editor: Editor, event: Event) -> tuple[Statement, str]:

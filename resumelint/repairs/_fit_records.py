@@ -11,17 +11,8 @@ from resumelint.repairs._syntax import assigned_to, given, hoist
 from resumelint.run.fits import Fit
 from resumelint.trace.values import Object
 
-_BY_HAND = "ModelCheckpoint(..., save_best_only=True, initial_value_threshold=best_so_far)"
-
 
 def keep_record(fit: Fit, saver: Object, editor: Editor) -> Fix:
-    try:
-        return _in_side_file(fit, saver, editor)
-    except NoFixError as error:
-        raise NoFixError(str(error), instead=_BY_HAND) from None
-
-
-def _in_side_file(fit: Fit, saver: Object, editor: Editor) -> Fix:
     """No checkpoint holds the score, so another callback writes it beside the best model."""
     timeline, paths = fit.run.timeline, fit.run.checkpoints.paths
     if saver.built.place.frame is not fit.call.place.frame or not timeline.follows(fit.call.guard, saver.built.guard):

@@ -16,7 +16,7 @@ from resumelint.run.fits import Fit, fit_of
 from resumelint.run.run import Run
 
 
-def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
+def repair(rule: str, run: Run, hazard: Hazard, editor: Editor) -> Fix:
     fit = fit_of(run)
     if fit and isinstance(hazard.detail, Restart):
         return start_from_epoch(fit, hazard.detail, editor)

@@ -11,7 +11,7 @@ from resumelint.repairs._naming import reference_to
 from resumelint.repairs._sites import Spot
 from resumelint.repairs._syntax import numbered, plain_name
 from resumelint.run.counters import Counter
-from resumelint.run.named_objects import engine_of, names_objects, restored_holders, saved_holders
+from resumelint.run.named_objects import engine_of, restored_holders, saved_holders
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.values import DictValue, Object, Value
@@ -23,12 +23,6 @@ _CURED = (
     "saved_not_restored",
     "counter_not_restored",
 )
-_AS_IT_IS = ("weights_only_crash", "latest_by_string_sort", "rotation_deletes_newest")
-
-
-def takes_over(rule: str, run: Run) -> bool:
-    """The rule's own repair would edit a dict of states or a loop, and the script may have neither."""
-    return rule not in _AS_IT_IS and names_objects(run)
 
 
 def repair(rule: str, run: Run, hazard: Hazard, editor: Editor) -> Fix:

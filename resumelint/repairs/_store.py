@@ -9,6 +9,7 @@ from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._naming import Reference
 from resumelint.repairs._other_uses import is_read_whole
 from resumelint.repairs._syntax import Keys, guarded, item_code, key_code, numbered, plus
+from resumelint.run.checkpoints import Origin
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Loaded, Value, constant, is_term
@@ -28,7 +29,7 @@ class Store:
 
     @property
     def load(self) -> Event | None:
-        return self.root.event if isinstance(self.root, Loaded) else None
+        return Origin(self.root, ()).load
 
     @property
     def readers(self) -> list[Event]:

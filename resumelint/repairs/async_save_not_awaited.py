@@ -14,8 +14,6 @@ from resumelint.run.run import Run
 from resumelint.trace.events import Kind, Place
 from resumelint.trace.values import Object, Snapshot
 
-FITS_TREES = True
-
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     job, states = hazard.detail

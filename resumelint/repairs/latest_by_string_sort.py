@@ -11,9 +11,6 @@ from resumelint.repairs._syntax import is_reference
 from resumelint.run.listings import misordered_in_training, text_orders
 from resumelint.run.run import Run
 
-FITS_TREES = True
-FITS_COMPILED = True
-
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     """In all places at once: a resume that goes by number finds nothing new while the pruning goes by text."""

@@ -15,9 +15,6 @@ from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Carried
 
-FITS_TREES = True
-FITS_COMPILED = True
-
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if hazard.variant != "early":
