@@ -86,8 +86,7 @@ class Imports:
         if (alias and not module) or not self._is_free(new.binds, at):
             top = dotted.partition(".")[0]
             wanted = alias or (top.title() + name if name[0].isupper() else f"{top}_{name}" if module else name)
-            free = next(n for n in numbered(wanted) if self._is_free(n, at))
-            new = new._replace(alias=free)
+            new = new._replace(alias=numbered(wanted, lambda each: not self._is_free(each, at)))
         self._draft.reserved.setdefault(new.binds, []).append(self._draft.view.module)
         self._added[new] = block
         return new.spell(dotted) or dotted

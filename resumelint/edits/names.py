@@ -5,8 +5,8 @@ from __future__ import annotations
 import builtins
 import keyword
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
-from itertools import count
+from collections.abc import Callable, Collection, Iterator
+from itertools import count, filterfalse
 from typing import NamedTuple
 
 import libcst as cst
@@ -29,9 +29,9 @@ class Use(NamedTuple):
     """The module, class, function, lambda or comprehension in which the mention is evaluated."""
 
 
-def numbered(name: str) -> Iterator[str]:
-    """`name`, `name_2`, `name_3` and so on."""
-    return (name if number == 1 else f"{name}_{number}" for number in count(1))
+def numbered(name: str, taken: Callable[[str], bool]) -> str:
+    """`name`, or `name_2` and so on: the first that is not taken."""
+    return next(filterfalse(taken, (name if number == 1 else f"{name}_{number}" for number in count(1))))
 
 
 class Names:
@@ -68,12 +68,12 @@ class Names:
         """`wanted`, or `wanted_2` and so on: a name that would neither capture nor shadow another at `at`."""
         extent = self._tree.extent(self.scope(at))
 
-        def is_free(name: str) -> bool:
+        def is_taken(name: str) -> bool:
             reserved = name in taken or keyword.iskeyword(name) or hasattr(builtins, name)
             inside = any(extent.covers(self._tree.span(use.node)) for use in self.uses_of(name))
-            return not (reserved or inside or self.is_visible(name, at))
+            return reserved or inside or self.is_visible(name, at)
 
-        return next(filter(is_free, numbered(wanted)))
+        return numbered(wanted, is_taken)
 
     def scope(self, node: cst.CSTNode) -> cst.CSTNode:
         """The scope in which `node` is evaluated. Defaults, decorators and a first iterable belong to the outer one."""

@@ -68,6 +68,10 @@ class Tree:
             node = self.parents[node]
             yield node
 
+    def holds(self, outer: cst.CSTNode, node: cst.CSTNode) -> bool:
+        """Whether `node` is `outer`, or stands in it."""
+        return node is outer or outer in self.ancestors(node)
+
     def logical_line(self, node: cst.CSTNode) -> Span | None:
         """The simple statement or header that holds `node`, with its comment. None if it shares its line."""
         holders = (*_LINES, cst.SimpleStatementSuite, cst.Decorator)

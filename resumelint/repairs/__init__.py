@@ -3,12 +3,15 @@
 From the bottom up:
 
     _syntax  _sites  _naming  _passing       code, where it stands, and how a value is named or handed on there
+    _arguments                               what a call is given
     _needs  _other_uses                      what an edit depends on
     _store  _side_files  _anchors            where a checkpoint has room, and where a resume reads it
     _saving  _restoring  _returning          writing one more entry, and getting it back to where it is needed
     _keeping  _state_methods  _libraries     objects with `state_dict`
     _random_state  _seeding  _counters       generators; counters and best scores
     _epochs  _loaders  _loader_*             the position and order of the data
+    _aside                                   writing a file under another name, and renaming it
+    _named_objects                           a checkpoint that a library makes of named objects
     _fits  _fit_*                            a model that trains itself
     _trees  _tree_*                          state that is rebound, and saved as a tree
     _choice                                  which of these suits a run

@@ -24,6 +24,7 @@ from resumelint.repairs._syntax import (
     nodes_in,
     require_unconditional,
 )
+from resumelint.run.context import any_of
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard
@@ -140,7 +141,7 @@ def _resuming(run: Run, uses: list[Event]) -> Guard:
     keys = {origin.keys for counter in run.counters if counter.role == "counter" for origin in counter.origins}
     counters = [use for use in uses if any(each.keys in keys for each in run.checkpoints.origins(use.value))]
     others = [event for event, role in roles.items() if role not in _WEIGHTS]
-    return run.timeline.all(run.logic.any(event.guard for event in optimizers or counters or others or uses))
+    return run.timeline.all(any_of(run, optimizers or counters or others or uses))
 
 
 def _at(editor: Editor, store: Store, event: Event, name_at: Callable[[Spot], str]) -> Iterator[Anchor]:

@@ -12,12 +12,13 @@ from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._anchors import Anchor, anchors
+from resumelint.repairs._arguments import passed_for
 from resumelint.repairs._naming import Finder, cell_expression, code_for
 from resumelint.repairs._passing import Courier
 from resumelint.repairs._returning import carry, hand_back
 from resumelint.repairs._saving import Taker, add_to_saves
 from resumelint.repairs._side_files import side_store
-from resumelint.repairs._sites import Spot, passed_for, side_by_side, statement_at
+from resumelint.repairs._sites import Spot, side_by_side, statement_at
 from resumelint.repairs._store import Absence, Store, Stored, stores
 from resumelint.repairs._syntax import (
     Keys,

@@ -104,7 +104,12 @@ def is_always_used(run: Run, editor: Editor, loader: Loader, sampler: State) -> 
 
 def starts_at_zero(run: Run, first: Value) -> bool:
     """A first run counts its epochs from 0, as far as the script says."""
-    return all(value.value == 0 for value in run.timeline.values(first) if isinstance(value, Const))
+    return all(each == 0 for each in fresh_values(run, first))
+
+
+def fresh_values(run: Run, number: Value | None) -> set[object]:
+    """The constants that it may be, which stand for a run that has restored nothing."""
+    return {value.value for value in run.timeline.values(number) if isinstance(value, Const)}
 
 
 def is_cut_short(run: Run, loader: Loader) -> bool:
@@ -122,10 +127,13 @@ def epoch_start(loader: Loader) -> Spot:
     return Spot.before(epoch_loop(loader))
 
 
+def skipping_copies(loader: Loader) -> list[View]:
+    return [skip.view for skip in loader.skips if skip.view and not skip.view.eager]
+
+
 def tell_copies(run: Run, editor: Editor, loader: Loader) -> None:
     """A loader that skips has an epoch of its own: that of the moment when it is made, or on some releases 0."""
-    loop = epoch_loop(loader)
-    copies = (skip.view for skip in loader.skips if skip.view and not skip.view.eager)
+    loop, copies = epoch_loop(loader), skipping_copies(loader)
     for copy in {copy.made.place.node: copy for copy in copies if not loader.epoch_settings(copy)}.values():
         if loop not in copy.made.loops:
             found = nearest(run, copy, Spot.before(loop))

@@ -5,13 +5,9 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
-from resumelint.repairs._syntax import called, can_repeat, given
+from resumelint.repairs._arguments import given, parameter_for
+from resumelint.repairs._syntax import called, can_repeat
 from resumelint.run.fits import Fit
-
-
-def position_of(fit: Fit, slot: str) -> int | None:
-    params = fit.call.model.params if fit.call.model else ()
-    return params.index(fit.parameter(slot)) if fit.parameter(slot) in params else None
 
 
 def is_plain_path(editor: Editor, node: cst.BaseExpression) -> bool:
@@ -36,5 +32,5 @@ def class_beside(editor: Editor, known: cst.BaseExpression, name: str) -> str:
 
 
 def add_callback(fit: Fit, code: str, editor: Editor) -> None:
-    callbacks = given(editor, fit.call.place, fit.parameter("callbacks"), position_of(fit, "callbacks"))
+    callbacks = given(editor, fit.call.place, *parameter_for(fit.call, "callbacks"))
     editor.embed(callbacks, f"$ + [{code}]" if isinstance(callbacks, cst.List) else f"[*$, {code}]")

@@ -9,9 +9,10 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._fit_calls import add_callback, class_beside, is_plain_path, position_of
+from resumelint.repairs._arguments import given, parameter_for
+from resumelint.repairs._fit_calls import add_callback, class_beside, is_plain_path
 from resumelint.repairs._sites import apart
-from resumelint.repairs._syntax import can_repeat, given
+from resumelint.repairs._syntax import can_repeat
 from resumelint.run.fit_losses import Restart
 from resumelint.run.fits import Fit
 from resumelint.run.paths import file_name, is_clock, is_literal
@@ -29,13 +30,14 @@ def start_from_epoch(fit: Fit, restart: Restart, editor: Editor) -> Fix:
 
 
 def _set_start(fit: Fit, code: str, editor: Editor) -> Fix:
-    editor.set_argument(fit.call.place.location, fit.parameter("start"), code, position_of(fit, "start"))
-    return editor.fix(f"Pass the finished epochs as `{fit.parameter('start')}`")
+    keyword, position = parameter_for(fit.call, "start")
+    editor.set_argument(fit.call.place.location, keyword, code, position)
+    return editor.fix(f"Pass the finished epochs as `{keyword}`")
 
 
 def _count_from_finished(fit: Fit, restart: Restart, editor: Editor) -> Fix:
     """`epochs=total - finished` becomes `epochs=total, initial_epoch=finished`."""
-    stop = given(editor, fit.call.place, fit.parameter("stop"), position_of(fit, "stop"))
+    stop = given(editor, fit.call.place, *parameter_for(fit.call, "stop"))
     if not (isinstance(stop, cst.BinaryOperation) and isinstance(stop.operator, cst.Subtract)):
         raise NoFixError("the number of finished epochs does not stand in the call")
     timeline = fit.run.timeline
@@ -78,9 +80,7 @@ def _epoch_comes_first(fit: Fit, path: Value | None) -> bool:
 
 def _count_from_name(fit: Fit, restart: Restart, index: int, editor: Editor) -> Fix:
     load = restart.resume.load
-    assert load.model is not None
-    name = load.model.use["path"]
-    path = given(editor, load.place, name, load.model.params.index(name))
+    path = given(editor, load.place, *parameter_for(load, "path"))
     if not can_repeat(editor, path) and not _is_last_item(editor, path):
         raise NoFixError("the checkpoint's path has no name")
     both, statement = apart(editor, load.place, fit.call.place), editor.statement(path)

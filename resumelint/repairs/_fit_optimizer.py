@@ -7,6 +7,7 @@ import libcst as cst
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
+from resumelint.repairs._arguments import parameter_for
 from resumelint.repairs._sites import apart
 from resumelint.repairs._syntax import is_reference
 from resumelint.run.fit_losses import Loss, LostOptimizer
@@ -50,12 +51,11 @@ def _compile_only_new(fit: Fit, lost: LostOptimizer, editor: Editor) -> Fix:
     if not all(name.endswith(".keras") for name in fit.file_names(load) or [""]):
         editor.doubt("Keras 3 restores the optimizer in full only from a `.keras` file")
     if lost.how is Loss.LEFT_OUT:
-        assert load.model is not None
-        name, given = load.model.use["with_optimizer"], compiled.given or {}
+        given = compiled.given or {}
         metrics = given["metrics"].parts() if "metrics" in given else ()
         if not all(isinstance(constant(each), str) for each in (given.get("loss"), *metrics)):
             editor.doubt("the loss and the metrics are then loaded too, which may need `custom_objects`")
-        editor.remove_argument(load.place.location, name, load.model.params.index(name))
+        editor.remove_argument(load.place.location, *parameter_for(load, "with_optimizer"))
     if all(timeline.follows(note.guard, load.guard) for note in notes):
         editor.delete(statement)
     else:

@@ -6,8 +6,9 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs._arguments import given
 from resumelint.repairs._fit_calls import add_callback, class_beside, is_plain_path
-from resumelint.repairs._syntax import assigned_to, given, hoist
+from resumelint.repairs._syntax import assigned_to, hoist
 from resumelint.run.fits import Fit
 from resumelint.trace.values import Object
 

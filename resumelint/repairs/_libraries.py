@@ -58,8 +58,8 @@ def _dict_of(event: Event) -> DictValue:
 
 
 def _add_object(run: Run, editor: Editor, mapping: DictValue, value: Value, key: str) -> None:
-    made = min((cell.writes[0] for cell in mapping.entries.values()), key=lambda write: write.time)
-    reference = reference_to(run, value, Spot(mapping.place, made.time, made.guard))
+    made = Spot.making(mapping)
+    reference = reference_to(run, value, made)
     is_prepared_later = any(event.time > made.time for event in run.timeline.about(value, Kind.PREPARE))
     if reference is None or reference.optional or is_prepared_later:
         name, holder = run.timeline.name(value), run.timeline.name(mapping) or "state"
@@ -114,7 +114,7 @@ def _is_ready(editor: Editor, value: Value, resume: Statement) -> bool:
     view = editor.view(resume)
     sites = value.built.place.callers() if isinstance(value, Object) else []
     own = (editor.statement(site.head) for site in sites if site.frame.file.path == view.source.path)
-    return not any(resume in (statement, *view.ancestors(statement)) for statement in own)
+    return not any(view.holds(resume, statement) for statement in own)
 
 
 def module_class(run: Run, editor: Editor) -> tuple[Object, cst.ClassDef]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
@@ -12,7 +14,7 @@ from resumelint.repairs._passing import Courier
 from resumelint.repairs._restoring import Restore, add_restore, readiness
 from resumelint.repairs._saving import add_to_saves
 from resumelint.repairs._sites import Spot
-from resumelint.repairs._store import Absence, Store
+from resumelint.repairs._store import Absence, Store, serves_all_ranks
 from resumelint.repairs._syntax import (
     assigned_to,
     can_repeat,
@@ -24,6 +26,7 @@ from resumelint.repairs._syntax import (
     plain_name,
 )
 from resumelint.run.arithmetic import sums
+from resumelint.run.context import any_of
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Frame, Kind
@@ -32,7 +35,7 @@ from resumelint.trace.values import Turn, Value
 
 def needs_one_for_each_rank(run: Run, loader: Loader, store: Store | None) -> bool:
     """The ranks' positions may differ, and all of them read one checkpoint."""
-    return run.several_processes and not (store and store.is_per_process) and _differs_by_rank(run, loader)
+    return serves_all_ranks(run, store) and _differs_by_rank(run, loader)
 
 
 def _differs_by_rank(run: Run, loader: Loader) -> bool:
@@ -60,7 +63,7 @@ def keep_for_each_rank(run: Run, editor: Editor, loader: Loader, store: Store) -
     needed = max((event.time for event in (store.load, ready) if event), default=0)
     if any(needed < group.time < run.loop.start for group in groups):
         raise NoFixError("each rank needs its own position, and the ranks are not set up yet when it would be restored")
-    has_group = run.timeline.follows(loader.guard, run.logic.any(group.guard for group in groups))
+    has_group = run.timeline.follows(loader.guard, any_of(run, groups))
     if not store.is_live:
         _gather(run, editor, loader, store, has_group)
     elif has_group and all({"live", "per-rank"} <= save.traits for save in store.saves):
@@ -81,8 +84,7 @@ def _key_by_rank(run: Run, editor: Editor, loader: Loader, store: Store) -> None
     entries = [(event, entry) for event in (store.load, *store.saves) for entry in event.entries]
     dicts = [(event, entry.container) for event, entry in entries if entry.container and len(entry.keys) == 1]
     for event, mapping in {each.place.node: (event, each) for event, each in dicts}.values():
-        made = min(cell.writes[0].time for cell in mapping.entries.values())
-        found = reference_to(run, loader.state.value, Spot(mapping.place, made, event.guard))
+        found = reference_to(run, loader.state.value, replace(Spot.making(mapping), guard=event.guard))
         if found is None or found.optional:
             raise NoFixError("the loader is not at hand where the checkpoint's dict is built")
         node = editor.find(mapping.place.location, cst.BaseExpression)

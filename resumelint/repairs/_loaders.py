@@ -5,13 +5,14 @@ from __future__ import annotations
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
+from resumelint.repairs._arguments import given
 from resumelint.repairs._epochs import begin_epochs_with, epoch_number, prepared_loader, reenters_epoch
 from resumelint.repairs._naming import setting_code
 from resumelint.repairs._needs import Needs
 from resumelint.repairs._sites import constructor, statement_at
 from resumelint.repairs._store import store_for_state
-from resumelint.repairs._syntax import given
 from resumelint.run.arithmetic import sums
+from resumelint.run.context import any_of
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
@@ -128,7 +129,7 @@ def _data_seed(run: Run, editor: Editor, loader: Loader, owner: Object) -> dict[
     seeds = timeline.about(timeline.rng("torch"), Kind.SEED)
     seeds = [seed for seed in seeds if loader.prepared and seed.time < loader.prepared.time]
     is_common = not any(timeline.ranked(s.value) or s.place.argument("device_specific") is not s.place for s in seeds)
-    if is_common and timeline.follows(loader.guard, run.logic.any(seed.guard for seed in seeds)):
+    if is_common and timeline.follows(loader.guard, any_of(run, seeds)):
         return {}
     Needs(run, editor).release_without("no-data-seed", "would have each process shuffle in an order of its own")
     given = seeds[-1].value if seeds else None

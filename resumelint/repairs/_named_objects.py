@@ -9,7 +9,7 @@ from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._naming import reference_to
 from resumelint.repairs._sites import Spot
-from resumelint.repairs._syntax import numbered, plain_name
+from resumelint.repairs._syntax import plain_name, unused_key
 from resumelint.run.counters import Counter
 from resumelint.run.named_objects import engine_of, restored_holders, saved_holders
 from resumelint.run.run import Run
@@ -65,22 +65,19 @@ def _name_everywhere(run: Run, editor: Editor, value: Value) -> None:
         raise NoFixError("another object would change the name or the layout of the checkpoint's files")
     awaited = [key for key, held in _held(restored[0]).items() if held is value and isinstance(key, str)]
     taken = {str(key) for holder in (*saved, *restored) for key in _held(holder)}
-    key = awaited[0] if awaited else numbered(plain_name(run.timeline.name(value)), taken)
+    key = awaited[0] if awaited else unused_key(plain_name(run.timeline.name(value)), taken)
     for holder in dict.fromkeys(saved if awaited else [*saved, *restored]):
         _add(run, editor, holder, key, value)
     editor.doubt(f"checkpoints written before the fix lack `{run.timeline.name(value)}`, and may no longer load")
 
 
 def _add(run: Run, editor: Editor, holder: Value, key: str, value: Value) -> None:
-    if isinstance(holder, DictValue):
-        place, made = holder.place, min((cell.writes[0] for cell in holder.entries.values()), key=lambda e: e.time)
-    else:
-        assert isinstance(holder, Object)
-        place, made = holder.built.place, holder.built
-    node = place.node
+    assert isinstance(holder, DictValue | Object)
+    made = Spot.making(holder)
+    place, node = made.place, made.place.node
     is_call = isinstance(node, cst.Call) and all(arg.keyword for arg in node.args) and key.isidentifier()
     is_written_out = isinstance(node, cst.Dict) or (is_call and (isinstance(holder, Object) or place.callee == "dict"))
-    reference = reference_to(run, value, Spot(place, made.time, made.guard))
+    reference = reference_to(run, value, made)
     if not is_written_out or key in _held(holder):
         raise NoFixError("the objects are not written out where they are named")
     if reference is None or reference.optional:

@@ -10,6 +10,7 @@ import libcst as cst
 from resumelint.edits.editor import NoFixError
 from resumelint.repairs._sites import At, Spot
 from resumelint.repairs._syntax import key_code
+from resumelint.run.context import any_of
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Frame, Kind
 from resumelint.trace.logic import ALWAYS, Guard
@@ -119,7 +120,7 @@ def _with_test(run: Run, reference: Reference, cell: Cell, at: At) -> Reference 
         if cell.owner.cls and cell.owner.cls.member(cell.name):
             return reference
         return replace(reference, exists=f'hasattr({owner}, "{cell.name}")') if owner != reference.code else None
-    timeline, assigned = run.timeline, run.logic.any(write.guard for write in _done(cell, at))
+    timeline, assigned = run.timeline, any_of(run, _done(cell, at))
     for flag in dict.fromkeys(atom.term.args[0] for atom in timeline.tests(assigned) if atom.term.op == "true"):
         is_set = timeline.true(flag)
         is_decisive = timeline.follows(run.logic.both(at.guard, is_set), assigned) and timeline.follows(
@@ -182,7 +183,7 @@ def _done(cell: Cell, at: At) -> list[Event]:
 
 def _is_bound(run: Run, cell: Cell, at: At) -> bool:
     writes = _done(cell, at)
-    if run.timeline.follows(at.guard, run.logic.any(write.guard for write in writes)):
+    if run.timeline.follows(at.guard, any_of(run, writes)):
         return True
     # An `if`/`elif` chain that picks one of several objects is taken to cover every setting.
     statements = {write.place.statement for write in writes if not isinstance(write.value, Const)}

@@ -9,8 +9,9 @@ from itertools import pairwise
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
+from resumelint.repairs._arguments import passed_for
 from resumelint.repairs._naming import Finder, Reference, guarded_reference
-from resumelint.repairs._sites import Spot, passed_for
+from resumelint.repairs._sites import Spot
 from resumelint.repairs._syntax import called, definition, mentions, plain_name
 from resumelint.run.run import Run
 from resumelint.trace.events import Frame

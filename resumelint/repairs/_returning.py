@@ -13,7 +13,17 @@ from resumelint.repairs._naming import Reference
 from resumelint.repairs._passing import Courier, takes_arguments
 from resumelint.repairs._sites import Spot, side_by_side, statement_at
 from resumelint.repairs._store import Absence, Stored
-from resumelint.repairs._syntax import called, definition, guarded, key_code, last_statement, numbered, plain_name, plus
+from resumelint.repairs._syntax import (
+    called,
+    definition,
+    guarded,
+    is_dropped,
+    key_code,
+    last_statement,
+    plain_name,
+    plus,
+    unused_key,
+)
 from resumelint.run.arithmetic import sums
 from resumelint.trace.events import Frame
 from resumelint.trace.values import Class, Function, Object
@@ -54,7 +64,7 @@ def _new_attribute(editor: Editor, anchor: Anchor, owner: Object, wanted: str, i
     for view in {editor.view(cls.frame.file.path) for cls in owner.cls.lineage}:
         uses = (view.parent(use.node) for use in view.names.uses_of("self"))
         taken |= {use.attr.value for use in uses if isinstance(use, cst.Attribute)}
-    code = f"self.{numbered(wanted, taken)}"
+    code = f"self.{unused_key(wanted, taken)}"
     for place in anchor.spot.place.callers():
         function = place.frame.function
         if place.frame.receiver is owner and function and function.name == "__init__":
@@ -108,8 +118,7 @@ def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target
     for inner, outer in reversed(list(pairwise(spots))):
         function, node = definition(editor, inner.place.frame.function), editor.find(outer.place.location, cst.Call)
         name = _parameter_name(editor, plain_name(target), function)
-        is_dropped = isinstance(editor.view(node).parent(node), cst.Expr)
-        needs_default = is_dropped or any(param.default for param in function.params.params)
+        needs_default = is_dropped(editor, node) or any(param.default for param in function.params.params)
         default = initial if needs_default else None
         annotation = stored.annotation if default != "None" else None
         editor.add_parameter(function, name, {node: target}, default=default, annotation=annotation)
@@ -117,7 +126,7 @@ def hand_back(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, target
             # Other callers may read checkpoints of another kind.
             is_shared = stored.absence is Absence.NEVER and not _is_sole_use(editor, function, inner.place.frame, node)
             anchor.assign(editor, replace(stored, absence=Absence.NO_KEY) if is_shared else stored, name)
-        if is_dropped:
+        if is_dropped(editor, node):
             editor.give_result(function, name, annotation=stored.annotation)
             editor.assign_result(node, target)
         else:
@@ -132,7 +141,7 @@ def _can_return(editor: Editor, stored: Stored, frame: Frame, call: Spot) -> boo
     function, node = definition(editor, frame.function), editor.find(call.place.location, cst.Call)
     trial, place = editor.trial(), editor.view(function).location(function)
     try:
-        if isinstance(editor.view(node).parent(node), cst.Expr):
+        if is_dropped(editor, node):
             trial.give_result(place, "value", annotation=stored.annotation)
             return True
         trial.append_result(place, "value", {call.place.location: "value"}, annotation=stored.annotation)
@@ -166,7 +175,7 @@ def _takes_result(editor: Editor, stored: Stored, anchor: Anchor, call: Spot, ta
     results = [total for guard, result in frame.returns for _, total in sums(run.timeline, result, guard)]
     origins = [run.checkpoints.origin(total.single) if total.single else None for total in results if total.terms]
     shifts = {stored.shift - total.offset for total in results if total.terms}
-    if not isinstance(editor.view(node).parent(node), cst.Expr) or len(shifts) != 1:
+    if not is_dropped(editor, node) or len(shifts) != 1:
         return False
     shift = shifts.pop()
     is_number = all(origin and origin.keys == stored.keys for origin in origins)

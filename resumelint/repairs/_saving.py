@@ -9,16 +9,18 @@ from dataclasses import dataclass
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.view import Statement
 from resumelint.repairs._naming import Reference, code_for
 from resumelint.repairs._passing import Courier, takes_arguments
 from resumelint.repairs._side_files import SideFile, side_file
-from resumelint.repairs._sites import Spot
+from resumelint.repairs._sites import Spot, apart, caused_by
 from resumelint.repairs._store import Store
 from resumelint.repairs._syntax import Keys, called, guarded, item_code
 from resumelint.run.run import Run
-from resumelint.trace.events import Entry, Event
+from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.values import DictValue, Snapshot
 
+_CHANGES_STATE = (Kind.STEP, Kind.BACKWARD, Kind.MUTATE, Kind.RESTORE, Kind.LOAD, Kind.COPY, Kind.RENAME)
 Taker = Callable[[str, "Site"], str]
 """Given the code for the object, the code for what is stored."""
 
@@ -151,3 +153,18 @@ def _beside(editor: Editor, save: Event, write: Event) -> Site | None:
         if node.args and isinstance(node.args[0].value, cst.Dict):
             return Site(save, spot, node.args[0].value)
     return None
+
+
+def save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: set[Statement], until: str) -> None:
+    """Move a save below a change that it should hold. It then waits for the evaluation, or whatever lies between."""
+    pair = apart(editor, site.save.place, change.place)
+    passed = caused_by(run, editor, pair.frame, [*pair.between, pair.second], *_CHANGES_STATE)
+    moved = caused_by(run, editor, pair.frame, [pair.first], Kind.STEP, Kind.BACKWARD)
+    taken = [entry.value.event for entry in site.save.entries if isinstance(entry.value, Snapshot)]
+    is_whole = set(taken) <= set(caused_by(run, editor, pair.frame, [pair.first], Kind.CAPTURE))
+    if passed or moved or not is_whole:
+        raise NoFixError(f"the checkpoint is written before {until}")
+    if pair.first not in delayed:
+        delayed.add(pair.first)
+        editor.doubt("the save moves below the evaluation, so a stop during that loses more work")
+        editor.move(pair.first, after=pair.second)

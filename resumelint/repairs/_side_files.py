@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
+from resumelint.repairs._arguments import given
 from resumelint.repairs._store import Store, store_for_state
-from resumelint.repairs._syntax import binding_with, given, key_code, plain_name, refers_to
+from resumelint.repairs._syntax import binding_with, key_code, plain_name, refers_to
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Kind

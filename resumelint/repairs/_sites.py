@@ -13,6 +13,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Frame, Kind, Loop, Place
 from resumelint.trace.logic import Guard
+from resumelint.trace.values import DictValue, Object
 
 MAY_DRAW = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.CALL)
 """The events that may take numbers from a global generator."""
@@ -34,6 +35,14 @@ class Spot:
     def before(cls, loop: Loop) -> Spot:
         """As the loop is reached, and as each of its turns begins."""
         return cls(loop.place, loop.start, loop.guard)
+
+    @classmethod
+    def making(cls, holder: DictValue | Object) -> Spot:
+        """As the object is built, or the dict gets its first entry."""
+        if isinstance(holder, Object):
+            return cls.of(holder.built)
+        made = min((cell.writes[0] for cell in holder.entries.values()), key=lambda write: write.time)
+        return cls(holder.place, made.time, made.guard)
 
     def outward(self) -> Iterator[Spot]:
         """This spot, then the call that led to it, and so on."""
@@ -137,18 +146,6 @@ def side_by_side(editor: Editor, *statements: Statement) -> list[Statement]:
     blocks = (outer for outer in view.ancestors(statements[0]) if isinstance(outer, Block))
     block = next(block for block in blocks if all(block in view.ancestors(each) for each in statements))
     return [view.statement_in(block, each) for each in statements]
-
-
-def passed_for(frame: Frame, parameter: str) -> Place | None:
-    """The argument that the call of a function writes out for one of its parameters."""
-    args = getattr(frame.caller.node, "args", ()) if frame.caller else ()
-    if frame.function is None or frame.caller is None or any(arg.star == "*" for arg in args):
-        return None
-    params = frame.function.node.params
-    names = [param.name.value for param in (*params.posonly_params, *params.params)][frame.receiver is not None :]
-    passed = dict(zip(names, (arg.value for arg in args if not arg.keyword and not arg.star), strict=False))
-    passed |= {arg.keyword.value: arg.value for arg in args if arg.keyword}
-    return frame.caller.at(passed[parameter]) if parameter in passed else None
 
 
 def range_start(loop: Loop) -> str | None:

@@ -8,7 +8,7 @@ from enum import Enum
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.repairs._naming import Reference
 from resumelint.repairs._other_uses import is_read_whole
-from resumelint.repairs._syntax import Keys, guarded, item_code, key_code, numbered, plus
+from resumelint.repairs._syntax import Keys, guarded, item_code, key_code, plus, unused_key
 from resumelint.run.checkpoints import Origin
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
@@ -84,7 +84,7 @@ class Store:
         if is_read_whole(self.run, editor, self.root):
             raise NoFixError("the resume spreads or loops over the whole checkpoint, and would not expect another key")
         written = {key for save in self.saves for key in _keys_of(save)}
-        return numbered(wanted.upper() if all(key.isupper() for key in written) else wanted, written)
+        return unused_key(wanted.upper() if all(key.isupper() for key in written) else wanted, written)
 
     def doubt_if_delegated(self, editor: Editor) -> None:
         if any("delegated" in save.traits for save in self.saves):
@@ -128,6 +128,11 @@ def store_of(run: Run, save: Event) -> Store:
         if save in store.saves:
             return store
     raise NoFixError(f"no load in sight reads what `{save.place.callee}` writes")
+
+
+def serves_all_ranks(run: Run, store: Store | None) -> bool:
+    """Several processes read one and the same checkpoint."""
+    return run.several_processes and not (store and store.is_per_process)
 
 
 def _keys_of(save: Event) -> set[str]:

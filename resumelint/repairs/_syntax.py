@@ -4,31 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import count
 
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.expressions import string
+from resumelint.edits.names import numbered
 from resumelint.edits.view import Block, ModuleView, N, Statement
-from resumelint.trace.events import Frame, Place
+from resumelint.trace.events import Frame
 from resumelint.trace.values import Function, Object
 
 Keys = tuple[object, ...]
-
-
-def argument_code(call: Place, position: int) -> str:
-    """The user's text for an argument of a call, to be shown; nothing if there is none."""
-    args = getattr(call.node, "args", ())
-    return call.at(args[position].value).code if position < len(args) else ""
-
-
-def given(editor: Editor, call: Place | cst.Call, keyword: str | None, position: int | None) -> cst.BaseExpression:
-    """The expression of an argument that must be written out."""
-    argument = editor.argument(call.location if isinstance(call, Place) else call, keyword, position)
-    if argument is None:
-        raise NoFixError(f"the call's `{keyword or 'first'}` argument is not written out")
-    return argument.value
 
 
 def is_reference(node: cst.CSTNode) -> bool:
@@ -58,6 +44,15 @@ def assigned_to(editor: Editor, node: cst.BaseExpression) -> cst.BaseExpression 
     if isinstance(parent, cst.Assign) and len(parent.targets) == 1 and is_reference(parent.targets[0].target):
         return parent.targets[0].target
     return parent.target if isinstance(parent, cst.AnnAssign) and parent.value is node else None
+
+
+def is_dropped(editor: Editor, node: cst.BaseExpression) -> bool:
+    """It stands as a statement, so nothing takes its result."""
+    return isinstance(editor.view(node).parent(node), cst.Expr)
+
+
+def has_jump(view: ModuleView, *statements: Statement) -> bool:
+    return any(view.walk(each, (cst.Return, cst.Break, cst.Continue)) for each in statements)
 
 
 def hoist(editor: Editor, node: cst.BaseExpression, wanted: str) -> str:
@@ -211,11 +206,9 @@ def binding_with(view: ModuleView, name: cst.BaseExpression) -> tuple[cst.With, 
     return next(((b, item.item) for b, item in items if item.asname and view.code(item.asname.name) == code), None)
 
 
-def numbered(wanted: str, taken: Collection[object]) -> str:
-    """`wanted`, or `wanted_2` and so on."""
-    names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
-    return next(name for name in names if name not in taken)
-
-
 def indented(code: str) -> str:
     return "    " + code.replace("\n", "\n    ")
+
+
+def unused_key(wanted: str, taken: Collection[object]) -> str:
+    return numbered(wanted, taken.__contains__)

@@ -7,14 +7,13 @@ import libcst as cst
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
+from resumelint.repairs._arguments import given_for, passed
 from resumelint.repairs._sites import statement_at
-from resumelint.repairs._syntax import assigned_to, called, numbered, plain_name
+from resumelint.repairs._syntax import assigned_to, called, plain_name, unused_key
 from resumelint.repairs._tree_sites import (
     entries_of,
-    given_for,
     gives_typed_tree,
     is_part,
-    passed,
     taken_at,
     the_load,
     the_saves,
@@ -43,7 +42,7 @@ def keep(run: Run, state: State, editor: Editor) -> Fix:
     target = [entries_of(run, editor, given_for(load, "target"))] if is_typed else []
     holding = (key for _, entries in saved for key, node in entries.items() if editor.code(unwrapped(node)) == name)
     old_key = next(holding, None)
-    key = old_key or numbered(plain_name(name), {key for _, entries in saved for key in entries})
+    key = old_key or unused_key(plain_name(name), {key for _, entries in saved for key in entries})
     for mapping, entries in dict((*saved, *target)).items():
         pattern = next((node for node in entries.values() if editor.code(unwrapped(node)) == like), None)
         if pattern is None or (state.role == "generator" and called(mapping) not in ("", "dict")):
@@ -124,7 +123,7 @@ def keep_position(run: Run, loader: Loader, editor: Editor) -> Fix:
         raise NoFixError("no iterator that can be saved has a name before the restore")
     trees = [*((save.value, "Save") for save in the_saves(run)), (given_for(load, "target"), "Restore")]
     found = [(*entries_of(run, editor, tree), verb) for tree, verb in trees]
-    name, key = editor.code(iterator), numbered("data", {key for _, entries, _ in found for key in entries})
+    name, key = editor.code(iterator), unused_key("data", {key for _, entries, _ in found for key in entries})
     for mapping, _, verb in found:
         if called(mapping) != "Composite":
             raise NoFixError("the checkpoint is one tree, and has no room for an iterator")

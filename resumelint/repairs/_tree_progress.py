@@ -6,10 +6,11 @@ import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs._arguments import given_for, passed
 from resumelint.repairs._other_uses import may_run_empty
 from resumelint.repairs._sites import range_start, side_by_side, statement_at
 from resumelint.repairs._syntax import assigned_to, called, is_reference, plus
-from resumelint.repairs._tree_sites import given_for, passed, the_load, the_saves
+from resumelint.repairs._tree_sites import the_load, the_saves
 from resumelint.run.counters import Counter
 from resumelint.run.lags import Lag
 from resumelint.run.run import Run

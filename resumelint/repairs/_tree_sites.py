@@ -32,24 +32,6 @@ def gives_typed_tree(load: Event) -> bool:
     return load.model is not None and load.model.effect == "load_tree"
 
 
-def parameters_for(event: Event, slot: str) -> list[str]:
-    return event.model.use.get(slot, slot).split() if event.model else []
-
-
-def passed(editor: Editor, event: Event, slot: str) -> cst.BaseExpression | None:
-    """What the call writes out for a slot of its model."""
-    params = list(event.model.params) if event.model else []
-    for name in parameters_for(event, slot):
-        if found := editor.argument(event.place.location, name, params.index(name) if name in params else None):
-            return found.value
-    return None
-
-
-def given_for(event: Event, slot: str) -> Value | None:
-    given = event.given or {}
-    return next((given[name] for name in parameters_for(event, slot) if name in given), None)
-
-
 def entries_of(
     run: Run, editor: Editor, tree: Value | None
 ) -> tuple[cst.BaseExpression, dict[str, cst.BaseExpression]]:

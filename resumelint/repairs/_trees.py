@@ -8,7 +8,8 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import _tree_entries, _tree_progress
-from resumelint.repairs._tree_sites import is_part, passed, the_load, unwrapped, variable_of
+from resumelint.repairs._arguments import passed
+from resumelint.repairs._tree_sites import is_part, the_load, unwrapped, variable_of
 from resumelint.run.counters import Counter
 from resumelint.run.discards import Dropped
 from resumelint.run.lags import Lag

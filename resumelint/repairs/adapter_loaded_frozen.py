@@ -5,6 +5,8 @@ from __future__ import annotations
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs._arguments import parameter_for
+from resumelint.repairs._sites import site_in
 from resumelint.repairs._syntax import definition, refers_to
 from resumelint.run.run import Run
 
@@ -14,13 +16,12 @@ _PROMPT_LEARNING = ("PromptTuningConfig", "PrefixTuningConfig", "PromptEncoderCo
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     load, frame = hazard.detail, hazard.place.frame
-    name = load.model.use["trainable"]
+    name, position = parameter_for(load, "trainable")
     if refers_to(editor, frame, *_PROMPT_LEARNING):
         raise NoFixError(f"a learnt prompt refuses `{name}`", instead="model.prompt_encoder.requires_grad_(True)")
-    position = load.model.params.index(name) if name in load.model.params else None
     if editor.argument(load.place.location, name, position):
         editor.doubt(f"the script itself sets `{name}`")
-    elif frame.function and not any(site.frame is frame for site in run.loop.place.callers()):
+    elif frame.function and not site_in(frame, run.loop.place):
         caller = (frame.caller or hazard.place).head
         if editor.count_mentions(definition(editor, frame.function), caller) != _DEFINED_AND_CALLED:
             editor.doubt(f"`{frame.function.name}` may also load for inference")

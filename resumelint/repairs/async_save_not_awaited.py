@@ -8,8 +8,10 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
-from resumelint.repairs._syntax import assigned_to, given, guarded, is_reference
+from resumelint.repairs._arguments import given
+from resumelint.repairs._syntax import assigned_to, guarded, is_dropped, is_reference
 from resumelint.run.background import Job
+from resumelint.run.context import any_of
 from resumelint.run.run import Run
 from resumelint.trace.events import Kind, Place
 from resumelint.trace.values import Object, Snapshot
@@ -68,12 +70,11 @@ def _wait(run: Run, job: Job, editor: Editor) -> Fix:
     method = next((name for name, model in methods.items() if model.effect == "wait" and name[0] != "_"), None)
     if method is None or any(each.star or editor.argument(call, "async_stager") for each in call.args):
         raise NoFixError("it is not plain how to wait for this save")
-    is_dropped = isinstance(editor.view(call).parent(call), cst.Expr)
     if job.start.value is None:
         handle = call.func.value if isinstance(call.func, cst.Attribute) and is_reference(call.func) else None
     else:
         handle = assigned_to(editor, call)
-    if handle is None and not (is_dropped and job.start.value):
+    if handle is None and not (is_dropped(editor, call) and job.start.value):
         raise NoFixError("what there is to wait for has no name here")
     if job.start.loops and _wait_after_loop(run, job, editor, handle, method):
         return editor.fix("Wait for the last save after the loop")
@@ -118,7 +119,7 @@ def _name_beside_loop(run: Run, job: Job, code: str) -> str:
     frame = run.loop.place.frame
     for cell in (write.cell for write in job.homes if write.cell):
         earlier = [write for write in cell.writes if run.before(write)]
-        if not run.timeline.follows(run.loop.guard, run.logic.any(write.guard for write in earlier)):
+        if not run.timeline.follows(run.loop.guard, any_of(run, earlier)):
             continue
         if job.start.value and code.rpartition(".")[2] != cell.name:
             continue

@@ -11,8 +11,8 @@ from resumelint.findings import Fix
 from resumelint.repairs import best_metric_reset
 from resumelint.repairs._counters import finish, newly_stored, resume_cell
 from resumelint.repairs._naming import cell_reference
-from resumelint.repairs._saving import Site
-from resumelint.repairs._store import Stored, stores
+from resumelint.repairs._saving import Site, save_after
+from resumelint.repairs._store import Stored, serves_all_ranks, stores
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run
 from resumelint.run.running import Lost
@@ -63,7 +63,7 @@ def _already_stored(run: Run, lost: Lost) -> Stored | None:
 
 def _take(run: Run, lost: Lost, editor: Editor, delayed: set[Statement], code: str, site: Site) -> str:
     for change in _pending(run, lost, site.save)[-1:]:
-        best_metric_reset.save_after(run, editor, site, change, delayed, f"`{lost.counter.name}` changes")
+        save_after(run, editor, site, change, delayed, f"`{lost.counter.name}` changes")
     return code
 
 
@@ -75,7 +75,7 @@ def _weigh(run: Run, lost: Lost, stored: Stored, editor: Editor) -> None:
         if not stored.store.holds_tensors:
             raise NoFixError(f"`{counter.name}` may be a tensor, which the checkpoint's format does not take")
         editor.doubt(f"`{counter.name}` may be a numpy value, which a load can refuse, or come back on another device")
-    if run.several_processes and not stored.store.is_per_process and lost.follows_data:
+    if serves_all_ranks(run, stored.store) and lost.follows_data:
         editor.doubt(f"each process may have its own `{counter.name}`, and all would get the first one's")
 
 

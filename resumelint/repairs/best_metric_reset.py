@@ -13,16 +13,14 @@ from resumelint.findings import Fix
 from resumelint.repairs._counters import already_stored, finish, newly_stored, resume_cell
 from resumelint.repairs._naming import cell_reference, reference_to
 from resumelint.repairs._other_uses import set_only_in
-from resumelint.repairs._saving import Site
-from resumelint.repairs._sites import apart, caused_by
+from resumelint.repairs._saving import Site, save_after
 from resumelint.repairs._state_methods import is_python_number
 from resumelint.repairs._syntax import mentions, plain_name
+from resumelint.run.context import any_of
 from resumelint.run.counters import Counter, record_tests
 from resumelint.run.run import Run
-from resumelint.trace.events import Entry, Event, Kind
-from resumelint.trace.values import ListValue, Snapshot, Term, Value, constant, is_term
-
-_CHANGES_STATE = (Kind.STEP, Kind.BACKWARD, Kind.MUTATE, Kind.RESTORE, Kind.LOAD, Kind.COPY, Kind.RENAME)
+from resumelint.trace.events import Entry, Event
+from resumelint.trace.values import ListValue, Term, Value, constant, is_term
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
@@ -73,7 +71,7 @@ def _is_the_record(run: Run, best: Counter, entry: Entry) -> bool:
         return True
     saves = [(save, each) for save, each in best.saves if each.keys == entry.keys]
     return any(each.value in best.symbols for _, each in saves) or all(
-        run.timeline.follows(save.guard, run.logic.any(change.guard for change in best.changes)) for save, _ in saves
+        run.timeline.follows(save.guard, any_of(run, best.changes)) for save, _ in saves
     )
 
 
@@ -93,21 +91,6 @@ def _take(run: Run, best: Counter, editor: Editor, delayed: set[Statement], code
         return code
     _require_plain_number(run, best, editor)
     return f"None if {code} is None else float({code})" if _may_be_none(run, best) else f"float({code})"
-
-
-def save_after(run: Run, editor: Editor, site: Site, change: Event, delayed: set[Statement], until: str) -> None:
-    """Move a save below a change that it should hold. It then waits for the evaluation, or whatever lies between."""
-    pair = apart(editor, site.save.place, change.place)
-    passed = caused_by(run, editor, pair.frame, [*pair.between, pair.second], *_CHANGES_STATE)
-    moved = caused_by(run, editor, pair.frame, [pair.first], Kind.STEP, Kind.BACKWARD)
-    taken = [entry.value.event for entry in site.save.entries if isinstance(entry.value, Snapshot)]
-    is_whole = set(taken) <= set(caused_by(run, editor, pair.frame, [pair.first], Kind.CAPTURE))
-    if passed or moved or not is_whole:
-        raise NoFixError(f"the checkpoint is written before {until}")
-    if pair.first not in delayed:
-        delayed.add(pair.first)
-        editor.doubt("the save moves below the evaluation, so a stop during that loses more work")
-        editor.move(pair.first, after=pair.second)
 
 
 def _may_be_none(run: Run, best: Counter) -> bool:

@@ -174,7 +174,7 @@ def _start_range(run: Run, counter: Counter, stored: Stored, editor: Editor) -> 
         return
     if not (start is None or isinstance(start, cst.Integer)) or run.managed:
         raise NoFixError("the range starts from a number of its own")
-    here = Spot(place, counter.loop.start, counter.loop.guard)
+    here = Spot.before(counter.loop)
     if stored.store.fills(stored.keys):
         raise NoFixError("the range starts from a constant, and the library loads the number into a dict")
     name = _unused_start(run, counter, stored, here)

@@ -8,7 +8,7 @@ from resumelint.findings import Fix
 from resumelint.repairs import state_of
 from resumelint.repairs._keeping import keep_state
 from resumelint.repairs._side_files import state_in_own_files
-from resumelint.repairs._store import store_for_state
+from resumelint.repairs._store import serves_all_ranks, store_for_state
 from resumelint.run.run import Run
 from resumelint.run.states import State
 from resumelint.trace.events import Kind
@@ -17,7 +17,7 @@ from resumelint.trace.values import Object, Rank, descendants, is_term
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     state, store = state_of(hazard), store_for_state(run)
-    if run.several_processes and not (store and store.is_per_process) and not _only_counts(run, state):
+    if serves_all_ranks(run, store) and not _only_counts(run, state):
         reason = f"each process may have its own state in `{state.name}`, and all would get the first one's"
         if state.role != "custom":
             raise NoFixError(reason, instead=state_in_own_files(state))

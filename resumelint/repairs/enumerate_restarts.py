@@ -9,12 +9,13 @@ from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._anchors import asks_for_a_key
+from resumelint.repairs._arguments import given
 from resumelint.repairs._epochs import is_cut_short
 from resumelint.repairs._loaders import comes_back, has_length, keep_total, skip_amount
 from resumelint.repairs._naming import cell_expression, name_of, sole_name
 from resumelint.repairs._other_uses import require_any_start
 from resumelint.repairs._sites import apart, statement_at
-from resumelint.repairs._syntax import called, can_repeat, given, is_measured, mentions, operand, require_unconditional
+from resumelint.repairs._syntax import called, can_repeat, is_measured, mentions, operand, require_unconditional
 from resumelint.run.arithmetic import Sum, sums
 from resumelint.run.counters import Counter
 from resumelint.run.loaders import Loader
@@ -126,7 +127,7 @@ def _when_skipping(editor: Editor, skipping: cst.CSTNode, amount: str) -> str:
         return amount
     require_unconditional(editor, choice)
     test = editor.code(choice.test)
-    taken = choice.body in (skipping, *view.ancestors(skipping))
+    taken = view.holds(choice.body, skipping)
     return f"{amount} if {test} else 0" if taken else f"0 if {test} else {amount}"
 
 

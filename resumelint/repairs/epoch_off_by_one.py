@@ -101,7 +101,7 @@ def _shift_after(editor: Editor, read: cst.BaseExpression, load: Event, by: int)
     siblings = view.siblings(assignment)
     sites = [statement_at(editor, site) for site in load.place.callers() if site.head.path == view.source.path]
     later = siblings[siblings.index(assignment) + 1 :]
-    last = next((each for each in later for site in sites if each in (site, *view.ancestors(site))), None)
+    last = next((each for each in later for site in sites if view.holds(each, site)), None)
     target = assigned_to(editor, assignment.value) if isinstance(assignment, cst.Assign) else None
     if last is None or target is None or isinstance(read, cst.Call):
         raise NoFixError(f"the number also names the file that `{load.place.callee}` reads")

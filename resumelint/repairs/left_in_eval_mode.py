@@ -5,15 +5,14 @@ from __future__ import annotations
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs import state_of
 from resumelint.repairs._naming import nearest
 from resumelint.repairs._sites import Spot, statement_at
 from resumelint.run.run import Run
-from resumelint.run.states import State
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
-    state, cause = hazard.subject, hazard.detail
-    assert isinstance(state, State)
+    state, cause = state_of(hazard), hazard.detail
     instead = f"# once the resume is done with it\n{state.name}.train()"
     spots = (spot for spot in Spot.before(run.loop).outward() if spot.time > cause.time)
     for spot in spots:

@@ -8,10 +8,11 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
+from resumelint.repairs._arguments import given
 from resumelint.repairs._loaders import keep_total
 from resumelint.repairs._naming import cell_expression, name_of, sole_name
 from resumelint.repairs._sites import MAY_DRAW, Spot, apart, caused_by, in_first_run, load_receiver, statement_at
-from resumelint.repairs._syntax import assigned_to, given
+from resumelint.repairs._syntax import assigned_to
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind, Pass, Place

@@ -8,8 +8,9 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import ModuleView, Statement
 from resumelint.findings import Fix
-from resumelint.repairs._syntax import called, mentions
-from resumelint.repairs.non_atomic_overwrite import path_given, require_one_writer, write_aside
+from resumelint.repairs._aside import path_given, require_one_writer, write_aside
+from resumelint.repairs._sites import site_in
+from resumelint.repairs._syntax import called, has_jump, mentions
 from resumelint.run.background import jobs
 from resumelint.run.context import any_of
 from resumelint.run.paths import file_name, may_name, tidy
@@ -31,17 +32,17 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if pattern := paths.own_folder(first):
         parts = descendants(first.path or Value())
         folder = next((part for part in parts if list(map(tidy, paths.patterns(part))) == [pattern]), Value())
-        _fill_aside(run, first, folder, editor, _aside(run, names, editor))
+        _fill_aside(run, first, folder, editor, _unlisted(run, names, editor))
     elif not any(name.endswith("*") for name in names):
         write_aside(run, first, editor)
     elif run.timeline.ranked(first.path):
         raise NoFixError("each process would need a name of its own that the resume does not find")
     else:
-        write_aside(run, first, editor, _aside(run, names, editor))
+        write_aside(run, first, editor, _unlisted(run, names, editor))
     return editor.fix("Write the checkpoint aside, then rename it")
 
 
-def _aside(run: Run, listed: list[str], editor: Editor) -> str:
+def _unlisted(run: Run, listed: list[str], editor: Editor) -> str:
     """Code for a path that no listing gives, in which `$` stands for the final one."""
     paths, timeline = run.checkpoints.paths, run.timeline
     if any(may_name(name, _ASIDE) for name in listed):
@@ -100,19 +101,19 @@ def _filling(run: Run, saves: list[Event], folder: Value, editor: Editor) -> tup
             raise NoFixError("the folder has no variable of its own")
         return "", [editor.statement(saves[0].place.location)]
     write = writes[0]
-    places = [next((p for p in save.place.callers() if p.frame is write.place.frame), None) for save in saves]
+    places = [site_in(write.place.frame, save.place) for save in saves]
     assign = editor.statement(write.place.location) if isinstance(write.place.statement, cst.Assign) else None
     if not isinstance(assign, cst.Assign) or not isinstance(target := assign.targets[0].target, cst.Name):
         raise NoFixError("the folder has no variable of its own")
     view = editor.view(assign)
     block = view.siblings(assign)
     own = [editor.statement(place.location) for place in places if place]
-    ends = [i for i, each in enumerate(block) for node in own if each is node or each in view.ancestors(node)]
+    ends = [i for i, each in enumerate(block) for node in own if view.holds(each, node)]
     if len(ends) < len(saves) or not run.timeline.follows(write.guard, any_of(run, saves)):
         raise NoFixError("the folder is not always filled where it is named")
     later = [i for i, each in enumerate(block) if any(_is_joined(view, u) for u in mentions(view, target.value, each))]
     statements = block[block.index(assign) + 1 : max(ends + later) + 1]
-    if not statements or any(view.walk(each, (cst.Return, cst.Break, cst.Continue)) for each in statements):
+    if not statements or has_jump(view, *statements):
         raise NoFixError("a jump may pass the rename")
     if max(later, default=0) > max(ends):
         editor.doubt("the statements after the last save are taken to fill the folder too")

@@ -7,17 +7,17 @@ import libcst as cst
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs._epochs import restored_counters
+from resumelint.repairs._arguments import argument_code
+from resumelint.repairs._epochs import fresh_values, restored_counters
 from resumelint.repairs._naming import cell_expression, held
 from resumelint.repairs._seeding import STRIDE
 from resumelint.repairs._sites import MAY_DRAW, Spot, apart, caused_by, in_first_run, statement_at
-from resumelint.repairs._syntax import argument_code
 from resumelint.run.counters import Counter
 from resumelint.run.lags import lags
 from resumelint.run.randomness import effective_draws
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind, Place
-from resumelint.trace.values import Const, Loaded, Value, descendants
+from resumelint.trace.values import Loaded, Value, descendants
 
 _WORK = (Kind.BUILD, Kind.DRAW, Kind.INITIALISE, Kind.ITERATE, Kind.RESTORE, Kind.LOAD, Kind.PREPARE)
 
@@ -83,7 +83,7 @@ def _would_go_unseeded(run: Run, generator: Value) -> bool:
 def _is_first_run(run: Run, site: Place, seed: Event) -> str:
     """A test on a counter that every checkpoint has moved on from its first value."""
     for counter in restored_counters(run):
-        fresh = {value.value for value in run.timeline.values(counter.initial) if isinstance(value, Const)}
+        fresh = fresh_values(run, counter.initial)
         if len(fresh) != 1 or not _has_moved_on(run, counter):
             continue
         for cell in counter.start_cells:

@@ -5,8 +5,9 @@ import libcst as cst
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
+from resumelint.repairs._arguments import passed
 from resumelint.repairs._syntax import assigned_to, called
-from resumelint.repairs._tree_sites import entries_of, passed, the_load, the_saves
+from resumelint.repairs._tree_sites import entries_of, the_load, the_saves
 from resumelint.run.run import Run
 from resumelint.trace.values import Lineage
 

@@ -9,8 +9,9 @@ from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs import latest_by_string_sort
-from resumelint.repairs._syntax import argument_code, can_repeat, guarded, indented
-from resumelint.repairs.non_atomic_overwrite import path_given, write_aside
+from resumelint.repairs._arguments import argument_code
+from resumelint.repairs._aside import path_given, write_aside
+from resumelint.repairs._syntax import can_repeat, guarded, has_jump, indented
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Carried
@@ -42,7 +43,7 @@ def _pruning(editor: Editor, removal: Event, save: Event) -> tuple[Statement, li
         raise NoFixError("the removal and the save stand in different functions")
     inner, saving = editor.statement(removal.place.location), editor.statement(save.place.location)
     view, outer = editor.view(inner), inner
-    while not (set(view.siblings(outer)) & {saving, *view.ancestors(saving)}):
+    while not any(view.holds(each, saving) for each in view.siblings(outer)):
         parent = view.parent(view.block(outer))
         if not isinstance(parent, cst.If | cst.For) or parent.orelse or view.siblings(outer) != [outer]:
             raise NoFixError("the removal is bound up with other statements")
@@ -59,9 +60,8 @@ def _remove_later(run: Run, removal: Event, save: Event, editor: Editor) -> None
     new = path_given(editor, save)
     old = call.args[0].value if call.args else getattr(call.func, "value", call)
     is_moved = any(move.time > removal.time for move in run.events(Kind.RENAME) if move.subject is save.path)
-    if is_moved or not isinstance(new, cst.Name | cst.FormattedString) or not can_repeat(editor, new):
-        raise NoFixError("moved below the save, the removal could take the new checkpoint too")
-    if run.checkpoints.paths.own_folder(save) or view.enclosing(new, cst.With) in rest:
+    is_named = isinstance(new, cst.Name | cst.FormattedString) and can_repeat(editor, new)
+    if is_moved or not is_named or run.checkpoints.paths.own_folder(save) or view.enclosing(new, cst.With) in rest:
         raise NoFixError("moved below the save, the removal could take the new checkpoint too")
     # The save may be followed by a pointer to it. The variable with the old name is set only after that.
     kept = [each for each in run.timeline.values(removal.subject, removal.guard) if isinstance(each, Carried)]
@@ -70,8 +70,7 @@ def _remove_later(run: Run, removal: Event, save: Event, editor: Editor) -> None
     end = next((index for index, each in enumerate(rest) if each in stops), len(rest))
     end = next((i for i, each in enumerate(rest[:end]) if isinstance(each, cst.Return | cst.Break)), end)
     passed, saving = rest[:end], editor.statement(save.place.location)
-    jumps = any(view.walk(each, (cst.Return, cst.Break, cst.Continue)) for each in passed)
-    if saving not in passed or jumps or (kept and end == len(rest)):
+    if saving not in passed or has_jump(view, *passed) or (kept and end == len(rest)):
         raise NoFixError("it is not plain where the new checkpoint is whole")
     if any(each.time > save.time and run.inside(each) for each in run.resume_saves):
         raise NoFixError("moved below the saves, the removal could take a new checkpoint too")
@@ -80,7 +79,7 @@ def _remove_later(run: Run, removal: Event, save: Event, editor: Editor) -> None
         absolute = editor.name_for("os", pruning) + ".path.abspath"
         tests.append(f"{absolute}({editor.code(old)}) != {absolute}({editor.code(new)})")
     for outer in view.ancestors(call):
-        if isinstance(outer, cst.For | cst.If) and (outer is pruning or pruning in view.ancestors(outer)):
+        if isinstance(outer, cst.For | cst.If) and view.holds(pruning, outer):
             if isinstance(outer, cst.If):
                 tests.insert(0, _conjunct(editor, outer.test))
             else:

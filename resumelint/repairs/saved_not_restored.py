@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from resumelint.checks.hazard import Hazard
-from resumelint.edits.editor import Editor
-from resumelint.edits.errors import NoFixError
+from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
-from resumelint.repairs import state_of
 from resumelint.repairs._keeping import restore_saved
 from resumelint.repairs._random_state import restore_generator
 from resumelint.run.run import Run
@@ -23,7 +21,6 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         )
     if hazard.variant == "branch":
         raise NoFixError("this branch may leave it out on purpose")
-    state = state_of(hazard)
-    if state.role in ("rng", "generator"):
-        return restore_generator(run, state, editor)
+    if hazard.subject.role in ("rng", "generator"):
+        return restore_generator(run, hazard.subject, editor)
     return restore_saved(run, hazard, editor)

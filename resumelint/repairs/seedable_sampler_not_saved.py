@@ -10,6 +10,7 @@ from resumelint.repairs._epochs import (
     epoch_number,
     is_cut_short,
     prepared_loader,
+    skipping_copies,
     starts_at_zero,
     tell_copies,
 )
@@ -24,7 +25,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         reason = f"on {run.affected_releases('cumulative-sampler-seed')} no call brings an order back"
         raise NoFixError(reason, instead="# in the requirements\naccelerate>=0.27.2")
     epoch, first = epoch_number(run, loader, editor)
-    copies = [skip.view for skip in loader.skips if skip.view and not skip.view.eager]
+    copies = skipping_copies(loader)
     if not _is_set_in_time(run, loader, copies):
         begin_epochs_with(editor, loader, f"{prepared_loader(run, loader)}.set_epoch({epoch})")
     tell_copies(run, editor, loader)

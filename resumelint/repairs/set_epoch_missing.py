@@ -8,6 +8,7 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import state_of
+from resumelint.repairs._arguments import given
 from resumelint.repairs._epochs import (
     begin_epochs_with,
     epoch_at,
@@ -22,7 +23,6 @@ from resumelint.repairs._epochs import (
 )
 from resumelint.repairs._naming import nearest
 from resumelint.repairs._stages import build_at_epoch
-from resumelint.repairs._syntax import given
 from resumelint.run.arithmetic import sums
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run

@@ -8,9 +8,10 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs import state_of
+from resumelint.repairs._arguments import given
 from resumelint.repairs._seeding import STATEFUL_SAMPLERS, new_generator
 from resumelint.repairs._sites import constructor
-from resumelint.repairs._syntax import called, can_repeat, given, hoist, is_reference, operand
+from resumelint.repairs._syntax import called, can_repeat, hoist, is_reference, operand
 from resumelint.run.loaders import Loader
 from resumelint.run.randomness import effective_draws
 from resumelint.run.run import Run

@@ -8,16 +8,17 @@ from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import ModuleView, Statement
 from resumelint.findings import Fix
-from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number, epoch_start
+from resumelint.repairs._arguments import argument_code, given, passed_for
+from resumelint.repairs._epochs import begin_epochs_with, epoch_loop, epoch_number, epoch_start, fresh_values
 from resumelint.repairs._loaders import skip_amount
 from resumelint.repairs._naming import sole_name
-from resumelint.repairs._sites import apart, passed_for, site_in, statement_at
-from resumelint.repairs._syntax import argument_code, assigned_to, given, is_measured, is_reference, mentions, operand
+from resumelint.repairs._sites import apart, site_in, statement_at
+from resumelint.repairs._syntax import assigned_to, is_measured, is_reference, mentions, operand
 from resumelint.run.loaders import Loader
 from resumelint.run.run import Run
 from resumelint.run.skips import Skip, Skipping
 from resumelint.trace.events import Kind, Place
-from resumelint.trace.values import Const, Suspended, View
+from resumelint.trace.values import Suspended, View
 
 _OF_THE_PASS = ("end_of_dataloader", "remainder")
 """What accelerate's loader knows only while it is the one that is iterated."""
@@ -142,12 +143,12 @@ def _count_in_place_of(
 
 
 def _skip_once(run: Run, editor: Editor, loader: Loader, skip: Skip) -> None:
-    amount, nothing = _amount(run, editor, loader, skip)
+    amount, nothing = _amount(run, editor, skip)
     place = skip.place
     while isinstance(amount, cst.Name) and place.frame is not epoch_loop(loader).place.frame:
         amount, place = _passed_for(editor, amount, place)
     site = site_in(place.frame, loader.passes[0].taken.place)
-    if site and _is_variable(run, editor, amount, place):
+    if site and _is_variable(run, amount, place):
         batch_loop = _whole_pass(editor, loader, site)
         _require_only_a_position(editor, amount, batch_loop)
         editor.insert_after(_last_use(editor, amount, batch_loop), f"{editor.code(amount)} = {nothing}")
@@ -155,7 +156,7 @@ def _skip_once(run: Run, editor: Editor, loader: Loader, skip: Skip) -> None:
         editor.embed(amount, f"$ if {_is_first_turn(editor, loader, place)} else {nothing}")
 
 
-def _amount(run: Run, editor: Editor, loader: Loader, skip: Skip) -> tuple[cst.BaseExpression, int]:
+def _amount(run: Run, editor: Editor, skip: Skip) -> tuple[cst.BaseExpression, int]:
     """The expression that says how far to skip, and the number with which nothing is skipped."""
     if skip.view or skip.how is Skipping.LOOP:
         return skip_amount(editor, skip)[0], 0
@@ -169,7 +170,7 @@ def _amount(run: Run, editor: Editor, loader: Loader, skip: Skip) -> tuple[cst.B
     fixed = [side for side in (tests[0].left, comparison.comparator) if not view.names.read(side) & changing]
     if len(fixed) != 1:
         raise NoFixError(f"it is not plain which side of `{view.code(tests[0])}` is the restored position")
-    fresh = {value.value for value in run.timeline.values(skip.amount) if isinstance(value, Const)} - {None}
+    fresh = fresh_values(run, skip.amount) - {None}
     if len(fresh) == 1 and isinstance(only := fresh.pop(), int):
         return fixed[0], only
     # `index < done` and `index >= done` skip nothing at 0; the other two need -1.
@@ -187,7 +188,7 @@ def _passed_for(editor: Editor, parameter: cst.Name, place: Place) -> tuple[cst.
     return editor.find(passed.location, cst.BaseExpression), passed
 
 
-def _is_variable(run: Run, editor: Editor, amount: cst.BaseExpression, place: Place) -> bool:
+def _is_variable(run: Run, amount: cst.BaseExpression, place: Place) -> bool:
     """The script assigns it before the loop, so it can be assigned again."""
     if isinstance(amount, cst.Name):
         cell = place.frame.cells.get(amount.value)
