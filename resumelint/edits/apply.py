@@ -1,7 +1,5 @@
 """Applies fixes in memory, round by round, and keeps only those that a new lint shows to have worked."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace

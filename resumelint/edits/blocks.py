@@ -1,7 +1,5 @@
 """Turns the statements that a fix inserts and removes into splices, with the blank lines that belong between them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby

@@ -1,7 +1,5 @@
 """Adds items to a bracket and removes them, following the layout that is there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 

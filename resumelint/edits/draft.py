@@ -1,7 +1,5 @@
 """What one fix changes in one file, and the text edits that come of it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from textwrap import dedent

@@ -1,7 +1,5 @@
 """Edits within a statement: expressions, arguments and dict entries."""
 
-from __future__ import annotations
-
 import json
 import keyword as keywords
 

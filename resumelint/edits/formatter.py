@@ -1,7 +1,5 @@
 """Asks ruff's formatter where to break one logical line."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess

@@ -1,7 +1,5 @@
 """Edits that carry a value into a function or out of it."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.blocks import is_docstring

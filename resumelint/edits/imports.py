@@ -1,7 +1,5 @@
 """Finds a name for a library object, adds imports in the order of ruff's isort rule, and drops unused ones."""
 
-from __future__ import annotations
-
 import builtins
 import re
 from functools import partial

@@ -1,7 +1,5 @@
 """Searches a small project's text for a name, to tell whether a helper has other callers."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Whether a statement can pass others, judged by the variables and attributes that each binds and reads."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import libcst as cst

@@ -1,7 +1,5 @@
 """Which variables a piece of code binds and reads, and in which scope."""
 
-from __future__ import annotations
-
 import builtins
 import keyword
 from bisect import bisect_left

@@ -1,7 +1,5 @@
 """Whether an expression needs parentheses in the place of another."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 _TUPLE, _WALRUS, _LAMBDA, _CONDITIONAL, _OR, _AND, _NOT, _COMPARISON, _BIT_OR = range(9)

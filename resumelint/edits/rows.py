@@ -1,7 +1,5 @@
 """A text as physical lines (rows, from 0)."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 
 from resumelint.source import rows

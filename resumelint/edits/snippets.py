@@ -1,7 +1,5 @@
 """Fits new or displaced code to its place: indent, quotes and line breaks. All text here ends its lines with LF."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from textwrap import dedent

@@ -1,7 +1,5 @@
 """Edits of whole statements: inserting, moving and wrapping them."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 import libcst as cst

@@ -1,7 +1,5 @@
 """How a file is written: its indent and quotes, and the line length and import sections that its project sets."""
 
-from __future__ import annotations
-
 import re
 import sys
 import unicodedata

@@ -1,7 +1,5 @@
 """Recognises a finding after edits have moved it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A text that is being edited, parsed whole, with the span of each node."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import libcst as cst

@@ -1,7 +1,5 @@
 """The statements of a resume after which one more entry can be read back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache

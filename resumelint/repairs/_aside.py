@@ -1,7 +1,5 @@
 """Making a save write to another name, and renaming its file once that is whole."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

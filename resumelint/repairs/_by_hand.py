@@ -1,7 +1,5 @@
 """What to write where a repair declines, and has nothing more exact to show."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """Saving a counter or a best score, and assigning it on a resume."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import partial

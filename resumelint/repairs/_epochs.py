@@ -1,7 +1,5 @@
 """Tells a loader, sampler or stream its epoch as each turn of the epoch loop begins."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

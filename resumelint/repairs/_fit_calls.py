@@ -1,7 +1,5 @@
 """The arguments of the call by which a model trains itself, and the code that builds its callbacks."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

@@ -1,7 +1,5 @@
 """Starting a model that trains itself from the epoch at which it stopped."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Keeping the optimizer of a model that trains itself."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

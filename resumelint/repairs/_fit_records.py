@@ -1,7 +1,5 @@
 """Keeping the best score of a callback that saves the best model."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

@@ -1,7 +1,5 @@
 """Saving and restoring one object's state: the whole fix of the rules about state that a resume loses."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import libcst as cst

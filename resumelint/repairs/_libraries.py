@@ -1,7 +1,5 @@
 """Adding state to a checkpoint that a library puts together: accelerate's, Fabric's, dcp's and Lightning's."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

@@ -1,7 +1,5 @@
 """Keeping a position for each of several processes, in a checkpoint that all of them read."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import libcst as cst

@@ -3,8 +3,6 @@
 It needs no library and no new entry, so it serves older checkpoints, any number of workers, and each rank in its share.
 """
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor

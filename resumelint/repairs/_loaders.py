@@ -1,7 +1,5 @@
 """What the fixes of loaders share: what a loader is like, and what its position needs in order to take effect."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

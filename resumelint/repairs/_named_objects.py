@@ -1,7 +1,5 @@
 """The one repair for a checkpoint that a library makes of named objects: name the missing one as well."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """Code that names a value at a place: a variable, `self.x`, `a.b` or `a["b"]`, from the cells that the walk wrote."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 

@@ -3,8 +3,6 @@
 Every repair asks here. What is known to break declines the fix; what cannot be shown makes it unsafe, with the reason.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 

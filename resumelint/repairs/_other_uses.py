@@ -1,7 +1,5 @@
 """What else leans on the things that a fix changes: on the checkpoint's keys, an object, or the turns of a loop."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

@@ -1,7 +1,5 @@
 """Saving and restoring random number generators, global and explicit."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Finding the point in a resume at which one more entry is read back, and putting the code there."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 

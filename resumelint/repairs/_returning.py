@@ -1,7 +1,5 @@
 """Getting a stored value out of the function that reads the checkpoint, to the one that needs it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Adding an entry to a checkpoint, wherever and however it is built."""
 
-from __future__ import annotations
-
 import collections
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Seeding a generator from the progress, where its state cannot be saved for every process; and making new ones."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

@@ -1,7 +1,5 @@
 """Making an assignment to a function's own variable reach the variable that the loop starts from."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor

@@ -1,7 +1,5 @@
 """A further file beside a checkpoint that cannot take another entry, as accelerate's folder or bare weights cannot."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Starts a stage of a data pipeline, which counts its own passes, at the restored epoch."""
 
-from __future__ import annotations
-
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix
 from resumelint.repairs._epochs import epoch_loop, epoch_number

@@ -1,7 +1,5 @@
 """Whose `state_dict` and `load_state_dict` keep a piece of state; and giving them to a class of the user's."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import libcst as cst

@@ -1,7 +1,5 @@
 """Reading and writing small pieces of code. Nothing here knows of training."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator
 

@@ -1,7 +1,5 @@
 """Saving and restoring one more part of a tree, in the very form that the script uses for its weights."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

@@ -1,7 +1,5 @@
 """Starting the loop where a restored tree, or the number of its checkpoint, says that it stopped."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

@@ -1,7 +1,5 @@
 """Where a tree is saved and restored, for the repairs that edit both."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError

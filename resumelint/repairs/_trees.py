@@ -1,7 +1,5 @@
 """The repairs for a checkpoint that is a tree of values. Those that write `state_dict` calls are not for it."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

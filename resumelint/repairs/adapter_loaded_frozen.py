@@ -1,7 +1,5 @@
 """RSM607: load the adapter for training."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

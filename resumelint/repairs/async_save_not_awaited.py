@@ -1,7 +1,5 @@
 """RSM507: hand the background save a copy, or wait for it."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

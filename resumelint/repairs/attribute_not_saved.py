@@ -1,7 +1,5 @@
 """RSM312: save a running value if need be, and take it over on a resume."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """RSM404: save the best score if need be, and take it over on a resume."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import libcst as cst

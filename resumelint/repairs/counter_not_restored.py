@@ -1,7 +1,5 @@
 """RSM401: save the counter if need be, and start from it on a resume."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import cast
 

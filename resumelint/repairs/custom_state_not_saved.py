@@ -1,7 +1,5 @@
 """RSM310: save and restore the user's own stateful object."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

@@ -1,7 +1,5 @@
 """RSM101: start the index at the position from which the pass goes on."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """RSM402: correct the number where it is read, so that checkpoints from before the fix resume rightly too."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """RSM203: save and restore the generator's state; or, where processes would share it, seed each turn."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor
 from resumelint.findings import Fix

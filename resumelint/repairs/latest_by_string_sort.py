@@ -1,7 +1,5 @@
 """RSM502: order the names by the numbers in them. Names stay as they are, so earlier checkpoints are still found."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

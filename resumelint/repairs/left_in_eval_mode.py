@@ -1,7 +1,5 @@
 """RSM313: go back to training mode just before the loop."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

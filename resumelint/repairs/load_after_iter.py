@@ -1,7 +1,5 @@
 """RSM104: make the iterator after the load, and take any peek before it."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

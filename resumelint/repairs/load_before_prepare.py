@@ -1,7 +1,5 @@
 """RSM605: move the load below the last statement that prepares or registers something."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

@@ -1,7 +1,5 @@
 """RSM103: load the loader's position, or let the library's trainer skip to it."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

@@ -1,7 +1,5 @@
 """RSM102: save and restore the loader's position, with a loader that has one; or else skip to it."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

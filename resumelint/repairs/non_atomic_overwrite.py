@@ -1,7 +1,5 @@
 """RSM503: write the checkpoint beside the old one, then rename it."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor
 from resumelint.findings import Fix

@@ -1,7 +1,5 @@
 """RSM505: write the checkpoint under a name that the resume does not find, then rename it."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """RSM206: seed before the restore; or, where that would change a first run, seed in a first run only."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

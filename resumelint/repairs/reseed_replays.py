@@ -1,7 +1,5 @@
 """RSM205: restore the global generator; with several processes, make each one's seed follow the progress."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

@@ -1,7 +1,5 @@
 """RSM705: keep the object that was restored in place, or take the new state that a restore gives."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

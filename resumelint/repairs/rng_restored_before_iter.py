@@ -1,7 +1,5 @@
 """RSM208: keep the start of the resumed pass from drawing on the generator that was just restored."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

@@ -1,7 +1,5 @@
 """RSM506: prune in the order of the numbers, with the same edit as RSM502; or prune after the save."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

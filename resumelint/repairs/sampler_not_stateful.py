@@ -1,7 +1,5 @@
 """RSM111: use torchdata's samplers, which have state; seed the others from the epoch."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

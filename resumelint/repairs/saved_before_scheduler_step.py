@@ -1,7 +1,5 @@
 """RSM309: move the scheduler's step above the statement that takes the checkpoint's state."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """RSM305: load the state that the checkpoint already holds."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

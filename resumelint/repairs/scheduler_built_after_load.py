@@ -1,7 +1,5 @@
 """RSM308: build the scheduler before the optimizer is loaded; or else put the scheduler's restored rate back."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

@@ -1,7 +1,5 @@
 """RSM201: set the epoch on the prepared loader, and on the copy that skips batches where the release needs it."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

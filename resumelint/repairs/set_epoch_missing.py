@@ -1,7 +1,5 @@
 """RSM204: call `set_epoch` with the restored epoch number before each pass."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

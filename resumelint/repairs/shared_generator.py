@@ -1,7 +1,5 @@
 """RSM202: give the loader, its sampler and any other consumer a generator each."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """RSM106: confine the skip, or the loaded position, to the epoch that is resumed."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard

@@ -1,7 +1,5 @@
 """RSM501: let the load unpickle the checkpoint. That runs whatever the file holds, so the fix is unsafe."""
 
-from __future__ import annotations
-
 from resumelint.checks.hazard import Hazard
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.findings import Fix

@@ -1,7 +1,5 @@
 """RSM702: load bare names into the bare network. The save stays as it is, so old checkpoints load too."""
 
-from __future__ import annotations
-
 import libcst as cst
 
 from resumelint.checks.hazard import Hazard
