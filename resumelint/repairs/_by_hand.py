@@ -19,6 +19,10 @@ from resumelint.trace.values import DictValue, Lineage, ListValue, Value
 
 _KEEP = '# before each save\n{saved}["{key}"] = {take}\n# on a resume, once `{name}` is set up\n{put}'
 _VALUE = '# before each save\n{saved}["{key}"] = {name}\n# on a resume\n{name} = {loaded}.get("{key}", {name})'
+_NEXT_TURN = (
+    '{saved}["next_{turn}"] = {turn} + 1  # once it is finished\n'
+    'for {turn} in range({loaded}["next_{turn}"], ...):\n    ...'
+)
 _SET_EPOCH = "# at the start of each epoch, with the restored epoch\n{name}.set_epoch(epoch)"
 _OWN_GENERATOR = "# where `{name}` is built\ngenerator=torch.Generator().manual_seed(seed)"
 _WRITE_ASIDE = 'torch.save({saved}, f"{{path}}.tmp")\nos.replace(f"{{path}}.tmp", path)'
@@ -43,8 +47,7 @@ _TEMPLATES = {
     "counter-not-restored": _VALUE,
     "best-metric-reset": _VALUE,
     "attribute-not-saved": _VALUE,
-    "epoch-off-by-one": '{saved}["next_{turn}"] = {turn} + 1  # once it is finished\n'
-    'for {turn} in range({loaded}["next_{turn}"], ...):\n    ...',
+    "epoch-off-by-one": _NEXT_TURN,
     "weights-only-crash": "torch.load(..., weights_only=False)  # only for files that you trust",
     "latest-by-string-sort": 'max(paths, key=lambda path: int(re.findall(r"\\d+", str(path))[-1]))',
     "rotation-deletes-newest": 'sorted(paths, key=lambda path: int(re.findall(r"\\d+", str(path))[-1]))',
@@ -78,6 +81,8 @@ def by_hand(rule: str, run: Run, hazard: Hazard) -> str:
     take, put = _state_code(state, name, f'{loaded}["{key}"]')
     words = {"generator": "generator", "optimizer": "optimizer", "turn": "epoch", **hazard.fields}
     words |= {"name": name, "saved": saved, "loaded": loaded, "key": key, "take": take, "put": put}
+    if rule == "counter-not-restored" and isinstance(hazard.subject, Counter) and hazard.subject.cell is None:
+        return _NEXT_TURN.format_map(words | {"turn": hazard.subject.name})  # its loop would overwrite an assignment
     return _TEMPLATES.get(rule, _KEEP).format_map(words)
 
 

@@ -24,6 +24,7 @@ from resumelint.repairs._state_methods import (
     holder_of_state,
     is_filled,
     part_of,
+    passing_wrapper,
     require_alike,
     unwrap_scheduler,
 )
@@ -90,6 +91,8 @@ def save_and_restore(run: Run, state: State, editor: Editor) -> None:
         raise NoFixError(f"`{awaited.place.callee}` restores it, and may expect more than `state_dict()` gives")
     if awaited and awaited.subject is not None and awaited.subject is not state.value:
         courier = Courier.of(run, editor, awaited.subject)  # the copy inside an average
+    elif awaited and (wrapper := passing_wrapper(awaited)):
+        courier = Courier.of(run, editor, wrapper)
     if state.role in ("optimizer", "ema"):
         require_unsharded(run, editor, state)
     if courier.fill_unused([Spot.of(save) for save in store.saves], "state_dict", lambda name: _fits(state, name)):

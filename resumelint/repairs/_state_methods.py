@@ -9,7 +9,7 @@ from resumelint.repairs._naming import Reference
 from resumelint.repairs._syntax import called, class_definition, indented, key_code, last_statement, refers_to
 from resumelint.run.run import Run
 from resumelint.run.states import State
-from resumelint.trace.events import Kind
+from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import (
     Carried,
     Cell,
@@ -26,7 +26,7 @@ from resumelint.trace.values import (
     constant,
 )
 
-_ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "min", "max")
+ARITHMETIC = ("+", "-", "*", "/", "//", "%", "Power", "min", "max")
 _OLD_AVERAGE = (
     'checkpoint["ema"] = {0}.averaged_model.state_dict()\n{0}.averaged_model.load_state_dict(checkpoint["ema"])'
 )
@@ -161,7 +161,7 @@ def _grows(editor: Editor, owner: Object) -> bool:
 def is_python_number(value: Value | None) -> bool:
     """torch.load refuses a numpy number, which is what many metrics are."""
     if isinstance(value, Term):
-        if value.op in _ARITHMETIC:
+        if value.op in ARITHMETIC:
             return all(map(is_python_number, value.args))
         return value.op in ("float", "int") or (value.op == "method" and constant(value.args[1]) == "item")
     return isinstance(value, Const | Carried) or getattr(getattr(value, "built", None), "name", "") == "item"
@@ -195,6 +195,16 @@ def holder_of_state(run: Run, editor: Editor, state: State) -> Value | None:
     if not counts and len(state.members) == 2 and isinstance(state.members[1], Object):
         return state.members[1]
     return None
+
+
+def passing_wrapper(restore: Event) -> Value | None:
+    """The user's object with both state methods whose `load_state_dict` hands all that it gets to this restore."""
+    frame = restore.place.frame
+    wrapper, method = frame.receiver, frame.function
+    if not isinstance(wrapper, Object) or wrapper.cls is None or method is None or method.name != "load_state_dict":
+        return None
+    given = [frame.cells[param.name.value].writes[0].value for param in method.node.params.params[1:2]]
+    return wrapper if given == [restore.value] and wrapper.cls.member("state_dict") else None
 
 
 def _predates_state_methods(run: Run, editor: Editor, state: State) -> bool:

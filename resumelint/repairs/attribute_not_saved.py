@@ -10,6 +10,7 @@ from resumelint.repairs import best_metric_reset
 from resumelint.repairs._counters import finish, newly_stored, resume_cell
 from resumelint.repairs._naming import cell_reference
 from resumelint.repairs._saving import Site, save_after
+from resumelint.repairs._state_methods import ARITHMETIC
 from resumelint.repairs._store import Stored, serves_all_ranks, stores
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run
@@ -17,8 +18,6 @@ from resumelint.run.running import Lost
 from resumelint.run.steering import Purpose
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Carried, Choice, Const, Object, Rank, Term, Turn, Value, constant, is_term, owners
-
-_ARITHMETIC = ("+", "-", "*", "/", "//", "%", "Power", "min", "max", "setting")
 
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
@@ -83,7 +82,7 @@ def _is_number(value: Value | None, seen: set[Value]) -> bool:
     seen.add(value)
     if isinstance(value, Carried):
         return all(_is_number(each, seen) for each in (value.initial, *(write.value for write in value.updates)))
-    if isinstance(value, Choice) or is_term(value, *_ARITHMETIC):
+    if isinstance(value, Choice) or is_term(value, "setting", *ARITHMETIC):
         return all(_is_number(part, seen) for part in value.parts())
     if isinstance(value, Term) and value.op == "attr":
         *_, root = owners(value)

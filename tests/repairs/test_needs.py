@@ -233,3 +233,10 @@ def test_every_repair_that_declines_shows_code(found, monkeypatch, rule):
 
     monkeypatch.setattr(f"resumelint.repairs.{rule.name.replace('-', '_')}.repair", decline)
     assert outcome(found(rule.faulty, rule.code, "\n".join(rule.requirements))) == "none"
+
+
+def test_what_to_write_for_a_loops_own_variable_sets_the_start_of_its_range(found):
+    load = 'optimizer.load_state_dict(ckpt["sgd"])\nprint(dict(**ckpt))'
+    text = script(setup=SGD, load=load, entries=', "sgd": optimizer.state_dict()')
+    text = text.replace('    start = ckpt["epoch"] + 1\n', "").replace(', "epoch": epoch', "")
+    assert 'for epoch in range(ckpt["next_epoch"], ...)' in found(text, "RSM401").no_fix.instead

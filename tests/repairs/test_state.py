@@ -233,3 +233,25 @@ for epoch in range(start, 9):
     train(epoch, position)
 """
     assert repaired(text, "RSM106").endswith("    train(epoch, position)\n    position = 0\n")
+
+
+WRAPPED_SCALER = """\
+class Scaling:
+    def __init__(self):
+        self._inner = torch.cuda.amp.GradScaler()
+    def __call__(self, loss):
+        self._inner.scale(loss).backward()
+        self._inner.step(optimizer)
+        self._inner.update()
+    def state_dict(self):
+        return self._inner.state_dict()
+    def load_state_dict(self, state):
+        self._inner.load_state_dict(state)
+scaling = Scaling()"""
+
+
+def test_state_that_a_wrapper_restores_is_saved_through_that_wrapper(repaired):
+    load = 'if "amp" in ckpt:\n    scaling.load_state_dict(ckpt["amp"])'
+    text = repaired(script(setup=f"{SGD}\n{WRAPPED_SCALER}", load=load, step="scaling(model(x).sum())"), "RSM303")
+    assert '"amp": scaling.state_dict()' in text
+    assert text.count("scaling.load_state_dict") == 1
