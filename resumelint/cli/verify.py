@@ -27,9 +27,10 @@ def run(words: Sequence[str], out: Console, err: Console) -> int:
         at = options.index("--resume-args")
         options[at : at + 2] = ["=".join(options[at : at + 2])]
     parser = build_parser()
-    args = vars(parser.parse_args(options))
     if not words[split + 1 :]:
+        parser.parse_known_args(options)  # for --help
         parser.error("give the training command after `--`")
+    args = vars(parser.parse_args(options))
     as_json = args.pop("output_format") == "json"
     with StageLine(err) as progress, _interrupted_by_sigterm():
         result = api.verify_resume(words[split + 1 :], progress=progress, **args)

@@ -160,9 +160,10 @@ def _validate(request: Request, cwd: Path) -> None:
         "the command is empty": not request.command,
         "{checkpoint} belongs in --resume-args: the first launch has none": "{checkpoint}" in "".join(request.command),
         f"{cwd}: no such folder": not cwd.is_dir(),
+        "the working folder is copied, so it cannot be /: run verify in your project": cwd.resolve() == Path(os.sep),
         "no kill point is chosen": not request.kinds,
         "the steps to compare must be 2 or more": request.steps < 2,
-        "the tolerance must be from 0 to 1": not 0 <= (request.tolerance or 0) < 1,
+        "the tolerance must be from 0, and below 1": not 0 <= (request.tolerance or 0) < 1,
         "the time limit must be above 0": not request.time_limit > 0,
     }
     if problem := next((text for text, applies in problems.items() if applies), None):

@@ -10,7 +10,7 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,23 +46,25 @@ class Launch:
     def __enter__(self) -> Launch:
         address = self._scratch.root / "socket"
         address.unlink(missing_ok=True)
-        try:
-            self._server.bind(str(address))
+        with ExitStack() as on_failure, self._log.open("wb") as log:
+            on_failure.enter_context(self._selector)
+            on_failure.enter_context(self._server).bind(str(address))
             self._server.listen(128)
             self._selector.register(self._server, selectors.EVENT_READ)
-            with self._log.open("wb") as log:
+            variables = environment.variables(self._scratch, address)
+            try:
                 self._process = subprocess.Popen(
                     environment.command(self._command, self._scratch),
                     cwd=self._scratch.cwd,
-                    env=environment.variables(self._scratch, address),
+                    env=variables,
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
                     start_new_session=True,
                 )
-        except OSError as error:
-            self._server.close()
-            raise Inconclusive(f"`{self._command[0]}` cannot be started: {error.strerror or error}.") from error
+            except OSError as error:
+                raise Inconclusive(f"`{self._command[0]}` cannot be started: {error.strerror or error}.") from error
+            on_failure.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -42,6 +42,12 @@ def test_no_verdict_is_status_2(command):
     assert command("--", "true")[0] == 2
 
 
+def test_a_command_without_the_two_dashes_is_told_so(capsys):
+    with pytest.raises(SystemExit):
+        main(["verify", "python", "train.py", "--out", "{out}"])
+    assert "give the training command after `--`" in capsys.readouterr().err
+
+
 def test_a_folder_called_verify_is_linted(command, tmp_path):
     (tmp_path / "verify").mkdir()
     (tmp_path / "verify/train.py").write_text(RESTARTS)

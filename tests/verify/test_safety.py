@@ -4,7 +4,9 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -120,3 +122,30 @@ def test_nothing_outlives_an_interruption(work, tmp_path_factory, how):
     while how == signal.SIGKILL and alive(f"processes.py {temporary}"):  # the janitor
         time.sleep(0.05)
     assert (alive(str(work)), list(temporary.iterdir())) == ([], [])
+
+
+@pytest.fixture
+def shared_memory():
+    if not os.access("/dev/shm", os.W_OK):
+        pytest.skip("there is no /dev/shm")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
+
+
+def test_an_old_file_in_shared_memory_is_guarded_and_a_new_one_is_allowed(work, shared_memory):
+    old, new = shared_memory / "old.pt", shared_memory / "new"
+    old.write_text("weights")
+    result = run(work, f"open('{new}', 'w').close(); os.remove('{new}'); open('{old}', 'w')")
+    assert f"before it could overwrite {old}" in result.reason
+    assert old.read_text() == "weights"
+
+
+def test_the_scratch_folder_may_be_in_shared_memory(toy, shared_memory, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(shared_memory))
+    assert toy(kill_points=["epoch-end"]).verdict == "exact"
+
+
+def test_a_scratch_folder_with_too_long_a_name_is_blamed_and_not_the_command(work, tmp_path_factory, monkeypatch):
+    (deep := tmp_path_factory.mktemp("t") / ("x" * 120)).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(deep))
+    assert run(work, "pass").reason.endswith("TMPDIR moves it.")

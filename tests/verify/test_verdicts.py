@@ -99,7 +99,14 @@ def test_a_restart_that_hangs_is_no_verdict(toy):
 
 @pytest.mark.parametrize(
     ("command", "options"),
-    [("", {}), ("a {checkpoint}", {}), ("a '", {}), ("a", {"kill_points": ["midepoch"]}), ("a", {"steps": 1})],
+    [
+        ("", {}),
+        ("a {checkpoint}", {}),
+        ("a '", {}),
+        ("a", {"kill_points": ["midepoch"]}),
+        ("a", {"steps": 1}),
+        ("a", {"cwd": "/"}),
+    ],
 )
 def test_bad_arguments(command, options):
     with pytest.raises(ConfigError):

@@ -15,6 +15,8 @@ _MAKES = {"os.mkdir": (0, 2), "os.symlink": (1, 2), "os.link": (1, 3)}
 _ALTERS = {"os.truncate", "os.chmod", "os.chown", "os.utime"}
 _EVENTS = {"open", "os.rename", "sqlite3.connect", *_REMOVES, *_MAKES, *_ALTERS}
 _DEVICES = ("/dev/", "/proc/", "/sys/")
+_SHARED_MEMORY = "/dev/shm/"
+"""No device: libraries add files there as they do to a cache, and users keep checkpoints and TMPDIR there."""
 
 
 class Guard:
@@ -22,7 +24,7 @@ class Guard:
         self._recorder = recorder
         self._scratch: str = settings["scratch"] + os.sep
         self._view: str = settings["view"]
-        self._caches = tuple(settings["caches"])
+        self._caches = (*settings["caches"], _SHARED_MEMORY)
         self._began: float = settings["began"]
 
     def install(self) -> None:
@@ -54,7 +56,7 @@ class Guard:
     def _open(self, path: str, mode: str | None, flags: int) -> None:
         if not flags & _WRITING:
             self._recorder.reads(path)
-        elif not path.startswith(_DEVICES) and not os.path.isdir(path):
+        elif not _is_device(path) and not os.path.isdir(path):
             self._check(os.path.realpath(path), "overwrite")
             if not flags & os.O_APPEND:
                 self._recorder.writes(path)
@@ -64,7 +66,7 @@ class Guard:
             original = path[len(self._view) :]
             if _holds_data(original):
                 self._recorder.refuse(verb, original)
-        elif not path.startswith((self._scratch, *_DEVICES)) and not self._is_cache_entry(path):
+        elif not (path.startswith(self._scratch) or _is_device(path) or self._is_cache_entry(path)):
             self._recorder.refuse(verb if os.path.lexists(path) else "create", path)
 
     def _is_cache_entry(self, path: str) -> bool:
@@ -72,6 +74,10 @@ class Guard:
         if not (path + os.sep).startswith(self._caches):
             return False
         return not os.path.lexists(path) or path.endswith(".lock") or os.lstat(path).st_ctime >= self._began
+
+
+def _is_device(path: str) -> bool:
+    return path.startswith(_DEVICES) and not path.startswith(_SHARED_MEMORY)
 
 
 def _holds_data(path: str) -> bool:

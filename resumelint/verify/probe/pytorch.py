@@ -102,7 +102,7 @@ class _Hooks:
 
     def _before_save(self, saved: Any, target: Any) -> None:
         path = path_of(target)
-        contents = self._describe.contents(saved, prints=True)
+        contents = self._describe.contents(saved)
         if contents["has_weights"] or contents["training_state"]:
             self._batches = []  # those before a save are not drawn again after a resume
             self._recorder.saves(path, contents)

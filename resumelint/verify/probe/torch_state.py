@@ -53,7 +53,7 @@ class Describer:
             "epsilon": max((self._torch.finfo(p.dtype).eps for p in own if p.is_floating_point()), default=0.0),
         }
 
-    def contents(self, saved: Any, prints: bool) -> Json:
+    def contents(self, saved: Any) -> Json:
         """Whether a save holds weights or an optimizer's state, the weights' fingerprints, and its counters."""
         if issubclass(type(saved), self._torch.nn.Module):
             saved = dict(saved.named_parameters())
@@ -64,7 +64,7 @@ class Describer:
         return {
             "training_state": bool(optimizers),
             "has_weights": bool(weights),
-            "weights": {key: self.print(leaf) for key, leaf in weights.items() if prints and leaf.dim() > 1},
+            "weights": {key: self.print(leaf) for key, leaf in weights.items() if leaf.dim() > 1},
             "counters": {key: leaf for key, leaf in leaves if type(leaf) is int and key.count(".") < 2},
         }
 
