@@ -4,6 +4,13 @@ severity: warning
 strict: false
 fix: none
 summary: A suppression comment suppresses nothing.
+messages:
+  default:
+    text: The suppression of `{selector}` silences nothing
+    help: Remove it.
+  no-rule:
+    text: The suppression of `{selector}` names no rule
+    help: Correct it{hint}.
 finds: >-
   A comment that suppresses an RSM code which is not reported at that place. The rule runs only when selected.
 consequence: >-

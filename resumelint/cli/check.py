@@ -7,6 +7,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from resumelint.cli import arguments
@@ -86,6 +87,10 @@ class _Command:
     def linter(self) -> Linter:
         """The files and their settings, for a look that changes nothing."""
         return Linter(self.paths, self.options, self.sources, write=False)
+
+    @cached_property
+    def _finder(self) -> SettingsFinder:
+        return SettingsFinder(self.options, plugin_rules)
 
     def _check(self) -> Report:
         with self.progress as progress:
@@ -172,7 +177,7 @@ class _Command:
     def _describe_rules(self) -> int:
         from resumelint.report import rules as pages
 
-        rules = SettingsFinder(self.options, plugin_rules).known_rules()
+        rules = self._finder.known_rules()
         if self.args.list_rules:
             infos = [rules.info(code) for code in rules.keys]
             document: object = [pages.as_json(info) for info in infos]
@@ -204,7 +209,7 @@ class _Command:
         elif form == "json":
             out.json(json.as_json(findings))
         elif form == "sarif":
-            out.json(sarif.as_json(findings, workspace, SettingsFinder(self.options, plugin_rules).for_file))
+            out.json(sarif.as_json(findings, workspace, self._finder.for_file))
         elif form == "github":
             out.commands(github.as_commands(findings))
         elif form == "gitlab":
@@ -238,7 +243,7 @@ class _Command:
         if self.args.verbose:
             from resumelint.report import settings
 
-            self.err.lines(settings.as_log(report, SettingsFinder(self.options, plugin_rules).for_file))
+            self.err.lines(settings.as_log(report, self._finder.for_file))
         # A hook is handed excluded files at every commit, and has no reason to remark on it.
         if not report.files and not self.options.force_exclude:
             self._remark("warning", _NO_FILES)

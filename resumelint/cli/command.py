@@ -24,7 +24,7 @@ _MODULES = {
 }
 """Each command's module has `run(words, out, err)`, and is imported only when it is needed."""
 _COMMON = {"-q": 1, "--quiet": 1, "-v": 1, "--verbose": 1, "--isolated": 1, "--color": 2, "--config": 2}
-"""The options that may stand before `check` and `rule`, and how many words each takes."""
+"""The options that may stand before a command, and how many words each takes."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -72,7 +72,7 @@ def _split(words: list[str]) -> tuple[str, list[str]]:
     while at < len(words) and (option := words[at].partition("=")[0]) in _COMMON:
         at += 1 if "=" in words[at] else _COMMON[option]
     name, rest = "".join(words[at : at + 1]), words[at + 1 :]
-    if name in (("check", "rule") if at else _MODULES) and (not os.path.lexists(name) or _is_no_path(name, rest)):
+    if name in _MODULES and (not os.path.lexists(name) or _is_no_path(name, rest)):
         return name, [*words[:at], *rest]
     return "check", words
 

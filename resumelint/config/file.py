@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from resumelint.config.catalogue import modelled_libraries
+from resumelint.config.options import absolute
 from resumelint.errors import ConfigError, nearest
 from resumelint.source.encoding import decode_leniently
 
@@ -81,7 +82,7 @@ class ConfigFile:
         return tuple(value)
 
     def _absolute(self, name: str) -> Path:
-        return Path(os.path.abspath(os.path.join(self.root or "", name)))
+        return absolute(os.path.join(self.root or "", name))
 
     def _version(self, library: str, value: object) -> tuple[str, str]:
         from difflib import get_close_matches

@@ -16,6 +16,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from resumelint.config.options import absolute
 from resumelint.errors import ConfigError
 from resumelint.findings import Finding
 from resumelint.source.layout import Layouts
@@ -101,7 +102,7 @@ def load(path: Path) -> list[Entry]:
 def _entry(path: Path, number: int, row: object) -> Entry:
     if not isinstance(row, dict) or not all(isinstance(row.get(key), str) for key in Entry._fields):
         raise ConfigError(f"{path}: finding {number} must have the strings {', '.join(Entry._fields)}")
-    file = Path(os.path.abspath(path.parent / row["file"]))
+    file = absolute(path.parent / row["file"])
     return Entry(file, row["code"], row["scope"], row["text"], row["message"])
 
 
@@ -115,6 +116,7 @@ def save(path: Path, entries: Iterable[Entry]) -> None:
     target = Path(os.path.realpath(path))
     aside = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         aside.write_bytes(f'{{\n  "resumelint-baseline": {VERSION},\n  "findings": [{body}\n  ]\n}}\n'.encode())
         os.replace(aside, target)
     except OSError as error:

@@ -118,11 +118,8 @@ class Suppressions:
         selector, start = suppression.selector, suppression.start
         location = self._layout.source.location(start, Position(start.row, start.column + len(selector)))
         if rules.matching(selector):
-            message, advice = f"The suppression of `{selector}` silences nothing", "Remove it."
-        else:
-            message, advice = f"The suppression of `{selector}` names no rule", f"Correct it{rules.hint(selector)}."
-        info = catalogue.rule(UNUSED_NOQA)
-        return Finding(info.code, info.name, info.severity, message, advice, location)
+            return catalogue.finding(UNUSED_NOQA, "default", location, selector=selector)
+        return catalogue.finding(UNUSED_NOQA, "no-rule", location, selector=selector, hint=rules.hint(selector))
 
 
 def _selectors(comment: Comment, match: re.Match[str], rows: range | None, shared: bool) -> Iterator[Suppression]:

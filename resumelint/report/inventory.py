@@ -10,6 +10,7 @@ from pathlib import Path
 from resumelint.findings import Location
 from resumelint.report.console import WIDTH, Paint, paragraph, place, printable, relative
 from resumelint.report.json import Json
+from resumelint.report.summary import shortened
 from resumelint.results import RunSummary, StateRow, Status
 
 _HEADINGS = ("state", "role", "built", "saved", "restored", "")
@@ -63,8 +64,8 @@ def _state(run: RunSummary) -> Iterator[str]:
     yield from table
     for note, mark in below.items():
         yield from paragraph(f"  {mark}", note, "      ")
-    shortened = [path for path in others if files.get(path) not in (None, relative(path))]
-    if key := [relative(path) if files[path] == path.stem else f"{files[path]}={relative(path)}" for path in shortened]:
+    renamed = [path for path in others if files.get(path) not in (None, relative(path))]
+    if key := [relative(path) if files[path] == path.stem else f"{files[path]}={relative(path)}" for path in renamed]:
         yield from paragraph("  files:", ", ".join(key), "    ")
 
 
@@ -79,7 +80,7 @@ def _cells(row: StateRow, note: str, files: Mapping[Path, str]) -> tuple[str, ..
         return place(location, column=False, file=files.get(location.path)) if location else _SIGNS[sign]
 
     return (
-        printable(row.name if len(row.name) <= _LONGEST_NAME else f"...{row.name[3 - _LONGEST_NAME :].lstrip('.')}"),
+        printable(shortened(row.name, _LONGEST_NAME)),
         row.role,
         # A library's global generator is built by no line of the user's.
         "global" if row.role == "rng" and row.built is None else status("unknown", row.built),

@@ -21,6 +21,16 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def some(items: list[str]) -> str:
+    more = len(items) - _MOST_NAMED
+    return ", ".join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def shortened(name: str, longest: int) -> str:
+    """The end of a dotted name says the most."""
+    return name if len(name) <= longest else f"...{name[3 - longest :].lstrip('.')}"
+
+
 def is_fixable(finding: Finding, unsafe: bool) -> bool:
     return finding.fix is not None and (unsafe or finding.fix.applicability == "safe")
 
@@ -45,17 +55,17 @@ def of_coverage(report: Report) -> Iterator[str]:
     for run, row in sorted(rows, key=lambda each: not each[0].resumes):
         if not row.followed:
             where = place(row.note_at or row.built or run.location, column=False)
-            name = row.name if len(row.name) <= _LONGEST_NAME else f"...{row.name[3 - _LONGEST_NAME :]}"
+            name = shortened(row.name, _LONGEST_NAME)
             lost.setdefault(f"{row.note.removesuffix(', not followed')}, {where}", []).append(f"`{name}`")
     if rows:
         followed = sum(row.followed for _, row in rows)
         share = f"Followed {followed} of {count(len(rows), 'piece')} of state"
-        named = [f"{_some(names)} ({reason})" for reason, names in list(lost.items())[:_MOST_NAMED]]
+        named = [f"{some(names)} ({reason})" for reason, names in list(lost.items())[:_MOST_NAMED]]
         more = sum(map(len, list(lost.values())[_MOST_NAMED:]))
         named += [f"{more} more (see --inventory)"] if more else []
         yield printable(f"{share}. Not followed: {'; '.join(named)}." if lost else f"{share}.")
     unchecked = [
-        f"{words} {_some(places)}"
+        f"{words} {some(places)}"
         for code, words in (
             (OUT_OF_BUDGET, "the analysis ran out of budget at"),
             (NOT_FOLLOWED, "no run was found round the restore at"),
@@ -64,11 +74,6 @@ def of_coverage(report: Report) -> Iterator[str]:
     ]
     if unchecked:
         yield f"Not checked: {'; '.join(unchecked)}."
-
-
-def _some(items: list[str]) -> str:
-    more = len(items) - _MOST_NAMED
-    return ", ".join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def of_check(report: Report, unsafe: bool) -> list[str]:
@@ -82,9 +87,8 @@ def of_check(report: Report, unsafe: bool) -> list[str]:
         found = f"{' and '.join(tally)} left" if tally else "No findings left"
     lines.append(f"{found} ({report.baselined} more in the baseline)." if report.baselined else f"{found}.")
     # After --fix, a fix that is still on offer is one that a note has explained.
-    fixable = 0 if isinstance(report, FixReport) else sum(is_fixable(finding, unsafe) for finding in report.findings)
-    if fixable:
-        lines.append(f"[*] {fixable} fixable with --fix{' --unsafe-fixes' if unsafe else ''}.")
+    if not isinstance(report, FixReport):
+        lines += _offer(report, unsafe)
     return lines + _unsafe_offer(report.findings, unsafe)
 
 
@@ -110,6 +114,15 @@ def fix_notes(report: FixReport) -> list[str]:
     ]
     here = re.compile(rf"(?<!\S){re.escape(os.path.join(os.getcwd(), ''))}")
     return list(dict.fromkeys([*(here.sub("", note) for note in report.notes), *draws]))
+
+
+def _offer(report: Report, unsafe: bool) -> Iterator[str]:
+    if fixes := [finding.fix for finding in report.findings if finding.fix and is_fixable(finding, unsafe)]:
+        yield f"[*] {len(fixes)} fixable with --fix{' --unsafe-fixes' if unsafe else ''}."
+    if others := {edit.location.path for fix in fixes for edit in fix.edits} - set(report.files):
+        checked = set(map(os.path.realpath, report.files))
+        if names := sorted(relative(path) for path in others if os.path.realpath(path) not in checked):
+            yield printable(f"Only checked files are fixed, so name {some(names)} too.")
 
 
 def _unsafe_offer(findings: Iterable[Finding], unsafe: bool) -> list[str]:

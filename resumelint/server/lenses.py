@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from lsprotocol import types
 
-from resumelint.report.summary import count
+from resumelint.report.summary import count, some
 from resumelint.results import RunSummary, StateRow
 from resumelint.server.checking import Checked
-
-_MOST_NAMED = 3
 
 
 def lenses(checked: Checked, uri: str) -> list[types.CodeLens]:
@@ -39,6 +37,5 @@ def _needs_no_saving(row: StateRow) -> bool:
 
 
 def _naming(rows: list[StateRow], one: str, many: str) -> str:
-    names = ", ".join(f"`{' '.join(row.name.split())}`" for row in rows[:_MOST_NAMED])
-    more = f" and {len(rows) - _MOST_NAMED} more" if len(rows) > _MOST_NAMED else ""
-    return f"{names}{more} {one if len(rows) == 1 else many}" if rows else ""
+    names = [f"`{' '.join(row.name.split())}`" for row in rows]
+    return f"{some(names)} {one if len(rows) == 1 else many}" if rows else ""

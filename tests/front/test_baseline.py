@@ -130,3 +130,9 @@ def test_what_accepted_a_finding_accepts_the_rule_that_takes_it_over(project):
     project.lint("--ignore", "RSM705", "--add-noqa")
     assert "# noqa: RSM401" in project.read("train.py")
     assert project.codes("--extend-select", "RSM902") == []
+
+
+def test_a_baselines_folder_is_made(project):
+    project.write("train.py", RESTARTS)
+    assert project.lint("--write-baseline", f"ci/{NAME}").status == 0
+    assert project.lint("--baseline", f"ci/{NAME}").status == 0

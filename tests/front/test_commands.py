@@ -111,3 +111,8 @@ def test_completion_offers_paths_where_a_command_may_stand(project):
 def test_the_zsh_script_parses_and_offers_paths(project):
     shell(project, "zsh", "-n", "script")
     assert "_commands; _files}" in project.read("script") and ") _files ;;" in project.read("script")
+
+
+def test_a_command_after_an_option_that_it_lacks_is_not_taken_for_a_path(project):
+    done = project.lint("-q", "verify", "--", "true")
+    assert done.status == 2 and "unrecognized arguments: -q" in done.err

@@ -171,3 +171,10 @@ def test_public_api(project):
         resumelint.fix(path, sources={path: b""})
     with pytest.raises(AttributeError):
         resumelint.Linter  # noqa: B018
+
+
+def test_the_summary_names_the_files_that_a_fix_needs_too(project):
+    project.write("train.py", TRAINER)
+    project.write("checkpoints.py", HELPERS.replace(OPTIMIZER_ENTRY, ""))
+    assert "so name checkpoints.py too." in project.lint("train.py").out
+    assert "so name" not in project.lint().out
