@@ -27,12 +27,13 @@ from resumelint.repairs._syntax import (
     item_code,
     last_statement,
     plain_name,
+    plus,
     value_assigned,
 )
 from resumelint.run.counters import Counter
 from resumelint.run.run import Run
 from resumelint.trace.events import Entry, Event, Frame, Kind
-from resumelint.trace.values import Cell, Const, DictValue, Object
+from resumelint.trace.values import Cell, Const, DictValue, Object, Term, constant
 
 Target = Callable[[Spot], str | None]
 """Gives the code that can be assigned to at a spot."""
@@ -60,9 +61,9 @@ def already_stored(run: Run, counter: Counter, shift: Callable[[Event, Entry], i
 def newly_stored(run: Run, editor: Editor, counter: Counter, name: str, find: Finder, take: Taker) -> Stored:
     usable = (each for each in stores(run) if each.takes_values)
     store = next((each for each in usable if any(map(run.inside, each.saves))), None) or side_store(run, editor)
-    awaited = _awaited_keys(run, counter, store)
+    awaited, added = _awaited_entry(run, counter, store)
     keys = awaited or (store.free_key(editor, plain_name(name)),)
-    references = add_to_saves(editor, store, keys, Courier(editor, find), take)
+    references = add_to_saves(editor, store, keys, Courier(editor, find), lambda *at: plus(take(*at), -added))
     return Stored(store, keys, absence=Absence.after_saving(references), is_awaited=bool(awaited))
 
 
@@ -71,14 +72,17 @@ def finish(editor: Editor, counter: Counter, stored: Stored) -> Fix:
     return editor.fix(f"Resume `{counter.name}` from the checkpoint")
 
 
-def _awaited_keys(run: Run, counter: Counter, store: Store) -> Keys:
-    """The key that the resume would take it from, if only a save wrote it."""
-    for write in (write for cell in counter.start_cells for write in cell.writes if run.before(write) and write.value):
-        for _, value in run.timeline.branches(write.value or Const(None), write.guard):
+def _awaited_entry(run: Run, counter: Counter, store: Store) -> tuple[Keys, int]:
+    """The key that the resume would take it from, if only a save wrote it; and what the resume would add."""
+    for write in (write for cell in counter.start_cells for write in cell.writes if run.before(write)):
+        number, added = write.value or Const(None), 0
+        if isinstance(number, Term) and number.op == "+" and constant(number.args[1]) == 1 and counter.role != "best":
+            number, added = number.args[0], 1
+        for _, value in run.timeline.branches(number, write.guard):
             origin = run.checkpoints.origin(value)
             if origin and origin.root is store.root and origin.keys and run.checkpoints.lacks(origin):
-                return origin.keys
-    return ()
+                return origin.keys, added
+    return (), 0
 
 
 def assignable(run: Run, cell: Cell, spot: Spot) -> str | None:

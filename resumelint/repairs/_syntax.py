@@ -111,6 +111,8 @@ def key_code(key: object) -> str:
 
 
 def plus(code: str, number: int) -> str:
+    if number == -1 and code.endswith(" + 1"):
+        return code.removesuffix(" + 1")
     return f"{code} {'+' if number > 0 else '-'} {abs(number)}" if number else code
 
 

@@ -104,3 +104,12 @@ def test_a_range_that_starts_from_a_setting_has_the_setting_assigned(repaired):
 def test_an_infinite_first_value_below_the_resume_moves_above_it(lowest, repaired):
     text = script(setup=SGD, late=f"best, runs = {lowest}, 0", end=f"score = evaluate()\n{RECORD}")
     assert in_order(repaired(text, "RSM404"), "best, runs =", "if os.path.exists", 'best = ckpt.get("best", best)')
+
+
+@pytest.mark.parametrize(("added", "saved"), [("", "epoch + 1"), (" + 1", "epoch")])
+def test_a_restore_that_waits_for_a_number_gets_the_one_that_it_expects(repaired, added, saved):
+    load = f'optimizer.load_state_dict(ckpt["sgd"])\nif "done" in ckpt:\n    start = ckpt["done"]{added}'
+    text = script(setup=SGD, load=load, entries=', "sgd": optimizer.state_dict()')
+    text = repaired(text.replace('    start = ckpt["epoch"] + 1\n', "").replace(', "epoch": epoch', ""), "RSM401")
+    assert f'"done": {saved}}}' in text
+    assert text.count("start = ") == 2
