@@ -27,10 +27,24 @@ def test_the_readme_shows_real_output(project, monkeypatch):
         assert (done.out + done.err).split() == output.split()
 
 
-def test_links_lead_to_files():
+def prose(path):
+    return re.sub(r"(?s)```.*?```", "", page(path))
+
+
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(path))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
     for path in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
-        links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)[^)]*\)", re.sub(r"(?s)```.*?```", "", page(path)))
-        assert [link for link in links if not (path.parent / link).exists()] == [], path
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)]*)\)", prose(path)):
+            target = path.parent / file if file else path
+            assert target.exists() and (not anchor or anchor in anchors(target)), (path, file, anchor)
+
+
+def test_the_readme_leads_to_every_page():
+    assert [path.name for path in (ROOT / "docs").glob("*.md") if f"(docs/{path.name})" not in page("README.md")] == []
 
 
 def test_the_freshness_check_notices_a_changed_and_a_stray_page(project):
