@@ -3,7 +3,12 @@
 import re
 
 # With nothing done with an option, all that is left to go by is what its name promises to whoever sets it.
-RESUME_OPTION = re.compile(r"(auto_?)?resume(_from)?(_checkpoint|_ckpt|_training)?(_path|_dir)?", re.IGNORECASE)
+RESUME_OPTION = re.compile(
+    r"((auto_?|is_|do_)?resume(_from|_to)?|continue_from)(_last|_latest)?"
+    r"(_checkpoint|_ckpt|_state|_train|_training|_epoch|_step|_iters?|_iteration)?(_path|_dir|_file|_folder)?"
+    r"|continue_train(ing)?",
+    re.IGNORECASE,
+)
 
 
 def variable_for(flag: str) -> str:

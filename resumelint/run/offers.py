@@ -14,7 +14,7 @@ from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import Loaded, Object, Reach, Value, constant, descendants, is_term
+from resumelint.trace.values import Loaded, Object, Reach, Term, Value, constant, descendants, is_term
 
 _EXISTS = ("os.path.exists", "os.path.isfile", "exists", "is_file")
 _BY_LIBRARY = frozenset({"registry", "managed", "delegated"})
@@ -115,6 +115,7 @@ def _options(run: Run) -> Iterator[Offer]:
     for name, values in named.items():
         tests = [(atom, atom.term.args[0]) for atom in timeline.trace.atoms if atom.term.args[0] in values]
         tests += [(atom, path) for atom, path in looks if path in values]
+        tests += [(atom, atom.term.args[1]) for atom in timeline.trace.atoms if _is_above_start(atom.term, values)]
         for atom, option in tests[:1]:
             when = _is_set(run, option) if option is atom.term.args[0] else atom.holds
             yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, when)
@@ -125,6 +126,11 @@ def _options(run: Run) -> Iterator[Offer]:
                 its_reads: list[Value] = [term for term in reads if constant(term.args[1]) == name]
                 if not _reaches_training(run, its_reads):
                     yield Offer(Sign.OPTION, note.place, flag, its_reads, ALWAYS)
+
+
+def _is_above_start(test: Term, options: list[Value]) -> bool:
+    """As `args.resume_step > 0`."""
+    return test.op == "<" and constant(test.args[0]) in (0, -1) and test.args[1] in options
 
 
 def _reaches_training(run: Run, reads: list[Value]) -> bool:

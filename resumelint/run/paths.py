@@ -9,6 +9,7 @@ from enum import IntEnum
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from itertools import product
+from pathlib import PurePosixPath
 
 from resumelint.run.timeline import Timeline
 from resumelint.trace.events import Event, Kind
@@ -85,6 +86,12 @@ class Paths:
             pairs = product(map(tidy, self.patterns(path)), map(tidy, self.written(save)))
             self._matches[path, save] = max(_match(read, written) for read, written in pairs)
         return self._matches[path, save]
+
+    def is_in_folder(self, path: Value | None, save: Event) -> bool:
+        """It names a file in the folder that a library fills anew for each checkpoint, with names of its own choice."""
+        folders = [tidy(each) for each in self.written(save) if "*" in each and "folder" in save.traits]
+        parents = (str(each) for pattern in self.patterns(path) for each in PurePosixPath(tidy(pattern)).parents)
+        return any(_match(parent, folder) is Match.YES for parent, folder in product(parents, folders))
 
     def is_fixed(self, path: Value | None) -> bool:
         """It names the same file at every save."""

@@ -11,7 +11,7 @@ from resumelint.run.rehearsals import carried_states
 from resumelint.run.shadows import shadowing_writes
 from resumelint.run.states import contents, sources
 from resumelint.run.training import Training
-from resumelint.trace.events import Event, Kind
+from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import (
     Carried,
@@ -137,15 +137,27 @@ def _carried_on(run: Training) -> Iterator[tuple[Event, list[Value]]]:
         return
     starts = [each.initial for each in run.timeline.trace.carried if each.loop is run.loop and each.updates]
     starts += [run.loop.turn.first] if run.loop.turn else []
-    for origin in (origin for start in starts for origin in checkpoints.origins(start) if origin.keys):
-        load, role = origin.load, role_of_number(str(origin.keys[-1]), advances=True)
+    for origin in (origin for start in starts for origin in checkpoints.origins(start)):
+        load, role = origin.load, role_of_number("".join(map(str, origin.keys[-1:])), advances=True)
         if load is None or is_text(load) or not run.before(load) or role == "best":
             continue
-        written = checkpoints.written(origin)
+        written = checkpoints.written(origin) if origin.keys else _saved_counts(run, origin.root)
         saves = [save for save, entry in written if run.inside(save) and run.timeline.varies(entry.value)]
         regular = [save for save in saves if not checkpoints.awaits_record(save)]
         if any(role == "counter" or checkpoints.match(origin.root, save) is Match.YES for save in regular):
             yield load, [origin.root]
+
+
+def _saved_counts(run: Training, root: Value) -> list[tuple[Event, Entry]]:
+    """The entries of a file that hold a count which starts from that file, under whichever key it is read."""
+    carried = [each for each in run.timeline.trace.carried if each.loop is run.loop and _counts_up(each)]
+    counts = [each for each in carried if any(origin.root is root for origin in run.checkpoints.origins(each.initial))]
+    holds = Reach(counts.__contains__, lambda value: not (is_term(value, "+") or isinstance(value, Carried)))
+    return [(save, entry) for save in run.checkpoints.sources(root) for entry in save.entries if holds(entry.value)]
+
+
+def _counts_up(carried: Carried) -> bool:
+    return any(1 in map(constant, (update.value or Value()).parts()) for update in carried.updates)
 
 
 def _copies_into_weights(run: Training, starts: list[tuple[Event, Value]]) -> Iterator[tuple[Event, list[Value]]]:
@@ -212,15 +224,18 @@ def _is_warm_start(run: Training, root: Value) -> bool:
 def _names_start(run: Training, root: Value, restore: Event, starts: list[tuple[Event, Value]]) -> bool:
     """Training counts on from a number in the name of this file, or from one that is parsed just when it is loaded."""
     own = set(filter(run.inside, run.saves))
-    if not starts or (
-        own and isinstance(root, Loaded) and all(run.checkpoints.match(root, e) is Match.NO for e in own)
-    ):
+    if not starts or (own and isinstance(root, Loaded) and not any(_may_write(run, save, root) for save in own)):
         return False  # a file that the loop never writes holds weights to start from
     parts, follows = name_parts(root.event.path) if isinstance(root, Loaded) else set(), run.timeline.follows
     return any(
         parts & name_parts(number) or (follows(restore.guard, write.guard) and not follows(run.loop.guard, write.guard))
         for write, number in starts
     )
+
+
+def _may_write(run: Training, save: Event, root: Loaded) -> bool:
+    checkpoints = run.checkpoints
+    return checkpoints.match(root, save) is not Match.NO or checkpoints.paths.is_in_folder(root.event.path, save)
 
 
 def parsed_starts(run: Training) -> list[tuple[Event, Value]]:
@@ -238,8 +253,7 @@ def parsed_starts(run: Training) -> list[tuple[Event, Value]]:
                 found.setdefault(number, write)
     if not found:
         return []
-    carried = [each for each in timeline.trace.carried if each.loop is run.loop]
-    ones = [each for each in carried if any(1 in map(constant, (u.value or Value()).parts()) for u in each.updates)]
+    ones = [each for each in timeline.trace.carried if each.loop is run.loop and _counts_up(each)]
     names = [part for save in filter(run.inside, run.saves) for part in name_parts(save.path)]
     offsets = [part for part in names if is_term(part, "+") and timeline.varies(part)]
     cells = [*run.loop.header_cells, *(each.cell for each in ones)]
