@@ -10,6 +10,7 @@ import libcst as cst
 
 from resumelint.run.context import may_follow
 from resumelint.run.run import Run
+from resumelint.source.nodes import find_all
 from resumelint.trace.events import Entry, Event, Frame, Kind
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import (
@@ -187,13 +188,9 @@ def _may_wait_for_list(run: Run, job: Job) -> bool:
     """The handles go into a list, which the walk found empty where the loop waits for each of its items."""
     if not any(isinstance(write.value, ListValue) for write in job.homes):
         return False
-    names, nodes = run.timeline.trace.models.waiting_methods, [run.loop.place.node]
-    for node in nodes:
-        method = node.func if isinstance(node, cst.Call) and not node.args else None
-        if isinstance(method, cst.Attribute) and method.attr.value in names:
-            return True
-        nodes += node.children
-    return False
+    names = run.timeline.trace.models.waiting_methods
+    methods = (call.func for call in find_all(run.loop.place.node, cst.Call) if not call.args)
+    return any(isinstance(method, cst.Attribute) and method.attr.value in names for method in methods)
 
 
 def _is_between(first: Event, event: Event, last: Event) -> bool:

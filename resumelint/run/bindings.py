@@ -6,26 +6,25 @@ The walk passes over calls and branches, so that it saw no assignment is no proo
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 from resumelint.libraries.flags import variable_for
+from resumelint.run.attribute_uses import attribute_uses, callee, class_of_self, sets_any, texts, with_scopes
 from resumelint.run.run import Run
 from resumelint.source.syntax import ParsedFile
 from resumelint.source.text import is_notebook
 from resumelint.trace.events import Event, Frame, Kind, Place
 from resumelint.trace.values import Class, Object, Value
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _ANY_VARIABLE = re.compile(r"\b(?:exec|globals|locals|get_ipython)\(|\bimport\s+\*|\b(?:__)?builtins(?:__)?\b")
-_BY_TEXT = ("hasattr", "getattr", "setattr", "__setattr__", "add_module", "register_")
 _EMPTY_BASES = ("object", "ABC", "Generic")
 
 
 class Bindings:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._nodes = cache(lambda file: list(_with_scopes(file.tree(), ())))
+        self._nodes = cache(lambda file: list(with_scopes(file.tree())))
 
     @cached_property
     def _files(self) -> set[ParsedFile]:
@@ -71,32 +70,30 @@ class Bindings:
         walked = {(write.place.frame.file, write.place.location.start.row) for write in writes}
         if not self._stores(name, own, files) <= walked:
             return False
-        for file in self._naming(name, "setattr", "__dict__", "vars(", "register_", "add_module", also=files):
-            for node, scopes in self._nodes(file):
-                is_own = any(isinstance(each, ast.ClassDef) and each.name in own for each in scopes)
-                if name in _asked_for(node) or (is_own and _sets_any(node)):
-                    return False
-        return True
+        named = self._naming(name, "setattr", "__dict__", "vars(", "register_", "add_module", also=files)
+        return not any(name in uses.asked_for or uses.open_classes & own for uses in map(attribute_uses, named))
 
     def _stores(self, name: str, own: set[str], also: Iterable[ParsedFile]) -> set[tuple[ParsedFile, int]]:
         """The rows that assign an attribute of this name, but for those in which another class sets its own."""
         return {
-            (file, node.lineno)
+            (file, row)
             for file in self._naming(f".{name}", also=also)
-            for node, scopes in self._nodes(file)
-            if isinstance(node, ast.Attribute) and node.attr == name and not isinstance(node.ctx, ast.Load)
-            if not _is_on_other_self(node, scopes, own)
+            for row, cls in attribute_uses(file).stores.get(name, ())
+            if not cls or cls in own
         }
 
     def _is_handed_over(self, made: Object) -> bool:
         """Code that is not in sight gets it, or its attributes as a dict. Its own methods are in sight."""
-        timeline = self._run.timeline
-        reads = timeline.trace.mentions.attributes.values()
-        if any(each.name == "__dict__" and each.subject is made for each in reads):
+        if made in self._opened:
             return True
         is_given = (call for call in self._given_to.get(made, ()) if not (made.cls and made.cls.member(call.name)))
         # Whoever gets a library's object uses it, and gives it no new methods.
         return any(made.cls or not made.tracked or call.name == "setattr" for call in is_given)
+
+    @cached_property
+    def _opened(self) -> set[Value | None]:
+        reads = self._run.timeline.trace.mentions.attributes.values()
+        return {read.subject for read in reads if read.name == "__dict__"}
 
     @cached_property
     def _given_to(self) -> dict[Value, list[Event]]:
@@ -127,10 +124,10 @@ class Bindings:
         """It is a keyword or a flag in some call, or the key of a dict, from which an attribute could be made."""
         for file in self._naming(name, name.replace("_", "-")):
             for node, _ in self._nodes(file):
-                texts = node.args if isinstance(node, ast.Call) else node.elts if isinstance(node, ast.Tuple) else []
-                if any(variable_for(text) == name for text in _texts(texts)):
+                given = node.args if isinstance(node, ast.Call) else node.elts if isinstance(node, ast.Tuple) else []
+                if any(variable_for(text) == name for text in texts(given)):
                     return True
-                if isinstance(node, ast.keyword) and name in (node.arg, *_texts([node.value])):
+                if isinstance(node, ast.keyword) and name in (node.arg, *texts([node.value])):
                     return True
         return False
 
@@ -141,19 +138,10 @@ class Bindings:
             if any(isinstance(node, ast.keyword) and node.arg in ("parents", "namespace") for node in nodes):
                 return True
             shown = {each for node in nodes for each in _only_read(node)}
-            setters = ((node, scopes) for node, scopes in self._nodes(file) if _sets_any(node) and node not in shown)
-            if not all(_is_on_other_self(node, scopes, set()) for node, scopes in setters):
+            setters = ((node, scopes) for node, scopes in self._nodes(file) if sets_any(node) and node not in shown)
+            if not all(class_of_self(node, scopes) for node, scopes in setters):
                 return True
         return False
-
-
-def _with_scopes(node: ast.AST, scopes: tuple[ast.AST, ...]) -> Iterator[tuple[ast.AST, tuple[ast.AST, ...]]]:
-    stack = [(node, scopes)]
-    while stack:
-        node, scopes = stack.pop()
-        yield node, scopes
-        inner = (*scopes, node) if isinstance(node, (*_FUNCTIONS, ast.ClassDef)) else scopes
-        stack += [(child, inner) for child in ast.iter_child_nodes(node)]
 
 
 def _rows(writes: list[Event]) -> set[int]:
@@ -186,37 +174,8 @@ def _is_plain(cls: Class, name: str, own: set[str]) -> bool:
     return is_known and not is_made_over and not has
 
 
-def _is_on_other_self(node: ast.AST, scopes: tuple[ast.AST, ...], own: set[str]) -> bool:
-    cls, method = (None, None, *scopes)[-2:]
-    if not isinstance(cls, ast.ClassDef) or not isinstance(method, ast.FunctionDef) or cls.name in own:
-        return False
-    target = next(iter(node.args), None) if isinstance(node, ast.Call) else getattr(node, "value", None)
-    return isinstance(target, ast.Name) and [target.id] == [each.arg for each in method.args.args[:1]]
-
-
-def _callee(node: ast.AST) -> str:
-    func = node.func if isinstance(node, ast.Call) else None
-    return func.attr if isinstance(func, ast.Attribute) else func.id if isinstance(func, ast.Name) else ""
-
-
 def _suppresses(node: ast.AST) -> bool:
-    return isinstance(node, ast.With) and any(_callee(each.context_expr) == "suppress" for each in node.items)
-
-
-def _texts(nodes: Iterable[ast.AST]) -> list[str]:
-    return [each.value for each in nodes if isinstance(each, ast.Constant) and isinstance(each.value, str)]
-
-
-def _asked_for(node: ast.AST) -> list[str]:
-    """The attribute that it tests for, or sets, by a text."""
-    return _texts(node.args[:2]) if isinstance(node, ast.Call) and _callee(node).startswith(_BY_TEXT) else []
-
-
-def _sets_any(node: ast.AST) -> bool:
-    """It may set an attribute whose name is computed."""
-    if isinstance(node, ast.Attribute):
-        return node.attr in ("__dict__", "_modules", "_buffers", "_parameters")
-    return _callee(node) == "vars" or (_callee(node).startswith(_BY_TEXT[2:]) and not _asked_for(node))
+    return isinstance(node, ast.With) and any(callee(each.context_expr) == "suppress" for each in node.items)
 
 
 def _only_read(node: ast.AST) -> list[ast.expr]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from resumelint.source.nodes import find_all
 from resumelint.trace.events import Frame
 from resumelint.trace.values import Function, Module, Term, Value, constant
 
@@ -13,16 +14,10 @@ _STATE_METHODS = frozenset({"state_dict", "load_state_dict"})
 def words_in(function: Function) -> set[str]:
     """The texts in it, its methods, and the names that it takes from outside."""
     if isinstance(function.node, cst.Lambda):
-        return set(_spelled(function.node.body))
+        names, texts = find_all(function.node.body, cst.Name), find_all(function.node.body, cst.SimpleString)
+        return {*(name.value for name in names), *(text.value.strip("'\"") for text in texts)}
     summary = function.summary
     return {*summary.words, *summary.methods, *(part for name in summary.uses for part in name.split("."))}
-
-
-def _spelled(node: cst.CSTNode) -> Iterator[str]:
-    if isinstance(node, cst.Name | cst.SimpleString):
-        yield node.value.strip("'\"")
-    for child in node.children:
-        yield from _spelled(child)
 
 
 def reached_by(callback: Value) -> list[Value]:

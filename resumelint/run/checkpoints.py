@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from resumelint.run.options import is_resume_option, offered
+from resumelint.run.options import offered
 from resumelint.run.paths import Match, Paths
 from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
@@ -281,10 +281,8 @@ class Checkpoints:
     def keys_taken(self, root: Value) -> set[object]:
         """Less those that are only printed, as fine-tuning does with the epoch, unless a resume was asked for."""
         shown = {origin.keys[0] for origin in self._only_shown if origin.root is root}
-        if shown and isinstance(root, Loaded):
-            asks = Reach(is_resume_option)
-            if not asks(root.event.path) and not self._timeline.depends(root.event.guard, asks):
-                return self.keys_read(root) - shown
+        if shown and isinstance(root, Loaded) and not self._timeline.asks_to_resume(root.event):
+            return self.keys_read(root) - shown
         return self.keys_read(root)
 
     @cached_property

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
-from resumelint.run.options import is_resume_option
 from resumelint.run.states import State
 from resumelint.run.training import Training
 from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Object, Reach, Snapshot, Value
+from resumelint.trace.values import Object, Snapshot, Value
 
 
 def any_of(run: Training, events: Iterable[Event]) -> Guard:
@@ -46,8 +45,7 @@ def happens_in(event: Event, call: Place) -> bool:
 
 def asks_to_resume(run: Training, load: Event) -> bool:
     """An option that promises a resume names the file, or decides whether it is read."""
-    asks = Reach(is_resume_option)
-    return asks(load.path) or run.timeline.depends(load.guard, asks, run.loop.guard)
+    return run.timeline.asks_to_resume(load, run.loop.guard)
 
 
 def taken_at(save: Event, entry: Entry) -> Event:

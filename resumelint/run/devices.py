@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from resumelint.run.checkpoints import Origin
 from resumelint.run.orphans import holds
@@ -39,7 +40,7 @@ def late_moves(run: Run) -> Iterator[LateMove]:
         restore = optimizer.restores[-1]
         matters = restore.guard, run.loop.guard, optimizer_has_moments(run, optimizer)
         for network in run.with_role("model"):
-            own = [move for move in moves if _moves(move, network)] if holds(optimizer, network.value) else []
+            own = _moving(network, moves) if holds(optimizer, network.value) else []
             when = (*matters, network.built_guard)
             late = (move for move in own if restore.time < move.time < optimizer.active[-1].time)
             move = next((each for each in late if timeline.possible(each.guard, *when)), None)
@@ -52,7 +53,7 @@ def late_moves(run: Run) -> Iterator[LateMove]:
 
 def moves_of(run: Run, network: State) -> list[Event]:
     """Those that may take it off the CPU."""
-    return [move for move in run.timeline.notes("moved") if _moves(move, network) and _leaves_host(run, move)]
+    return [move for move in _moving(network, run.timeline.notes("moved")) if _leaves_host(run, move)]
 
 
 def device_numbers(run: Run, move: Event) -> set[Value]:
@@ -103,12 +104,16 @@ def _names_accelerator(value: Value) -> bool:
     return isinstance(text, str) and text.partition(":")[0] in _ACCELERATORS
 
 
-def _moves(move: Event, network: State) -> bool:
-    """It moves the network, a part of it, or something that holds it."""
-    subject = move.subject or Value()
+def _moving(network: State, moves: list[Event]) -> list[Event]:
+    """Those that move the network, a part of it, or something that holds it."""
     parts = set(contents(network.value))
-    given = getattr(subject, "args", ()) if isinstance(subject, Object) and subject.model else ()
-    return not parts.isdisjoint(sources(subject)) or network.value in contents(subject, *given)
+
+    @cache
+    def is_meant(subject: Value) -> bool:
+        given = subject.args if isinstance(subject, Object) and subject.model else ()
+        return not parts.isdisjoint(sources(subject)) or network.value in contents(subject, *given)
+
+    return [move for move in moves if move.subject and is_meant(move.subject)]
 
 
 def _is_moved_by_hand(run: Run, optimizer: State) -> bool:
@@ -189,7 +194,7 @@ def _needs_host(run: Run, state: State) -> Guard:
 
 def _is_mapped(run: Run, load: Event, guard: Guard) -> bool:
     """Its `map_location` may be an accelerator: it says so, or it is where the script moves a network."""
-    moves = (move for move in run.timeline.notes("moved") if any(_moves(move, each) for each in run.with_role("model")))
+    moves = (move for each in run.with_role("model") for move in _moving(each, run.timeline.notes("moved")))
     targets = {each for move in moves for _, each in _devices(run, _target(move), move.guard)}
     return any(
         _names_accelerator(each) or isinstance(each, Rank) or (each in targets and not isinstance(each, Const))

@@ -9,6 +9,7 @@ from resumelint.run.context import any_of
 from resumelint.run.paths import Match
 from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
+from resumelint.source.nodes import find_all
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import Const, External, Function, Loaded, descendants
@@ -84,7 +85,7 @@ def _read_within(run: Run, catch: Catch, loads: list[Event], restores: list[Even
 
 
 def _may_raise(node: cst.CSTNode) -> bool:
-    return isinstance(node, cst.Raise | cst.Assert) or any(map(_may_raise, node.children))
+    return any(find_all(node, cst.Raise, cst.Assert))
 
 
 def _calls_what_raises(run: Run, catch: Catch) -> bool:

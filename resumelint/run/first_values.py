@@ -1,10 +1,10 @@
 """Whether a resume is proved to give a variable or an attribute the value that a first run gives it."""
 
 from resumelint.run.counters import Counter
-from resumelint.run.options import is_resume_option
 from resumelint.run.progress import reads_file
 from resumelint.run.run import Run
 from resumelint.run.states import contents
+from resumelint.run.timeline import is_resume_option
 from resumelint.trace.events import Event, Frame, Kind
 from resumelint.trace.values import (
     Carried,
@@ -15,6 +15,7 @@ from resumelint.trace.values import (
     Function,
     Loaded,
     Object,
+    Reach,
     Term,
     Value,
     constant,
@@ -61,7 +62,7 @@ def _may_be_set_unseen(run: Run, cell: Cell) -> bool:
         return False
     calls = timeline.events(Kind.CALL)
     is_helper = isinstance(owner, DictValue) or owner.model is None
-    if is_helper and any(owner in contents(*(call.args or ())) for call in calls if _is_in_resume(run, call)):
+    if is_helper and owner in contents(*(arg for call in calls if _is_in_resume(run, call) for arg in call.args or ())):
         return True
     if isinstance(owner, DictValue):
         return False
@@ -142,4 +143,4 @@ def _is_handed_on(run: Run, tensor: Value) -> bool:
     events = filter(run.before, run.timeline.events(Kind.CALL, Kind.MUTATE, Kind.BUILD))
     by_library = (each for each in events if each.kind is not Kind.BUILD or not getattr(each.subject, "cls", None))
     given = [value for each in by_library for value in (each.subject, *(each.args or ())) if value]
-    return any(tensor in descendants(value, lambda part: isinstance(part, Object)) for value in given)
+    return any(map(Reach({tensor}.__contains__, lambda part: isinstance(part, Object)), given))

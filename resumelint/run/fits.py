@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from resumelint.libraries.loops import LoopModel
-from resumelint.run.options import is_resume_option, offered
+from resumelint.run.options import offered
 from resumelint.run.paths import Match
 from resumelint.run.progress import name_parts
+from resumelint.run.timeline import is_resume_option
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Const, Loaded, Object, Reach, Term, Value, constant, descendants, is_term
+from resumelint.trace.values import Const, Loaded, Object, Term, Value, constant, descendants, is_term
 
 
 @dataclass
@@ -134,7 +135,7 @@ class Fit:
         timeline = self.run.timeline
         tests = (atom for atom in timeline.tests(load.guard) if atom.term.op == "true")
         is_set = any(is_resume_option(atom.term.args[0]) and timeline.follows(load.guard, atom.holds) for atom in tests)
-        return is_set or all(map(Reach(is_resume_option), timeline.values(load.path, load.guard) or [Value()]))
+        return is_set or all(map(timeline.from_resume_option, timeline.values(load.path, load.guard) or [Value()]))
 
     def _is_set_up_for_tuning(self, load: Event) -> bool:
         """Layers are frozen or thawed just when this file is loaded."""

@@ -2,17 +2,11 @@
 
 from collections.abc import Iterator
 
-from resumelint.libraries.flags import RESUME_OPTION
 from resumelint.run.timeline import Timeline
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Class, DictValue, External, Term, Value, constant, descendants, is_term
 
 _BEGIN_AS_FIRST_PART = ("concat", "format", "path", "+", "/", "%", "method")
-
-
-def is_resume_option(value: Value) -> bool:
-    is_setting = isinstance(value, Term) and value.op in ("attr", "item")
-    return is_setting and any(RESUME_OPTION.fullmatch(str(constant(name))) for name in list(value.parts())[1:])
 
 
 def offered(timeline: Timeline, value: Value | None, seen: tuple[Value, ...] = ()) -> list[Value]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import libcst as cst
-import libcst.matchers as m
 
 from resumelint.run.bindings import Bindings
 from resumelint.run.paths import Match
@@ -15,6 +14,7 @@ from resumelint.run.run import Run
 from resumelint.run.signatures import is_written_out, misfit, parameters
 from resumelint.run.states import State
 from resumelint.run.unbound import cell_named
+from resumelint.source.nodes import find_all
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.values import DictValue, Function, ListValue, Loaded, Object, Term, Value, constant, is_term
 
@@ -171,8 +171,8 @@ class _Judge:
 
     @staticmethod
     def _is_plain_call(read: Event) -> bool:
-        calls = m.findall(read.place.statement, m.Call())
-        return any(getattr(call, "func", None) is read.place.node and is_written_out(call) for call in calls)
+        calls = find_all(read.place.statement, cst.Call)
+        return any(call.func is read.place.node and is_written_out(call) for call in calls)
 
     def _may_be_wrapped(self, made: Object, read: Event) -> bool:
         if read.place.frame.receiver is made:
@@ -210,11 +210,8 @@ def _results(function: Function) -> Iterator[cst.CSTNode]:
         yield function.node.body
         return
     for statement in function.piece.body(function.node)[1]:
-        for each in m.findall(statement, m.Return() | m.Yield() | m.Raise()):
-            if isinstance(each, cst.Return):
-                yield from filter(None, [each.value])
-            elif isinstance(each, cst.Yield):
-                yield each
+        yield from filter(None, (each.value for each in find_all(statement, cst.Return)))
+        yield from find_all(statement, cst.Yield)
 
 
 def _no_states(run: Run) -> Iterator[PathError]:

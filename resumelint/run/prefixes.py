@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 from resumelint.libraries.models import CallModel
@@ -126,11 +127,15 @@ class _Comparison:
 
     def _escapes_tests(self, wrap: Event) -> bool:
         """The script asks for the class of another wrapper with the same prefix, and never for that of this one."""
+        asked = self._wrappers_asked_for
+        return wrap.model not in asked and any(wrap.model and each.of == wrap.model.of for each in asked)
+
+    @cached_property
+    def _wrappers_asked_for(self) -> list[CallModel]:
         timeline = self._run.timeline
         given = (arg for op in ("isinstance", "==", "in") for test in timeline.terms(op) for arg in test.args)
         classes = {each.name for arg in given for each in (arg, *arg.parts()) if isinstance(each, External)}
-        asked = [each for each in map(timeline.trace.models.find, classes) if isinstance(each, CallModel)]
-        return wrap.model not in asked and any(wrap.model and each.of == wrap.model.of for each in asked)
+        return [each for each in map(timeline.trace.models.find, classes) if isinstance(each, CallModel)]
 
     def _loaded(self, network: State, origin: Origin, renaming: Renaming) -> list[Side]:
         """Nothing where the script tries more than one way, or looks at the names first."""

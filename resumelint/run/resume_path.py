@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from resumelint.run.options import is_resume_option
 from resumelint.run.run import Run
+from resumelint.run.timeline import is_resume_option
 from resumelint.trace.algebra import Atom
 from resumelint.trace.events import Event
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
@@ -15,6 +15,7 @@ class ResumePath:
     def __init__(self, run: Run) -> None:
         self._run, self._timeline, self._logic = run, run.timeline, run.logic
         self._loads = [root.event for root in run.loaded if isinstance(root, Loaded)]
+        self._last_restore = max((each.time for state in run.states.values() for each in state.restores), default=0)
         self._is_within = cache(self._within)
         self.past = cache(self._past)
 
@@ -26,14 +27,20 @@ class ResumePath:
         if self._branch != NEVER:
             return self._is_within(event.guard)
         # No condition tells the two apart, as where a missing file is caught.
-        restores = [each.time for state in run.states.values() for each in state.restores]
-        is_between = any(load.time < event.time <= max(restores, default=0) for load in self._loads)
+        is_between = any(load.time < event.time <= self._last_restore for load in self._loads)
         is_given = run.before(event) and any(map(run.checkpoints.origin, event.args or ()))
         return (is_between or is_given) and self._timeline.possible(event.guard, run.resuming)
 
     def _within(self, guard: Guard) -> bool:
-        is_narrower = not self._logic.meet_all((guard, self._run.loop.guard, self._logic.negate(self._branch)))
-        return is_narrower and self._timeline.possible(guard, self._run.resuming)
+        return not self._logic.meet(guard, self._fresh) and self._logic.meet(guard, self._resumed)
+
+    @cached_property
+    def _resumed(self) -> Guard:
+        return self._logic.both(self._timeline.world, self._run.resuming)
+
+    @cached_property
+    def _fresh(self) -> Guard:
+        return self._logic.without(self._run.loop.guard, self._branch)
 
     @cached_property
     def _branch(self) -> Guard:

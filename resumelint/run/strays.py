@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 from resumelint.project.effects import Effect
 from resumelint.run.callbacks import words_in
-from resumelint.run.options import is_resume_option
 from resumelint.run.paths import MAX_PATTERNS, file_name, in_words, is_literal, may_name, tested_path, tidy
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
-from resumelint.trace.values import Const, Function, Reach, Snapshot, Value, constant, descendants, is_term
+from resumelint.trace.values import Const, Function, Snapshot, Value, constant, descendants, is_term
 
 _FILE_TESTS = ("os.path.isfile", "is_file", "os.path.isdir", "is_dir", "endswith", "suffix")
 
@@ -92,7 +91,7 @@ def _misnamed(run: Run, load: Event, wanted: list[str], saves: list[Event]) -> S
         return None
     if any(may_name(one, other) for other in _ever_written(run) for one in wanted) or _is_fetched(run, load, wanted):
         return None
-    is_asked = run.timeline.depends(load.guard, Reach(is_resume_option)) or Reach(is_resume_option)(load.path)
+    is_asked = run.timeline.asks_to_resume(load)
     is_looked_for = "attempt" in load.modes or any(
         set(wanted).intersection(map(tidy, run.checkpoints.paths.patterns(path)))
         for atom in run.timeline.tests(load.guard)

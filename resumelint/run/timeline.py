@@ -9,9 +9,10 @@ from operator import attrgetter
 
 import libcst as cst
 
+from resumelint.libraries.flags import RESUME_OPTION
 from resumelint.trace.algebra import Algebra, Atom
 from resumelint.trace.events import Event, Kind, Place
-from resumelint.trace.logic import ALWAYS, NEVER, Guard, Variables, members
+from resumelint.trace.logic import ALWAYS, NEVER, Guard, members
 from resumelint.trace.trace import Trace
 from resumelint.trace.truth import equal, truth
 from resumelint.trace.values import (
@@ -28,7 +29,6 @@ from resumelint.trace.values import (
     Turn,
     Value,
     constant,
-    descendants,
     is_term,
 )
 
@@ -41,7 +41,7 @@ class Timeline:
         self.none = self._algebra.none
         self.world = self.logic.both(world, trace.assumed) or world
         """What is known to hold on a resume, such as that a key which the run writes is in the checkpoint."""
-        self._choosing: dict[Value, Variables] = {}
+        self._choosing: dict[Reach, Reach] = {}
         self._index()
 
     def within(self, world: Guard) -> Timeline:
@@ -141,10 +141,11 @@ class Timeline:
 
     def chosen_by(self, value: Value, on: Reach) -> bool:
         """Which of its options the value takes depends on a test that meets `on`."""
-        if value not in self._choosing:
-            choices = (part for part in descendants(value) if isinstance(part, Choice))
-            self._choosing[value] = self.logic.support(*(guard for each in choices for guard, _ in each.options))
-        return any(on(self._algebra.atoms[number].term) for number in members(self._choosing[value]))
+        if on not in self._choosing:
+            self._choosing[on] = Reach(
+                lambda part: isinstance(part, Choice) and any(self.depends(guard, on) for guard, _ in part.options)
+            )
+        return self._choosing[on](value)
 
     @cached_property
     def varies(self) -> Reach:
@@ -163,6 +164,15 @@ class Timeline:
     def ranked(self) -> Reach:
         """Whether a value differs between processes."""
         return Reach(lambda value: isinstance(value, Rank))
+
+    @cached_property
+    def from_resume_option(self) -> Reach:
+        """Whether a value is computed from an option whose name promises a resume."""
+        return Reach(is_resume_option)
+
+    def asks_to_resume(self, load: Event, given: Guard = ALWAYS) -> bool:
+        """Such an option names the file, or decides whether it is read."""
+        return self.from_resume_option(load.path) or self.depends(load.guard, self.from_resume_option, given)
 
     def name(self, value: Value | None) -> str:
         """The user's own words for a value, or nothing."""
@@ -215,6 +225,11 @@ class Timeline:
         if term.op == "==" and isinstance(term.args[1], Const):
             return f"`{name}` is {'' if holds else 'not '}{term.args[1].value!r}"
         return ""
+
+
+def is_resume_option(value: Value) -> bool:
+    is_setting = isinstance(value, Term) and value.op in ("attr", "item")
+    return is_setting and any(RESUME_OPTION.fullmatch(str(constant(name))) for name in list(value.parts())[1:])
 
 
 def _lookup_in_words(atom: Atom, holds: bool) -> str:

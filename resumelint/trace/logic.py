@@ -127,12 +127,21 @@ class Logic:
         found = self._meet.get(rest)
         if found is None:
             self._count_answer()
-            top = max(self._top[guard] for guard in rest)
-            found = self._meet[rest] = any(
-                self.meet_all([branch[guard] if self._top[guard] == top else guard for guard in rest])
-                for branch in (self._high, self._low)
-            )
+            found = self._meet[rest] = any(map(self.meet_all, self._cases(rest)))
         return found
+
+    def _cases(self, guards: tuple[Guard, ...]) -> Iterator[list[Guard]]:
+        """Simpler lists of conditions, one of which can all hold if these can."""
+        top, low, high = self._top, self._low, self._high
+        *others, first = sorted(guards, key=top.__getitem__)
+        a, y = first, top[others[-1]]
+        while top[a] > y and not (low[a] and high[a]):
+            a = low[a] or high[a]
+        if a != first:
+            yield [*others, a]
+            return
+        for branch in (high, low):
+            yield [branch[guard] if top[guard] == top[a] else guard for guard in guards]
 
     def _count_answer(self) -> None:
         if len(self._meet) >= _ANSWERS_PER_NODE * self.limit:

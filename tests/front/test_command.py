@@ -172,6 +172,13 @@ def test_importing_the_package_loads_nothing(project):
     assert {name for name in modules_after(project, "import resumelint") if "resumelint" in name} == {"resumelint"}
 
 
+def test_a_check_does_not_load_the_slow_parts_of_libcst(project):
+    project.write("train.py", RESTARTS)
+    loaded = modules_after(project, "from resumelint.cli.command import main; main([])")
+    assert "libcst" in loaded
+    assert not {"libcst.matchers", "libcst.codemod"} & loaded
+
+
 @pytest.mark.parametrize("script", ["print()\n", RESTARTS], ids=["unrelated", "trainer"])
 def test_a_cached_run_loads_no_parser(project, script):
     project.write("train.py", script)
