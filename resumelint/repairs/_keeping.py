@@ -99,7 +99,7 @@ def save_and_restore(run: Run, state: State, editor: Editor) -> None:
         return  # If the restore is missing too, that is the next finding.
     new = keys or (store.free_key(editor, _key_for(store, state)),)
     part = part_of(state, awaited.place.callee if awaited else None)
-    saved = add_to_saves(editor, store, new, courier, lambda code, _site: f"{code}{part}.state_dict()")
+    saved = add_to_saves(editor, store, new, courier, lambda code, _site: f"{code}{part}.state_dict()", awaited)
     require_alike(run, editor, state, saved)
     if not keys:
         absence = Absence.EMPTY if state.role == "scaler" else Absence.after_saving(saved)
@@ -180,9 +180,9 @@ def _loading(part: str) -> Putter:
 
 def keep_by_hand(run: Run, state: State, editor: Editor, store: Store, take: Taker, restore: Restore) -> None:
     """Save and restore what has no `state_dict`. `restore.keys` is the key that it would like."""
-    _, awaited = _awaited(store, state)
-    keys = awaited or (store.free_key(editor, str(restore.keys[0])),)
-    saved = add_to_saves(editor, store, keys, restore.courier, take)
+    awaited, keys = _awaited(store, state)
+    keys = keys or (store.free_key(editor, str(restore.keys[0])),)
+    saved = add_to_saves(editor, store, keys, restore.courier, take, awaited)
     require_alike(run, editor, state, saved)
     if not awaited:
         add_restore(editor, store, replace(restore, keys=keys, absence=Absence.after_saving(saved)))

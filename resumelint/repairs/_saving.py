@@ -2,18 +2,19 @@
 
 import collections
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
+from resumelint.repairs._anchors import asks_for_a_key
 from resumelint.repairs._naming import Reference, code_for
 from resumelint.repairs._passing import Courier, takes_arguments
 from resumelint.repairs._side_files import SideFile, side_file
 from resumelint.repairs._sites import Spot, apart, caused_by
 from resumelint.repairs._store import Store
-from resumelint.repairs._syntax import Keys, called, guarded, item_code
+from resumelint.repairs._syntax import Keys, assigned_to, called, guarded, item_code
 from resumelint.run.run import Run
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.values import DictValue, Snapshot
@@ -37,8 +38,10 @@ class Site:
     """Set where the entry goes into a new file, which is written after the statement."""
 
 
-def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | None, take: Taker) -> list[Reference]:
-    """Make every save write the entry. Gives the references through which it is taken."""
+def add_to_saves(
+    editor: Editor, store: Store, keys: Keys, courier: Courier | None, take: Taker, awaited: Event | None = None
+) -> list[Reference]:
+    """Make every save write the entry, which `awaited` may read already. Gives the references that it is taken by."""
     done: dict[cst.CSTNode, tuple[Site, str, Reference]] = {}
     references = []
     store.doubt_if_delegated(editor)
@@ -56,8 +59,21 @@ def add_to_saves(editor: Editor, store: Store, keys: Keys, courier: Courier | No
         optional, exists = reference.optional or other.optional, reference.exists or other.exists
         done[site.node] = site, value, Reference(reference.code, optional, exists=exists)
     for site, value, reference in done.values():
+        if reference.test and awaited and asks_for_a_key(store.run, awaited):
+            site = _as_item(editor, site, keys[-1])
         _write(editor, site, keys[-1], value, reference)
     return references
+
+
+def _as_item(editor: Editor, site: Site, key: object) -> Site:
+    """A restore that asks for the key would take `None` for state, so the entry has to be one that can be left out."""
+    node = site.node
+    is_dict = isinstance(node, cst.Dict) or called(node) in ("dict", "OrderedDict")
+    if is_dict and isinstance(node, cst.BaseExpression) and (target := assigned_to(editor, node)):
+        return replace(site, node=editor.statement(node), mapping=editor.code(target))
+    if not site.mapping:
+        editor.doubt(f"a run without it saves `None` for {key!r}, on which a resume with it would fail")
+    return site
 
 
 def _write(editor: Editor, site: Site, key: object, value: str, reference: Reference) -> None:

@@ -255,3 +255,17 @@ def test_state_that_a_wrapper_restores_is_saved_through_that_wrapper(repaired):
     text = repaired(script(setup=f"{SGD}\n{WRAPPED_SCALER}", load=load, step="scaling(model(x).sum())"), "RSM303")
     assert '"amp": scaling.state_dict()' in text
     assert text.count("scaling.load_state_dict") == 1
+
+
+@pytest.mark.parametrize("has_name", [True, False])
+def test_a_restore_that_asks_for_a_key_is_not_silently_given_none(tmp_path, has_name):
+    setup = f"{SGD}\nscheduler = None\nif sys.argv[1:]:\n    {DECAY}"
+    load = 'if scheduler is not None and "decay" in ckpt:\n    scheduler.load_state_dict(ckpt["decay"])'
+    text = script(setup=setup, load=load, end="if scheduler is not None:\n    scheduler.step()")
+    content = '{"model": model.state_dict(), "epoch": epoch}'
+    if has_name:
+        text = text.replace(f"torch.save({content}", f"state = {content}\n    torch.save(state")
+    [fix] = [finding.fix for finding in fix_script(tmp_path, text).fixed if finding.code == "RSM302"]
+    assert fix.applicability == ("safe" if has_name else "unsafe")
+    guarded = 'if scheduler is not None:\n        state["decay"] = scheduler.state_dict()'
+    assert (guarded in (tmp_path / "train.py").read_text(encoding="utf-8")) == has_name
