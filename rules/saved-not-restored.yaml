@@ -6,9 +6,10 @@ fix: safe
 summary: State is written to the checkpoint and never loaded.
 finds: >-
   Training state that goes into the checkpoint and that the resume path does not read back, or whose optional argument
-  is not passed to the helper that would load it. A restore in one branch does not count for another that resumes
-  from a different file. Also a run that saves an optimizer and sets out to resume, but loads nothing: it counts on from
-  the number in a checkpoint's name, looks up or tests for its newest checkpoint, passes over the epochs that a saved count says
+  is not passed to the helper that would load it. That includes a module that changes its own buffers, such as a memory
+  bank. A restore in one branch or class does not count for another that resumes from a different file or restores the
+  optimizer. Also a run that saves an optimizer and sets out to resume, but loads nothing: it counts on from
+  the number in a checkpoint's name, looks up or tests for its checkpoint, passes over the epochs that a saved count says
   are done, or has an option such as `--resume`, also one
   that is not passed on to the function that would load. A load under `if optimizer is not None` does not count where the
   optimizer is built after it.
@@ -21,7 +22,7 @@ silent:
   - The entry is only a record, such as the configuration or a metric.
   - The state is rebuilt from the restored progress.
   - The script never resumes, and does not offer to.
-  - The option loads weights and no progress, as in fine-tuning.
+  - The option loads weights and no progress, as in fine-tuning, and the loop has no start that is left unset.
 fix_notes: >-
   Loads the entry beside the other restores, or as soon as the object exists. There is no fix where the state is
   taken through a wrapper or helper that `load_state_dict` may not undo, or where several processes would get one
@@ -106,6 +107,9 @@ messages:
   test:
     text: A checkpoint that this test finds is not passed to the trainer, so the run does not go on from it
     help: Pass it as `ckpt_path` or `resume_from_checkpoint`.
+  file:
+    text: The checkpoint that this test finds is never loaded, so training starts over and overwrites it
+    help: Load it before training.
   skip:
     text: The loop passes over the turns that `{name}` has counted, but no checkpoint is loaded, so training starts over
     help: Restore the checkpoint before the loop.

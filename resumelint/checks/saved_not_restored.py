@@ -19,6 +19,7 @@ _VARIANTS = {
     Sign.OPTION: "option",
     Sign.SEARCH: "search",
     Sign.TEST: "test",
+    Sign.FILE: "file",
     Sign.START: "start",
     Sign.SKIP: "skip",
 }
@@ -47,8 +48,8 @@ def _left_out(run: Run) -> Hazards:
             variant = "rng" if state.role == "rng" else "default"
             yield about(state, load_place(run), variant, story(run, state), detail=state.saves[0])
     for state in saved:
-        if state.role not in ("model", "rng") and (load := branch_without(run, state)):
-            yield about(state, load.place, "branch", story(run, state))
+        if state.role not in ("model", "rng") and (place := branch_without(run, state)):
+            yield about(state, place, "branch", story(run, state))
 
 
 def _is_saved_to_resume(run: Run, state: State) -> bool:

@@ -119,7 +119,8 @@ class _Methods:
             return []  # with more it is a toolbox, not a trainer
         rest = [name for name in outer if name not in training and self._has(name, Effect.ON_STATE)]
         saving = [name for name in rest if self._has(name, Effect.SAVE) and not self._has(name, _RESTORES)]
-        return [*(name for name in rest if name not in saving), *training, *saving]
+        entering = ["__enter__"] if "__enter__" in self._parts else []  # it is used in a `with`
+        return [*entering, *(name for name in rest if name not in saving), *training, *saving]
 
 
 def walk(project: Codebase, frame: Frame, name: str, open_flags: bool, body: Callable[[Machine], None]) -> Machine:

@@ -1,30 +1,79 @@
-"""A script may resume from one of several checkpoints, and each way has to restore all of the state."""
+"""A script may resume in several ways, and each has to restore all of the state."""
 
-from resumelint.run.context import any_of, loads_behind
+from collections.abc import Iterator
+
+from resumelint.run.context import any_of, asks_to_resume, loads_behind
+from resumelint.run.counters import Counter
 from resumelint.run.paths import Match
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake
 from resumelint.run.states import State
-from resumelint.trace.events import Event
-from resumelint.trace.values import Loaded
+from resumelint.trace.events import Event, Place
+from resumelint.trace.logic import Guard
+from resumelint.trace.values import Const, Loaded
 
 
-def branch_without(run: Run, state: State) -> Event | None:
-    """A load that training goes on from, of a file that holds the state, and that excludes its restores."""
-    timeline, read = run.timeline, [load for restore in state.restores for load in loads_behind(run, restore)]
-    starts = [counter.initial for counter in run.counters if counter.role == "counter"] if read else []
-    origins = (origin for start in starts for origin in run.checkpoints.origins(start) if origin.keys)
-    own = [root.event for root in run.loaded if read and isinstance(root, Loaded) and _is_its_file(run, root, state)]
-    for load in (load for load in (*own, *(origin.load for origin in origins)) if load and load not in read):
+def branch_without(run: Run, state: State) -> Place | None:
+    """Where training goes on from a file that holds the state, under a condition that excludes its restores."""
+    timeline = run.timeline
+    for event, load, when in _ways_past(run, state):
         holding = [entry.guard for save, entry in state.saves if save in run.checkpoints.sources(load.value)]
-        is_apart = not timeline.possible(load.guard, any_of(run, [*state.restores, *read]))
-        is_used = timeline.possible(load.guard, run.loop.guard, any_of(run, state.active), run.logic.any(holding))
-        if is_apart and is_used and at_stake(run, state) and not run.unseen.may_restore(state):
-            return None if run.unseen.holds(load.value or state.value) else load
+        is_used = timeline.possible(when, run.loop.guard, any_of(run, state.active), run.logic.any(holding))
+        if is_used and at_stake(run, state) and not run.unseen.may_restore(state, when):
+            return None if run.unseen.holds(load.value or state.value) else _beside(load, event)
     return None
 
 
+def _beside(load: Event, event: Event) -> Place:
+    """The call that leads to the event, in the function that has also led to the load."""
+    frames = {place.frame for place in load.place.callers()}
+    return next((place for place in event.place.callers() if place.frame in frames), event.place)
+
+
+def _ways_past(run: Run, state: State) -> Iterator[tuple[Event, Event, Guard]]:
+    """Each with its load and its condition: another load, or another branch after the same one."""
+    timeline, read = run.timeline, [load for restore in state.restores for load in loads_behind(run, restore)]
+    if not read:
+        return
+    starts = [counter.initial for counter in run.counters if counter.role == "counter"]
+    origins = (origin for start in starts for origin in run.checkpoints.origins(start) if origin.keys)
+    own = [root.event for root in run.loaded if isinstance(root, Loaded) and _is_its_file(run, root, state)]
+    for load in (load for load in (*own, *(origin.load for origin in origins)) if load and load not in read):
+        if not timeline.possible(load.guard, any_of(run, [*state.restores, *read])):
+            yield load, load, load.guard
+    others = _optimizer_restores(run)
+    if not timeline.possible(any_of(run, others), any_of(run, state.restores)):
+        yield from ((each, load, each.guard) for each in others for load in loads_behind(run, each) if load in read)
+
+
+def _optimizer_restores(run: Run) -> list[Event]:
+    return [restore for each in run.with_role("optimizer") for restore in each.restores]
+
+
 def _is_its_file(run: Run, root: Loaded, state: State) -> bool:
-    """It is the very file that the loop saves the state to, and more than the weights is read from it."""
-    is_same = any(run.checkpoints.match(root, save) is Match.YES for save, _ in state.saves if run.inside(save))
-    return is_same and len(run.checkpoints.keys_taken(root)) > 1
+    """The loop saves the state to that very file, or a resume is asked for; and more than weights is read from it."""
+    checkpoints = run.checkpoints
+    saves = [save for save, _ in state.saves if run.inside(save)]
+    entries = (entry for save in saves for entry in save.entries if entry.keys)
+    beyond_weights = {entry.keys[0] for entry in entries if checkpoints.is_training_state(entry)}
+    return bool(beyond_weights & checkpoints.keys_taken(root)) and _is_meant_to_resume(run, root.event, saves)
+
+
+def _is_meant_to_resume(run: Run, load: Event, saves: list[Event]) -> bool:
+    is_same = any(load.value and run.checkpoints.match(load.value, save) is Match.YES for save in saves)
+    return is_same or (asks_to_resume(run, load) and run.timeline.possible(load.guard, run.resuming))
+
+
+def load_without(run: Run, counter: Counter) -> Event | None:
+    """A load that gives the optimizer back and leaves the counter at its first value, unlike another."""
+    timeline, read = run.timeline, [origin.load for origin in counter.origins if origin.load and origin.keys]
+    saves = [save for save, _ in counter.saves if run.inside(save)]
+    for restore in _optimizer_restores(run) if read else ():
+        for load in loads_behind(run, restore):
+            starts = timeline.values(counter.initial, timeline.all(restore.guard, run.loop.guard))
+            is_apart = bool(starts) and not timeline.possible(load.guard, any_of(run, read))
+            its_saves = [save for save in saves if save in run.checkpoints.sources(load.value)]
+            is_fresh = is_apart and all(isinstance(start, Const) for start in starts)
+            if is_fresh and its_saves and _is_meant_to_resume(run, load, its_saves):
+                return load
+    return None

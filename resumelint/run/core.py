@@ -13,7 +13,7 @@ from resumelint.run.training import Training
 from resumelint.run.unseen import Unseen
 from resumelint.trace.events import Event, Kind, Loop
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import Value
+from resumelint.trace.values import Object, Value
 
 
 class Core(Training):
@@ -37,7 +37,14 @@ class Core(Training):
         state = [event for event, _ in self._evidence if self.roles.of.get(event.subject or Value()) not in WEIGHTS]
         direct = [event for event in state if event.kind is Kind.RESTORE]
         guard = self.logic.any(event.guard for event in direct or state or [event for event, _ in self._evidence])
+        apart = [event.guard for event, _ in self._evidence if self._is_in_another_trainer(event, guard)]
+        guard = self.logic.any([guard, *apart])
         return self.logic.both(guard, self.loop.guard) or guard or ALWAYS
+
+    def _is_in_another_trainer(self, restore: Event, resuming: Guard) -> bool:
+        """An option picks one of several classes, and what resumes the others says nothing of this one."""
+        trainer = restore.place.frame.receiver
+        return isinstance(trainer, Object) and not self.timeline.possible(trainer.built.guard, resuming)
 
     @cached_property
     def loaded(self) -> list[Value]:

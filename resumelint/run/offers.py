@@ -8,15 +8,14 @@ from resumelint.libraries.flags import RESUME_OPTION, variable_for
 from resumelint.run.context import any_of
 from resumelint.run.named_objects import hands_holder_away
 from resumelint.run.passing_over import counts_passed_over
-from resumelint.run.paths import Match
+from resumelint.run.paths import Match, tested_path
 from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import Loaded, Object, Reach, Term, Value, constant, descendants, is_term
+from resumelint.trace.values import External, Loaded, Object, Reach, Term, Value, constant, descendants, is_term
 
-_EXISTS = ("os.path.exists", "os.path.isfile", "exists", "is_file")
 _BY_LIBRARY = frozenset({"registry", "managed", "delegated"})
 
 
@@ -27,7 +26,9 @@ class Sign(Enum):
     SEARCH = auto()
     """The newest of the run's own checkpoints is looked for."""
     TEST = auto()
-    """The script asks whether there is a checkpoint."""
+    """The script asks whether a library's trainer has a checkpoint."""
+    FILE = auto()
+    """It asks whether the file is there that its own loop saves."""
     START = auto()
     """The loop starts from the count in a tree of state."""
     SKIP = auto()
@@ -50,7 +51,7 @@ def empty_offer(run: Run) -> Offer | None:
     if not run.updates or not _keeps_optimizer_in_sight(run):
         return None
     offers = [*_counts(run), *_starts_from_tree(run), *_options(run), *_searches(run), *_tests_for_checkpoint(run)]
-    offers += [*_skips(run), *_tests_of_newest(run)]
+    offers += [*_skips(run), *_tests_of_newest(run), *_tests_for_own_file(run)]
     empty = [offer for offer in offers if not _is_taken_up(run, offer) and not _is_refused(run, offer)]
     if not run.resumes:
         return empty[0] if empty and empty == offers else None
@@ -206,15 +207,38 @@ def _tests_for_checkpoint(run: Run) -> Iterator[Offer]:
                 yield Offer(Sign.TEST, atom.place, atom.place.code, paths, atom.holds)
 
 
+def _tests_for_own_file(run: Run) -> Iterator[Offer]:
+    """It trains whether or not its checkpoint exists, and does nothing to the file or its folder either way."""
+    timeline = run.timeline
+    saves = [save for each in run.with_role("optimizer") for save, _ in each.saves if run.inside(save)]
+    for atom in () if run.resumes or run.managed else timeline.trace.atoms:
+        path = tested_path(atom.term.args[0]) if atom.term.op == "true" else None
+        if path and any(run.checkpoints.paths.match(path, save) is Match.YES for save in saves):
+            decided = [each for each in timeline.trace.events if atom in timeline.tests(each.guard)]
+            is_idle = all(run.before(e) and run.may_lead_to_loop(e) and not _touches_files(e) for e in decided)
+            is_early = not timeline.varies(path) and atom.place.frame.entered <= run.loop.start
+            if is_idle and is_early and not _may_act_unseen(run):
+                yield Offer(Sign.FILE, atom.place, atom.place.code, [path], atom.holds)
+
+
+def _may_act_unseen(run: Run) -> bool:
+    """It runs a shell command or asks its user, which leaves no event."""
+    callees = (call.args[0] for call in run.timeline.terms("call"))
+    return any(isinstance(each, External) and each.name in ("os.system", "builtins.input") for each in callees)
+
+
+def _touches_files(event: Event) -> bool:
+    is_noted = event.kind is Kind.NOTE and event.name in ("make-folder", "exit")
+    return is_noted or event.kind in (Kind.SAVE, Kind.REMOVE, Kind.RENAME, Kind.COPY)
+
+
 def _listings(value: Value) -> list[Value]:
     return [part for part in descendants(value) if is_term(part, "listing")]
 
 
 def _asked_to_exist(test: Value) -> list[Value]:
     """The path in `os.path.exists(path)` or `path.is_file()`."""
-    parts = list(test.parts()) if is_term(test, "call", "method") else []
-    rest = [part for part in parts if (getattr(part, "name", None) or constant(part)) not in _EXISTS]
-    return rest if len(rest) < len(parts) else []
+    return [path] if (path := tested_path(test)) else []
 
 
 def _is_written(run: Run, paths: list[Value]) -> bool:

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from resumelint.run.arithmetic import Sum, sums
+from resumelint.run.branches import load_without
 from resumelint.run.context import entries_behind
 from resumelint.run.counters import Counter
 from resumelint.run.passing_over import counts_passed_over
@@ -72,7 +73,7 @@ def on_resume(run: Run, counter: Counter) -> Restart | None:
             return None
         offsets = [total for total in totals if len(total.terms) > 1]
         return Restart.WITHIN_EPOCH if offsets and all(map(_is_offset_in_epoch, offsets)) else None
-    if counter.restored and _is_restored_by_accident(run, counter):
+    if counter.restored and (_is_restored_by_accident(run, counter) or load_without(run, counter)):
         return Restart.SOMETIMES
     return Restart.WHOLE if counter.start.no else None
 

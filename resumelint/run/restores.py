@@ -11,6 +11,7 @@ from resumelint.run.rehearsals import carried_states
 from resumelint.run.shadows import shadowing_writes
 from resumelint.run.states import contents, sources
 from resumelint.run.training import Training
+from resumelint.run.unset_starts import is_resumed_without_start
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import (
@@ -109,6 +110,7 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
                     if _is_own_checkpoint(run, root)
                     or _names_start(run, root, event, starts)
                     or _comes_with_progress(run, event, state.built_guard)
+                    or is_resumed_without_start(run, root, event)
                     if not _is_read_back(run, root)
                 ]
                 if not roots:

@@ -1,14 +1,15 @@
 """What a resume loses with a piece of state, and which state it is proved to lose."""
 
 from resumelint.run.attributes import state_changes
+from resumelint.run.buffers import changes_in_place
 from resumelint.run.context import any_of, is_done_by, outlives_loop
 from resumelint.run.randomness import effective_draws, is_reseeded, orders_from
 from resumelint.run.run import Run
 from resumelint.run.statefulness import is_built_at_step, optimizer_has_state, scaler_has_state, scheduler_has_state
 from resumelint.run.states import State, contents
-from resumelint.trace.events import Kind
+from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import GlobalRng, Object, Reach, Value, owners
+from resumelint.trace.values import GlobalRng, Loaded, Object, Reach, Value, owners
 
 LIBRARY_STATE = {"optimizer": optimizer_has_state, "scheduler": scheduler_has_state, "scaler": scaler_has_state}
 """The roles whose state has a library's own form, each with the condition under which it has any."""
@@ -23,7 +24,7 @@ def at_stake(run: Run, state: State) -> Guard:
         shuffles = any(orders_from(run, loader, state.value) for loader in run.loaders)
         return ALWAYS if (drawn or shuffles) and not is_reseeded(run, state) else NEVER
     if state.role == "model":
-        return state.built_guard if run.roles.is_trained(state.value) else NEVER
+        return state.built_guard if run.roles.is_trained(state.value) or changes_in_place(run, state) else NEVER
     if state.role == "ema":
         return NEVER if _is_overwritten_each_turn(run, state) else run.in_use(state)
     if not any(state in loader.parts for loader in run.loaders) and (state_changes(run, state) or _gathers(run, state)):
@@ -68,16 +69,31 @@ def is_never_loaded(run: Run, state: State) -> bool:
     """It is proved that a resume loads neither it, nor another object in its place."""
     if not run.restored(state).no or not outlives_loop(run, state):
         return False
-    if state.role == "model" and (state.model is None or _loads_other_weights(run)):
+    if state.role == "model" and (state.model is None or _loads_other_weights(run, state)):
         return False
     return not any(_takes_place_of(run, other, state) for other in run.with_role(state.role) if other is not state)
 
 
-def _loads_other_weights(run: Run) -> bool:
-    """A restore goes into what is not saved itself, which may be a part or a wrapper of any model."""
+def _loads_other_weights(run: Run, model: State) -> bool:
+    """Its weights may go into what is not saved itself, which may be a part or a wrapper of any model."""
     restores = filter(run.before, run.timeline.events(Kind.RESTORE))
-    targets = [run.states.get(event.subject or Value()) for event in restores]
+    targets = [run.states.get(event.subject or Value()) for event in restores if _may_read(run, event, model)]
     return any(each is None or (each.role in ("model", "custom") and not each.saves) for each in targets)
+
+
+def _may_read(run: Run, restore: Event, state: State) -> bool:
+    """It does not if it takes another key, or all of another file, as for a teacher."""
+    keys = {entry.keys[0] if entry.keys else None for _, entry in state.saves}
+    origins = run.checkpoints.origins(restore.value)
+    if not origins or not all(isinstance(key, str) for key in keys):
+        return True
+    resumed = {root.event.path if isinstance(root, Loaded) else None for root in run.loaded}
+    return any(
+        each.keys[0] in keys
+        if each.keys and isinstance(each.keys[0], str)
+        else each.load is None or each.load.path in resumed
+        for each in origins
+    )
 
 
 def _takes_place_of(run: Run, other: State, state: State) -> bool:

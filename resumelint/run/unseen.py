@@ -9,6 +9,7 @@ from resumelint.run.context import may_follow
 from resumelint.run.states import State, contents, sources
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
+from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
     DictValue,
     External,
@@ -18,6 +19,7 @@ from resumelint.trace.values import (
     Snapshot,
     Term,
     Value,
+    constant,
     descendants,
     is_term,
     owners,
@@ -92,7 +94,7 @@ class Unseen:
                 return not_followed("saved by", save.place)
         return NO
 
-    def may_restore(self, state: State) -> bool:
+    def may_restore(self, state: State, when: Guard = ALWAYS) -> bool:
         """Before training, it or its saved state goes somewhere that we cannot follow."""
         run = self._run
         is_handed = state.escape and run.before(state.escape) and state.role != "model"
@@ -105,7 +107,7 @@ class Unseen:
             return True
         return any(
             any(map(its_state, _could_reach(run, state, event)))
-            and run.timeline.possible(event.guard, state.built_guard)
+            and run.timeline.possible(event.guard, state.built_guard, when)
             for event in self._given_loaded
         )
 
@@ -137,7 +139,7 @@ class Unseen:
             if origin.load and is_text(origin.load) and not any(is_text(save) for save, _ in state.saves):
                 return False  # a file of settings may well have a key of the same name
             if origin.keys:
-                return origin.keys[0] in keys or (isinstance(origin.keys[0], Value) and origin.root in self._loaded)
+                return origin.keys[0] in keys or (_may_spell(origin.keys[0], keys) and origin.root in self._loaded)
             files = checkpoints.sources(origin.root) if origin.root in self._loaded else []
             return any(save in files for save, _ in state.saves) and (bool(keys) or len(files) == 1)
 
@@ -163,6 +165,14 @@ class Unseen:
         return bool(prepared) and any(run.timeline.about(engine, Kind.PREPARE) for engine in engines)
 
 
+def _may_spell(key: object, written: set[object]) -> bool:
+    """It is computed, and does not begin otherwise than all of these."""
+    prefix = constant(key.args[0]) if isinstance(key, Term) and key.op == "concat" else None
+    if isinstance(prefix, str) and written:
+        return any(not isinstance(each, str) or each.startswith(prefix) for each in written)
+    return isinstance(key, Value)
+
+
 def _only_samples(run: Training, state: State, call: Event) -> bool:
     """A generator that is handed over once training is done cannot get into the checkpoints of the loop."""
     is_late = call.time >= run.loop.end and not call.interrupts
@@ -177,6 +187,8 @@ def _handed_over(run: Training, call: Event) -> list[Value]:
         return []
     if roles.of.get(subject or Value()) in ("scaler", "optimizer", "scheduler"):
         return []
+    if call.name == "setattr" and subject is None and (new := _newly_built(run, call)):
+        return list(contents(*new))  # it is lost from sight; the object that gets it is not
     given = [arg for arg in call.args or () if arg.tracked]
     given += [each for arg in call.args or () for each in (*reached_by(arg), *held_in(arg, call.place.frame))]
     if isinstance(subject, Object) and subject.cls and subject.cls.foreign and subject.cls.model is None:
@@ -186,6 +198,12 @@ def _handed_over(run: Training, call: Event) -> list[Value]:
     elif subject and is_term(subject, "item", "element"):  # it may be any of what a collection holds
         given += [each for each in sources(subject) if isinstance(each, DictValue | ListValue) and each.tracked]
     return list(contents(*given))
+
+
+def _newly_built(run: Training, store: Event) -> list[Value]:
+    """What goes into an attribute whose name is computed, if that is an object of a known class."""
+    values = run.timeline.values(list(store.args or ())[-1])
+    return values if all(isinstance(each, Object) and not each.opaque for each in values) else []
 
 
 def _could_reach(run: Training, state: State, event: Event) -> list[Value | None]:
@@ -199,10 +217,18 @@ def _could_reach(run: Training, state: State, event: Event) -> list[Value | None
         anonymous |= other is not None and not other.saves and other.role == state.role and state.model is None
         is_new = isinstance(subject, Object) and subject.built.place is event.place
         # So may the model that it is then copied from.
-        copied = any(isinstance(each, Object) and each.copy_of is subject for each in state.members)
-        return [event.value] if (anonymous and not is_new) or copied else []
+        return [event.value] if (anonymous and not is_new) or _is_copied_after(run, state, event) else []
     if event.kind is Kind.STORE:
         return [event.value] if state.value in sources(subject) else []
     if event.kind is Kind.SAVE:
         return [event.value]  # written to a buffer, for code that only reads files
     return list(event.args or ()) if event.kind is not Kind.BUILD or subject is state.value else []
+
+
+def _is_copied_after(run: Training, state: State, restore: Event) -> bool:
+    """It is a copy of what is restored there, and is made, or may be brought up to date, before training."""
+    copies = [each for each in state.members if isinstance(each, Object) and each.copy_of is restore.subject]
+    changes = run.timeline.events(Kind.MUTATE, Kind.RESTORE, Kind.STORE) if copies else []
+    later = (each for each in changes if restore.time < each.time and run.before(each) and each.subject)
+    is_updated = any(part in copies for each in later for part in sources(each.subject or Value()))
+    return is_updated or any(each.built.time > restore.time for each in copies)
