@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 
 import libcst as cst
@@ -24,7 +24,7 @@ class Courier:
     """Brings one value to any number of spots. A helper gets one new parameter, however often it is called."""
 
     def __init__(self, editor: Editor, find: Finder, default: str = "None", annotation: str | None = None) -> None:
-        self._editor, self.find = editor, find
+        self._editor, self.find = editor, cache(find)  # many saves and restores share the calls that lead to them
         self._default, self._annotation = default, annotation
         self._parameters: dict[cst.CSTNode, str] = {}
         self._calls: dict[cst.CSTNode, str] = {}
