@@ -1,6 +1,6 @@
 """Which saves and loads are checkpoints, which load reads which save, and where a loaded value comes from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -216,16 +216,17 @@ class Checkpoints:
         entries = ((save, entry) for save in self.sources(root) for entry in save.entries if entry.keys)
         return [(save, entry) for save, entry in entries if all(map(_same_key, entry.keys, keys))]
 
-    def lacks(self, origin: Origin) -> bool:
-        """It is certain that no save which this load may read writes the key."""
+    def lacks(self, origin: Origin, but: Collection[Event] = ()) -> bool:
+        """It is certain that no save which this load may read writes the key, leaving some out of account."""
         if not (
             origin.keys and all(isinstance(key, str | int) for key in origin.keys) and isinstance(origin.keys[-1], str)
         ):
             return False
-        saves = [save for save in self.sources(origin.root) if save.keys]
+        sources = [save for save in self.sources(origin.root) if save not in but]
+        saves = [save for save in sources if save.keys]
         if not saves:
             return False
-        for save in self.sources(origin.root):
+        for save in sources:
             unrelated = not save.keys and self.match(origin.root, save) is not Match.YES
             if unrelated and any(other.keys & self.keys_read(origin.root) for other in saves):
                 continue

@@ -37,8 +37,11 @@ def _demands(run: Run) -> Iterator[tuple[Event, Origin]]:
 
 def _is_unwritten(run: Run, origin: Origin) -> bool:
     checkpoints = run.checkpoints
-    is_ours = any(save in run.saves for save in checkpoints.sources(origin.root)) and checkpoints.is_own(origin.root)
-    return is_ours and checkpoints.lacks(origin) and not origin.root.absorbed and not _may_be_added(run, origin)
+    sources = checkpoints.sources(origin.root)
+    if not any(save in run.saves for save in sources) or not checkpoints.is_own(origin.root) or origin.root.absorbed:
+        return False
+    finished = list(filter(run.rewrites_finished_file, sources))  # an interrupted run has not come to these
+    return checkpoints.lacks(origin, but=finished) and not _may_be_added(run, origin)
 
 
 def _may_be_added(run: Run, origin: Origin) -> bool:

@@ -50,7 +50,7 @@ class Training:
         """The state that each value stands for."""
         self._snapshots = cache(lambda value: [each for each in descendants(value) if isinstance(each, Snapshot)])
         later = [save for save in checkpoints.saves if save.time >= loop.start and self._no_other_training(save)]
-        self.saves = [save for save in later if not self._rewrites_finished_file(save)]
+        self.saves = [save for save in later if not self.rewrites_finished_file(save)]
         """Everything that is written in the loop, on its interruption, or after it."""
 
     @property
@@ -64,7 +64,7 @@ class Training:
         later = (each for each in self.all_updates if each.time >= self.loop.end)
         return self.inside(event) or not any(each.time < event.time or own_loops & set(each.loops) for each in later)
 
-    def _rewrites_finished_file(self, save: Event) -> bool:
+    def rewrites_finished_file(self, save: Event) -> bool:
         """After training, a checkpoint is read and written back, as to strip it for release."""
         value = save.value
         read = value.event if isinstance(value, Loaded) else None
