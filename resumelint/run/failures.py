@@ -60,15 +60,15 @@ def catches(run: Run) -> list[Catch]:
 def swallowed(run: Run) -> Iterator[tuple[Catch, Event, Event]]:
     """Each clause after which a failed resume trains from the start, with the load and the save that then follows."""
     loads = [root.event for root in run.loaded if isinstance(root, Loaded)]
+    restores = [each for state in run.with_role("model") for each in state.restores if _reads(run, each, loads)]
     for catch in catches(run):
-        if set(catch.errors).isdisjoint((*_ANY_ERROR, *_BAD_CONTENT)) or _may_raise(catch.place.node):
+        if set(catch.errors).isdisjoint((*_ANY_ERROR, *_BAD_CONTENT)):
             continue
-        restores = [each for state in run.with_role("model") for each in state.restores if _reads(run, each, loads)]
         covered = [load for load in loads if catch.covers(load) and any(_reads(run, e, [load]) for e in restores)]
         for load in covered[:1] or _read_within(run, catch, loads, restores):
             saves = [save for save in run.resume_saves if run.inside(save) and load.value]
             saves.sort(key=lambda save: run.checkpoints.match(load.value or run.timeline.none, save) is not Match.YES)
-            if saves and _starts_over(run, catch, load):
+            if saves and not _may_raise(catch.place.node) and _starts_over(run, catch, load):
                 yield catch, load, saves[0]
 
 

@@ -71,7 +71,8 @@ def _held_by(run: Training, entry: Entry) -> list[State]:
             elif is_term(each, "fields"):
                 held += each.parts()
     # A dict or list of tensors is saved through its items.
-    held += [each for each in owners if isinstance(each, DictValue | ListValue) and set(tensors_in(each)) & set(parts)]
+    within, groups = set(parts), (each for each in owners if isinstance(each, DictValue | ListValue))
+    held += [each for each in groups if not within.isdisjoint(tensors_in(each))]
     states = dict.fromkeys(owners[each] for each in _with_originals(run, held) if each in owners)
     return [state for state in states if not (state.value is value and _is_plain_loader(state))]
 

@@ -65,8 +65,8 @@ class ResumePath:
         # A read that recurs is reached sooner or later. Whether that is before a write that recurs cannot be told.
         recurs = any(is_term(atom.term.args[0], "%") for atom in atoms)
         atoms += [atom for atom in tests(read) if recurs or not is_term(atom.term.args[0], "%")]
-        for atom in dict.fromkeys(atoms):
-            found = self._timeline.all(found, self.past(atom)) or found
+        for side in dict.fromkeys(map(self.past, atoms)):
+            found = self._timeline.all(found, side) or found
         return found
 
     def _past(self, atom: Atom) -> Guard:
