@@ -9,7 +9,18 @@ from typing import Any
 
 import libcst as cst
 
-from resumelint.interpreter import assignments, calls, containers, iteration, mentions, names, objects, trees, variables
+from resumelint.interpreter import (
+    assignments,
+    calls,
+    containers,
+    iteration,
+    mentions,
+    names,
+    objects,
+    trees,
+    variables,
+    versions,
+)
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Frame, Kind
 from resumelint.trace.truth import contains, truth
@@ -17,6 +28,7 @@ from resumelint.trace.values import (
     Arguments,
     Const,
     DictValue,
+    External,
     Function,
     ListValue,
     Object,
@@ -178,7 +190,7 @@ def compare(vm: Machine, name: str, left: Value, right: Value) -> Value:
     if name in ("GreaterThan", "LessThanEqual"):
         left, right = right, left
     if name.startswith(("Less", "Greater")):
-        result: Value = vm.term("<", left, right)
+        result = versions.less(vm, left, right) or vm.term("<", left, right)
     else:
         result = contains(vm, right, left) if name in ("In", "NotIn") else vm.term("==", left, right)
     return vm.term("not", result) if "Not" in name or name.endswith("ThanEqual") else result
@@ -211,6 +223,8 @@ def subscript_key(vm: Machine, node: cst.Subscript) -> Value:
 def _subscript(vm: Machine, node: cst.Subscript) -> Value:
     base, key = evaluate(vm, node.value), subscript_key(vm, node)
     vm.place = vm.place.at(node)
+    if type(base) is External and (known := versions.first_item(vm, base, key)):
+        return known
     return containers.get_item(vm, base, key)
 
 

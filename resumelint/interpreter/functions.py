@@ -9,6 +9,7 @@ from pathlib import Path
 import libcst as cst
 
 from resumelint.interpreter import (
+    accessors,
     assignments,
     calls,
     cells,
@@ -57,7 +58,8 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
     if idle is None and relevance.builds_layers(vm, function, args):
         return vm.none
     if idle is None:
-        return _pass_over(vm, function, args, function.name)
+        known = accessors.recall(vm, function, args)
+        return known or accessors.remember(vm, function, args, _pass_over(vm, function, args, function.name))
     if isinstance(node, cst.FunctionDef):
         owner = function.owner.node if function.owner else node
         vm.record.reached.add(key_of(function.closure.file.path, owner.name.value))
@@ -68,7 +70,7 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
             resume = partial(_generate, vm, function, args)
             drives = function.summary.yields == 1 and relevance.leads_to(vm, function, function.owner, _DRIVES)
             return Suspended(resume, args, vm.loops, resume if drives else None)
-    return vm.choice(_enter(vm, function, args, idle).returns)
+    return accessors.remember(vm, function, args, vm.choice(_enter(vm, function, args, idle).returns))
 
 
 def _wrapper(vm: Machine, function: Function) -> Value | None:

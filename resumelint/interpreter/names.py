@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import libcst as cst
 
-from resumelint.interpreter import cells, objects, statements
+from resumelint.interpreter import cells, objects, statements, versions
 from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
 from resumelint.project.effects import Effect
@@ -20,6 +20,7 @@ from resumelint.trace.logic import ALWAYS
 from resumelint.trace.values import Cell, Class, Deferred, External, Module, Value
 
 _STARS = "*"
+_CONSTANTS = {"math.inf": math.inf, **versions.CONSTANTS}
 
 
 def own_cell(vm: Machine, name: str) -> Cell:
@@ -191,7 +192,8 @@ def member(vm: Machine, module: Module | External, name: str) -> Value:
     """An attribute of a module. Inside a library's own repository, its model outranks its source."""
     full = f"{module.name}.{name}"
     if isinstance(module, External) or vm.models.names(vm.models.canonical(full)):
-        return vm.const(math.inf) if vm.models.canonical(full) == "math.inf" else external(vm, full)
+        known = _CONSTANTS.get(vm.models.canonical(full))
+        return external(vm, full) if known is None else vm.const(known)
     if name == "__dict__":
         return module  # whose items are its attributes
     found = _defined_in(vm, module, name) or _submodule(vm, module, name)
