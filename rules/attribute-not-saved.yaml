@@ -15,6 +15,7 @@ consequence: >-
 silent:
   - It is restored, or worked out from restored state.
   - It only feeds logs.
+  - It only grows to fit the size of the data, as the room in a cache does.
   - It is reset wherever a save can happen, or after a fixed number of steps.
   - It is a buffer or a parameter, or its object is pickled whole or handed to code that is not in sight.
   - It counts the run's progress, which is RSM401, or is the best score that RSM404 reports.

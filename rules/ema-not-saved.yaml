@@ -11,6 +11,7 @@ consequence: >-
   the average, but the model that is evaluated or exported is another one.
 silent:
   - The copy is frozen, and is rebuilt the same way at each start.
+  - It is saved in place of the network's weights, and is built after a resume has loaded those.
   - It is registered with `register_for_checkpointing`.
 fix_notes: >-
   Adds the averaged weights to every save and loads them if the checkpoint has them. It is unsafe where they join a

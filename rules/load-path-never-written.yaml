@@ -13,6 +13,7 @@ consequence: >-
 silent:
   - The file's name comes from outside the script, or that of a save does.
   - Another load reads what the run writes, so this one is for an older layout or a first start.
+  - The two folders lie side by side, as those of two stages of training do.
   - Only weights are loaded, or every launch loads the file, as for fine-tuning.
   - Code that is not in sight may make the file, as a link or a download.
 evidence: run

@@ -17,6 +17,7 @@ silent:
   - The classes are allowed with `add_safe_globals` or `safe_globals`.
   - The load passes `weights_only=False` or a `pickle_module`, or the script sets `TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD`.
   - The library does not restrict the load, as Lightning 2.4 and 2.5, or accelerate from 1.1 for registered objects.
+  - The object is made only if a mapping that is not in sight, such as a file of settings, has a certain key.
   - The project uses a torch older than 2.6.
 fix_notes: >-
   The fix passes `weights_only=False`. It is unsafe, because loading then runs whatever code the file holds. There

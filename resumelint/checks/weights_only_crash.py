@@ -11,11 +11,16 @@ NEEDS_LOOP = False
 def check(run: Run) -> Hazards:
     for origin in filter(None, map(run.checkpoints.origin, run.loaded)):
         for save in (each for each in run.checkpoints.sources(origin.root) if each in run.resume_saves):
-            if (load := origin.load) and (found := first_refused(run, load, save)):
-                entry, what = found
+            load = origin.load
+            if load and run.timeline.possible(load.guard, run.resuming) and (found := first_refused(run, load, save)):
+                entry, refusal = found
+                what, setting = (
+                    refusal.what,
+                    run.timeline.setting(refusal.when, run.logic.both(save.guard, run.resuming)),
+                )
                 release = why_restricted(run, load)
                 fields = {"what": what, "origin": release and f" ({release})", "load": load.place.callee}
                 related = [(entry.place, f"{what} is saved here")]
                 variant = "library" if load.subject else "default"
-                yield Hazard(load.place, fields, variant, related, detail=(load, entry))
+                yield Hazard(load.place, fields, variant, related, setting=setting, detail=(load, entry))
                 break

@@ -31,8 +31,10 @@ from resumelint.project.imports import Importer
 from resumelint.project.summaries import Summaries
 from resumelint.project.versions import Versions
 from resumelint.results import FileResult, RunResult, RunSummary
+from resumelint.run.context import are_one_object
 from resumelint.run.loops import find_runs
 from resumelint.run.run import Run
+from resumelint.run.states import State
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Workspace
 from resumelint.trace.events import Kind
@@ -173,7 +175,9 @@ class _Analysis:
         ]
 
     def _findings(self, run: Run, hazards: list[tuple[Rule, Hazard]]) -> Iterator[tuple[Finding, Hazard]]:
-        for rule, hazard in hazards:
+        for index, (rule, hazard) in enumerate(hazards):
+            if any(other is rule and _is_twin(run, hazard, its) for other, its in hazards[:index]):
+                continue
             if not any(_takes_over(*other, rule, hazard) for other in hazards):
                 older = (other for other in hazards if _takes_over(rule, hazard, *other))
                 replaced = (self._finding(run, replace(old, repair=None), its) for old, its in older)
@@ -227,6 +231,12 @@ def _subjects(hazard: Hazard) -> set[int]:
 
 def _takes_over(rule: Rule, hazard: Hazard, older: Rule, its: Hazard) -> bool:
     return older.info.code in rule.takes_over and id(its.subject) in _subjects(hazard)
+
+
+def _is_twin(run: Run, hazard: Hazard, other: Hazard) -> bool:
+    one, two = hazard.subject, other.subject
+    is_alike = hazard.place.node is other.place.node and hazard.variant == other.variant
+    return is_alike and isinstance(one, State) and isinstance(two, State) and are_one_object(run, one, two)
 
 
 def _summary(vm: Machine, run: Run, hazards: inventory.Hazards, codes: frozenset[str]) -> RunSummary:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+import libcst as cst
+import libcst.matchers as m
+
 from resumelint.run.states import State
 from resumelint.run.training import Training
 from resumelint.trace.events import Entry, Event, Kind, Place
@@ -23,6 +26,14 @@ def building(state: State) -> Event | None:
     return state.value.built if isinstance(state.value, Object) else None
 
 
+def are_one_object(run: Training, one: State, other: State) -> bool:
+    """One call builds either, as when its receiver is one of two objects and it is walked for each."""
+    first, second = building(one), building(other)
+    if first is None or second is None or run.timeline.possible(first.guard, second.guard):
+        return False
+    return [each.node for each in first.place.callers()] == [each.node for each in second.place.callers()]
+
+
 def outlives_loop(run: Training, state: State) -> bool:
     built = building(state)
     return built is None or not run.inside(built)
@@ -41,6 +52,15 @@ def is_within(place: Place, *objects: Value) -> bool:
 def happens_in(event: Event, call: Place) -> bool:
     """It is the doing of this call, or of one that it leads to."""
     return any(site.node is call.node and site.frame is call.frame for site in event.place.callers())
+
+
+def is_after_block(event: Event, opening: Event) -> bool:
+    """The opening stands in the head of a `with`, and the event outside that."""
+    block = opening.place
+    if not isinstance(block.statement, cst.With):
+        return False
+    sites = {site.node for site in event.place.callers()}
+    return not m.findall(block.statement, m.MatchIfTrue(sites.__contains__))
 
 
 def asks_to_resume(run: Training, load: Event) -> bool:

@@ -103,20 +103,21 @@ def _switches(run: Run, state: State, until: Event) -> list[Switch]:
             found.append(Switch(note, NEVER))
     for restore in (each for each in timeline.about(state.value, Kind.RESTORE) if each.time < until.time):
         if state.has("saves-mode"):
-            found.append(Switch(restore, restore.guard if _is_saved_evaluating(run, state) else NEVER))
+            found.append(Switch(restore, logic.both(restore.guard, _saved_evaluating(run, state))))
         elif isinstance(restore.value, Loaded) and _load_evaluates(run, restore, restore.value.event):
             found.append(Switch(restore, logic.without(restore.guard, made_trainable(run, restore.value.event))))
     return sorted(found, key=lambda each: each.event.time)
 
 
-def _is_saved_evaluating(run: Run, optimizer: State) -> bool:
-    """The last switch before the loop takes its state is to evaluation mode."""
+def _saved_evaluating(run: Run, optimizer: State) -> Guard:
+    """The setting under which the last switch before the loop takes its state is to evaluation mode."""
     notes = [each for each in run.timeline.notes("mode") if each.subject is optimizer.value and run.inside(each)]
     for capture in filter(run.inside, run.timeline.about(optimizer.value, Kind.CAPTURE)):
         last = [each for each in notes if each.time < capture.time and run.timeline.possible(each.guard, capture.guard)]
         if last and not run.timeline.possible(run.timeline.true(last[-1].value), last[-1].guard):
-            return True
-    return False
+            fixed = (atom.holds for atom in run.timeline.tests(last[-1].guard) if not run.timeline.varies(atom.term))
+            return run.logic.only_on(last[-1].guard, run.logic.support(*fixed))
+    return NEVER
 
 
 def _load_evaluates(run: Run, restore: Event, load: Event) -> bool:

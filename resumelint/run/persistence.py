@@ -2,7 +2,7 @@
 
 from resumelint.run.answers import NO, Answer
 from resumelint.run.checkpoints import Origin, is_text
-from resumelint.run.context import is_within
+from resumelint.run.context import any_of, building, is_after_block, is_within, may_follow, taken_at
 from resumelint.run.core import Core
 from resumelint.run.paths import Match
 from resumelint.run.states import State, contents, sources
@@ -18,13 +18,15 @@ def saved(run: Core, state: State) -> Answer:
         return unseen
     if run.checkpoint is None:
         return Answer(None, why="the checkpoint is written out of sight")
+    if _is_on_ranks_that_never_save(run, state):
+        return Answer(None, why="another process writes the checkpoint")
     # One of its own methods writes a file, and it is not the trainer.
     saves_itself = any(is_within(save.place, state.value) for save in run.saves)
     if (
         (saves_itself and not is_within(run.loop.place, state.value))
         or _may_be_saved_as_another(run, state)
         or _is_read_from_an_entry(run, state)
-        or (state.role == "ema" and _is_copied_to_be_saved(run, state))
+        or (state.role == "ema" and (_is_copied_to_be_saved(run, state) or _passes_through_network(run, state)))
     ):
         return Answer(None, why="it may be part of an entry that is not followed")
     return NO
@@ -63,6 +65,39 @@ def _is_copied_to_be_saved(run: Core, average: State) -> bool:
     its_own = Reach({*average.members, *contents(average.value)}.__contains__)
     copies = (run.states.get(each.subject or Value()) for each in run.events(Kind.RESTORE) if its_own(each.value))
     return any(copy and copy is not average and copy.saves and not run.roles.is_trained(copy.value) for copy in copies)
+
+
+def _passes_through_network(run: Core, average: State) -> bool:
+    """It stands in for a network's weights as those are saved, and a resume builds it once it has loaded that file."""
+    timeline, its_own = run.timeline, Reach({*average.members, *contents(average.value)}.__contains__)
+    swaps = [use for use in timeline.about(average.value, Kind.USE) if run.inside(use)]
+    swaps += [
+        change
+        for change in run.events(Kind.MUTATE)
+        if change.name == "copy_" and any(map(its_own, change.args or ())) and not its_own(change.subject)
+    ]
+    built = building(average)
+    loads = (load for load in timeline.events(Kind.LOAD) if built and load.time < built.time and load.value)
+    read = {save for load in loads for save in run.checkpoints.sources(load.value)} if swaps else set()
+    taken = (taken_at(save, entry) for each in run.with_role("model") for save, entry in each.saves if save in read)
+    return any(_is_swapped_in(run, average, swaps, event) for event in taken)
+
+
+def _is_swapped_in(run: Core, average: State, swaps: list[Event], taken: Event) -> bool:
+    """One of the swaps is made just for this, and is not taken back first."""
+    timeline = run.timeline
+    ends = [*run.events(Kind.MUTATE, Kind.RESTORE, Kind.STEP), *timeline.about(average.value, Kind.CALL)]
+    return any(
+        not any(swap.time < each.time < taken.time and each not in swaps for each in ends)
+        for swap in swaps
+        if may_follow(run, swap, taken) and not is_after_block(taken, swap)
+    )
+
+
+def _is_on_ranks_that_never_save(run: Core, state: State) -> bool:
+    """The process that saves has built an object of its own in its place."""
+    is_apart = not run.timeline.possible(state.built_guard, any_of(run, run.resume_saves))
+    return is_apart and run.timeline.depends(state.built_guard, run.timeline.ranked, run.loop.guard)
 
 
 def _is_read_from_an_entry(run: Core, state: State) -> bool:

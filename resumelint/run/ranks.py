@@ -70,7 +70,7 @@ def restored_by_some(run: Run) -> list[State]:
 
 def _leaves_ranks_out(run: Run, state: State) -> bool:
     logic, restored = run.logic, any_of(run, state.restores)
-    used = any_of(run, run.updates if state.role == "model" else state.active)
+    used = logic.both(any_of(run, run.updates if state.role == "model" else state.active), state.built_guard)
     for atom in run.timeline.tests(restored, run.loop.guard):
         if atom.term.op in ("==", "in", "<", "true") and _is_about_rank(run, atom.term.args):
             holds = run.timeline.true(atom.term.args[0]) if atom.term.op == "true" else atom.holds

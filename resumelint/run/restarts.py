@@ -91,7 +91,9 @@ def _is_restored_by_accident(run: Run, counter: Counter) -> bool:
     options = timeline.options(counter.initial, run.resuming)
     restored = run.logic.any(guard for guard, value in options if run.progress(value))
     paths = {root.event.path for root in run.loaded if isinstance(root, Loaded)}
-    for atom in () if all(run.progress(value) for _, value in options) else timeline.tests(restored, run.resuming):
+    # A start that is neither restored nor a constant is the user's to give.
+    starts_over = any(isinstance(value, Const) for _, value in options)
+    for atom in timeline.tests(restored, run.resuming) if starts_over else ():
         args = atom.term.args
         if atom.term.op == "in" and not run.checkpoints.origins(args[1]) and paths & set(descendants(args[1])):
             return True

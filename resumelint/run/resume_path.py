@@ -53,10 +53,16 @@ class ResumePath:
             for side in (atom.holds, logic.negate(atom.holds))
             if logic.implies(run.resuming, side)
         ]
-        for guard in (run.resuming, *(load.guard for load in self._loads), *options):
+        for guard in (run.resuming, *(load.guard for load in self._loads if not self._is_aside(load)), *options):
             if not logic.implies(run.loop.guard, wider := logic.either(found, guard)):
                 found = wider
         return found
+
+    def _is_aside(self, load: Event) -> bool:
+        """Resumes and fresh starts alike may make it or not, as that of a teacher's weights."""
+        run, possible, negate = self._run, self._timeline.possible, self._logic.negate
+        is_optional = possible(run.resuming, load.guard) and possible(run.resuming, negate(load.guard))
+        return is_optional and possible(run.loop.guard, negate(run.resuming), load.guard)
 
     def late(self, writes: Sequence[Event], read: Guard = ALWAYS) -> Guard:
         """The condition of a resume that is past every step or epoch which the writes and the read single out."""

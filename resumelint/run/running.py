@@ -120,7 +120,7 @@ class _Judge:
     def lost(self, counter: Counter, writes: list[Event]) -> Lost | None:
         if any(self._timed(each.value) or ("attempt" in each.modes and _is_count(each)) for each in writes):
             return None
-        if self._is_cleared_in_place(counter, writes):
+        if self._is_cleared_in_place(counter, writes) or all(self._grows_to_fit(counter, each) for each in writes):
             return None
         for loop in self._resumed_loops:
             here = [each for each in writes if loop in each.loops]
@@ -134,6 +134,14 @@ class _Judge:
                 if not ends.isdisjoint(self._steering.behind(purpose)):
                     return Lost(counter, purpose, writes, loop, self._follows_scores(writes))
         return None
+
+    def _grows_to_fit(self, counter: Counter, write: Event) -> bool:
+        """It changes only when it is held against the size of some data, as the room in a cache does."""
+        own = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-"))
+        tests = [atom.term for atom in self._run.timeline.tests(write.guard, self._run.loop.guard)]
+        tests += [each.limit for each in write.loops if isinstance(each.limit, Term) and not self._run.trains_in(each)]
+        pairs = (pair for test in tests if test.op == "<" for pair in (test.args, test.args[::-1]))
+        return not _is_count(write) and any(own(mine) and _is_size(other) for mine, other in pairs)
 
     def _is_cleared_in_place(self, counter: Counter, writes: list[Event]) -> bool:
         """`total.zero_()` or `total[:] = 0`, of a tensor that is otherwise assigned to."""
@@ -178,12 +186,21 @@ class _Judge:
         values = [value for each in writes for value in run.timeline.values(each.value, each.guard)]
         if any(isinstance(value, Const) for value in values) or any(each.kind is Kind.MUTATE for each in writes):
             return []
+        if self._ends_training(counter, values):
+            return []
         if all(map(self._awaits_score, writes)):
             return [Purpose.STOP, Purpose.RATE]
         going_on = run.logic.without(loop.guard, run.logic.any(jump.guard for jump in stops(run)))
         always = all(each.loops[-1] is loop and run.timeline.follows(going_on, each.guard) for each in writes)
         is_unset = all(isinstance(value, Const) for value in run.timeline.values(counter.initial, run.resuming))
         return list(Purpose) if always and is_unset and all(map(self._is_score, values)) else []
+
+    def _ends_training(self, counter: Counter, values: list[Value]) -> bool:
+        """It is the loop's limit and is set to the count so far, so that no later turn needs it."""
+        limit = self._run.loop.limit
+        sides = limit.args[1:] if isinstance(limit, Term) and limit.op == "<" else (limit,)
+        counts = {symbol for each in self._run.counters if each.role == "counter" for symbol in each.symbols}
+        return not counter.symbols.isdisjoint(sides) and counts.issuperset(values)
 
     def _is_own_count(self, counter: Counter) -> bool:
         """A count that a network or a restored object keeps for itself, beside the run's restored progress."""
@@ -245,3 +262,12 @@ class _Judge:
 
 def _is_count(write: Event) -> bool:
     return isinstance(write.value, Term) and write.value.op == "+" and constant(write.value.args[1]) == 1
+
+
+def _is_size(value: Value) -> bool:
+    """`len(x)`, `x.size(1)` or `x.shape[1]`, perhaps with an offset."""
+    if not isinstance(value, Term):
+        return False
+    if value.op in ("+", "-", "item"):
+        return any(map(_is_size, value.args))
+    return value.op == "len" or (value.op in ("attr", "method") and constant(value.args[1]) in ("shape", "size"))

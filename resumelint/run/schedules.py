@@ -23,7 +23,8 @@ def step_missed_by(run: Run, scheduler: State, save: Event, entry: Entry) -> Eve
     timeline, written, taken, turn = run.timeline, run.checkpoints.paths.written, taken_at(save, entry), save.loops[-1]
     steps = (step for step in timeline.about(scheduler.value, Kind.STEP) if turn in step.loops[-1:])
     step = next((each for each in steps if timeline.possible(each.guard, save.guard)), None)
-    updated = any(turn in each.loops and each.time < taken.time for each in run.updates if each.kind is Kind.STEP)
+    earlier = (each for each in run.updates if each.kind is Kind.STEP and turn in each.loops and each.time < taken.time)
+    updated = any(timeline.possible(each.guard, save.guard) for each in earlier)
     if step is None or not updated or step.time < taken.time:
         return None
     later = [other for other, held in scheduler.saves if turn in other.loops and taken_at(other, held).time > step.time]

@@ -129,7 +129,8 @@ def is_moved_on(run: Run, scheduler: State) -> bool:
             return True
         if event.kind is Kind.STEP and (_replays_done_turn(run, event) or _catches_up(run, event)):
             return True
-        if event.kind is Kind.STEP and not scheduler.has("steps-on-metric") and any(map(_is_count(run), handed)):
+        is_told = any(_is_count(run)(each) or _follows_restored_count(run, each) for each in handed if each)
+        if event.kind is Kind.STEP and not scheduler.has("steps-on-metric") and is_told:
             return True
     return False
 
@@ -194,3 +195,9 @@ def _is_over_by_first_save(run: Run, scheduler: State) -> bool:
 def _is_count(run: Run) -> Reach:
     symbols = {symbol for counter in run.counters if counter.role == "counter" for symbol in counter.symbols}
     return Reach(symbols.__contains__, lambda value: is_term(value, "call", "element") or isinstance(value, Object))
+
+
+def _follows_restored_count(run: Run, value: Value) -> bool:
+    """As `index // length + start`."""
+    sums = (each for each in run.timeline.values(value, run.resuming) if is_term(each, "+"))
+    return any(run.restores_into(part) and not run.timeline.varies(part) for each in sums for part in each.parts())

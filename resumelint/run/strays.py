@@ -116,6 +116,8 @@ def _are_comparable(run: Run, read: str, written: str) -> bool:
         return False
     if not is_literal(written) and written.endswith(f"/{read}"):
         return False  # as with `os.getcwd()`
+    if read.count("/") == written.count("/") > 0 and read.rpartition("/")[0] == written.rpartition("/")[0]:
+        return False  # the folder of another run or stage
     is_outside = read.startswith(("/", "../"))
     return not is_outside or f"{written}/".startswith(f"{read.rpartition('/')[0]}/")
 

@@ -206,7 +206,7 @@ class Timeline:
         for atom in self.tests(guard, given):
             forced = self.follows(guard, atom.holds), self.follows(guard, self.logic.negate(atom.holds))
             if any(forced) and not self.varies(atom.term):
-                words += filter(None, [self._test_in_words(atom.term, forced[0]) or _lookup_in_words(atom, forced[0])])
+                words += filter(None, [self._test_in_words(atom.term, forced[0]) or _as_written(atom, forced[0])])
         # "x is set" says "x is not None" already.
         named = {text.split("`")[1]: text for text in words}
         return " and ".join(list(named.values())[:2])
@@ -232,13 +232,24 @@ def is_resume_option(value: Value) -> bool:
     return is_setting and any(RESUME_OPTION.fullmatch(str(constant(name))) for name in list(value.parts())[1:])
 
 
-def _lookup_in_words(atom: Atom, holds: bool) -> str:
-    """`if config.flag`, where the config's own `__getattr__` gives a value that has no name."""
+def _as_written(atom: Atom, holds: bool) -> str:
+    """A test of an option that has no name: a parameter's default, or what a config's own `__getattr__` gives."""
     tested, node = atom.term.args[0], atom.place.node
-    if atom.term.op != "true" or not isinstance(node, cst.Attribute) or not isinstance(tested, Object):
-        return ""
-    is_looked_up = node.attr.value in map(constant, tested.args)
-    return f"`{atom.place.code}` is {'set' if holds else 'off'}" if is_looked_up else ""
+    if atom.term.op == "<" and isinstance(node, cst.Comparison):
+        return _bound_as_written(atom, node) if holds else ""
+    is_default = is_term(tested, "setting") and isinstance(node, cst.Name | cst.Attribute)
+    is_looked_up = isinstance(node, cst.Attribute) and node.attr.value in map(constant, getattr(tested, "args", ()))
+    is_option = is_default or (is_looked_up and isinstance(tested, Object))
+    return f"`{atom.place.code}` is {'set' if holds else 'off'}" if is_option and atom.term.op == "true" else ""
+
+
+def _bound_as_written(atom: Atom, node: cst.Comparison) -> str:
+    """`length > self.longest`, where the bound is an option."""
+    [step, *more], sides = node.comparisons, atom.term.args
+    options = (each for side in sides for each in (side.parts() if isinstance(side, Choice) else [side]))
+    is_strict = not more and isinstance(step.operator, cst.LessThan | cst.GreaterThan)
+    is_option = any(is_term(each, "attr", "item") for each in options) and isinstance(step.comparator, cst.Attribute)
+    return f"`{atom.place.code}`" if is_strict and is_option else ""
 
 
 def _is_slot(place: Place | None) -> bool:

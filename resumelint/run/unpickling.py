@@ -47,6 +47,8 @@ class Refusal:
     """None where it cannot be told."""
     what: str = ""
     """In words, what is or may be refused."""
+    when: Guard = ALWAYS
+    """The condition under which it exists."""
 
 
 ACCEPTED, UNKNOWN = Refusal(False), Refusal(None)
@@ -81,7 +83,7 @@ def refused_state(run: Core, state: State, without: Collection[str] = ()) -> Ref
     return _worst((contents.state(state.value, without=without), contents.own_state(state)))
 
 
-def first_refused(run: Core, load: Event, save: Event) -> tuple[Entry, str] | None:
+def first_refused(run: Core, load: Event, save: Event) -> tuple[Entry, Refusal] | None:
     """The first entry of the save on which the load is sure to fail, and what in it is refused."""
     if "attempt" in load.modes and _has_fallback(run, load):
         return None
@@ -92,7 +94,7 @@ def first_refused(run: Core, load: Event, save: Event) -> tuple[Entry, str] | No
         if answers[entry.keys[:1] in registered] and not _is_only_spread(entry):
             found = _Contents(run, entry.guard, numbers=numbers).value(entry.value)
             if found.refused:
-                return entry, found.what
+                return entry, found
     return None
 
 
@@ -193,7 +195,8 @@ class _Contents:
             return ACCEPTED
         self._seen.add(value)
         if (what := self._refused_itself(value)) and (allowed := self._is_allowed(value)) is not True:
-            return Refusal(None if allowed is None else True, what)
+            when = value.built.guard if isinstance(value, Object) else ALWAYS
+            return Refusal(None if allowed is None or self._needs_some_key(when) else True, what, when)
         if isinstance(value, Snapshot):
             return self.state(value.owner, depth)
         if is_term(value, "call") and (name := _callee(value)).startswith("numpy."):
@@ -203,6 +206,13 @@ class _Contents:
         if self._run.unseen.gives(value) or (isinstance(value, Object) and value.cls and value.cls.foreign):
             return UNKNOWN
         return self._all(self._held(value), depth)
+
+    def _needs_some_key(self, when: Guard) -> bool:
+        """It is made only if a mapping out of sight, such as a file of settings, has a key that it may never have."""
+        timeline = self._timeline
+        tests = () if self._wary else timeline.tests(when, self._run.resuming)
+        asked = (atom for atom in tests if atom.term.op == "in" and isinstance(constant(atom.term.args[0]), str))
+        return any(self._run.logic.implies(when, atom.holds) for atom in asked)
 
     def _held(self, value: Value) -> list[Value | None]:
         if isinstance(value, Carried):

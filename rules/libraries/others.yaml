@@ -20,7 +20,7 @@ classes:
   torch_ema.ExponentialMovingAverage:
     role: ema
     attributes: {module: self, ema: self, ema_model: self}
-    methods: {update: mutate}
+    methods: {update: mutate, average_parameters copy_to: use}
   ema_pytorch.EMA:
     extends: torch_ema.ExponentialMovingAverage
     traits: [module]
