@@ -61,6 +61,8 @@ class _Command:
         self.paths: list[Path] = [Path(path) for path in args.paths or ["."]]
         self.sources: dict[Path, bytes] = {}
         if args.stdin:
+            if sys.stdin is None:
+                raise ConfigError("standard input is closed")
             self.paths = [absolute(args.stdin_filename or arguments.STDIN)]
             self.sources = {self.paths[0]: sys.stdin.buffer.read()}
 

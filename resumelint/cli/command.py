@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -37,7 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _main(argv: Sequence[str] | None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    out, err = Console(sys.stdout), Console(sys.stderr)
+    nowhere = io.TextIOWrapper(io.BytesIO())  # for a stream that is closed from the start
+    out, err = Console(sys.stdout or nowhere), Console(sys.stderr or nowhere)
     try:
         status = _run(words, out, err)
         if out.failure is None:

@@ -144,6 +144,16 @@ def test_a_closed_pipe_ends_quietly(project):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell that can close a stream")
+@pytest.mark.parametrize(
+    ("words", "expected"), [(">&-", (1, "")), ("2>&-", (1, "")), ("- <&-", (2, "error: standard input is closed\n"))]
+)
+def test_a_stream_that_is_closed_from_the_start(project, words, expected):
+    project.write("train.py", RESTARTS)
+    done = subprocess.run(["sh", "-c", f'"$0" {words}', program("resumelint")], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == expected
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs Linux's always-full device")
 def test_a_report_that_cannot_be_written_is_a_failure(project):
     project.write("empty.py", "")
