@@ -1,7 +1,4 @@
-"""List what the installed resumelint offers to programs, one promise to a line.
-
-Run it at a release, from the repository's root, and keep its output as `surface.txt` in that release's folder.
-"""
+"""List what the installed resumelint offers to programs, one promise to a line."""
 
 import dataclasses
 import inspect
@@ -9,6 +6,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import resumelint
 from resumelint import codemod, plugin
@@ -55,6 +53,25 @@ def fields(name, value):
             yield from fields(f"{name}.{key}", item)
 
 
+def words(name, schema):
+    """The keys that a schema allows, and the values that it lists for each."""
+    if isinstance(schema, list):
+        for each in schema:
+            yield from words(name, each)
+    elif isinstance(schema, dict):
+        yield from (f"{name} may be {each}" for each in schema.get("enum", ()))
+        for key, inner in (*schema.get("properties", {}).items(), *schema.get("definitions", {}).items()):
+            yield from [f"{name}.{key}"] if key in schema.get("properties", ()) else ()
+            yield from words(f"{name}.{key}", inner)
+        yield from words(name, [each for key, each in schema.items() if key not in ("properties", "definitions")])
+
+
+def flags(name, text):
+    yield from (f"{name} {flag}" for flag in re.findall(r"(?<![\w-])--?[a-z][a-z-]*", text))
+    for flag, choices in re.findall(r"(--[a-z-]+) \{([a-z,]+)\}", text):
+        yield from (f"{name} {flag} may be {choice}" for choice in choices.split(","))
+
+
 def surface():
     lines = [f"plugin.{name}" for name in plugin.__all__]
     for name in resumelint.__all__:
@@ -62,7 +79,11 @@ def surface():
     for name in WHOLE:
         lines += members(name, getattr(plugin, name))
     lines += parameters("FixResume", codemod.FixResume)
-    lines += [f"flag {flag}" for flag in re.findall(r"(?<![\w-])--?[a-z][a-z-]*", command("--help"))]
+    lines += flags("flag", command("--help"))
+    for name in ("check", "rule", "verify", "server", "generate-shell-completion"):
+        lines += flags(f"{name} flag", command(name, "--help"))
+    for name in ("settings", "model"):
+        lines += words(name, json.loads(Path(f"schemas/{name}.schema.json").read_text()))
     rules = json.loads(command("--list-rules", "--output-format", "json"))
     lines += [f"rule {rule['code']} {rule['name']}" for rule in rules]
     lines += fields("json rule", rules)
@@ -71,7 +92,3 @@ def surface():
     lines += fields("json inventory", json.loads(command("--inventory", *example)))
     lines += fields("json statistics", json.loads(command("--statistics", *example)))
     return sorted(set(lines))
-
-
-if __name__ == "__main__":
-    print(*surface(), sep="\n")

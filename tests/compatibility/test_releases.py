@@ -13,15 +13,18 @@ from pathlib import Path
 
 import pytest
 
+from tests.compatibility.record import BASELINE
 from tests.compatibility.surface import surface
 from tests.fixture_cases import FIXTURES, load_case
 from tests.rules.linting import concise, copy, lint, write
 
 HERE = Path(__file__).parent
 FIRST = HERE / "9c9e361"
+RELEASES = sorted(path.parent.name for path in HERE.glob("*/surface.txt"))
 STORED = Counter(
-    "/".join(entry["file"].split("/")[:3])
-    for entry in json.loads((FIRST / "fixtures-baseline.json").read_text())["findings"]
+    (release, "/".join(entry["file"].split("/")[:3]))
+    for release in RELEASES
+    for entry in json.loads((HERE / release / BASELINE).read_text())["findings"]
 )
 
 
@@ -44,8 +47,9 @@ def run(tmp_path):
     return command
 
 
-def test_every_released_name_parameter_flag_rule_and_field_is_still_there():
-    promised, offered = set((FIRST / "surface.txt").read_text().splitlines()), set(surface())
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_released_name_parameter_flag_rule_and_field_is_still_there(release):
+    promised, offered = set((HERE / release / "surface.txt").read_text().splitlines()), set(surface())
     assert [line for line in promised - offered if " requires " not in line] == []
     assert [line for line in offered - promised if " requires " in line and line.split()[0] in promised] == []
 
@@ -73,9 +77,9 @@ def test_a_plugin_repairs_and_declines(run):
     assert optimizer is None
 
 
-@pytest.mark.parametrize("case", STORED)
-def test_a_stored_baseline_still_matches_each_finding(case, tmp_path):
+@pytest.mark.parametrize(("release", "case"), STORED)
+def test_a_stored_baseline_still_matches_each_finding(release, case, tmp_path):
     """This fails when a finding has been both reworded and moved since the release."""
-    baseline = shutil.copy(FIRST / "fixtures-baseline.json", tmp_path)
+    baseline = shutil.copy(HERE / release / BASELINE, tmp_path)
     report = lint([copy(load_case(FIXTURES / case), tmp_path / case)], baseline=baseline, strict=True)
-    assert report.baselined == STORED[case], concise(report)
+    assert report.baselined == STORED[release, case], concise(report)
