@@ -152,7 +152,7 @@ def walk_augmented(vm: Machine, node: cst.AugAssign) -> None:
     else:
         return
     change = expressions.evaluate(vm, node.value)
-    if any(_is_weight(option) for _, option in vm.options(old)):
+    if any(is_weight(option) for _, option in vm.options(old)):
         vm.emit(Kind.MUTATE, old, args=Arguments([change]))
     if isinstance(old, ListValue) and isinstance(node.operator, cst.AddAssign):
         containers.extend(vm, old, change)
@@ -162,7 +162,7 @@ def walk_augmented(vm: Machine, node: cst.AugAssign) -> None:
         assign(vm, target, expressions.binary(vm, node.operator, old, change))
 
 
-def _is_weight(value: Value) -> bool:
+def is_weight(value: Value) -> bool:
     """One of a network's tensors, which `+=` changes in place."""
     chain = list(owners(value))
     return any(is_term(each, "element") for each in chain) and (isinstance(chain[-1], Snapshot) or chain[-1].has_role)

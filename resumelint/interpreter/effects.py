@@ -7,6 +7,7 @@ from functools import cache
 
 from resumelint.interpreter import (
     assembly,
+    assignments,
     background,
     calls,
     compiled,
@@ -181,6 +182,8 @@ def _deepcopy(call: Invocation) -> Value:
     def one(original: Value) -> Value:
         if isinstance(original, DictValue) and not original.state_of:
             return containers.merged(vm, original)
+        if assignments.is_weight(original):
+            return vm.term("method", original, vm.const("clone"))
         if not isinstance(original, Object) and type(original) is not Value:
             return original
         event = vm.emit(Kind.BUILD)

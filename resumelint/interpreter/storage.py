@@ -124,6 +124,15 @@ def _shares_tensors(vm: Machine, state: Snapshot) -> bool:
     return "filled" in state.event.traits or is_model(vm, state.owner)
 
 
+def _spelt_at(write: Place, key: object) -> Place:
+    """Each keyword of `dict(...)`, or of a call that fills `**kwargs`, is a place of its own."""
+    frame = write.frame
+    is_parameter = frame.function is not None and write.statement is frame.function.node
+    call = frame.caller if is_parameter and frame.caller else write
+    keyword = call.argument(str(key))
+    return write if keyword is call else keyword
+
+
 def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...]:
     """The leaves of a checkpoint as it is now. With `live`, objects in it stand for their state."""
 
@@ -163,7 +172,7 @@ def entries(vm: Machine, content: Value, live: bool = False) -> tuple[Entry, ...
             yield Entry(keys, DictValue(mapping.place, of_lists=True), vm.guard, place, outer)
         for guard, key, item in containers.items(vm, mapping):
             with vm.under(guard):
-                yield from walk(item, (*keys, key), mapping.entries[key].writes[-1].place, mapping)
+                yield from walk(item, (*keys, key), _spelt_at(mapping.entries[key].writes[-1].place, key), mapping)
         for extra in mapping.absorbed:
             inner = extra.args[0] if isinstance(extra, Term) and extra.op in ("spliced", "keyed") else extra
             whole = is_term(extra, "spliced") or isinstance(extra, Snapshot)

@@ -9,7 +9,7 @@ import libcst as cst
 
 from resumelint.run.answers import NO, Answer
 from resumelint.run.arithmetic import sums
-from resumelint.run.checkpoints import Origin
+from resumelint.run.checkpoints import Origin, is_text
 from resumelint.run.core import Core
 from resumelint.run.loaders import Loader
 from resumelint.run.progress import reads_file
@@ -108,7 +108,7 @@ class Counter:
         starts = run.timeline.values(self.initial, run.resuming)
         if all(isinstance(start, Const) for start in starts):
             return True
-        if not all(map(run.checkpoints.lacks, self.origins)):
+        if not all(run.checkpoints.lacks(each) or _is_configured(run, each) for each in self.origins):
             return False
         if self._picks_checkpoint or self._is_read_off_restored or any(map(reads_file, descendants(self.initial))):
             return False
@@ -191,6 +191,13 @@ class Counter:
             return (own or numbers)[0].place
         reads = (at for part, at in run.timeline.trace.places.items() if part in parts and run.checkpoints.origin(part))
         return next(reads, writes[0].place if writes else None)
+
+
+def _is_configured(run: Core, origin: Origin) -> bool:
+    """It is an item of a text file that training does not write."""
+    if origin.load is None or not is_text(origin.load) or run.progress(origin.root):
+        return False
+    return not any(is_text(save) for save in run.checkpoints.sources(origin.root) if save in run.saves)
 
 
 def _is_setting(value: Value) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.run.callbacks import words_in
 from resumelint.run.checkpoints import is_text
+from resumelint.run.progress import name_parts
 from resumelint.trace.events import Entry, Event, Frame, Kind, Place
 from resumelint.trace.trace import Trace
 from resumelint.trace.values import (
@@ -33,6 +34,7 @@ Keys = tuple[str, ...]
 _Item = tuple[Value, tuple[Value, ...]]
 _USES = (Kind.RESTORE, Kind.STORE, Kind.CALL, Kind.MUTATE, Kind.BUILD, Kind.SAVE, Kind.STEP, Kind.SEED, Kind.FIT)
 _CUTS_TEXT = {"split", "rsplit", "partition", "rpartition", "stem", "name", "group", "replace", "read", "read_text"}
+_SAME_NUMBER = ("item", "clone", "tolist")
 _ONLY_LOOKS = ("in", "concat", "format", "len", "has")
 
 
@@ -76,12 +78,18 @@ class Reading:
     """How the keys begin that are computed."""
     escapes: bool = False
     """All of it goes out of sight."""
+    is_returned: bool = False
+    """All of it goes back to the caller of the function that the walk began in."""
     changed: set[str] = field(default_factory=set)
     """The attributes that the same walk restores, or sets from something that it has read."""
     deferred: set[str] = field(default_factory=set)
     """The words in the inner functions that the same walk hands on, to be called later."""
     has_other_progress: bool = False
     """The same walk parses a number, or reads a side file."""
+
+    @property
+    def goes_out(self) -> bool:
+        return self.escapes or self.is_returned
 
     def use_of(self, entry: Written) -> Event | None:
         found = self.used if entry.is_state else self.named | self.used
@@ -144,7 +152,10 @@ def _leading_text(keys: tuple[object, ...]) -> Keys:
 
 
 def _without_offset(value: Value) -> Value:
+    """Also without the call that takes a number out of a tensor."""
     if isinstance(value, Term) and value.op in ("+", "-", "int") and all(isinstance(a, Const) for a in value.args[1:]):
+        return _without_offset(value.args[0])
+    if isinstance(value, Term) and value.op == "method" and constant(value.args[1]) in _SAME_NUMBER:
         return _without_offset(value.args[0])
     return value
 
@@ -180,7 +191,8 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
                 _note(found[root], keys, event, event.kind is Kind.ASSIGN and (is_local or not keys), restores)
                 if event.kind in (Kind.STORE, Kind.STEP, Kind.CALL):
                     changed |= {event.name, attribute_of(event.subject or Value())}
-    parses = any(not items_in(term) for term in trace.terms.get("int", ()) if _is_parsed(term))
+    names = {part for root in roots if isinstance(root, Loaded) for part in name_parts(root.event.path)}
+    parses = any(not items_in(term) for term in trace.terms.get("int", ()) if _is_parsed(term, names))
     deferred = _words_handed_on(trace) if found else set()
     for reading in found.values():
         handed = _handed_with_path(trace, reading.root)
@@ -188,7 +200,7 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
         reading.escapes |= isinstance(reading.root, Loaded) and reading.root.event.place.frame.receiver in handed
         reading.escapes |= isinstance(reading.root, Loaded) and _fills_in_place(reading.root.event)
         others = (found[each] for each in side_files if each is not reading.root)
-        reading.has_other_progress = parses or any(each.used or each.named or each.escapes for each in others)
+        reading.has_other_progress = parses or any(each.used or each.named or each.goes_out for each in others)
     return [*found.values(), *_from_own_files(found, restores)]
 
 
@@ -214,7 +226,7 @@ def _from_own_files(found: dict[Value, Reading], restores: list[Event]) -> Itera
     taken = [event.value for event, attribute in direct.items() if attribute and event.value]
     if taken:
         used: dict[Keys, Event] = {(f".{attribute}",): event for event, attribute in direct.items()}
-        escapes = any(each.escapes for root, each in whole.items() if root not in taken)
+        escapes = any(each.goes_out for root, each in whole.items() if root not in taken)
         yield Reading(taken[0], used, escapes=escapes, changed=whole[taken[0]].changed)
 
 
@@ -224,12 +236,13 @@ def _fills_in_place(load: Event) -> bool:
     return bool(load.entries) or any(isinstance(each, DictValue) or each.has_role for each in given)
 
 
-def _is_parsed(number: Term) -> bool:
-    """It is cut out of a text, as a step is out of a file's name."""
+def _is_parsed(number: Term, names: set[Value]) -> bool:
+    """It is cut out of a text, as a step is out of a file's name. A slice may be of anything but of those `names`."""
     parts = [each for each in descendants(number) if isinstance(each, Term | Object)]
     calls = {each.built.name for each in parts if isinstance(each, Object)}
-    names = {constant(arg) for each in parts if is_term(each, "method", "attr") for arg in each.parts()}
-    return any(is_term(each, "slice", "listing") for each in parts) or bool(_CUTS_TEXT & (calls | names))
+    words = {constant(arg) for each in parts if is_term(each, "method", "attr") for arg in each.parts()}
+    is_sliced = any(is_term(each, "slice") for each in parts) and (not names or bool(names & name_parts(number)))
+    return is_sliced or any(is_term(each, "listing") for each in parts) or bool(_CUTS_TEXT & (calls | words))
 
 
 def _options(value: Value) -> Iterator[Value]:
@@ -282,6 +295,8 @@ def _note(reading: Reading, keys: tuple[Value, ...], event: Event, is_named: boo
     elif keys and isinstance(keys[0], Term) and keys[0].op == "concat" and constant(keys[0].args[0]):
         reading.prefixes.add(str(constant(keys[0].args[0])))
         reading.used.setdefault((str(constant(keys[0].args[0])),), event)
+    elif not keys and event.kind is Kind.SAVE and event.place.frame.function is None and event.path is None:
+        reading.is_returned = True
     elif keys or not _is_followed_anyway(reading, event, restores):
         reading.escapes = True
 

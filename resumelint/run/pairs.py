@@ -12,7 +12,7 @@ from resumelint.run.halves import Keys, Reading, Writing, Written, readings, wri
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import Logic
 from resumelint.trace.trace import Trace
-from resumelint.trace.values import Class, Loaded, Value, owners
+from resumelint.trace.values import Class, Loaded, Object, Snapshot, Value, owners
 
 _ONLY_FOR_TRAINING = ("optimizer", "scheduler", "scaler")
 _STATE = (*_ONLY_FOR_TRAINING, "ema", "loader", "rng")
@@ -59,13 +59,15 @@ def checkpoints_in(walk: Walk, file: FileSummary) -> list[Writing]:
 def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
     read = [(walk, reading) for walk in walks for reading in readings(walk.trace, _own_state(walk))]
     # What a helper hands back is judged by what its callers do with it.
-    read = [(walk, each) for walk, each in read if not (each.escapes and any(_calls(o, walk, each) for o in read))]
+    read = [(walk, each) for walk, each in read if not (each.goes_out and any(_calls(o, walk, each) for o in read))]
     written = {walk: checkpoints_in(walk, file) for walk in walks}
     every = [writing for each in written.values() for writing in each]
     for walk in walks:
         for writing in written[walk]:
             fitting = [(other, each) for other, each in read if any(map(each.use_of, writing.entries))]
             fitting = [(other, each) for other, each in fitting if other is not walk or _leads_on(each, writing, walk)]
+            mine = [(other, each) for other, each in fitting if other is walk or not _is_of_other(each, writing)]
+            fitting = mine if any(_is_of_same(each, writing) for _, each in mine) else fitting
             own = [(other, each) for other, each in fitting if are_related(walk.owner, other.owner)]
             resuming = [each for other, each in own if _resumes(writing, each, other, True)]
             pool = [(other, each) for other, each in fitting if not resuming or not other.owner or (other, each) in own]
@@ -79,12 +81,37 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
                 pair = Pair(writing.save, *_judge(writing, resuming, helpers, file), walk, loaders)
                 # A run that resumes has judged the objects that it knows, whichever entries hold them.
                 lost = [each for each in pair.lost if not (each.is_modelled and walk.resumed)]
+                if any(each.is_returned for each in helpers):
+                    lost = [each for each in lost if _is_at_hand(each, walk, loaders)]
                 yield replace(pair, lost=[each for each in lost if not _is_left_to_caller(each, pair, loaders)])
+
+
+def _class_at(event: Event) -> Class | None:
+    receiver = event.place.frame.receiver
+    return receiver.cls if isinstance(receiver, Object) else None
+
+
+def _is_of_same(reading: Reading, writing: Writing) -> bool:
+    """A method of the class that saves restores from it."""
+    restores = (use for use in reading.used.values() if use.kind is Kind.RESTORE)
+    return any(are_related(_class_at(use), _class_at(writing.save)) for use in restores)
+
+
+def _is_of_other(reading: Reading, writing: Writing) -> bool:
+    """It is the resume of another trainer, which puts back weights of its own."""
+    weights = (reading.use_of(entry) for entry in writing.entries if entry.role == "model")
+    return not _is_of_same(reading, writing) and any(use and _class_at(use) for use in weights)
 
 
 def _leads_on(reading: Reading, writing: Writing, walk: Walk) -> bool:
     """One launch can come to both. A branch that loads and then leaves is for evaluation."""
     return any(walk.logic.meet(use.guard, writing.save.guard) for use in reading.used.values())
+
+
+def _is_at_hand(entry: Written, saver: Walk, loaders: list[Walk]) -> bool:
+    """A loader that hands the checkpoint back leaves the rest to its caller, but not the state of its own object."""
+    is_own = isinstance(entry.value, Snapshot) and entry.place.frame.receiver in {*owners(entry.value.owner)}
+    return is_own and any(are_related(saver.owner, each.owner) for each in loaders)
 
 
 def _is_left_to_caller(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:
@@ -196,6 +223,8 @@ def _is_lost_number(
 ) -> bool:
     stores, increments = file.whole.stores.count(entry.attribute), file.whole.increments.count(entry.attribute)
     is_alone = all(other.role != entry.role for other in back)
+    if any(isinstance(other.value, Snapshot) and other.value.owner in owners(entry.value) for other in back):
+        return False  # it may be a buffer of a module that comes back
     if entry.role == "best":
         return is_alone and stores > 0
     if entry.role == "counter":

@@ -9,6 +9,7 @@ from resumelint.trace.values import Const, External, Object, Reach, Term, Value,
 
 _READS = ("read", "read_text", "readline")
 _TABLE_READERS = ("numpy.load", "numpy.loadtxt", "numpy.genfromtxt", "pandas.read_csv")
+_OF_PATHS = ("name", "stem", "suffix", "suffixes", "parent", "parents", "parts", "path")
 _TEXT_CUTS = frozenset(
     {"split", "rsplit", "partition", "rpartition", "replace", "removeprefix", "group", "groups", "findall"}
     | {"read", "read_text", "readline", "stem", "re.findall", "re.sub", "lstrip", "os.path.splitext"}
@@ -57,7 +58,13 @@ def find_progress(timeline: Timeline, roles: Roles, checkpoints: Checkpoints) ->
 
 def name_parts(path: Value | None) -> set[Value]:
     """What a path, or a number that is read off one, is made from."""
-    return {part for part in descendants(path or Value(), _is_setting) if not isinstance(part, Const | External)}
+    parts = descendants(path or Value(), lambda part: _is_setting(part) or _is_field(part))
+    return {part for part in parts if not isinstance(part, Const | External)}
+
+
+def _is_field(value: Value) -> bool:
+    """An attribute that no path has. Two fields of whatever a call gives have as little in common as two settings."""
+    return isinstance(value, Term) and value.op == "attr" and constant(value.args[1]) not in _OF_PATHS
 
 
 def is_cut_from_text(value: Value) -> bool:

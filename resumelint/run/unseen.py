@@ -6,6 +6,7 @@ from resumelint.run.answers import NO, Answer, not_followed
 from resumelint.run.callbacks import held_in, reached_by
 from resumelint.run.checkpoints import is_text
 from resumelint.run.context import may_follow
+from resumelint.run.progress import name_parts
 from resumelint.run.states import State, contents, sources
 from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
@@ -14,6 +15,7 @@ from resumelint.trace.values import (
     DictValue,
     External,
     ListValue,
+    Loaded,
     Object,
     Reach,
     Snapshot,
@@ -24,6 +26,8 @@ from resumelint.trace.values import (
     is_term,
     owners,
 )
+
+_BY_LIBRARY = frozenset({"registry", "managed", "delegated"})
 
 
 class Unseen:
@@ -92,13 +96,21 @@ class Unseen:
         for save, _ in self.managers:
             if save.subject and save.subject in sources(state.value):
                 return not_followed("saved by", save.place)
+        if (fit := self._run.managed) and self._is_lent_by(fit, state):
+            return not_followed("saved by", fit.place)
         return NO
+
+    def _is_lent_by(self, fit: Event, state: State) -> bool:
+        """The module asks for it, as with `self.optimizers()`, and so gets one of those that the trainer keeps."""
+        lenders = {fit.subject, *self._run.timeline.values((fit.given or {}).get("model"))}
+        return state.role in ("optimizer", "scheduler") and not lenders.isdisjoint(sources(state.value))
 
     def may_restore(self, state: State, when: Guard = ALWAYS) -> bool:
         """Before training, it or its saved state goes somewhere that we cannot follow."""
         run = self._run
         is_handed = state.escape and run.before(state.escape) and state.role != "model"
-        if (is_handed or (state.escape and self._goes_with_optimizer(state))) and not self._is_only_set_up(state):
+        is_open = is_handed or (state.escape and self._goes_with_optimizer(state))
+        if is_open and not self._is_only_set_up(state) and not self._is_read_in_sight(state):
             return True
         if self._is_in_engine(state):
             return True
@@ -110,6 +122,21 @@ class Unseen:
             and run.timeline.possible(event.guard, state.built_guard, when)
             for event in self._given_loaded
         )
+
+    def _is_read_in_sight(self, state: State) -> bool:
+        """The script itself resumes from the dict that holds it, and whatever gets hold of it is not told the file."""
+        run, checkpoints = self._run, self._run.checkpoints
+        holding = {save for save, entry in state.saves if entry.keys and not save.traits & _BY_LIBRARY}
+        loads = [
+            root.event for root in self._loaded if isinstance(root, Loaded) and holding & {*checkpoints.sources(root)}
+        ]
+        if not any(load.path and len(checkpoints.keys_taken(load.value)) > 1 for load in loads if load.value):
+            return False
+        names = {part for load in loads for part in (*name_parts(load.path), *_texts_in(load.path))}
+        members = set(state.members)
+        calls = (call for call, given in self._handed.items() if run.before(call) and not members.isdisjoint(given))
+        told = (part for call in calls for arg in call.args or () for part in (arg, *name_parts(arg)))
+        return not self.checkpoint and names.isdisjoint(told)
 
     def _is_only_set_up(self, state: State) -> bool:
         """What gets hold of it does so before the script itself restores it, and so is not what restores it."""
@@ -158,7 +185,14 @@ class Unseen:
         """It is a model, or was prepared along with one, and an object such as a DeepSpeed engine loads for it."""
         run = self._run
         loads = [load for load in run.timeline.events(Kind.LOAD) if "delegated" in load.traits and run.before(load)]
-        engines = [load.subject for load in loads if load.subject]
+        # What hands the checkpoint back for the script to restore an optimizer from loads for no one else.
+        restores = (each for other in run.with_role("optimizer") for each in other.restores)
+        handed_back = {
+            origin.root for each in restores for origin in run.checkpoints.origins(each.value) if origin.keys
+        }
+        engines = [
+            load.subject for load in loads if load.subject and (state.role == "model" or load.value not in handed_back)
+        ]
         if engines and (state.role == "model" or any(state.value in sources(engine) for engine in engines)):
             return True
         prepared = run.timeline.about(state.value, Kind.PREPARE)
@@ -171,6 +205,12 @@ def _may_spell(key: object, written: set[object]) -> bool:
     if isinstance(prefix, str) and written:
         return any(not isinstance(each, str) or each.startswith(prefix) for each in written)
     return isinstance(key, Value)
+
+
+def _texts_in(path: Value | None) -> list[Value]:
+    """The constant pieces that it is joined from."""
+    parts = descendants(path or Value(), lambda part: is_term(part, "attr", "item"))
+    return [part for part in parts if isinstance(constant(part), str)]
 
 
 def _only_samples(run: Training, state: State, call: Event) -> bool:

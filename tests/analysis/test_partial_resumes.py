@@ -80,3 +80,17 @@ def test_an_option_that_gives_the_epoch_to_resume_from(understand):
     text = script(PARSER.format('"--resume-epoch"'), restore=restore).replace('"last.pt"', 'f"{epoch + 1}.pt"')
     assert concise(understand.report(text)) == ""
     assert codes(understand.report(without("load", {"train.py": text}))) == ["RSM305"]
+
+
+def test_pretrained_weights_from_the_config_that_names_the_checkpoint(understand):
+    """Both paths are fields of what one call gives, which does not make them one file."""
+    head = """
+        import importlib, sys
+        options = importlib.import_module(sys.argv[1]).options
+        model.load_state_dict(torch.load(options.backbone))
+    """
+    lines = [line for line in FOLDERS.splitlines(keepends=True) if "FOLDER" not in line]
+    text = IMPORTS + BUILD + block(head) + "".join(lines).replace('"run"', "options.folder")
+    report = understand.report(without("load", {"train.py": text}))
+    assert [run.resumes for run in report.runs] == [False]
+    assert codes(report) == ["RSM305"]
