@@ -82,7 +82,7 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
                 # A run that resumes has judged the objects that it knows, whichever entries hold them.
                 lost = [each for each in pair.lost if not (each.is_modelled and walk.resumed)]
                 if any(each.is_returned for each in helpers):
-                    lost = [each for each in lost if _is_at_hand(each, walk, loaders)]
+                    lost = [each for each in lost if _is_at_hand(each, pair, loaders)]
                 yield replace(pair, lost=[each for each in lost if not _is_left_to_caller(each, pair, loaders)])
 
 
@@ -108,10 +108,12 @@ def _leads_on(reading: Reading, writing: Writing, walk: Walk) -> bool:
     return any(walk.logic.meet(use.guard, writing.save.guard) for use in reading.used.values())
 
 
-def _is_at_hand(entry: Written, saver: Walk, loaders: list[Walk]) -> bool:
-    """A loader that hands the checkpoint back leaves the rest to its caller, but not the state of its own object."""
+def _is_at_hand(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:
+    """A method that hands the checkpoint back still answers for its own object, if it restores training state."""
+    if not any(use and each.role in _ONLY_FOR_TRAINING for each, use in pair.entries):
+        return False
     is_own = isinstance(entry.value, Snapshot) and entry.place.frame.receiver in {*owners(entry.value.owner)}
-    return is_own and any(are_related(saver.owner, each.owner) for each in loaders)
+    return is_own and any(are_related(pair.saver.owner, each.owner) for each in loaders)
 
 
 def _is_left_to_caller(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:

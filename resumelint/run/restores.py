@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from resumelint.project.key_roles import role_of_number
-from resumelint.run.checkpoints import is_text
+from resumelint.run.checkpoints import Origin, is_text
 from resumelint.run.fits import fit_of, signs_in
 from resumelint.run.paths import Match
 from resumelint.run.progress import is_cut_from_text, name_parts
@@ -153,7 +153,7 @@ def _carried_on(run: Training) -> Iterator[tuple[Event, list[Value]]]:
 def _saved_counts(run: Training, root: Value) -> list[tuple[Event, Entry]]:
     """The entries of a file that hold a count which starts from that file, under whichever key it is read."""
     carried = [each for each in run.timeline.trace.carried if each.loop is run.loop and _counts_up(each)]
-    counts = [each for each in carried if any(origin.root is root for origin in run.checkpoints.origins(each.initial))]
+    counts = [each for each in carried if run.checkpoints.origins(each.initial) == [Origin(root, ())]]
     holds = Reach(counts.__contains__, lambda value: not (is_term(value, "+") or isinstance(value, Carried)))
     return [(save, entry) for save in run.checkpoints.sources(root) for entry in save.entries if holds(entry.value)]
 

@@ -124,24 +124,21 @@ class Unseen:
         )
 
     def _is_read_in_sight(self, state: State) -> bool:
-        """The script itself resumes from the dict that holds it, and whatever gets hold of it is not told the file."""
+        """The script itself resumes from the dict that holds it, and what gets hold of it has no part in that."""
         run, checkpoints = self._run, self._run.checkpoints
         holding = {save for save, entry in state.saves if entry.keys and not save.traits & _BY_LIBRARY}
-        loads = [
-            root.event for root in self._loaded if isinstance(root, Loaded) and holding & {*checkpoints.sources(root)}
-        ]
-        if not any(load.path and len(checkpoints.keys_taken(load.value)) > 1 for load in loads if load.value):
+        roots = [each for each in self._loaded if isinstance(each, Loaded) and holding & {*checkpoints.sources(each)}]
+        if self.checkpoint or not any(root.event.path and len(checkpoints.keys_taken(root)) > 1 for root in roots):
             return False
-        names = {part for load in loads for part in (*name_parts(load.path), *_texts_in(load.path))}
-        members = set(state.members)
-        calls = (call for call, given in self._handed.items() if run.before(call) and not members.isdisjoint(given))
-        told = (part for call in calls for arg in call.args or () for part in (arg, *name_parts(arg)))
-        return not self.checkpoint and names.isdisjoint(told)
+        return not any(_belongs_to(run, call, root.event) for call in self._handed_early(state) for root in roots)
+
+    def _handed_early(self, state: State) -> list[Event]:
+        members, before = set(state.members), self._run.before
+        return [call for call, given in self._handed.items() if before(call) and not members.isdisjoint(given)]
 
     def _is_only_set_up(self, state: State) -> bool:
         """What gets hold of it does so before the script itself restores it, and so is not what restores it."""
-        run, members = self._run, set(state.members)
-        calls = [call for call, given in self._handed.items() if run.before(call) and not members.isdisjoint(given)]
+        run, calls = self._run, self._handed_early(state)
         return bool(calls) and all(any(may_follow(run, call, each) for each in state.restores) for call in calls)
 
     @cached_property
@@ -207,10 +204,13 @@ def _may_spell(key: object, written: set[object]) -> bool:
     return isinstance(key, Value)
 
 
-def _texts_in(path: Value | None) -> list[Value]:
-    """The constant pieces that it is joined from."""
-    parts = descendants(path or Value(), lambda part: is_term(part, "attr", "item"))
-    return [part for part in parts if isinstance(constant(part), str)]
+def _belongs_to(run: Training, call: Event, load: Event) -> bool:
+    """It is told the name of the file, or is made only when that is read."""
+    pieces = descendants(load.path or Value(), lambda part: is_term(part, "attr", "item"))
+    names = {*name_parts(load.path), *(part for part in pieces if isinstance(constant(part), str))}
+    if any(arg in names or names & name_parts(arg) for arg in call.args or ()):
+        return True
+    return run.timeline.follows(call.guard, load.guard) and not run.timeline.follows(run.loop.guard, load.guard)
 
 
 def _only_samples(run: Training, state: State, call: Event) -> bool:
