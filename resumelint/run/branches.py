@@ -12,7 +12,7 @@ from resumelint.run.stakes import at_stake
 from resumelint.run.states import State
 from resumelint.trace.events import Event, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Const, Loaded
+from resumelint.trace.values import Const, Loaded, Value
 
 
 def branch_without(run: Run, state: State) -> Place | None:
@@ -40,12 +40,20 @@ def _ways_past(run: Run, state: State) -> Iterator[tuple[Event, Event, Guard]]:
     starts = [counter.initial for counter in run.counters if counter.role == "counter"]
     origins = (origin for start in starts for origin in run.checkpoints.origins(start) if origin.keys)
     own = [root.event for root in run.loaded if isinstance(root, Loaded) and _is_its_file(run, root, state)]
+    own = [load for load in own if not _leaves_progress(run, starts, load)]
     for load in (load for load in (*own, *(origin.load for origin in origins)) if load and load not in read):
         if not timeline.possible(load.guard, any_of(run, [*state.restores, *read])):
             yield load, load, load.guard
     others = _optimizer_restores(run)
     if not timeline.possible(any_of(run, others), any_of(run, state.restores)):
         yield from ((each, load, each.guard) for each in others for load in loads_behind(run, each) if load in read)
+
+
+def _leaves_progress(run: Run, starts: list[Value], load: Event) -> bool:
+    """Other ways restore a count. This one restores none, nor an optimizer, so it starts a new run from the weights."""
+    here = (value for start in starts for value in run.timeline.values(start, load.guard))
+    goes_on = any(map(run.progress, here)) or run.timeline.possible(load.guard, any_of(run, _optimizer_restores(run)))
+    return not goes_on and any(map(run.restores_into, starts))
 
 
 def _optimizer_restores(run: Run) -> list[Event]:

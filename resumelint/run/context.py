@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 import libcst as cst
-import libcst.matchers as m
 
 from resumelint.run.states import State
 from resumelint.run.training import Training
+from resumelint.source.nodes import find_all
 from resumelint.trace.events import Entry, Event, Kind, Place
 from resumelint.trace.logic import Guard
 from resumelint.trace.values import Object, Snapshot, Value
@@ -29,6 +29,8 @@ def building(state: State) -> Event | None:
 def are_one_object(run: Training, one: State, other: State) -> bool:
     """One call builds either, as when its receiver is one of two objects and it is walked for each."""
     first, second = building(one), building(other)
+    if (first is None or second is None) and one.active and other.active:  # that call is not followed for one of them
+        first, second = one.active[0], other.active[0]
     if first is None or second is None or run.timeline.possible(first.guard, second.guard):
         return False
     return [each.node for each in first.place.callers()] == [each.node for each in second.place.callers()]
@@ -60,7 +62,7 @@ def is_after_block(event: Event, opening: Event) -> bool:
     if not isinstance(block.statement, cst.With):
         return False
     sites = {site.node for site in event.place.callers()}
-    return not m.findall(block.statement, m.MatchIfTrue(sites.__contains__))
+    return sites.isdisjoint(find_all(block.statement, cst.Call))
 
 
 def asks_to_resume(run: Training, load: Event) -> bool:

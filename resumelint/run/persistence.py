@@ -2,13 +2,15 @@
 
 from resumelint.run.answers import NO, Answer
 from resumelint.run.checkpoints import Origin, is_text
-from resumelint.run.context import any_of, building, is_after_block, is_within, may_follow, taken_at
+from resumelint.run.context import any_of, building, is_after_block, is_within, may_follow
 from resumelint.run.core import Core
 from resumelint.run.paths import Match
 from resumelint.run.states import State, contents, sources
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import ALWAYS
 from resumelint.trace.values import Const, Object, Reach, Snapshot, Value, is_term
+
+_NETWORKS = ("model", "custom")
 
 
 def saved(run: Core, state: State) -> Answer:
@@ -69,7 +71,7 @@ def _is_copied_to_be_saved(run: Core, average: State) -> bool:
 
 def _passes_through_network(run: Core, average: State) -> bool:
     """It stands in for a network's weights as those are saved, and a resume builds it once it has loaded that file."""
-    timeline, its_own = run.timeline, Reach({*average.members, *contents(average.value)}.__contains__)
+    timeline, its_own = run.timeline, Reach(average.members.__contains__)
     swaps = [use for use in timeline.about(average.value, Kind.USE) if run.inside(use)]
     swaps += [
         change
@@ -79,7 +81,8 @@ def _passes_through_network(run: Core, average: State) -> bool:
     built = building(average)
     loads = (load for load in timeline.events(Kind.LOAD) if built and load.time < built.time and load.value)
     read = {save for load in loads for save in run.checkpoints.sources(load.value)} if swaps else set()
-    taken = (taken_at(save, entry) for each in run.with_role("model") for save, entry in each.saves if save in read)
+    held = (entry.value for save in read if run.inside(save) for entry in save.entries)
+    taken = (each.event for each in held if isinstance(each, Snapshot) and run.roles.of.get(each.owner) in _NETWORKS)
     return any(_is_swapped_in(run, average, swaps, event) for event in taken)
 
 
@@ -88,7 +91,7 @@ def _is_swapped_in(run: Core, average: State, swaps: list[Event], taken: Event) 
     timeline = run.timeline
     ends = [*run.events(Kind.MUTATE, Kind.RESTORE, Kind.STEP), *timeline.about(average.value, Kind.CALL)]
     return any(
-        not any(swap.time < each.time < taken.time and each not in swaps for each in ends)
+        not any(each.time < taken.time and each not in swaps and may_follow(run, swap, each) for each in ends)
         for swap in swaps
         if may_follow(run, swap, taken) and not is_after_block(taken, swap)
     )

@@ -92,7 +92,8 @@ def _is_restored_by_accident(run: Run, counter: Counter) -> bool:
     restored = run.logic.any(guard for guard, value in options if run.progress(value))
     paths = {root.event.path for root in run.loaded if isinstance(root, Loaded)}
     # A start that is neither restored nor a constant is the user's to give.
-    starts_over = any(isinstance(value, Const) for _, value in options)
+    going_on = [run.logic.negate(note.guard) for note in timeline.notes("exit") if run.before(note)]
+    starts_over = any(isinstance(value, Const) and timeline.possible(guard, *going_on) for guard, value in options)
     for atom in timeline.tests(restored, run.resuming) if starts_over else ():
         args = atom.term.args
         if atom.term.op == "in" and not run.checkpoints.origins(args[1]) and paths & set(descendants(args[1])):

@@ -210,9 +210,10 @@ class _Contents:
     def _needs_some_key(self, when: Guard) -> bool:
         """It is made only if a mapping out of sight, such as a file of settings, has a key that it may never have."""
         timeline = self._timeline
-        tests = () if self._wary else timeline.tests(when, self._run.resuming)
+        tests = () if self._wary else timeline.tests(when)
         asked = (atom for atom in tests if atom.term.op == "in" and isinstance(constant(atom.term.args[0]), str))
-        return any(self._run.logic.implies(when, atom.holds) for atom in asked)
+        implies = self._run.logic.implies
+        return any(implies(when, atom.holds) and not implies(self._run.resuming, atom.holds) for atom in asked)
 
     def _held(self, value: Value) -> list[Value | None]:
         if isinstance(value, Carried):

@@ -53,15 +53,17 @@ def test_each_rank_builds_a_trainer_of_its_own(understand, test, first, second):
     assert codes(understand.report(without("scheduler", files))) == ["RSM302"]
 
 
-def test_one_call_on_either_of_two_objects_builds_one_optimizer(understand):
+@pytest.mark.parametrize("other", ["Wide()", "lib.Spread(Net()).inner"])
+def test_one_call_on_either_of_two_objects_builds_one_optimizer(understand, other):
     head = """
+    import lib
     class Net(torch.nn.Module):
         def make_solver(self):
-            return torch.optim.Adam(self.parameters())
+            return torch.optim.Adam(self.parameters()), None
     class Wide(Net):
         pass
     """
-    build = "model = Net() if args.narrow else Wide()\noptimizer = model.make_solver()\nloader = [1, 2]"
+    build = f"model = Net() if args.narrow else {other}\noptimizer, _ = model.make_solver()\nloader = [1, 2]"
     train = OPTIONS + script(head, build=build, step=STEP.replace("scheduler.step()", ""))
     train = train.replace('["optimizer"])', '["optimizer"])  # scheduler').replace(
         "optimizer.state_dict(),", "optimizer.state_dict(),  # scheduler"
@@ -91,6 +93,11 @@ class Average:
     def lend(self, net):
         for mine, its in zip(self.shadow, net.parameters()):
             its.data.copy_(mine)
+    def keep(self, net):
+        self.kept = [each.clone() for each in net.parameters()]
+    def give_back(self, net):
+        for kept, its in zip(self.kept, net.parameters()):
+            its.data.copy_(kept)
 """
 SWAPS = {
     "own": (AVERAGE, "average = Average(model)\n", "average.update(model)", "average.lend(model)\nif True:\n"),
@@ -115,10 +122,15 @@ def test_an_average_is_saved_as_the_network_and_built_from_that(understand, kind
 
 
 @pytest.mark.parametrize(
-    "scoring", ["with average.average_parameters():\n    model(batch)\n", "average.copy_to()\naverage.restore()\n"]
+    ("kind", "scoring"),
+    [
+        ("library", "with average.average_parameters():\n    model(batch)\n"),
+        ("library", "average.copy_to()\naverage.restore()\n"),
+        ("own", "average.keep(model)\naverage.lend(model)\naverage.give_back(model)\n"),
+    ],
 )
-def test_an_average_that_is_swapped_out_again_is_not_saved(understand, scoring):
-    head, build, update, _ = SWAPS["library"]
+def test_an_average_that_is_swapped_out_again_is_not_saved(understand, kind, scoring):
+    head, build, update, _ = SWAPS[kind]
     report = understand.report(script(head, restore=RESTORE + build, step=STEP + update, save=scoring + SAVE))
     assert codes(report) == ["RSM304"]
 
@@ -127,6 +139,18 @@ def test_an_average_that_is_swapped_out_again_is_not_saved(understand, scoring):
 def test_a_start_that_the_user_gives_does_not_start_over(understand, otherwise, found):
     restore = RESTORE.replace('saved["epoch"]', f'saved["epoch"] if args.seen < args.total else {otherwise}')
     assert codes(understand.report(script(OPTIONS, restore=restore))) == found
+
+
+def test_a_start_is_not_restored_where_the_script_exits(understand):
+    head = f"""{OPTIONS}class Progress:
+    def take(self, saved):
+        if args.total <= saved["epoch"] * args.length:
+            exit()
+        self.epoch = saved["epoch"]
+progress = Progress()
+progress.epoch = 0"""
+    restore = RESTORE.replace('start = saved["epoch"]', "progress.take(saved)") + "start = progress.epoch"
+    assert concise(understand.report(script(head, restore=restore))) == ""
 
 
 SETTINGS = """
@@ -174,11 +198,11 @@ def test_a_way_that_takes_weights_and_buffers_but_no_progress(understand, line, 
     other = f"""elif args.weights_only:
     saved = torch.load("last.pt")
     model.load_state_dict(saved["model"])
-    model.grid = saved["grid"]
+    model.density = saved["density"]
     {line}
 """
     restore = RESTORE.replace('os.path.exists("last.pt")', "args.go_on") + other
-    save = SAVE.replace("torch.save", 'state["grid"] = model.grid\ntorch.save')
+    save = SAVE.replace("torch.save", 'state["density"] = epoch / 2\ntorch.save')
     assert codes(understand.report(script(OPTIONS, restore=restore, save=save))) == ["RSM305"] * lost
 
 
