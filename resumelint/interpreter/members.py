@@ -8,6 +8,7 @@ import libcst as cst
 
 from resumelint.interpreter import containers, names
 from resumelint.interpreter.machine import Machine
+from resumelint.source.nodes import find_all
 from resumelint.trace.values import Class, Module, Value
 
 
@@ -46,8 +47,7 @@ def _listing(node: cst.BaseExpression) -> tuple[str, str]:
 
 
 def _bases_asked_for(node: cst.CSTNode) -> Iterator[str]:
-    match node:
-        case cst.Call(func=cst.Name(value="issubclass"), args=[_, cst.Arg(value=cst.Name(value=base))]):
-            yield base
-    for child in node.children:
-        yield from _bases_asked_for(child)
+    for call in find_all(node, cst.Call):
+        match call:
+            case cst.Call(func=cst.Name(value="issubclass"), args=[_, cst.Arg(value=cst.Name(value=base))]):
+                yield base

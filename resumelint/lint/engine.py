@@ -112,7 +112,7 @@ class _Analysis:
         return vm, runs
 
     def _runs(self, vm: Machine) -> list[Run]:
-        vm.logic.limit *= 2  # the walk's allowance is its own
+        vm.logic.end_walk()
         try:
             runs = [] if vm.budget.exhausted else find_runs(freeze(vm), self.versions)
         except BudgetError as error:

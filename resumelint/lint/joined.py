@@ -41,7 +41,7 @@ def joined_runs(
             if (walked := joined.walk(project, file, call, full, exports)) is None:
                 continue
             vm, loop = walked
-            vm.logic.limit *= 2  # the walk's allowance is its own
+            vm.logic.end_walk()
             try:
                 run = run_of_pair(freeze(vm), loop, versions, summary)
             except BudgetError:

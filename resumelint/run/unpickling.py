@@ -12,6 +12,7 @@ from resumelint.run.core import Core
 from resumelint.run.options import exported
 from resumelint.run.releases import call_has
 from resumelint.run.states import State
+from resumelint.source.nodes import nodes_under
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
@@ -274,7 +275,7 @@ class _Contents:
         method, owner = state.method("state_dict"), state.value
         if method is None or not isinstance(method.node, cst.FunctionDef):
             return ACCEPTED
-        body, attributes = [list(_nodes(each)) for each in method.piece.body(method.node)[1]], _attributes(owner)
+        body, attributes = [list(nodes_under(each)) for each in method.piece.body(method.node)[1]], _attributes(owner)
         answers = [answer for statement in body for answer in self._named_in(statement, attributes)]
         if "__dict__" in method.summary.own_reads:
             # The names that it spells out are those that it leaves out, unless it picks in some other way.
@@ -376,12 +377,6 @@ class _Contents:
         if value.model.role in _PICKLED_WHOLE:
             return f"the whole object `{self._timeline.name(value)}`"
         return f"a `{value.model.name.rpartition('.')[2]}`" if "refused" in value.model.traits else ""
-
-
-def _nodes(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    yield node
-    for child in node.children:
-        yield from _nodes(child)
 
 
 def _own(node: object) -> str:

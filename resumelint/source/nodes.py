@@ -8,11 +8,14 @@ import libcst as cst
 _N = TypeVar("_N", bound=cst.CSTNode)
 
 
-def find_all(node: cst.CSTNode, *kinds: type[_N]) -> Iterator[_N]:
+def nodes_under(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
     """In source order, beginning with the node itself."""
     pending = [node]
     while pending:
         node = pending.pop()
-        if isinstance(node, kinds):
-            yield node
+        yield node
         pending += reversed(node.children)
+
+
+def find_all(node: cst.CSTNode, *kinds: type[_N]) -> Iterator[_N]:
+    return (each for each in nodes_under(node) if isinstance(each, kinds))

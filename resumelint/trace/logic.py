@@ -49,6 +49,12 @@ class Logic:
     def is_half_spent(self) -> bool:
         return 2 * len(self._unique) > self.limit
 
+    def end_walk(self) -> None:
+        """The questions that follow get an allowance of their own, and the room of the walk's answers."""
+        self.limit *= 2
+        self._both.clear()
+        self._meet.clear()
+
     def _node(self, variable: int, low: Guard, high: Guard) -> Guard:
         if low == high:
             return low
