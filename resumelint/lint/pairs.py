@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from resumelint.config import catalogue
 from resumelint.findings import Finding, NoFix, Related
-from resumelint.interpreter import halves
+from resumelint.interpreter import halves, relevance
 from resumelint.interpreter.discard import discard
 from resumelint.interpreter.freeze import freeze
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.lint.joined import joined_runs
+from resumelint.lint.pair_proofs import proved_in_project
 from resumelint.project import starts
+from resumelint.project.effects import Effect
+from resumelint.project.elsewhere import Elsewhere
 from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.project.placed import placed_schedulers
 from resumelint.project.subclasses import keys_of_subclasses
@@ -25,8 +29,10 @@ from resumelint.run.run import Run
 from resumelint.source.syntax import ParsedFile
 from resumelint.source.text import UnreadableError
 from resumelint.trace.events import Event, Kind
+from resumelint.trace.values import Function
 
 _CODES = {"counter": "RSM401", "best": "RSM404"}
+_WRITES = Effect.CAPTURE | Effect.SAVE
 _NO_FIX = NoFix("the training loop that uses it was not followed", "")
 
 
@@ -43,18 +49,19 @@ def judge_pairs(
     `ask` puts a run to the rules that need no loop.
     """
     summary = project.summaries.file(file)
+    elsewhere = Elsewhere(project.workspace, project.graph, project.importer.root, file.path)
     walks, known = list[Walk](), set[object]()
     for vm, runs in walked:
         resumed = frozenset(root for run in runs for root in run.loaded)
         walks += [Walk(run.timeline.trace, None, None, frozenset(vm.walked), resumed) for run in runs[:1]]
         trainers = (each.place.callers() for each in vm.record.events if each.kind is Kind.BACKWARD)
         known |= {place.frame.function.node for chain in trainers for place in chain if place.frame.function}
-        known |= vm.walked if resumed else set(vm.stack)
+        known |= vm.walked if resumed else {each.node for each in _unfinished(vm) if not _is_light(vm, each)}
     own = halves.walks(project, file, halves.SAVES, known) or []
     walks += _finished(own)
     files = [file]
     if not any(checkpoints_in(walk, summary) for walk in walks) and not any(walk.resumed for walk in walks):
-        files += _partners(project, file)
+        files += _partners(project, file, elsewhere)
         others = [half for each in files[1:] for half in halves.walks(project, each, halves.SAVES, known) or ()]
         walks, own = walks + _finished(others), own + others
     if not any(checkpoints_in(walk, summary) for walk in walks):
@@ -68,27 +75,41 @@ def judge_pairs(
         if loaders is None:
             return []  # with only some of them, what the others restore would seem lost
         walks, own = walks + _finished(loaders), own + loaders
-    spent = [vm for vm in (*(each[0] for each in walked), *(each[0] for each in own)) if vm.budget.exhausted]
-    unfinished = (place.frame.function for vm in spent for place in vm.place.callers())
-    cut_short = {word for each in unfinished if each for word in each.summary.words}
-    pairs, results = [_without_placed(pair, files) for pair in find_pairs(walks, summary)], list[RunResult]()
+    finished = {node for walk in walks if walk.start for node in walk.entered}
+    unfinished = [each for vm, _ in walked for each in _unfinished(vm) if each.node not in finished]
+    spent = any(vm.budget.exhausted for vm, _, _ in own) or any(each.summary.effects & _WRITES for each in unfinished)
+    unfinished += [each for vm, _, _ in own for each in _unfinished(vm)]
+    cut_short = {word for each in unfinished for word in each.summary.words}
+    proved = (proved_in_project(elsewhere, file, pair) for pair in find_pairs(walks, summary))
+    pairs, results = [_without_placed(pair, files) for pair in proved], list[RunResult]()
     # A saver whose walk was cut short may write any key.
     for loader, vm, run in () if spent else joined_runs(project, file, versions, pairs, walks):
         if findings := tuple(replace(each, no_fix=_NO_FIX) for each in ask(vm, run)):
             restores = tuple(each.place.head for each in run.timeline.events(Kind.RESTORE) if run.before(each))
             results.append(RunResult(None, (), None, findings, restores))
             pairs = [_without_misnamed(pair, run) if loader in pair.loaders else pair for pair in pairs]
-    results += [_result(pair, codes, cut_short | _left_to_subclasses(project, pair)) for pair in pairs]
+    results += [_result(pair, codes, cut_short | _left_to_subclasses(project, elsewhere.top, pair)) for pair in pairs]
     for vm, _, _ in own:
         discard(vm)
     return list(dict.fromkeys(results))
 
 
-def _partners(project: Codebase, file: ParsedFile) -> list[ParsedFile]:
+def _unfinished(vm: Machine) -> list[Function]:
+    """The functions that the walk was in when it was given up."""
+    return [place.frame.function for place in vm.place.callers() if vm.budget.exhausted and place.frame.function]
+
+
+def _is_light(vm: Machine, function: Function) -> bool:
+    """It does not train, so that a walk of it alone is likely to come to an end."""
+    return not relevance.leads_to(vm, function, function.owner, starts.TRAINS)
+
+
+def _partners(project: Codebase, file: ParsedFile, elsewhere: Elsewhere) -> list[ParsedFile]:
     folder = file.path.parent
     neighbours = (folder / name for name in project.workspace.names(folder) if name.endswith(".py"))
+    paths = starts.partners(project.graph, file.path, neighbours) or filter(None, [elsewhere.saver()])
     try:
-        return [project.workspace.parse(path) for path in starts.partners(project.graph, file.path, neighbours)]
+        return [project.workspace.parse(path) for path in paths]
     except UnreadableError:
         return []  # it is reported if it is checked itself
 
@@ -117,10 +138,10 @@ def _without_misnamed(pair: Pair, run: Run) -> Pair:
     return replace(pair, lost=[entry for entry in pair.lost if entry.role not in roles])
 
 
-def _left_to_subclasses(project: Codebase, pair: Pair) -> set[str]:
+def _left_to_subclasses(project: Codebase, top: Path, pair: Pair) -> set[str]:
     owners = (place.frame.function.owner for place in pair.loader.callers() if place.frame.function and pair.lost)
     classes = {(cls.frame.file.path, cls.node.name.value) for cls in owners if cls}
-    return {key for cls in classes for key in keys_of_subclasses(project.workspace, project.graph, *cls)}
+    return {key for cls in classes for key in keys_of_subclasses(project.workspace, project.graph, top, *cls)}
 
 
 def _result(pair: Pair, codes: frozenset[str], unfollowed: set[str]) -> RunResult:

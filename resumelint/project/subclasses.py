@@ -10,7 +10,7 @@ from pathlib import Path
 
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Graph, spread
-from resumelint.project.registries import MAX_FILES, code_in, top_package
+from resumelint.project.registries import MAX_FILES, code_in
 from resumelint.project.summary import Definition
 from resumelint.source.limits import UnreadableError
 from resumelint.source.workspace import Workspace
@@ -20,17 +20,25 @@ _WORD = re.compile(rb"\w+")
 _LOADS = Effect.RESTORE | Effect.LOAD
 
 
-def keys_of_subclasses(workspace: Workspace, graph: Graph, path: Path, name: str) -> set[str]:
+def keys_of_subclasses(workspace: Workspace, graph: Graph, top: Path, path: Path, name: str) -> set[str]:
     """The keys that its subclasses in other files spell where they load, or in a method that its own loader calls."""
     own = [member for _, cls in graph.lineage(path, name) for member in cls.members.values()]
     hooks = {method for member in own if member.effects & _LOADS for method in member.methods}
-    members = (each for cls in _subclasses(workspace, graph, path, name) for each in cls.members.items())
+    extending = (cls for cls in subclasses(workspace, graph, top, path, name) if not _has_own_pair(cls))
+    members = (each for cls in extending for each in cls.members.items())
     loaders = (member for method, member in members if member.effects & _LOADS or method in hooks)
     return {word for member in loaders for word in member.words}
 
 
-def _subclasses(workspace: Workspace, graph: Graph, path: Path, name: str) -> list[Definition]:
-    top = top_package(workspace, path)
+def _has_own_pair(cls: Definition) -> bool:
+    """It writes and reads a checkpoint of its own, without its base's help."""
+    alone = [each.effects for each in cls.members.values() if "super" not in each.calls]
+    halves = (Effect.CAPTURE | Effect.SAVE, Effect.LOAD | Effect.RESTORE)
+    return all(any(half in effects for effects in alone) for half in halves)
+
+
+def subclasses(workspace: Workspace, graph: Graph, top: Path, path: Path, name: str) -> list[Definition]:
+    """Those in other files below `top`."""
     index = workspace.remember(("bases", top), lambda: _index(workspace, top))
 
     def extending(base: tuple[Path, str]) -> Iterator[tuple[Path, str]]:

@@ -80,6 +80,8 @@ class Reading:
     """All of it goes out of sight."""
     is_returned: bool = False
     """All of it goes back to the caller of the function that the walk began in."""
+    is_kept: bool = False
+    """All of it is put where other code of the project can get at it, as in an attribute."""
     changed: set[str] = field(default_factory=set)
     """The attributes that the same walk restores, or sets from something that it has read."""
     deferred: set[str] = field(default_factory=set)
@@ -89,7 +91,7 @@ class Reading:
 
     @property
     def goes_out(self) -> bool:
-        return self.escapes or self.is_returned
+        return self.escapes or self.is_returned or self.is_kept
 
     def use_of(self, entry: Written) -> Event | None:
         found = self.used if entry.is_state else self.named | self.used
@@ -297,6 +299,8 @@ def _note(reading: Reading, keys: tuple[Value, ...], event: Event, is_named: boo
         reading.used.setdefault((str(constant(keys[0].args[0])),), event)
     elif not keys and event.kind is Kind.SAVE and event.place.frame.function is None and event.path is None:
         reading.is_returned = True
+    elif not keys and event.kind in (Kind.ASSIGN, Kind.STORE):
+        reading.is_kept = True
     elif keys or not _is_followed_anyway(reading, event, restores):
         reading.escapes = True
 

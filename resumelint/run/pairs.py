@@ -8,7 +8,7 @@ from functools import cached_property
 
 from resumelint.project.key_roles import role_of_state
 from resumelint.project.summary import FileSummary
-from resumelint.run.halves import Keys, Reading, Writing, Written, readings, writings
+from resumelint.run.halves import Keys, Reading, Writing, Written, attribute_of, readings, writings
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import Logic
 from resumelint.trace.trace import Trace
@@ -44,10 +44,15 @@ class Pair:
     entries: list[tuple[Written, Event | None]]
     """The training state and the progress that are saved, each with where it is put to use."""
     lost: list[Written]
-    """Those of them that are proved not to come back."""
+    """Those of them that do not come back, unless other code of the project gets the checkpoint."""
+    unread: list[Written]
+    """Further counts that no loader reads, and that may yet be worked out from others."""
+    is_kept: bool
+    """The whole checkpoint is in an attribute."""
     saver: Walk
     loaders: list[Walk]
     """Those that resume from it."""
+    is_returned: bool = False
 
 
 def checkpoints_in(walk: Walk, file: FileSummary) -> list[Writing]:
@@ -81,9 +86,8 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
                 pair = Pair(writing.save, *_judge(writing, resuming, helpers, file), walk, loaders)
                 # A run that resumes has judged the objects that it knows, whichever entries hold them.
                 lost = [each for each in pair.lost if not (each.is_modelled and walk.resumed)]
-                if any(each.is_returned for each in helpers):
-                    lost = [each for each in lost if _is_at_hand(each, pair, loaders)]
-                yield replace(pair, lost=[each for each in lost if not _is_left_to_caller(each, pair, loaders)])
+                lost = [each for each in lost if not _is_left_to_caller(each, pair, loaders)]
+                yield replace(pair, lost=lost, is_returned=any(each.is_returned for each in helpers))
 
 
 def _class_at(event: Event) -> Class | None:
@@ -108,12 +112,12 @@ def _leads_on(reading: Reading, writing: Writing, walk: Walk) -> bool:
     return any(walk.logic.meet(use.guard, writing.save.guard) for use in reading.used.values())
 
 
-def _is_at_hand(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:
+def is_at_hand(entry: Written, pair: Pair) -> bool:
     """A method that hands the checkpoint back still answers for its own object, if it restores training state."""
     if not any(use and each.role in _ONLY_FOR_TRAINING for each, use in pair.entries):
         return False
     is_own = isinstance(entry.value, Snapshot) and entry.place.frame.receiver in {*owners(entry.value.owner)}
-    return is_own and any(are_related(pair.saver.owner, each.owner) for each in loaders)
+    return is_own and any(are_related(pair.saver.owner, each.owner) for each in pair.loaders)
 
 
 def _is_left_to_caller(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:
@@ -195,7 +199,7 @@ def _has_optimizer(writing: Writing, walk: Walk) -> bool:
 
 def _judge(
     writing: Writing, resuming: list[Reading], pool: list[Reading], file: FileSummary
-) -> tuple[Place, list[tuple[Written, Event | None]], list[Written]]:
+) -> tuple[Place, list[tuple[Written, Event | None]], list[Written], list[Written], bool]:
     uses = {entry: next(filter(None, (each.use_of(entry) for each in pool)), None) for entry in writing.entries}
     back = [entry for entry, use in uses.items() if use]
     changed = {entry.attribute for entry in back if entry.attribute}.union(*(each.changed for each in pool))
@@ -211,8 +215,12 @@ def _judge(
         lost += [entry for entry in unused if not entry.is_state and _is_lost_number(entry, writing, back, pool, file)]
     first = min((use for each in resuming for use in each.used.values()), key=lambda use: use.kind is not Kind.RESTORE)
     shown = [(entry, use) for entry, use in uses.items() if entry.role or entry in lost]
-    is_open = any(each.escapes for each in pool) or all(map(_is_shared, resuming))
-    return first.place, shown, [] if is_open else lost
+    is_shared = all(map(_is_shared, resuming))
+    if any(each.escapes for each in pool) or (is_shared and not all(attribute_of(each.root) for each in resuming)):
+        return first.place, shown, [], [], False
+    counts = [] if any(each.has_other_progress for each in pool) else unused
+    unread = [entry for entry in counts if entry.role == "counter" and entry not in lost]
+    return first.place, shown, lost, unread, is_shared or any(each.is_kept for each in pool)
 
 
 def _is_shared(reading: Reading) -> bool:
