@@ -224,11 +224,14 @@ def _build(call: Invocation) -> Value:
     """Make an instance of the class that `of` names; of the second one there, if the slot `test` is false."""
     vm, options = call.vm, []
     holds = truth(vm, call.get("test")) if len(call.model.of) > 1 else vm.guard
+    args = Arguments()
+    if "spreads-options" in call.model.traits:
+        args = Arguments(keywords=call.args.keywords, spread=[*call.args.positional[:1], *call.args.spread])
     for condition, name in zip((holds, vm.logic.negate(holds)), call.model.of, strict=False):
         model = vm.models.find(name)
         with vm.under(condition):
             if vm.guard and isinstance(model, ClassModel):
-                options.append((condition, objects.build(vm, model, Arguments())))
+                options.append((condition, objects.build(vm, model, args)))
     return vm.choice(options)
 
 

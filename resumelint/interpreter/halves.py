@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import libcst as cst
 
-from resumelint.interpreter import calls, entries, names, objects, storage
+from resumelint.interpreter import calls, containers, entries, names, objects, storage
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.project import starts
 from resumelint.project.effects import Effect
@@ -34,6 +34,7 @@ def walks(project: Codebase, file: ParsedFile, effect: Effect, known: Collection
     """
     graph, path = project.graph, file.path
     found: list[tuple[str, str]] = []
+    hooks = project.models.checkpoint_hooks("load" if effect is LOADS else "save")
 
     def find(vm: Machine) -> None:
         for name, definition in graph.file(path).definitions.items():
@@ -42,7 +43,8 @@ def walks(project: Codebase, file: ParsedFile, effect: Effect, known: Collection
                 members = functions_of(names.lookup(vm, name))
                 # A run sees what an object's own pair does to known state, but not to its other attributes.
                 fresh = {key for key, each in members.items() if each.node not in known or key in _OWN_PAIR}
-                found.extend((name, each) for each in _halves(graph, members, effect) if each in fresh)
+                chosen = [each for each in _halves(graph, members, effect) if each in fresh and each not in hooks]
+                found.extend((name, each) for each in (*chosen, *sorted(hooks & members.keys())))
 
     entries.walk(project, Frame(file, on_demand=True), "", False, find)
     if len(found) > MAX_HALVES:
@@ -86,7 +88,12 @@ def _walk(project: Codebase, file: ParsedFile, name: str, method: str) -> list[H
         definition = names.lookup(vm, name)
         function, cls = functions_of(definition)[method], definition if isinstance(definition, Class) else None
         begun.append((vm, cls, function))
-        result = calls.call(vm, function, symbols_for(function, cls, any_instance(vm, cls) if cls else None))
+        args = symbols_for(function, cls, any_instance(vm, cls) if cls else None)
+        filled = containers.merged(vm) if method in vm.models.checkpoint_hooks("save") else None
+        if filled:
+            args.positional[-1:] = [filled]
+        returned = calls.call(vm, function, args)
+        result = filled or returned
         storage.save(vm, None, result, None, frozenset()).name = method  # its caller may do anything with that
 
     entries.walk(project, Frame(file, on_demand=True), name, True, body)

@@ -112,6 +112,11 @@ class Models:
     traits: set[str] = field(default_factory=set)
     _found: dict[str, ClassModel | CallModel | None] = field(default_factory=dict)
 
+    def checkpoint_hooks(self, moment: str) -> set[str]:
+        """The methods that a library's loop hands the checkpoint to, at `save` or at `load`."""
+        hooks = (hook for loop in self.loops.values() for hook in loop.hooks.get(moment, ()))
+        return {hook.name for hook in hooks if hook.arguments[-1:] == ("checkpoint",)}
+
     def canonical(self, name: str) -> str:
         return self.aliases.get(name, name)
 

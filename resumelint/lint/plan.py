@@ -203,7 +203,7 @@ def _is_settled(row: StateRow) -> bool:
     return (
         row.restored == "yes"
         or bool(row.codes)
-        or (row.followed and (bool(row.note) or row.role not in ("custom", "generator")))
+        or (row.followed and (bool(row.note) or row.role not in ("custom", "generator", "ema")))
     )
 
 

@@ -82,9 +82,11 @@ def can_find(graph: Graph, starts: Iterable[Part], must_resume: bool = False) ->
 
 def may_hold_pair(graph: Graph, path: Path) -> bool:
     """It takes or puts back state and has a key for an optimizer or the like, so it may save or load a checkpoint."""
-    whole = graph.file(path).whole
+    whole, hooks = graph.file(path).whole, graph.effects.models.checkpoint_hooks
     if not whole.effects & (Effect.CAPTURE | Effect.RESTORE):
         return False
+    if all(hooks(moment) & graph.file(path).functions.keys() for moment in ("save", "load")):
+        return True
     keys = (*whole.words, *whole.stored_keys, *whole.own_reads)
     if Effect.RESTORE | Effect.LOAD in whole.effects and "counter" in map(role_of_number, whole.words):
         return True

@@ -1,7 +1,7 @@
 """Where a script sets out to resume, and then loads nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from resumelint.libraries.flags import RESUME_OPTION, variable_for
@@ -12,7 +12,7 @@ from resumelint.run.paths import Match, tested_path
 from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake
-from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.events import Event, Frame, Kind, Place
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import External, Loaded, Object, Reach, Term, Value, constant, descendants, is_term
 
@@ -52,6 +52,9 @@ def empty_offer(run: Run) -> Offer | None:
         return None
     offers = [*_counts(run), *_starts_from_tree(run), *_options(run), *_searches(run), *_tests_for_checkpoint(run)]
     offers += [*_skips(run), *_tests_of_newest(run), *_tests_for_own_file(run)]
+    if run.managed and "open-path" in run.managed.traits and "given-path" not in run.managed.traits:
+        options = (offer for offer in offers if offer.sign is Sign.OPTION)
+        offers = [replace(offer, values=paths) for offer in options if (paths := _dropped_paths(run, offer))]
     empty = [offer for offer in offers if not _is_taken_up(run, offer) and not _is_refused(run, offer)]
     if not run.resumes:
         return empty[0] if empty and empty == offers else None
@@ -59,6 +62,16 @@ def empty_offer(run: Run) -> Offer | None:
     apart = (offer for offer in empty if not run.timeline.possible(offer.when, run.resuming))
     unused = (offer for offer in empty if offer.sign is Sign.SEARCH and _fits_afresh(run, offer.when))
     return next(apart, None) or next(unused, None)
+
+
+def _dropped_paths(run: Run, offer: Offer) -> list[Value]:
+    """The trainer's own options may name a checkpoint, but one that is worked out for this offer goes nowhere."""
+    timeline, its = run.timeline, Reach(offer.values.__contains__)
+    made = (each.value for each in timeline.events(Kind.ASSIGN) if run.before(each) and its(each.value))
+    paths = [each for each in made if each and all(p.endswith(".ckpt") for p in run.checkpoints.paths.patterns(each))]
+    holds = Reach(paths.__contains__)
+    uses = (each for each in timeline.trace.events if each.kind is not Kind.SHOW and any(map(holds, _given(each))))
+    return paths if paths and all(each.cell and isinstance(each.cell.owner, Frame) for each in uses) else []
 
 
 def _is_refused(run: Run, offer: Offer) -> bool:
@@ -75,14 +88,22 @@ def _fits_afresh(run: Run, when: Guard) -> bool:
 def _keeps_optimizer_in_sight(run: Run) -> bool:
     timeline = run.timeline
     if fit := run.managed:
-        handed = run.unseen.holds(fit.subject or Value())
-        is_open = "open-path" in fit.traits or (handed and run.before(handed))
-        return fit is timeline.events(Kind.FIT)[0] and not is_open
+        return fit is timeline.events(Kind.FIT)[0] and not _hands_trainer_away(run, fit)
     saved = [each for each in run.with_role("optimizer") if any(run.inside(save) for save, _ in each.saves)]
     if hands_holder_away(run) or any(each.hidden or run.restored(each).unknown for each in saved):
         return False
     is_loaded = any(each.restored or timeline.about(each.value, Kind.RESTORE) for each in saved)
     return (run.resumes or not is_loaded) and any(at_stake(run, each) for each in saved)
+
+
+def _hands_trainer_away(run: Run, fit: Event) -> bool:
+    """Unseen code gets it before training. Its module, which knows it only from `fit` on, does not give it away."""
+    modules = run.timeline.values((fit.given or {}).get("model"))
+    with_module = {call for each in modules for call in run.unseen.calls_with(each) if call.time < fit.time}
+    for call in filter(run.before, run.unseen.calls_with(fit.subject or Value())):
+        if call not in with_module or any(fit.subject in run.timeline.values(arg) for arg in call.args or ()):
+            return True
+    return False
 
 
 def _counts(run: Run) -> Iterator[Offer]:

@@ -31,6 +31,10 @@ class Walk:
     name: str = ""
     """That of the function that it began in."""
 
+    def is_hook(self, moment: str) -> bool:
+        """A library's trainer hands it the checkpoint, at `save` or at `load`."""
+        return self.name in self.trace.models.checkpoint_hooks(moment)
+
     @cached_property
     def logic(self) -> Logic:
         return self.trace.algebra().logic
@@ -58,7 +62,8 @@ class Pair:
 def checkpoints_in(walk: Walk, file: FileSummary) -> list[Writing]:
     """What it writes that is for a resume, and more than an export of weights."""
     found = writings(walk.trace, file.whole.increments)
-    return [each for each in found if any(entry.role in _ONLY_FOR_TRAINING for entry in each.entries)]
+    roles = _STATE if walk.is_hook("save") else _ONLY_FOR_TRAINING
+    return [each for each in found if any(entry.role in roles for entry in each.entries)]
 
 
 def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
@@ -68,7 +73,9 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
     written = {walk: checkpoints_in(walk, file) for walk in walks}
     every = [writing for each in written.values() for writing in each]
     for walk in walks:
-        for writing in written[walk]:
+        if walk.is_hook("save"):
+            yield from _with_load_hook(walk, written[walk], read)
+        for writing in () if walk.is_hook("save") else written[walk]:
             fitting = [(other, each) for other, each in read if any(map(each.use_of, writing.entries))]
             fitting = [(other, each) for other, each in fitting if other is not walk or _leads_on(each, writing, walk)]
             mine = [(other, each) for other, each in fitting if other is walk or not _is_of_other(each, writing)]
@@ -107,6 +114,28 @@ def _is_of_other(reading: Reading, writing: Writing) -> bool:
     return not _is_of_same(reading, writing) and any(use and _class_at(use) for use in weights)
 
 
+def _with_load_hook(saver: Walk, written: list[Writing], read: list[tuple[Walk, Reading]]) -> Iterator[Pair]:
+    """What a hook adds to a library's checkpoint may be a submodule, which comes back anyway.
+
+    So an entry counts as lost only if the hook that loads asks for its key, or does nothing at all.
+    """
+    for walk, reading in (each for each in read if each[0].is_hook("load")):
+        given = parameters(walk)[-1]
+        function = given.place.frame.function
+        if not function or reading.root is not given.value or not _is_same_class(walk, saver):
+            continue
+        is_empty = not (function.summary.calls or function.summary.methods or function.summary.work)
+        for writing in written:
+            entries = [(entry, reading.use_of(entry)) for entry in writing.entries if entry.role in _STATE]
+            unused = [entry for entry, use in entries if not use and entry.attribute not in reading.changed]
+            lost = [entry for entry in unused if is_empty or function.summary.words.issuperset(entry.keys[:1])]
+            yield Pair(writing.save, given.place, entries, [] if reading.goes_out else lost, [], False, saver, [])
+
+
+def _is_same_class(one: Walk, other: Walk) -> bool:
+    return one.owner is not None and other.owner is not None and one.owner.node is other.owner.node
+
+
 def _leads_on(reading: Reading, writing: Writing, walk: Walk) -> bool:
     """One launch can come to both. A branch that loads and then leaves is for evaluation."""
     return any(walk.logic.meet(use.guard, writing.save.guard) for use in reading.used.values())
@@ -135,8 +164,9 @@ def _taken(reading: Reading, writing: Writing) -> set[Keys]:
 
 
 def _own_state(walk: Walk) -> list[Value]:
-    """What a `load_state_dict` is given."""
-    return [each.value for each in parameters(walk)[1:2] if each.value and walk.name == "load_state_dict"]
+    """What a `load_state_dict` is given, or a hook that loads."""
+    own = parameters(walk)[1:2] if walk.name == "load_state_dict" else []
+    return [each.value for each in (parameters(walk)[-1:] if walk.is_hook("load") else own) if each.value]
 
 
 def parameters(walk: Walk) -> list[Event]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from resumelint.project.key_roles import role_of_number
 from resumelint.run.checkpoints import Origin, is_text
 from resumelint.run.fits import fit_of, signs_in
-from resumelint.run.paths import Match
+from resumelint.run.paths import Match, file_name, is_literal
 from resumelint.run.progress import is_cut_from_text, name_parts
 from resumelint.run.rehearsals import carried_states
 from resumelint.run.shadows import shadowing_writes
@@ -141,13 +141,20 @@ def _carried_on(run: Training) -> Iterator[tuple[Event, list[Value]]]:
     starts += [run.loop.turn.first] if run.loop.turn else []
     for origin in (origin for start in starts for origin in checkpoints.origins(start)):
         load, role = origin.load, role_of_number("".join(map(str, origin.keys[-1:])), advances=True)
-        if load is None or is_text(load) or not run.before(load) or role == "best":
+        if load is None or not run.before(load) or role == "best":
             continue
         written = checkpoints.written(origin) if origin.keys else _saved_counts(run, origin.root)
         saves = [save for save, entry in written if run.inside(save) and run.timeline.varies(entry.value)]
         regular = [save for save in saves if not checkpoints.awaits_record(save)]
+        if is_text(load):  # it may as well hold settings or results
+            regular = [save for save in regular if role == "counter" and _has_same_name(run, load, save)]
         if any(role == "counter" or checkpoints.match(origin.root, save) is Match.YES for save in regular):
             yield load, [origin.root]
+
+
+def _has_same_name(run: Training, load: Event, save: Event) -> bool:
+    read, written = (set(map(file_name, run.checkpoints.paths.patterns(each.path))) for each in (load, save))
+    return any(map(is_literal, read & written))
 
 
 def _saved_counts(run: Training, root: Value) -> list[tuple[Event, Entry]]:

@@ -66,6 +66,10 @@ class Unseen:
         """The first call that hands it the value."""
         return self._holders.get(value)
 
+    def calls_with(self, value: Value) -> list[Event]:
+        """All that do."""
+        return [call for call, given in self._handed.items() if value in given] if value in self._holders else []
+
     @cached_property
     def checkpoint(self) -> Event | None:
         """The call that hands it the checkpoint which a resume reads."""

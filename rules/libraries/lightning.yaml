@@ -25,7 +25,7 @@ loops:
       train_start: on_train_start
       batch_start: on_train_batch_start(batch, index)
       step: training_step(batch, _)
-      batch_end: on_train_batch_end(_, batch, _)
+      batch_end: [on_before_zero_grad(_), 'on_train_batch_end(_, batch, _)']
       validate: validation_step
       validation_end: on_validation_end
       epoch_end: on_train_epoch_end
@@ -82,6 +82,8 @@ classes:
             traits: [weights-only], only_in: {weights-only: leaves-weights-only-to-torch}}
 functions:
   lightning.seed_everything: {effect: seed, params: [seed], of: [rng.torch, rng.cuda, rng.numpy, rng.random]}
+  # Read in the source of 1.9.5; 2.0 has dropped it.
+  lightning.Trainer.from_argparse_args: {effect: build, of: lightning.Trainer, traits: [spreads-options]}
   lightning.cli.LightningCLI:
     effect: command_line
     of: lightning.Trainer

@@ -45,6 +45,32 @@ def main(module, config):
         path = config["last"]  # load
     trainer.fit(module, ckpt_path=path)
 """
+SPREAD = LIGHTNING.replace("Trainer()", "Trainer(**config.trainer)")
+OWN_MODULE = """
+import kit
+import lightning
+import torch
+class Task(lightning.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.net = torch.nn.Linear(4, 1)
+        self.optimizer = torch.optim.Adam(self.net.parameters())
+        kit.describe(self)
+    def configure_optimizers(self):
+        return self.optimizer
+""" + LIGHTNING.replace("main(module, ", "main(").replace("fit(module", "fit(Task()")
+FROM_PARSER = """
+import argparse
+import os
+import lightning
+parser = argparse.ArgumentParser()
+parser.add_argument("--resume")
+args = parser.parse_args()
+if args.resume:
+    path = os.path.join(args.resume, "last.ckpt")
+    args.resume_from_checkpoint = path  # load
+lightning.Trainer.from_argparse_args(args).fit(make())
+"""
 HOOKS = """
 import copy
 import os
@@ -146,6 +172,9 @@ CASES = {
     "lightning-file": (HOOKS, "path", "this test finds"),
     "lightning-hook": (HOOKS, "average", "`self.average` is saved but never loaded"),
     "one-of-two-calls": (EITHER_CALL, "load", "this test finds"),
+    "beside-spread-options": (SPREAD, "load", "asks for a resume"),
+    "module-handed-away": (OWN_MODULE, "load", "asks for a resume"),
+    "trainer-from-a-parser": (FROM_PARSER, "load", "`args.resume` asks for a resume"),
     "lightning-option": (LIGHTNING, "load", "asks for a resume"),
 }
 WEIGHTS = PARSE + "if args.resume:\n    model.load_state_dict(torch.load(args.resume))\n"
@@ -162,7 +191,16 @@ SILENT = {
     "refuses-to-overwrite": TRAINER.replace("path = newest  # search", "raise SystemExit(1)"),
     "refuses-the-option": script(LOADER, restore=PARSE + "if args.resume:\n    raise NotImplementedError"),
     "already-trained": without("load", {"": EITHER_CALL})[""].replace("    trainer.save_model()", ""),
-    "options-spread": without("load", {"": LIGHTNING})[""].replace("Trainer()", "Trainer(**config.trainer)"),
+    "options-spread": without("load", {"": SPREAD})[""].replace(", ckpt_path=path", ""),
+    "path-among-the-options": FROM_PARSER.replace("args.resume_from_checkpoint =", "args.extra['path'] ="),
+    "trainer-handed-away": without("load", {"": OWN_MODULE})[""].replace(
+        "path = None", "path = None; kit.tune(trainer)"
+    ),
+    "results-in-a-side-file": script(
+        LOADER + "import json",
+        restore=PARSE + 'start = json.load(open(args.source))["epoch"]',
+        save=SAVE + 'json.dump({"epoch": epoch}, open("results.json", "w"))',
+    ),
     "engine-warm-start": ENGINE.replace('range(extra["epoch"], 9)', "range(9)"),
     "engine-whole": ENGINE.replace("=False", "=True"),
 }
@@ -228,3 +266,10 @@ def test_base_weights_are_no_resume_though_a_count_is_parsed_beside_them(tmp_pat
         'else:\n    model.load_state_dict(torch.load("base.bin"))\n    start = int(args.source.split("_")[1])'
     )
     assert "RSM401" in codes(check(tmp_path, script(LOADER, restore=restore, save=NUMBERED)))
+
+
+def test_a_count_from_the_loop_s_own_side_file_is_a_resume(tmp_path):
+    restore = PARSE + 'if args.source:\n    start = json.load(open(args.source + "/progress.json"))["epoch"]'
+    save = SAVE + 'json.dump({"epoch": epoch + 1}, open("run/progress.json", "w"))'
+    report = check(tmp_path, script(LOADER + "import json", restore=restore, save=save))
+    assert "`optimizer` is saved but never loaded" in concise(report)

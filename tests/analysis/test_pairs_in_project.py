@@ -109,3 +109,29 @@ def test_a_walk_that_is_given_up_inside_the_loader(missing, expected, tmp_path, 
     runner += method("fit", *filler("b"), *fit).replace("saved = torch.load(path)", "pass")
     monkeypatch.setattr(budget, "MAX_STATEMENTS", 150)
     assert codes(lint(write(tmp_path, {"runner.py": runner}))) == expected
+
+
+MODULE = """
+import lightning
+class Task(lightning.LightningModule):
+    def on_save_checkpoint(self, checkpoint):
+        checkpoint["ema"] = self.mean.state_dict()
+        checkpoint["last_loss"] = self.loss
+
+    def on_load_checkpoint(self, checkpoint):
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "lost"),
+    [
+        ('self.mean.load_state_dict(checkpoint["ema"])', False),
+        ('self.waiting = checkpoint.get("ema")', False),
+        ('self.helper.restore(checkpoint, "ema")', False),
+        ('checkpoint["state_dict"].pop("old", None)', False),
+        ('if "ema" in checkpoint: print("found")', True),
+        ("pass", True),
+    ],
+)
+def test_the_hooks_of_a_module_whose_trainer_is_out_of_sight(body, lost, tmp_path):
+    assert check(tmp_path, task=f"{MODULE}        {body}\n") == [("RSM305", "self.mean")] * lost
