@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from resumelint.run.paths import Match, is_clock
 from resumelint.run.run import Run
@@ -46,7 +47,8 @@ def text_orders(run: Run) -> Iterator[TextOrder]:
         removals = run.timeline.events(Kind.REMOVE) if listed else []
         uses += [(removal, listed) for removal in removals if _goes_by_position(run, removal, pick, chosen)]
         for use, saves in uses:
-            if numbered := [save for save in saves if _is_out_of_order(run, save)]:
+            ordered = (save for save in saves if not _is_numbered_further_down(run, save, use, chosen))
+            if numbered := [save for save in ordered if _is_out_of_order(run, save)]:
                 yield TextOrder(pick, numbered[0], use)
 
 
@@ -179,6 +181,21 @@ def _are_names(items: Value | None) -> bool:
 def _is_out_of_order(run: Run, save: Event) -> bool:
     names = run.checkpoints.paths.with_bare_number(save)
     return any(not _is_led_by_other(run, name) for name in names) and not _has_few(run, save)
+
+
+def _is_numbered_further_down(run: Run, save: Event, use: Event, chosen: Reach) -> bool:
+    """The order picks a folder, such as that of a launch, and the number is in the name of something inside it."""
+    if use.kind is not Kind.LOAD or save.model is None or "folder" in save.traits:
+        return False
+    picked = [_depth_of(path, chosen) for path in run.timeline.values(use.path) if chosen(path)]
+    numbered = [_depth_of(name, run.timeline.varies) for name in run.checkpoints.paths.with_bare_number(save)]
+    return bool(picked and numbered) and min(numbered) >= 0 and max(numbered) < min(picked)
+
+
+def _depth_of(path: Value | None, wanted: Reach) -> int:
+    """How many separators follow the first such piece of the path; -1 if there is none."""
+    rest = list(dropwhile(lambda piece: not wanted(piece), _pieces(path)))
+    return sum(str(constant(piece, "")).count("/") for piece in rest) if rest else -1
 
 
 def _is_led_by_other(run: Run, path: Value | None) -> bool:

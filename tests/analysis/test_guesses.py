@@ -366,3 +366,20 @@ def test_the_message_names_a_bound_that_is_an_option(understand):
         script(f"{OPTIONS}import random\npicker, clip = random.Random(1), open(args.file).read()", step=step)
     )
     assert concise(report).endswith("(when `len(clip) > args.longest`)")
+
+
+@pytest.mark.parametrize(
+    ("read", "written", "found"),
+    [
+        ('newest, args.name + ".pt"', 'args.launch, f"{epoch}.pt"', []),
+        ('newest, "state.pt"', 'f"{epoch}", "state.pt"', ["RSM502"]),
+        ("newest", 'f"{epoch}.pt"', ["RSM502"]),
+    ],
+)
+def test_the_order_of_launches_is_not_that_of_their_checkpoints(understand, read, written, found):
+    restore = RESTORE.replace('os.path.exists("last.pt")', "args.resume").replace(
+        'saved = torch.load("last.pt")',
+        f'newest = sorted(os.listdir("runs"))[-1]\n    saved = torch.load(os.path.join("runs", {read}))',
+    )
+    train = script(OPTIONS, restore=restore, save=SAVE.replace('"last.pt"', f'os.path.join("runs", {written})'))
+    assert codes(understand.report(train.replace("start, 10", "start, 100"))) == found
