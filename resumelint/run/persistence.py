@@ -39,12 +39,17 @@ def restored(run: Core, state: State) -> Answer:
         return Answer(True, state.restored_at)
     if run.unseen.may_restore(state):
         return Answer(None, why="its saved state goes into code that is not followed")
-    loads = (each for member in state.members for each in run.timeline.about(member, Kind.RESTORE))
-    if any(run.before(each) and run.may_lead_to_loop(each) and run.checkpoints.origins(each.value) for each in loads):
+    if may_be_loaded(run, state):
         return Answer(None, why="it is loaded, but other training may come between")
     if _is_filled_unawares(run, state):
         return Answer(None, why="it is handed to a load before anything shows what it is")
     return NO
+
+
+def may_be_loaded(run: Core, state: State) -> bool:
+    """A checkpoint is loaded into it before the loop, though other training may come between."""
+    loads = (each for member in state.members for each in run.timeline.about(member, Kind.RESTORE))
+    return any(run.may_lead_to_loop(each) and run.checkpoints.origins(each.value) for each in filter(run.before, loads))
 
 
 def _is_filled_unawares(run: Core, state: State) -> bool:

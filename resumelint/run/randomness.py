@@ -7,6 +7,7 @@ from resumelint.run.context import is_done_by
 from resumelint.run.library_options import replaces_samplers
 from resumelint.run.loaders import Loader, Shuffle
 from resumelint.run.paths import is_clock
+from resumelint.run.persistence import may_be_loaded
 from resumelint.run.run import Run
 from resumelint.run.states import State, contents, layers_of
 from resumelint.trace.events import Event, Kind
@@ -128,7 +129,7 @@ def starts_alike(run: Run, generator: State) -> bool:
 def replayed_seed(run: Run, rng: State) -> Event | None:
     """The seed after which a resumed run draws just what the first run drew."""
     seeds = start_seeds(run, rng.value)
-    if not seeds or rng.restores or is_reseeded(run, rng) or run.unseen.restores_all:
+    if not seeds or rng.restores or may_be_loaded(run, rng) or is_reseeded(run, rng) or run.unseen.restores_all:
         return None
     seed = seeds[-1].value
     is_fresh = Reach(lambda part: is_term(part, "draw") or is_clock(part))

@@ -61,9 +61,12 @@ classes:
     params: [params, lr, momentum]
     traits: [stateless-without-momentum]
 
-  torch.optim.lr_scheduler.(LRScheduler|_LRScheduler|[A-Z]*):
+  torch.optim.lr_scheduler.[A-Z]*:
     role: scheduler
     params: [optimizer]
+  torch.optim.lr_scheduler.(LRScheduler|_LRScheduler):
+    role: scheduler
+    params: [optimizer, last_epoch]
   # Its next rate follows from the optimizer's, so it has nothing of its own to lose.
   torch.optim.lr_scheduler.ExponentialLR:
     role: scheduler

@@ -383,3 +383,26 @@ def test_the_order_of_launches_is_not_that_of_their_checkpoints(understand, read
     )
     train = script(OPTIONS, restore=restore, save=SAVE.replace('"last.pt"', f'os.path.join("runs", {written})'))
     assert codes(understand.report(train.replace("start, 10", "start, 100"))) == found
+
+
+@pytest.mark.parametrize(("given", "lost"), [(', eval(args.resume.split("-")[-1])', 0), ("", 1)])
+def test_a_scheduler_hands_its_start_to_the_base_class_by_position(understand, given, lost):
+    head = f"""{OPTIONS}class Ramp(torch.optim.lr_scheduler.LRScheduler):
+    def __init__(self, optimizer, length, done=-1):
+        self.length = length
+        super().__init__(optimizer, done)
+    def get_lr(self):
+        return [self.last_epoch / self.length]
+"""
+    train = script(head, restore=f"{RESTORE}scheduler = Ramp(optimizer, 50{given})")
+    assert codes(understand.report(without("scheduler", {"train.py": train}))).count("RSM302") == lost
+
+
+@pytest.mark.parametrize(("line", "lost"), [('torch.set_rng_state(saved["rng"])', 0), ("", 1)])
+def test_a_generator_is_restored_before_other_training(understand, line, lost):
+    warm_up = "if args.warm_up:\n    for _ in range(3):\n        torch.ones(1).sum().backward()\n        other.step()\n"
+    head = f"{OPTIONS}torch.manual_seed(0)\nother = torch.optim.SGD([])"
+    restore = f"{RESTORE}    {line}\n{warm_up}{RESTORE}"
+    save = SAVE.replace("torch.save", 'state["rng"] = torch.get_rng_state()\ntorch.save') if line else SAVE
+    build = BUILD.replace("batch_size=4", "shuffle=True")
+    assert codes(understand.report(script(head, build=build, restore=restore, save=save))).count("RSM205") == lost
