@@ -214,17 +214,18 @@ def _without_subclass_parts(members: dict[str, Cell], frame: Frame) -> dict[str,
     base = frame.function.owner if frame.function else None
     if base is None:
         return members
-    methods = (base.member(name) for cls in base.lineage for name in cls.frame.cells)
-    known = {name for each in methods if isinstance(each, Function) for name in each.summary.own_reads}
 
     def is_in_subclass(write: Event) -> bool:
         function = write.place.frame.function
         return bool(function and function.owner and function.owner is not base and base in function.owner.lineage)
 
+    own = (cell for cell in members.values() if cell.owner is frame.receiver)
+    if not (doubtful := {cell.name for cell in own if all(map(is_in_subclass, cell.writes))}):
+        return members  # which spares looking through every method
+    methods = (base.member(name) for cls in base.lineage for name in cls.frame.cells)
+    doubtful -= {name for each in methods if isinstance(each, Function) for name in each.summary.own_reads}
     return {
-        code: cell
-        for code, cell in members.items()
-        if cell.owner is not frame.receiver or cell.name in known or not all(map(is_in_subclass, cell.writes))
+        code: cell for code, cell in members.items() if cell.owner is not frame.receiver or cell.name not in doubtful
     }
 
 
