@@ -7,7 +7,9 @@ from resumelint.run.run import Run
 from resumelint.run.states import State, contents
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import Choice, Value, owners
+from resumelint.trace.values import Choice, Term, Value, constant, owners
+
+_SAMPLERS = ("sampler", "batch_sampler")
 
 
 def ordered_by_epoch(run: Run, sampler: State) -> Guard:
@@ -37,7 +39,17 @@ def may_get_new_order(run: Run, loader: Loader, sampler: State, guard: Guard) ->
     # A call on the loader, or on something that we cannot identify and that is no part of the dataset, may reach it.
     others = {*run.states, *contents(*timeline.values(loader.state.argument("dataset")))} - {loader.state.value}
     calls = (call for call in run.events(Kind.SET_EPOCH) if call.subject not in others)
+    calls = (call for call in calls if not _is_default_sampler(run, loader, call.subject))
     return any(intricate or timeline.possible(call.guard, guard) for call in calls)
+
+
+def _is_default_sampler(run: Run, loader: Loader, value: Value | None) -> bool:
+    """`loader.sampler` or `loader.batch_sampler` of one that was given neither. Those pass no epoch on."""
+    if not isinstance(value, Term) or value.op != "attr" or value.args[0] is not loader.state.value:
+        return False
+    given = {each for slot in _SAMPLERS for each in run.timeline.values(loader.state.argument(slot))}
+    is_plain = loader.state.arguments_known and not loader.prepared and given <= {run.timeline.none}
+    return is_plain and constant(value.args[1]) in _SAMPLERS
 
 
 def may_give_restored_epoch(run: Run, call: Event) -> bool:
