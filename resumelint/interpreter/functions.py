@@ -31,6 +31,7 @@ from resumelint.trace.events import Frame, Place
 from resumelint.trace.values import Arguments, Cell, Function, Partial, Suspended, Value, constant
 
 MAX_DEPTH = 60
+MAX_UNWRAPPING_WORK = 8
 _DRIVES = Effect.SAVE | Effect.STEP
 _KEEPS = Effect.SAVE | Effect.CAPTURE | Effect.LOAD | Effect.RESTORE | Effect.MUTATE
 _WITHOUT_GRAD = frozenset({"no_grad", "inference_mode"})
@@ -46,7 +47,7 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
         return calls.call(vm, wrapper, args)
     mentions.call(vm, function, args)
     node = function.node
-    recursive = node in vm.stack and not _dispatches_again(vm, function, args)
+    recursive = node in vm.stack and not (_dispatches_again(vm, function, args) or _unwraps(vm, function))
     if recursive and not relevance.leads_to(vm, function, function.owner, _KEEPS):
         return _built_again(vm, function, args)
     if recursive or len(vm.stack) > MAX_DEPTH:
@@ -110,6 +111,13 @@ def _dispatches_again(vm: Machine, function: Function, args: Arguments) -> bool:
     held = {write.value for frame in active for cell in frame.cells.values() for write in cell.writes[:1]}
     named = any(isinstance(constant(arg), str) and arg not in held for arg in args)
     return named and len(active) == 1 and vm.stack[-1] is not function.node
+
+
+def _unwraps(vm: Machine, function: Function) -> bool:
+    """A short function that takes or puts back state calls itself for the first time, as on what a wrapper holds."""
+    summary = function.summary
+    is_plain = summary.work <= MAX_UNWRAPPING_WORK and not summary.effects & (Effect.LOOP | Effect.SAVE | Effect.LOAD)
+    return is_plain and bool(summary.effects & (Effect.CAPTURE | Effect.RESTORE)) and vm.stack.count(function.node) == 1
 
 
 def _generate(vm: Machine, function: Function, args: Arguments, consumer: generators.Body | None = None) -> Value:

@@ -199,10 +199,24 @@ class Checkpoints:
         Where the keys show which checkpoint is read, a file that only might be it, and has none of them, is not.
         """
         saves, read = [save for save in self.saves if self.match(root, save)], self.keys_read(root)
+        if not read and self._has_own_file(root, saves):
+            named = [save for save in saves if self._is_named(root, save) and self.paths.is_fixed(save.path)]
+            return [save for save in saves if not save.keys or save in named]
         if not any(len(save.keys & read) > 1 or (read and read <= save.keys) for save in saves):
             return saves
-        others = [save for save in saves if not save.keys & read and self.match(root, save) is not Match.YES]
+        others = [save for save in saves if not save.keys & read and not self._is_named(root, save)]
         return [save for save in saves if not (save in others and (_is_closed(save) or is_text(save)))]
+
+    def _has_own_file(self, root: Value, saves: list[Event]) -> bool:
+        """All of it is given to an object whose bare state one of the saves writes."""
+        takers = {event.subject for event in self._timeline.events(Kind.RESTORE) if event.value is root}
+        states = (entry.value for save in saves if not save.keys for entry in save.entries)
+        return any(isinstance(state, Snapshot) and state.owner in takers for state in states)
+
+    def _is_named(self, root: Value, save: Event) -> bool:
+        """The paths agree, and not only in that all of a folder is listed, which the script may go on to filter."""
+        patterns = self.paths.patterns(root.event.path) if isinstance(root, Loaded) else []
+        return self.match(root, save) is Match.YES and not all(each.endswith("/*") for each in patterns)
 
     def written(self, origin: Origin) -> list[tuple[Event, Entry]]:
         """The entries that hold the item, or that the item lies within."""

@@ -37,7 +37,7 @@ def saved(run: Core, state: State) -> Answer:
 def restored(run: Core, state: State) -> Answer:
     if state.restored:
         return Answer(True, state.restored_at)
-    if run.unseen.may_restore(state):
+    if run.unseen.may_restore(state, run.resuming):
         return Answer(None, why="its saved state goes into code that is not followed")
     if may_be_loaded(run, state):
         return Answer(None, why="it is loaded, but other training may come between")

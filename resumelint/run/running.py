@@ -22,6 +22,7 @@ from resumelint.trace.values import (
     Object,
     Reach,
     Term,
+    Turn,
     Value,
     constant,
     descendants,
@@ -126,6 +127,8 @@ class _Judge:
             here = [each for each in writes if loop in each.loops]
             saves = [save for save in self._saves if loop in save.loops]
             symbols = {each for each in counter.symbols if getattr(each, "loop", self._run.loop) is loop}
+            if any(_starts_mean(counter, each, loop) for each in here):
+                continue
             purposes = self._may_steer(counter, here, loop, saves) if here and symbols else []
             if loop is not self._run.loop:  # the rest of one epoch is too little to change a decision
                 purposes = [each for each in purposes if each not in (*_DECISIONS, Purpose.RATE)]
@@ -258,6 +261,18 @@ class _Judge:
             for side, other in (test.args, test.args[::-1])
         )
         return {test for test, side, other in pairs if record(side) and not record(other) and self._is_score(other)}
+
+
+def _starts_mean(counter: Counter, write: Event, loop: Loop) -> bool:
+    """`(mean * i + x) / (i + 1)` in a loop further in: its first turn wipes out the old value."""
+    inner = write.loops[-1]
+    parts = descendants(write.value or Value(), lambda value: not is_term(value, *_ARITHMETIC))
+    products = [part.args for part in parts if isinstance(part, Term) and part.op == "*" and inner is not loop]
+    return any(
+        old in counter.symbols and isinstance(turn, Turn) and turn.loop is inner and constant(turn.first) == 0
+        for args in products
+        for old, turn in (args, args[::-1])
+    )
 
 
 def _is_count(write: Event) -> bool:

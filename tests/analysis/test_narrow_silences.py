@@ -59,6 +59,17 @@ if os.path.exists("last.pt"):
         print(name)
         average[name].copy_(saved["slow"][name])  # load
 """
+WRAPPED = """
+import copy
+class Average:
+    def __init__(self, net):
+        self.net = copy.deepcopy(net)
+    def follow(self, net):
+        for mine, new in zip(self.net.parameters(), net.parameters()):
+            mine.lerp_(new, 0.1)
+def weights(part):
+    return weights(part.net) if isinstance(part, Average) else part.state_dict()
+"""
 MANUAL = """
 import lightning
 import torch
@@ -108,6 +119,27 @@ CASES = {
         ),
         "RSM305",
     ),
+    "average behind a helper that calls itself": (
+        script(
+            WRAPPED,
+            restore="average = Average(model)\n" + RESTORE + '    average.net.load_state_dict(saved["slow"])  # load',
+            step=STEP + "average.follow(model)",
+            save=SAVE.replace('"epoch":', '"slow": weights(average), "epoch":'),
+        ),
+        "RSM305",
+    ),
+    "average that only a warm start hands on": (
+        script(
+            WRAPPED + "import zoo",
+            restore="average = Average(model)\n"
+            + RESTORE
+            + '    average.net.load_state_dict(saved["slow"])  # load\n'
+            + 'else:\n    zoo.adapt(model, torch.load("base.pt")["slow"])',
+            step=STEP + "average.follow(model)",
+            save=SAVE.replace('"epoch":', '"slow": average.net.state_dict(), "epoch":'),
+        ),
+        "RSM305",
+    ),
     "start from a file of settings": (
         script(
             'import yaml\nsettings = yaml.safe_load(open("run.yaml"))',
@@ -146,3 +178,47 @@ def test_a_start_from_a_file_that_the_loop_keeps_up(understand):
 
 def test_optimizers_that_a_module_asks_its_trainer_for(understand):
     assert concise(understand.report(MANUAL)) == ""
+
+
+SIDE_BY_SIDE = """
+def newest(word):
+    return max(os.path.join("run", name) for name in os.listdir("run") if word in name)
+start = 0
+if os.path.isdir("run"):
+    weights = torch.load(newest("net"))
+    model.load_state_dict(weights["model"])
+    start = weights["epoch"]
+    rest = torch.load("run/rest.pt")
+    optimizer.load_state_dict(rest["optimizer"])
+    scheduler.load_state_dict(rest["scheduler"])
+"""
+
+
+def test_a_listing_that_is_filtered_does_not_give_the_file_beside_it(understand):
+    save = """
+        torch.save({"model": model.state_dict(), "epoch": epoch + 1}, f"run/net_{epoch:04d}.pt")
+        torch.save({"optimizer": optimizer.state_dict(), "scheduler": scheduler.state_dict()}, "run/rest.pt")
+    """
+    assert concise(understand.report(script(restore=SIDE_BY_SIDE, save=save))) == ""
+
+
+def test_a_file_of_bare_state_is_not_the_record_beside_it(understand):
+    parts = ("model", "optimizer", "scheduler")
+    restore = "".join(f'{each}.load_state_dict(torch.load(place("{each}")))\n' for each in parts)
+    restore += 'start = torch.load(place("record"))["epoch"]'
+    save = "".join(f'torch.save({each}.state_dict(), place("{each}"))\n' for each in parts)
+    save += 'torch.save({"epoch": epoch + 1, "score": numpy.mean([epoch])}, place("record"))'
+    text = script("import numpy\nfrom folders import place", restore=restore, save=save)
+    [finding] = understand.report(text).findings
+    assert (finding.code, "record" in text.splitlines()[finding.location.start.row - 1]) == ("RSM501", True)
+
+
+@pytest.mark.parametrize(("weight", "found"), [("index", []), ("9", ["RSM312"])])
+def test_a_mean_that_each_pass_begins_anew(understand, weight, found):
+    scoring = f"""
+        for index, batch in enumerate(loader):
+            mean = (mean * {weight} + model(batch).item()) / ({weight} + 1)
+        if mean < 0.1:
+            break
+    """
+    assert codes(understand.report(script("mean = 0.0", save=block(scoring) + SAVE))) == found
