@@ -159,6 +159,9 @@ class Unseen:
     def _saved_state_of(self, state: State) -> Reach:
         checkpoints = self._run.checkpoints
         keys = {entry.keys[0] for _, entry in state.saves if entry.keys}
+        if state.role == "ema":  # a copy for release may have it in the place of the trained weights
+            trained = (entry for other in self._run.with_role("model") for _, entry in other.saves)
+            keys = keys - {entry.keys[0] for entry in trained if entry.keys} or keys
 
         def is_its_state(value: Value) -> bool:
             origin = checkpoints.origin(value)

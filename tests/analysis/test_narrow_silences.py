@@ -140,6 +140,18 @@ CASES = {
         ),
         "RSM305",
     ),
+    "average that is also released as the weights": (
+        script(
+            WRAPPED + "import zoo",
+            restore="average = Average(model)\n"
+            + RESTORE
+            + '    zoo.check(saved["model"])\n    average.net.load_state_dict(saved["slow"])  # load',
+            step=STEP + "average.follow(model)",
+            save=SAVE.replace('"epoch":', '"slow": average.net.state_dict(), "epoch":')
+            + 'torch.save({"model": average.net.state_dict()}, f"release-{epoch}.pt")',
+        ),
+        "RSM305",
+    ),
     "start from a file of settings": (
         script(
             'import yaml\nsettings = yaml.safe_load(open("run.yaml"))',
