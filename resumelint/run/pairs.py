@@ -236,6 +236,9 @@ def _judge(
     names = {entry.name for entry in back}
     unused = [each for each in uses if each not in back and each.attribute not in changed and each.name not in names]
     unused = [entry for entry in unused if all(each.deferred.isdisjoint(entry.keys) for each in pool)]
+    # A number may be a buffer of a module that comes back.
+    modules = {entry.value.owner for entry in back if isinstance(entry.value, Snapshot)}
+    unused = [entry for entry in unused if entry.is_state or modules.isdisjoint(owners(entry.value))]
     known = {entry.keys[:1] for entry in writing.entries}
     if any(keys[:1] not in known for each in resuming for keys in each.used):
         unused = [entry for entry in unused if entry.keys]  # a computed key may be any of these
@@ -263,8 +266,6 @@ def _is_lost_number(
 ) -> bool:
     stores, increments = file.whole.stores.count(entry.attribute), file.whole.increments.count(entry.attribute)
     is_alone = all(other.role != entry.role for other in back)
-    if any(isinstance(other.value, Snapshot) and other.value.owner in owners(entry.value) for other in back):
-        return False  # it may be a buffer of a module that comes back
     if entry.role == "best":
         return is_alone and stores > 0
     if entry.role == "counter":

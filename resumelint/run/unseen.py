@@ -12,6 +12,7 @@ from resumelint.run.training import Training
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
+    UNKNOWN_KEY,
     DictValue,
     External,
     ListValue,
@@ -162,6 +163,7 @@ class Unseen:
         if state.role == "ema":  # a copy for release may have it in the place of the trained weights
             trained = (entry for other in self._run.with_role("model") for _, entry in other.saves)
             keys = keys - {entry.keys[0] for entry in trained if entry.keys} or keys
+        alone = {save for save, entry in state.saves if entry.keys == (UNKNOWN_KEY,)}  # a file of its own tensors
 
         def is_its_state(value: Value) -> bool:
             origin = checkpoints.origin(value)
@@ -170,7 +172,8 @@ class Unseen:
             if origin.load and is_text(origin.load) and not any(is_text(save) for save, _ in state.saves):
                 return False  # a file of settings may well have a key of the same name
             if origin.keys:
-                return origin.keys[0] in keys or (_may_spell(origin.keys[0], keys) and origin.root in self._loaded)
+                is_its_file = origin.root in self._loaded or not alone.isdisjoint(checkpoints.sources(origin.root))
+                return origin.keys[0] in keys or (_may_spell(origin.keys[0], keys) and is_its_file)
             files = checkpoints.sources(origin.root) if origin.root in self._loaded else []
             return any(save in files for save, _ in state.saves) and (bool(keys) or len(files) == 1)
 

@@ -234,3 +234,11 @@ def test_a_mean_that_each_pass_begins_anew(understand, weight, found):
             break
     """
     assert codes(understand.report(script("mean = 0.0", save=block(scoring) + SAVE))) == found
+
+
+def test_tensors_that_come_back_one_by_one_from_a_file_of_their_own(understand):
+    restore = AVERAGE.replace('.copy_(saved["slow"][name])', " = copy.deepcopy(torch.load(folders.slow())[name])")
+    step = STEP + "for name, weight in model.state_dict().items():\n    average[name].lerp_(weight, 0.1)"
+    text = script("import folders", restore=restore, step=step, save=SAVE + 'torch.save(average, "slow.pt")')
+    assert codes(understand.report(text)) == []
+    assert codes(understand.report(without("load", {"train.py": text}))) == ["RSM305"]
