@@ -1,4 +1,4 @@
-"""The classes and functions that decorators enter in a registry, wherever in its package they stand.
+"""The classes and functions that decorators or a base class enter in a registry, wherever in its package they stand.
 
 Their modules are imported only for that effect, often by listing a folder, so no import leads to them.
 """
@@ -32,8 +32,9 @@ class Entry(NamedTuple):
     name: str
     definition: Definition
     decorator: str
+    """Or the base class whose `__init_subclass__` enters it."""
     keys: tuple[str, ...]
-    """The texts that the decorator is given."""
+    """The texts that the decorator is given, or the class's labels."""
 
 
 class Registries:
@@ -42,6 +43,7 @@ class Registries:
     def __init__(self, workspace: Workspace, graph: Graph) -> None:
         self._workspace, self._graph = workspace, graph
         self.files = cache(self._find_files)
+        self._heirs = cache(self._find_heirs)
         self.with_effect = cache(self._find_with_effect)
 
     def named(self, path: Path, name: str, key: str) -> Entry | None:
@@ -70,6 +72,7 @@ class Registries:
 
     def _entries(self, path: Path, name: str, words: list[bytes] | None = None) -> Iterator[Entry]:
         doors = self._doors(path, name)
+        yield from (each for door in sorted(doors) for each in self._heirs(path, door))
         for file in self.files(path, name):
             if words and not any(word in self._workspace.read_bytes(file) for word in words):
                 continue
@@ -97,7 +100,30 @@ class Registries:
             return []
         top = top_package(self._workspace, path)
         index = self._workspace.remember(("decorators", top), lambda: self._index(top))
-        return sorted({file for door in doors for file in index.get(door.encode(), ())})
+        inherited = {each.path for door in doors for each in self._heirs(path, door)}
+        return sorted(inherited.union(*(index.get(door.encode(), ()) for door in doors)))
+
+    def _find_heirs(self, path: Path, name: str) -> list[Entry]:
+        """The subclasses of this class, if its `__init_subclass__` keeps them."""
+        base = self._graph.file(path).definitions.get(name)
+        hook = base.members.get("__init_subclass__") if base else None
+        found: dict[tuple[Path, str], Entry] = {}
+        files = list(islice(code_in(self._workspace, top_package(self._workspace, path)), MAX_FILES)) if hook else []
+        pending = [name] if hook and hook.keeps_in else []
+        while pending:
+            for file in self._naming(files, pending.pop()):
+                for own, cls in self._graph.file(file).definitions.items():
+                    is_heir = any(each is base for _, each in self._graph.lineage(file, own)[1:])
+                    if is_heir and (file, own) not in found:
+                        found[file, own] = Entry(file, own, cls, name, cls.labels)
+                        pending.append(own)
+        return list(found.values())
+
+    def _naming(self, files: list[Path], word: str) -> Iterator[Path]:
+        for file in files:
+            with suppress(UnreadableError):
+                if word.encode() in self._workspace.read_bytes(file):
+                    yield file
 
     def _index(self, top: Path) -> dict[bytes, list[Path]]:
         index: dict[bytes, list[Path]] = {}

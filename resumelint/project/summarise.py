@@ -302,7 +302,9 @@ def _definition(node: _Defining, summaries: dict[_Defining, Summary]) -> Definit
         return Definition(first, last, summaries[node], None, {}, decorators)
     bases = tuple(dotted(each.value if isinstance(each, ast.Subscript) else each) for each in node.bases)
     members = {each.name: summaries[each] for each in node.body if isinstance(each, DEFINITIONS)}
-    return Definition(first, last, summaries[node], bases, members, decorators)
+    given = (each.value for each in (*node.keywords, *node.body) if isinstance(each, ast.keyword | ast.Assign))
+    labels = tuple(each.value for each in given if isinstance(each, ast.Constant) and isinstance(each.value, str))
+    return Definition(first, last, summaries[node], bases, members, decorators, labels)
 
 
 def _texts(node: ast.AST) -> tuple[str, ...]:

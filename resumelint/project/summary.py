@@ -77,6 +77,8 @@ class Definition(NamedTuple):
     """The methods of a class."""
     decorators: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """The dotted name of each, and the texts that it is given."""
+    labels: tuple[str, ...] = ()
+    """The texts that a class has as keywords beside its bases, or assigns in its body."""
 
 
 @dataclass(frozen=True, eq=False)

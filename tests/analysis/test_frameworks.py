@@ -186,3 +186,26 @@ def test_a_default_that_a_config_may_override_is_no_restore(understand, restore,
     text = script(head, restore=RESTORE.replace('start = saved["epoch"]', restore))
     files = {"train.py": text.replace("range(start", "range(settings.start"), "run.yaml": "rate: 1"}
     assert [finding.code for finding in understand.report(files).findings] == found
+
+
+BASE_REGISTRY = """
+KNOWN = {{}}
+class Base:
+    known = {{}}
+    def __init_subclass__(cls, kind=None):
+        {table}[kind or getattr(cls, "kind", cls.__name__)] = cls
+class Middle(Base):
+    pass
+"""
+
+
+@pytest.mark.parametrize(("table", "lookup"), [("KNOWN", "KNOWN"), ("cls.known", "Base.known")])
+@pytest.mark.parametrize(
+    ("head", "key"),
+    [("(Middle, kind='plain'):", "plain"), ("(Base):\n    kind = 'plain'", "plain"), ("(Base):", "Job")],
+)
+def test_a_base_class_that_keeps_its_subclasses(understand, table, lookup, head, key):
+    files = project(BASE_REGISTRY.format(table=table), trainer().replace("Job:", f"Job{head}"), "")
+    for name, found in ((key, ["plain.py"]), ("Middle", [])):
+        main = {"train.py": f"from jobs.base import Base, KNOWN\n{lookup}[{name!r}]().run()\n"}
+        assert loops_found(understand, files | main) == found
