@@ -53,7 +53,9 @@ def judge_pairs(
     walks, known = list[Walk](), set[object]()
     for vm, runs in walked:
         resumed = frozenset(root for run in runs for root in run.loaded)
-        walks += [Walk(run.timeline.trace, None, None, frozenset(vm.walked), resumed) for run in runs[:1]]
+        kept = {save for run in runs for save in run.checkpoints.saves}
+        copies = frozenset(each for each in vm.record.of_kind[Kind.SAVE] if resumed and each.loops and each not in kept)
+        walks += [Walk(run.timeline.trace, None, None, frozenset(vm.walked), resumed, "", copies) for run in runs[:1]]
         trainers = (each.place.callers() for each in vm.record.events if each.kind is Kind.BACKWARD)
         known |= {place.frame.function.node for chain in trainers for place in chain if place.frame.function}
         known |= vm.walked if resumed else {each.node for each in _unfinished(vm) if not _is_light(vm, each)}

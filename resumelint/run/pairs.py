@@ -30,6 +30,8 @@ class Walk:
     """The checkpoints that its runs resume from."""
     name: str = ""
     """That of the function that it began in."""
+    copies: frozenset[Event] = frozenset()
+    """The saves that its runs take for no checkpoint, such as a copy of the best model."""
 
     def is_hook(self, moment: str) -> bool:
         """A library's trainer hands it the checkpoint, at `save` or at `load`."""
@@ -63,7 +65,7 @@ def checkpoints_in(walk: Walk, file: FileSummary) -> list[Writing]:
     """What it writes that is for a resume, and more than an export of weights."""
     found = writings(walk.trace, file.whole.increments)
     roles = _STATE if walk.is_hook("save") else _ONLY_FOR_TRAINING
-    return [each for each in found if any(entry.role in roles for entry in each.entries)]
+    return [each for each in found if each.save not in walk.copies and any(e.role in roles for e in each.entries)]
 
 
 def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:

@@ -170,7 +170,15 @@ class Job:
                 saved[f"critic_{index}"] = getattr(self, f"critic_{index}").state_dict()
             torch.save(saved, "last.pt")
 """
+BEST_COPY = {
+    "build": BUILD.replace("torch.optim.AdamW", "kit.optimizer") + "best = 0",
+    "restore": RESTORE.replace('["optimizer"])', '["optimizer"])  # load') + '    best = saved["best"]',
+    "save": SAVE.replace("}", '"best": best}')
+    + "if (score := kit.score()) > best:\n    best = score\n"
+    + '    torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch}, "best.pt")',
+}
 CASES = {
+    "beside-a-copy-of-the-best": (script("import kit", **BEST_COPY), "RSM305", "`optimizer` is saved but never"),
     "numbered-parts": ("import torch" + NUMBERED_PARTS, "RSM305", "`self.scheduler` is saved but never"),
     "old-format": (script(OPTIONS, restore=OLD_FORMAT, **AVERAGE), "RSM305", "`average` is not loaded on this way"),
     "copied-before": (script(OPTIONS, restore=BETTER_OF_TWO, **AVERAGE), "RSM305", "`average` is saved but never"),
