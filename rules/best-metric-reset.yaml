@@ -6,7 +6,7 @@ fix: safe
 summary: The best score starts over, so a worse model replaces the best one.
 finds: >-
   A best-so-far value that decides whether a model is saved, and that is not restored, or is restored from the latest
-  score.
+  score. Also a dict with such a value for each metric, if it is saved and never read back.
   In Keras, a `ModelCheckpoint` with `save_best_only=True`, one file and no `initial_value_threshold`, also under
   `BackupAndRestore`.
 consequence: >-

@@ -20,10 +20,13 @@ from resumelint.run.run import Run
 from resumelint.trace.events import Entry, Event
 from resumelint.trace.values import ListValue, Term, Value, constant, is_term
 
+_UPDATE = "best.update(checkpoint[...])  # the dict of best scores, from its entry"
+
 
 def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     best = hazard.subject
-    assert isinstance(best, Counter)
+    if not isinstance(best, Counter):
+        raise NoFixError("the dict may be meant to have other keys on a resume", instead=_UPDATE)
     assert best.cell is not None
     if hazard.variant == "latest":
         raise NoFixError("other programs may read the entry as the latest score, so the record needs one of its own")

@@ -177,7 +177,15 @@ BEST_COPY = {
     + "if (score := kit.score()) > best:\n    best = score\n"
     + '    torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": epoch}, "best.pt")',
 }
+RECORDS = {
+    "build": BUILD + "bests = {name: 0 for name in kit.names()}",
+    "restore": RESTORE + '    bests = saved["bests"]  # load',
+    "save": "for name, score in kit.scores().items():\n    if score > bests[name]:\n        bests[name] = score\n"
+    + '        torch.save(model.state_dict(), f"best-{name}.pt")\n'
+    + SAVE.replace("}", '"bests": bests}'),
+}
 CASES = {
+    "dict-of-records": (script("import kit", **RECORDS), "RSM404", "`bests` is saved but never read back"),
     "beside-a-copy-of-the-best": (script("import kit", **BEST_COPY), "RSM305", "`optimizer` is saved but never"),
     "numbered-parts": ("import torch" + NUMBERED_PARTS, "RSM305", "`self.scheduler` is saved but never"),
     "old-format": (script(OPTIONS, restore=OLD_FORMAT, **AVERAGE), "RSM305", "`average` is not loaded on this way"),
@@ -202,6 +210,15 @@ def lacking(text):
 
 
 SILENT = {
+    "records-updated": script("import kit", **RECORDS).replace(
+        'bests = saved["bests"]', 'bests.update(saved["bests"])'
+    ),
+    "records-by-key": script("import kit", **RECORDS).replace(
+        'bests = saved["bests"]', 'for each in bests: bests[each] = saved.get("bests", bests)[each]'
+    ),
+    "records-of-no-save": lacking(script("import kit", **RECORDS)).replace(
+        "torch.save(model.state_dict(), f", "print(f"
+    ),
     "copied-after": script(
         OPTIONS,
         **AVERAGE | {"build": BUILD},
