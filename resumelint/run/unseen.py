@@ -120,13 +120,20 @@ class Unseen:
         if self._is_in_engine(state):
             return True
         its_state = self._saved_state_of(state)
-        if any(its_state(extra) for each in state.members if isinstance(each, DictValue) for extra in each.absorbed):
+        put_in = [extra for each in state.members if isinstance(each, DictValue) for extra in each.absorbed]
+        if any(its_state(extra) or self._is_from_own_file(state, extra) for extra in put_in):
             return True
         return any(
             any(map(its_state, _could_reach(run, state, event)))
             and run.timeline.possible(event.guard, state.built_guard, when)
             for event in self._given_loaded
         )
+
+    def _is_from_own_file(self, state: State, value: Value) -> bool:
+        """It may be read from a file that holds nothing but the tensors of this dict."""
+        checkpoints = self._run.checkpoints
+        alone = {save for save, entry in state.saves if entry.keys == (UNKNOWN_KEY,)}
+        return bool(alone) and any(alone & {*checkpoints.sources(each.root)} for each in checkpoints.origins(value))
 
     def _is_read_in_sight(self, state: State) -> bool:
         """The script itself resumes from the dict that holds it, and what gets hold of it has no part in that."""
@@ -163,7 +170,6 @@ class Unseen:
         if state.role == "ema":  # a copy for release may have it in the place of the trained weights
             trained = (entry for other in self._run.with_role("model") for _, entry in other.saves)
             keys = keys - {entry.keys[0] for entry in trained if entry.keys} or keys
-        alone = {save for save, entry in state.saves if entry.keys == (UNKNOWN_KEY,)}  # a file of its own tensors
 
         def is_its_state(value: Value) -> bool:
             origin = checkpoints.origin(value)
@@ -172,8 +178,7 @@ class Unseen:
             if origin.load and is_text(origin.load) and not any(is_text(save) for save, _ in state.saves):
                 return False  # a file of settings may well have a key of the same name
             if origin.keys:
-                is_its_file = origin.root in self._loaded or not alone.isdisjoint(checkpoints.sources(origin.root))
-                return origin.keys[0] in keys or (_may_spell(origin.keys[0], keys) and is_its_file)
+                return origin.keys[0] in keys or (_may_spell(origin.keys[0], keys) and origin.root in self._loaded)
             files = checkpoints.sources(origin.root) if origin.root in self._loaded else []
             return any(save in files for save, _ in state.saves) and (bool(keys) or len(files) == 1)
 
