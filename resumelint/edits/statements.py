@@ -18,8 +18,9 @@ def insert(draft: Draft, anchor: Statement, code: str, after: bool, spaced: bool
     _require_room(draft, anchor, after)
     gap = [""] if spaced else []
     pieces: list[Piece] = [gap, draft.new_code(code, anchor), gap]
-    draft.changes.beside(anchor, after).append(lambda: pieces)
-    if isinstance(anchor, cst.Pass) and anchor not in draft.changes.removed:
+    is_placeholder = isinstance(anchor, cst.Pass)  # the new code takes its place, below its comments
+    draft.changes.beside(anchor, after or is_placeholder).append(lambda: pieces)
+    if is_placeholder and anchor not in draft.changes.removed:
         draft.remove(anchor)
 
 

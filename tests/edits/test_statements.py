@@ -39,6 +39,7 @@ def test_insert(tmp_path, method, before, after):
         ("insert_at_start", 'def f():\n    """Doc."""\n    a\n', 'def f():\n    """Doc."""\n    new()\n    a\n'),
         ("insert_at_start", "for a in b:\n    # why\n    c\n", "for a in b:\n    new()\n    # why\n    c\n"),
         ("insert_at_start", "def f():\n    pass\n", "def f():\n    new()\n"),
+        ("insert_at_start", "def f():\n    # why\n    pass\n", "def f():\n    # why\n    new()\n"),
         ("insert_at_end", "def f():\n    a\n    return b\n", "def f():\n    a\n    new()\n    return b\n"),
         ("insert_at_end", "if a:\n    b\nelse:\n    c\n", "if a:\n    b\n    new()\nelse:\n    c\n"),
         ("insert_after", "if a:\n    b\n    # end\nc\n", "if a:\n    b\n    # end\nnew()\nc\n"),
