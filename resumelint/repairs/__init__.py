@@ -8,6 +8,7 @@ From the bottom up:
     _store  _side_files  _anchors            where a checkpoint has room, and where a resume reads it
     _saving  _restoring  _returning          writing one more entry, and getting it back to where it is needed
     _keeping  _state_methods  _libraries     objects with `state_dict`
+    _gates                                   a restore that waits for another entry's key
     _random_state  _seeding  _counters       generators; counters and best scores
     _epochs  _loaders  _loader_*             the position and order of the data
     _aside                                   writing a file under another name, and renaming it

@@ -61,7 +61,7 @@ def already_stored(run: Run, counter: Counter, shift: Callable[[Event, Entry], i
 def newly_stored(run: Run, editor: Editor, counter: Counter, name: str, find: Finder, take: Taker) -> Stored:
     usable = (each for each in stores(run) if each.takes_values)
     store = next((each for each in usable if any(map(run.inside, each.saves))), None) or side_store(run, editor)
-    awaited, added = _awaited_entry(run, counter, store)
+    awaited, added = awaited_entry(run, counter, store)
     keys = awaited or (store.free_key(editor, plain_name(name)),)
     references = add_to_saves(editor, store, keys, Courier(editor, find), lambda *at: plus(take(*at), -added))
     return Stored(store, keys, absence=Absence.after_saving(references), is_awaited=bool(awaited))
@@ -72,7 +72,7 @@ def finish(editor: Editor, counter: Counter, stored: Stored) -> Fix:
     return editor.fix(f"Resume `{counter.name}` from the checkpoint")
 
 
-def _awaited_entry(run: Run, counter: Counter, store: Store) -> tuple[Keys, int]:
+def awaited_entry(run: Run, counter: Counter, store: Store) -> tuple[Keys, int]:
     """The key that the resume would take it from, if only a save wrote it; and what the resume would add."""
     for write in (write for cell in counter.start_cells for write in cell.writes if run.before(write)):
         number, added = write.value or Const(None), 0

@@ -84,7 +84,7 @@ def save_and_restore(run: Run, state: State, editor: Editor) -> None:
     store = store or side_store(run, editor)
     if state.role in ("optimizer", "ema"):
         Needs(run, editor).tensors_kept(store.load)
-    awaited, keys = _awaited(store, state)
+    awaited, keys = awaited_restore(store, state)
     if not keys and _keep_group(run, state, editor, store):
         return
     if awaited and not awaited.place.callee.endswith(".load_state_dict"):
@@ -180,7 +180,7 @@ def _loading(part: str) -> Putter:
 
 def keep_by_hand(run: Run, state: State, editor: Editor, store: Store, take: Taker, restore: Restore) -> None:
     """Save and restore what has no `state_dict`. `restore.keys` is the key that it would like."""
-    awaited, keys = _awaited(store, state)
+    awaited, keys = awaited_restore(store, state)
     keys = keys or (store.free_key(editor, str(restore.keys[0])),)
     saved = add_to_saves(editor, store, keys, restore.courier, take, awaited)
     require_alike(run, editor, state, saved)
@@ -188,7 +188,7 @@ def keep_by_hand(run: Run, state: State, editor: Editor, store: Store, take: Tak
         add_restore(editor, store, replace(restore, keys=keys, absence=Absence.after_saving(saved)))
 
 
-def _awaited(store: Store, state: State) -> tuple[Event | None, Keys]:
+def awaited_restore(store: Store, state: State) -> tuple[Event | None, Keys]:
     """The restore that is there already, and the key that it would read if only a save wrote it."""
     run = store.run
     for event in run.timeline.trace.events:

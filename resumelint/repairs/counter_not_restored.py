@@ -11,6 +11,7 @@ from resumelint.findings import Fix
 from resumelint.repairs._anchors import asks_for_a_key
 from resumelint.repairs._counters import already_stored, assign_on_resume, assignable, finish, newly_stored, resume_cell
 from resumelint.repairs._epochs import is_cut_short, starts_at_zero
+from resumelint.repairs._gates import awaited_key, save_awaited_state
 from resumelint.repairs._naming import cell_expression, cell_reference, code_for, paths, reference_to
 from resumelint.repairs._other_uses import may_run_empty, require_any_start
 from resumelint.repairs._returning import carry
@@ -41,6 +42,9 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     counter = next(
         (each for each in run.counters if each.role == "counter" and each.cell in counter.start_cells), counter
     )
+    writes = [write for cell in counter.start_cells for write in cell.writes if run.before(write)]
+    if (gate := awaited_key(run, writes)) and (fix := save_awaited_state(*gate, editor)):
+        return fix
     if not run.managed:
         loop = statement_at(editor, run.loop.place)
         require_any_start(editor, loop, counter.name)
@@ -49,7 +53,6 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
     if hazard.variant == "local" and reach_start(run, cast(Counter, hazard.subject), hazard.detail, editor):
         return editor.fix(f"Let the restored `{hazard.fields['variable']}` reach the loop")
     stored = _stored(run, counter, editor)
-    writes = (write for cell in counter.start_cells for write in cell.writes if run.before(write))
     if not stored.is_awaited and any(not run.timeline.possible(w.guard) and asks_for_a_key(run, w) for w in writes):
         raise NoFixError(f"the script has a restore of `{counter.name}`, which waits for a key that no save writes")
     if counter.cell:
