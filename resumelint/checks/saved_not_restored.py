@@ -3,7 +3,9 @@
 from resumelint.checks._fits import lost_optimizers, searches_in_vain
 from resumelint.checks._hazards import Hazards, about, load_place, story
 from resumelint.checks.hazard import Hazard
-from resumelint.run.branches import branch_without, guessed_order
+from resumelint.run.branches import branch_without
+from resumelint.run.call_order import guessed_order
+from resumelint.run.context import building
 from resumelint.run.discards import dropped_states
 from resumelint.run.fit_losses import Loss
 from resumelint.run.offers import Sign, empty_offer
@@ -45,8 +47,8 @@ def _left_out(run: Run) -> Hazards:
     lost = [state for state in unloaded if run.timeline.possible(at_stake(run, state), run.resuming)]
     for state in lost:
         if not any(wraps(other, state) for other in lost):
-            variant = "rng" if state.role == "rng" else "default"
-            yield about(state, load_place(run), variant, story(run, state), guessed_order(run, state), state.saves[0])
+            variant, order = "rng" if state.role == "rng" else "default", guessed_order(run.restore, building(state))
+            yield about(state, load_place(run), variant, story(run, state), order, state.saves[0])
     for state in saved:
         if state.role not in ("model", "rng") and (place := branch_without(run, state)):
             yield about(state, place, "branch", story(run, state))

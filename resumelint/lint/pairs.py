@@ -22,6 +22,7 @@ from resumelint.project.placed import placed_schedulers
 from resumelint.project.subclasses import keys_of_subclasses
 from resumelint.project.versions import Versions
 from resumelint.results import RunResult, RunSummary, StateRow
+from resumelint.run.call_order import guessed_order, holder_set
 from resumelint.run.halves import Written
 from resumelint.run.keys import unwritten_keys
 from resumelint.run.pairs import Pair, Walk, checkpoints_in, find_pairs
@@ -162,7 +163,10 @@ def _findings(pair: Pair, lost: dict[Written, str]) -> Iterator[Finding]:
     for entry, code in lost.items():
         related = (Related(pair.loader.head, "the checkpoint is restored here"),)
         variant = "default" if code == "RSM305" else "unread"
-        yield replace(catalogue.finding(code, variant, entry.place.head, related, name=entry.name), no_fix=_NO_FIX)
+        found = catalogue.finding(code, variant, entry.place.head, related, name=entry.name)
+        first = next((use for _, use in pair.entries if use), None)
+        order = guessed_order(first, holder_set(entry))
+        yield replace(found, message=found.message + (f" (when {order})" if order else ""), no_fix=_NO_FIX)
 
 
 def _row(entry: Written, use: Event | None, code: str | None, codes: frozenset[str]) -> StateRow:

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-import libcst as cst
-
-from resumelint.run.context import any_of, asks_to_resume, building, loads_behind
+from resumelint.run.context import any_of, asks_to_resume, loads_behind
 from resumelint.run.counters import Counter
 from resumelint.run.paths import Match
 from resumelint.run.run import Run
@@ -87,17 +85,3 @@ def load_without(run: Run, counter: Counter) -> Event | None:
             if is_fresh and its_saves and _is_meant_to_resume(run, load, its_saves):
                 return load
     return None
-
-
-def guessed_order(run: Run, state: State) -> str:
-    """In words, the order of two public methods that the loss rests on, where no caller of the class is in sight."""
-    built, restore = building(state), run.restore
-    if built is None or restore is None or built.time < restore.time:
-        return ""
-    *inside, outermost = restore.place.callers()
-    if not isinstance(outermost.node, cst.ClassDef) or not inside or not (loader := inside[-1].frame).function:
-        return ""
-    frames = [place.frame for place in built.place.callers()[:-2] if place.frame.receiver is loader.receiver]
-    public = [each.function.name for each in frames if each.function and not each.function.name.startswith("_")]
-    is_apart = all(place.frame is not loader for place in built.place.callers())
-    return f"`{loader.function.name}` is called before `{public[-1]}`" if public and is_apart else ""

@@ -406,3 +406,13 @@ def test_a_generator_is_restored_before_other_training(understand, line, lost):
     save = SAVE.replace("torch.save", 'state["rng"] = torch.get_rng_state()\ntorch.save') if line else SAVE
     build = BUILD.replace("batch_size=4", "shuffle=True")
     assert codes(understand.report(script(head, build=build, restore=restore, save=save))).count("RSM205") == lost
+
+
+def test_the_order_is_named_for_an_object_of_an_unseen_class_too(understand):
+    text = "import lib" + LAZY.replace("SETUP", "prepare")
+    text = text.replace('"step": step', '"ema": self.mean.net.state_dict(), "step": step')
+    text = text.replace("parameters())", "parameters()); self.mean = lib.Mean(self.net)")
+    text = text.replace('["solver"])', '["solver"]); self.mean.net.load_state_dict(saved["ema"])')
+    lines = concise(understand.report(text)).splitlines()
+    assert any("`self.mean.net`" in line for line in lines)
+    assert all(line.endswith("(when `resume` is called before `prepare`)") for line in lines)
