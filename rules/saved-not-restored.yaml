@@ -12,7 +12,8 @@ finds: >-
   the number in a checkpoint's name, looks up or tests for its checkpoint, passes over the epochs that a saved count says
   are done, or has an option such as `--resume`, also one
   that is not passed on to the function that would load. A load under `if optimizer is not None` does not count where the
-  optimizer is built after it.
+  optimizer is built after it. Where unseen code saves, a test for the key of an optimizer, a scheduler or a scaler
+  shows that it is saved.
   In Keras, a resume with `load_model(compile=False)`, and a search for the run's own checkpoint after which none is
   loaded.
 consequence: >-
@@ -92,6 +93,9 @@ messages:
   branch:
     text: '`{name}` is not loaded on this way of resuming, so it starts over while the progress goes on'
     help: Load its entry here too, as the other branch does.
+  asked:
+    text: The checkpoint is asked for the entry of `{name}`, which is then not loaded, so it starts over after a resume
+    help: Load the entry where it is found.
   count:
     text: "`{name}` is taken from a checkpoint's name, but the checkpoint is not loaded, so new weights and a new optimizer go on from there"
     help: Load the checkpoint before training.

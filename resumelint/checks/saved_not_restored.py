@@ -1,8 +1,9 @@
 """RSM305: state is written to the checkpoint, and a resume never loads it."""
 
 from resumelint.checks._fits import lost_optimizers, searches_in_vain
-from resumelint.checks._hazards import Hazards, about, load_place, story
+from resumelint.checks._hazards import Hazards, about, built_here, load_place, story
 from resumelint.checks.hazard import Hazard
+from resumelint.run.asked_keys import asked_in_vain
 from resumelint.run.branches import branch_without
 from resumelint.run.call_order import guessed_order
 from resumelint.run.context import building
@@ -37,6 +38,7 @@ def check(run: Run) -> Hazards:
     yield from lost_optimizers(run, {Loss.LEFT_OUT: "uncompiled"})
     if run.resumes:
         yield from _left_out(run)
+        yield from (about(state, test, "asked", [built_here(state)]) for state, test in asked_in_vain(run))
 
 
 def _left_out(run: Run) -> Hazards:

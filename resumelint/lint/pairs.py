@@ -59,7 +59,8 @@ def judge_pairs(
         walks += [Walk(run.timeline.trace, None, None, frozenset(vm.walked), resumed, "", copies) for run in runs[:1]]
         trainers = (each.place.callers() for each in vm.record.events if each.kind is Kind.BACKWARD)
         known |= {place.frame.function.node for chain in trainers for place in chain if place.frame.function}
-        known |= vm.walked if resumed else {each.node for each in _unfinished(vm) if not _is_light(vm, each)}
+        is_judged = resumed and any(run.checkpoint for run in runs)
+        known |= vm.walked if is_judged else {each.node for each in _unfinished(vm) if not _is_light(vm, each)}
     own = halves.walks(project, file, halves.SAVES, known) or []
     walks += _finished(own)
     files = [file]

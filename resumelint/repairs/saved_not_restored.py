@@ -23,6 +23,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError(
             "the script has no code that loads this checkpoint", instead=_BY_TRAINER if run.managed else _LOAD
         )
+    if hazard.variant == "asked":
+        raise NoFixError("the form in which unseen code saves it is not known")
     if hazard.variant == "branch":
         raise NoFixError("this branch may leave it out on purpose")
     if fix := _open_gate(run, hazard, hazard.subject, editor):

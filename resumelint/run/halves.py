@@ -56,6 +56,11 @@ class Written:
     is_modelled: bool = False
     """Its object is in sight, and of a class that a library model knows."""
 
+    @property
+    def way(self) -> str:
+        """All the attributes that lead to it, which tell `self.critic.optimizer` from `self.optimizer`."""
+        return _attributes(self.value.owner if isinstance(self.value, Snapshot) else self.value)
+
 
 @dataclass(frozen=True, eq=False)
 class Writing:
@@ -83,7 +88,7 @@ class Reading:
     is_kept: bool = False
     """All of it is put where other code of the project can get at it, as in an attribute."""
     changed: set[str] = field(default_factory=set)
-    """The attributes that the same walk restores, or sets from something that it has read."""
+    """The attributes that the same walk restores, also by their whole way; or sets from something that it has read."""
     deferred: set[str] = field(default_factory=set)
     """The words in the inner functions that the same walk hands on, to be called later."""
     has_other_progress: bool = False
@@ -183,7 +188,7 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
     given = (each for event in restores if event.value for each in _options(event.value))
     roots += filter(None, map(_given_root, given))
     found = {root: Reading(root) for root in (*roots, *parameters)}
-    changed = {attribute_of(event.subject or Value()) for event in restores}
+    changed = {name(event.subject or Value()) for event in restores for name in (attribute_of, _attributes)}
     items_in = _Items(found)
     for event in trace.events if found else ():
         is_local = event.cell is not None and isinstance(event.cell.owner, Frame) and bool(event.cell.owner.function)

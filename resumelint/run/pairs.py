@@ -236,7 +236,9 @@ def _judge(
     back = [entry for entry, use in uses.items() if use]
     changed = {entry.attribute for entry in back if entry.attribute}.union(*(each.changed for each in pool))
     names = {entry.name for entry in back}
-    unused = [each for each in uses if each not in back and each.attribute not in changed and each.name not in names]
+    unused = [
+        each for each in uses if each not in back and _known_by(each, back) not in changed and each.name not in names
+    ]
     unused = [entry for entry in unused if all(each.deferred.isdisjoint(entry.keys) for each in pool)]
     # A number may be a buffer of a module that comes back.
     modules = {entry.value.owner for entry in back if isinstance(entry.value, Snapshot)}
@@ -256,6 +258,13 @@ def _judge(
     counts = [] if any(each.has_other_progress for each in pool) else unused
     unread = [entry for entry in counts if entry.role == "counter" and entry not in lost]
     return first.place, shown, lost, unread, is_shared or any(each.is_kept for each in pool)
+
+
+def _known_by(entry: Written, back: list[Written]) -> str:
+    """Its attribute, unless a restore of that name is one of another object that is saved too."""
+    twins = (each for each in back if each.attribute == entry.attribute and each.keys != entry.keys)
+    is_told_apart = entry.is_state and entry.attribute and any(each.way != entry.way for each in twins)
+    return entry.way if is_told_apart else entry.attribute
 
 
 def _is_shared(reading: Reading) -> bool:

@@ -135,3 +135,26 @@ class Task(lightning.LightningModule):
 )
 def test_the_hooks_of_a_module_whose_trainer_is_out_of_sight(body, lost, tmp_path):
     assert check(tmp_path, task=f"{MODULE}        {body}\n") == [("RSM305", "self.mean")] * lost
+
+
+AGENT = """
+class Agent:
+    def learn(self, batches):
+        for batch in batches:
+            self.solver.zero_grad()
+            self.solver.step()
+
+    def save(self):
+        return {"optimizer": self.solver.state_dict(), "critic_optimizer": self.critic.solver.state_dict()}
+
+    def load(self, saved):
+        self.critic.solver.load_state_dict(saved["critic_optimizer"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "lost"),
+    [("pass", True), (LINES["self.solver"], False), ("self.solver.load_state_dict(self.fetch())", False)],
+)
+def test_two_attributes_of_one_name_in_a_dict_that_the_caller_saves(more, lost, tmp_path):
+    assert check(tmp_path, agent=f"{AGENT}        {more}\n") == [("RSM305", "self.solver")] * lost

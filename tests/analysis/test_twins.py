@@ -184,7 +184,25 @@ RECORDS = {
     + '        torch.save(model.state_dict(), f"best-{name}.pt")\n'
     + SAVE.replace("}", '"bests": bests}'),
 }
+SAVED_UNSEEN = {
+    "restore": """
+        start = 0
+        if args.source:
+            saved = torch.load(args.source)
+            scheduler.load_state_dict(saved["scheduler"])
+            start = saved["epoch"]
+            if "optimizer" in saved:
+                print("with its moments")
+                optimizer.load_state_dict(saved["optimizer"])  # load
+        """,
+    "save": "kit.save(model, optimizer, scheduler, epoch)",
+}
 CASES = {
+    "saver-out-of-sight": (
+        script(OPTIONS + "import kit", **SAVED_UNSEEN),
+        "RSM305",
+        "asked for the entry of `optimizer`",
+    ),
     "dict-of-records": (script("import kit", **RECORDS), "RSM404", "`bests` is saved but never read back"),
     "beside-a-copy-of-the-best": (script("import kit", **BEST_COPY), "RSM305", "`optimizer` is saved but never"),
     "numbered-parts": ("import torch" + NUMBERED_PARTS, "RSM305", "`self.scheduler` is saved but never"),
@@ -210,6 +228,10 @@ def lacking(text):
 
 
 SILENT = {
+    "entry-handed-on": script(OPTIONS + "import kit", **SAVED_UNSEEN).replace("optimizer.load_state_dict", "kit.later"),
+    "checkpoint-handed-on": lacking(script(OPTIONS + "import kit", **SAVED_UNSEEN)).replace(
+        'print("with its moments")', "kit.later(saved)"
+    ),
     "records-updated": script("import kit", **RECORDS).replace(
         'bests = saved["bests"]', 'bests.update(saved["bests"])'
     ),
