@@ -7,10 +7,10 @@ from resumelint.run.counters import Counter
 from resumelint.run.paths import Match
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake
-from resumelint.run.states import State
-from resumelint.trace.events import Event, Place
+from resumelint.run.states import State, parts_of
+from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Const, Loaded, Value
+from resumelint.trace.values import Const, Loaded, Object, Value
 
 
 def branch_without(run: Run, state: State) -> Place | None:
@@ -40,11 +40,33 @@ def _ways_past(run: Run, state: State) -> Iterator[tuple[Event, Event, Guard]]:
     own = [root.event for root in run.loaded if isinstance(root, Loaded) and _is_its_file(run, root, state)]
     own = [load for load in own if not _leaves_progress(run, starts, load)]
     for load in (load for load in (*own, *(origin.load for origin in origins)) if load and load not in read):
-        if not timeline.possible(load.guard, any_of(run, [*state.restores, *read])):
+        is_apart = not timeline.possible(load.guard, any_of(run, [*state.restores, *read]))
+        if is_apart and (load in own or _gives_a_start(run, starts, load)):
             yield load, load, load.guard
     others = _optimizer_restores(run)
     if not timeline.possible(any_of(run, others), any_of(run, state.restores)):
         yield from ((each, load, each.guard) for each in others for load in loads_behind(run, each) if load in read)
+
+
+def _gives_a_start(run: Run, starts: list[Value], load: Event) -> bool:
+    """Not if the count is taken only where a second look for the checkpoint contradicts the first."""
+    parts = parts_of(starts)
+    writes = (each for each in run.timeline.events(Kind.ASSIGN) if each.time > load.time and each.value in parts)
+    taking = (each for each in writes if any(o.keys and o.load is load for o in run.checkpoints.origins(each.value)))
+    first = next(taking, load)
+    return run.timeline.possible(_if_answers_stay(run, run.logic.both(first.guard, load.guard)))
+
+
+def _if_answers_stay(run: Run, when: Guard) -> Guard:
+    """The condition, given that unseen code answers alike each time one call asks, as whether a file exists."""
+    logic, first = run.logic, dict[object, Guard]()
+    for atom in run.timeline.tests(when):
+        answer = atom.term.args[0]
+        if isinstance(answer, Object) and answer.opaque and not answer.built.loops:
+            same = first.setdefault((answer.built.place.node, atom.term.op, *atom.term.args[1:]), atom.holds)
+            differs = logic.either(logic.without(same, atom.holds), logic.without(atom.holds, same))
+            when = logic.without(when, differs)
+    return when
 
 
 def _leaves_progress(run: Run, starts: list[Value], load: Event) -> bool:

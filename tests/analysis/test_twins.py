@@ -227,7 +227,24 @@ def lacking(text):
     return without("load", {"": text})[""]
 
 
+ASKED_TWICE = """
+import kit
+def has_checkpoint():
+    return kit.files.is_there("last.pt")
+def load_or_start():
+    if not has_checkpoint():
+        return torch.load(args.source)
+    saved = torch.load("last.pt")
+    optimizer.load_state_dict(saved["optimizer"])
+    scheduler.load_state_dict(saved["scheduler"])
+    return saved
+"""
 SILENT = {
+    "one-question-asked-twice": script(
+        OPTIONS + ASKED_TWICE,
+        restore='saved = load_or_start()\nmodel.load_state_dict(saved["model"])\n'
+        'start = 0\nif has_checkpoint():\n    start = saved["epoch"]',
+    ),
     "entry-handed-on": script(OPTIONS + "import kit", **SAVED_UNSEEN).replace("optimizer.load_state_dict", "kit.later"),
     "checkpoint-handed-on": lacking(script(OPTIONS + "import kit", **SAVED_UNSEEN)).replace(
         'print("with its moments")', "kit.later(saved)"
