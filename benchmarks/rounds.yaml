@@ -315,3 +315,54 @@
     kind: library
     files: [main.py, train/train.py]
     restores: [train/train.py:375, train/train.py:382]
+
+- - repository: ming024/FastSpeech2
+    commit: d4e79eb52e8b01d24703b2dfc0385544092958f3
+    kind: script
+    files: [train.py, utils/model.py]
+    restores: [utils/model.py:21, utils/model.py:28]
+  - repository: autonomousvision/unimatch
+    commit: 943a99006950ab6c84ea72a72beb147fdd03c19a
+    kind: script
+    files: [main_flow.py]
+    restores: [main_flow.py:226, main_flow.py:228]
+  - repository: facebookresearch/ClassyVision
+    commit: 08a82e88fcfa143933832994ace2424c03dd43b8
+    kind: framework
+    files: [classy_train.py, classy_vision/tasks/classification_task.py]
+    restores: [classy_vision/tasks/classification_task.py:993, classy_vision/tasks/classification_task.py:1000]
+  - repository: facebookresearch/mmf
+    commit: b0ffc7fba39f210f833c127362146aec01a2f259
+    kind: framework
+    files: [mmf_cli/run.py, mmf/utils/checkpoint.py]
+    restores: [mmf/utils/checkpoint.py:336, mmf/utils/checkpoint.py:391]
+  - repository: KaiyangZhou/deep-person-reid
+    commit: f8cd150fdf77e8d9e1ed143b7f308c2c609ded50
+    kind: framework
+    files: [scripts/main.py, torchreid/utils/torchtools.py]
+    restores: [torchreid/utils/torchtools.py:125, torchreid/utils/torchtools.py:128]
+  - repository: visionml/pytracking
+    commit: 7eb9e74bd3d40e29dbcec444902237da13de247b
+    kind: framework
+    files: [ltr/train_settings/dimp/dimp50.py, ltr/trainers/base_trainer.py]
+    restores: [ltr/trainers/base_trainer.py:192, ltr/trainers/base_trainer.py:204]
+  - repository: speechbrain/speechbrain
+    commit: 9c826ef3937bac885c8a6ca86c6889a30f256fb5
+    kind: framework
+    files: [templates/speaker_id/train.py, speechbrain/core.py, speechbrain/utils/epoch_loop.py]
+    restores: [speechbrain/core.py:747, speechbrain/utils/epoch_loop.py:78]
+  - repository: TRI-ML/packnet-sfm
+    commit: de53b310533ff6b01eaa23a8ba5ac01bac5587b1
+    kind: framework
+    files: [scripts/train.py, packnet_sfm/models/model_wrapper.py]
+    restores: [packnet_sfm/models/model_wrapper.py:80, packnet_sfm/models/model_wrapper.py:157]
+  - repository: lucidrains/imagen-pytorch
+    commit: c166739b03b06fbc2e7c00116ffc81724626ad08
+    kind: library
+    files: [imagen_pytorch/cli.py, imagen_pytorch/trainer.py]
+    restores: [imagen_pytorch/trainer.py:787, imagen_pytorch/trainer.py:794]
+  - repository: huggingface/open-muse
+    commit: 64e1afe033717d795866ab8204484705cd4dc3f7
+    kind: library
+    files: [training/train_muse.py]
+    restores: [training/train_muse.py:602, training/train_muse.py:609]
