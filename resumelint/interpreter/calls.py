@@ -78,7 +78,8 @@ def _arguments(vm: Machine, node: cst.Call) -> Arguments:
         if argument.keyword:
             args.keywords[argument.keyword.value] = value
         elif not argument.star:
-            args.positional.append(value)
+            # After `*unknown`, nothing tells which parameter gets it.
+            (args.spread if args.spread else args.positional).append(value)
         elif argument.star == "*" and (items := containers.positions(vm, value)) is not None:
             args.positional += items
         elif argument.star == "**" and all(isinstance(option, DictValue) for _, option in vm.options(value)):

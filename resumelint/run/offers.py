@@ -250,7 +250,7 @@ def _may_act_unseen(run: Run) -> bool:
 
 def _touches_files(event: Event) -> bool:
     is_noted = event.kind is Kind.NOTE and event.name in ("make-folder", "exit")
-    return is_noted or event.kind in (Kind.SAVE, Kind.REMOVE, Kind.RENAME, Kind.COPY)
+    return is_noted or event.kind in (Kind.READ, Kind.SAVE, Kind.REMOVE, Kind.RENAME, Kind.COPY)
 
 
 def _listings(value: Value) -> list[Value]:

@@ -6,7 +6,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import State, contents, sources
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import DictValue, ListValue, Object, Reach, Term, Value, constant, is_term
+from resumelint.trace.values import Const, DictValue, ListValue, Object, Reach, Term, Value, constant, is_term
 
 
 def optimizer_has_state(run: Run, optimizer: State) -> Guard:
@@ -112,7 +112,7 @@ def is_built_at_step(run: Run, scheduler: State) -> bool:
     given = [each for each in given if not _is_from_settings(run, each)]
     # Built at a step that starts over, it is that counter's fault.
     from_counter = any(each.role == "counter" and each.start.no and each.saves for each in run.counters)
-    if start and (constant(start) != -1 or from_counter):
+    if start and (from_counter or not (isinstance(start, Const) or constant(start) == -1)):
         return True
     return any(map(run.progress, given)) or _is_built_from_moved_options(run, scheduler)
 

@@ -486,7 +486,7 @@ EDITS = [
     ("files", without_file("noise"), "RSM203"),
     ("loose", STATISTICS, "RSM312"),
     ("files", {", opt_state=moments": ""}, "RSM305"),
-    ("files", {"state, first = read": "_, first = read"}, "RSM305"),
+    ("files", {"state, first = read": "_, first = read"}, "RSM305 RSM305 RSM305"),
     ("two networks", {"= saved.both,": "= both.replace(maker=saved.both.maker),"}, "RSM305 RSM305"),
     ("two networks", {'["epoch"] + 1': '["epoch"]'}, "RSM402"),
     ("two networks", {'["epoch"] + 1': '["epochs"] + 1'}, "RSM306"),

@@ -26,11 +26,11 @@ elif args.initial:
     with {other} as stream:
         saved = torch.load(stream)
     model.load_state_dict(saved["model"])
-    age = saved["epoch"]
+    optimizer.load_state_dict(saved["optimizer"])
 """
 
 
-@pytest.mark.parametrize(("other", "lost"), [("args.initial", 0), ("args.output", 2)])
+@pytest.mark.parametrize(("other", "lost"), [("args.initial", 0), ("args.output", 1)])
 @pytest.mark.parametrize(
     "opener",
     [
