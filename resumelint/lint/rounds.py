@@ -1,4 +1,4 @@
-"""The budget on callers. Each subclass of a trainer that is too large to follow would spend a whole walk in vain."""
+"""The budgets on callers. Each takes a whole walk, and the base class of a framework may have hundreds."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from resumelint.lint.schedule import Schedule
 from resumelint.lint.tasks import Task
 from resumelint.results import FileResult
 
+MAX_CALLERS = 32
 MAX_UNFINISHED_CALLERS = 2
 _FIRST_ROUND = 4
 
@@ -36,13 +37,10 @@ def perform_in_rounds(
 
     while turn:
         results |= schedule.perform(turn, jobs, advance)
-        if (
-            sum(_is_unfinished(results[task.path]) for task in callers if task.path in results)
-            >= MAX_UNFINISHED_CALLERS
-        ):
+        done = [results[task.path] for task in callers if task.path in results]
+        if len(done) >= MAX_CALLERS or sum(map(_is_unfinished, done)) >= MAX_UNFINISHED_CALLERS:
             break
-        size = len(callers) - len(waiting)
-        turn, waiting = waiting[:size], waiting[size:]
+        turn, waiting = waiting[: len(done)], waiting[len(done) :]
     places = (Location(task.path, Position(1, 1), Position(1, 1)) for task in waiting)
     return results, [
         catalogue.finding(catalogue.OUT_OF_BUDGET, "default", place, reason="too many callers") for place in places

@@ -4,6 +4,7 @@ import pytest
 
 import resumelint
 from resumelint.interpreter import budget
+from resumelint.lint.rounds import MAX_CALLERS
 from tests.front.project import HELPERS, TRAINER
 
 LONG = "x = 0\n" + "x += 1\n" * 150
@@ -48,3 +49,10 @@ def test_callers_are_left_out_and_named_once_two_are_given_up(tmp_path, too_long
     assert names == left_out
     assert len(report.runs) == 6 - len(too_long) - len(left_out)
     assert unchecked(tmp_path, {}, "checkpoints.py", *files)[0] == [f"{name}.py" for name in too_long]
+
+
+def test_callers_past_the_most_are_left_out_unless_they_are_named(tmp_path):
+    files = {f"train_{number:02}.py": TRAINER for number in range(MAX_CALLERS + 2)}
+    names, report = unchecked(tmp_path, {**files, "checkpoints.py": HELPERS}, "checkpoints.py")
+    assert (names, len(report.runs)) == (list(files)[-2:], MAX_CALLERS)
+    assert unchecked(tmp_path, {}, "checkpoints.py", *files)[0] == []
