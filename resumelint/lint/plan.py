@@ -228,7 +228,7 @@ def _order(location: Location) -> tuple[Path, int, int, int]:
 
 
 def _distinct(by_run: Iterable[list[Finding]]) -> tuple[Finding, ...]:
-    """For each rule and place, what one run says of it: errors before warnings, then with a fix, then the first.
+    """For each rule and place, what one run says of it: errors first, then the most, then with a fix, then the first.
 
     Another run may know the same object by another name. One run may lose two objects at the same load.
     """
@@ -241,7 +241,7 @@ def _distinct(by_run: Iterable[list[Finding]]) -> tuple[Finding, ...]:
                 kept.append(each)
         for key, kept in here.items():
             said.setdefault(key, []).append(kept)
-    chosen = (min(said[key], key=lambda findings: _weight(findings[0])) for key in sorted(said))
+    chosen = (min(said[key], key=_weight_of_all) for key in sorted(said))
     return tuple(each for findings in chosen for each in findings)
 
 
@@ -254,3 +254,8 @@ def _are_alike(one: Finding, other: Finding) -> bool:
 
 def _weight(finding: Finding) -> tuple[bool, bool]:
     return finding.severity != "error", finding.fix is None
+
+
+def _weight_of_all(findings: list[Finding]) -> tuple[bool, int, bool]:
+    is_mild, has_no_fix = _weight(findings[0])
+    return is_mild, -len(findings), has_no_fix
