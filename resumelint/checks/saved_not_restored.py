@@ -9,7 +9,7 @@ from resumelint.run.call_order import guessed_order
 from resumelint.run.context import building
 from resumelint.run.discards import dropped_states
 from resumelint.run.fit_losses import Loss
-from resumelint.run.offers import Sign, empty_offer
+from resumelint.run.offers import empty_offer
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake, is_never_loaded, wraps
 from resumelint.run.states import State
@@ -17,22 +17,13 @@ from resumelint.trace.events import Kind
 
 YIELDS_TO = ("RSM306", "RSM307", "RSM504", "RSM605", "RSM103", "RSM111", "RSM202", "RSM606")
 NEEDS_RESUME = False
-_VARIANTS = {
-    Sign.COUNT: "count",
-    Sign.OPTION: "option",
-    Sign.SEARCH: "search",
-    Sign.TEST: "test",
-    Sign.FILE: "file",
-    Sign.START: "start",
-    Sign.SKIP: "skip",
-}
 
 
 def check(run: Run) -> Hazards:
     if (offer := empty_offer(run)) and not any(dropped_states(run)):
         saved_at = [(save.place, "the checkpoint is written here") for save in run.saves if run.inside(save)][:1]
         related = [(run.loop.place, "the training loop is here"), *saved_at]
-        yield Hazard(offer.place, {"name": offer.name}, _VARIANTS[offer.sign], related, subject=run.managed)
+        yield Hazard(offer.place, {"name": offer.name}, offer.sign.name.lower(), related, subject=run.managed)
     else:
         yield from searches_in_vain(run)
     yield from lost_optimizers(run, {Loss.LEFT_OUT: "uncompiled"})
