@@ -12,6 +12,8 @@ from resumelint.trace.values import Function, Object, Value
 
 def changes_in_place(run: Run, module: State) -> bool:
     """The loop writes into its tensors, or calls it for the loss and its `forward` writes into a buffer."""
+    if isinstance(module.value, Object) and module.value.copy_of:
+        return False  # an average is judged as one, and any other copy may be one of several that stand for it
     if any(module.value in sources(event.subject or Value()) for event in run.events(Kind.MUTATE)):
         return True
     is_own = isinstance(module.value, Object) and module.defines("forward") and module.defines("__init__")
