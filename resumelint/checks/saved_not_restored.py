@@ -2,7 +2,7 @@
 
 from resumelint.checks._fits import lost_optimizers, searches_in_vain
 from resumelint.checks._hazards import Hazards, about, built_here, load_place, story
-from resumelint.checks.hazard import Hazard
+from resumelint.checks._offers import loads_nothing
 from resumelint.run.asked_keys import asked_in_vain
 from resumelint.run.branches import branch_without
 from resumelint.run.call_order import guessed_order
@@ -21,9 +21,7 @@ NEEDS_RESUME = False
 
 def check(run: Run) -> Hazards:
     if (offer := empty_offer(run)) and not any(dropped_states(run)):
-        saved_at = [(save.place, "the checkpoint is written here") for save in run.saves if run.inside(save)][:1]
-        related = [(run.loop.place, "the training loop is here"), *saved_at]
-        yield Hazard(offer.place, {"name": offer.name}, offer.sign.name.lower(), related, subject=run.managed)
+        yield loads_nothing(run, offer)
     else:
         yield from searches_in_vain(run)
     yield from lost_optimizers(run, {Loss.LEFT_OUT: "uncompiled"})

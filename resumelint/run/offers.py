@@ -20,8 +20,6 @@ _BY_LIBRARY = frozenset({"registry", "managed", "delegated"})
 
 
 class Sign(Enum):
-    """RSM305 has a message of the same name for each."""
-
     COUNT = auto()
     """Training goes on from a number in a checkpoint's name."""
     OPTION = auto()
