@@ -1,5 +1,7 @@
 """What a resume loses with a piece of state, and which state it is proved to lose."""
 
+from itertools import chain
+
 from resumelint.run.attributes import state_changes
 from resumelint.run.buffers import changes_in_place
 from resumelint.run.context import any_of, is_done_by, outlives_loop
@@ -76,24 +78,24 @@ def is_never_loaded(run: Run, state: State) -> bool:
 
 def _loads_other_weights(run: Run, model: State) -> bool:
     """Its weights may go into what is not saved itself, which may be a part or a wrapper of any model."""
-    restores = filter(run.before, run.timeline.events(Kind.RESTORE))
-    targets = [run.states.get(event.subject or Value()) for event in restores if _may_read(run, event, model)]
-    return any(each is None or (each.role in ("model", "custom") and not each.saves) for each in targets)
-
-
-def _may_read(run: Run, restore: Event, state: State) -> bool:
-    """It does not if it takes another key, or all of another file, as for a teacher."""
-    keys = {entry.keys[0] if entry.keys else None for _, entry in state.saves}
-    origins = run.checkpoints.origins(restore.value)
-    if not origins or not all(isinstance(key, str) for key in keys):
-        return True
+    restores = [each for each in run.timeline.events(Kind.RESTORE) if _fills_unsaved(run, each) and run.before(each)]
+    keys = {entry.keys[0] if entry.keys else None for _, entry in model.saves}
+    if not restores or not all(isinstance(key, str) for key in keys):
+        return bool(restores)
     resumed = {root.event.path if isinstance(root, Loaded) else None for root in run.loaded}
-    return any(
+    # A restore does not read them if it takes another key, or all of another file, as for a teacher.
+    origins = [run.checkpoints.origins(restore.value) for restore in restores]
+    return not all(origins) or any(
         each.keys[0] in keys
         if each.keys and isinstance(each.keys[0], str)
         else each.load is None or each.load.path in resumed
-        for each in origins
+        for each in chain.from_iterable(origins)
     )
+
+
+def _fills_unsaved(run: Run, restore: Event) -> bool:
+    target = run.states.get(restore.subject or Value())
+    return target is None or (target.role in ("model", "custom") and not target.saves)
 
 
 def _takes_place_of(run: Run, other: State, state: State) -> bool:
