@@ -295,9 +295,10 @@ class Roles:
         for event in [*timeline.events(Kind.MUTATE), *blends]:
             if not event.loops or event.subject is None:
                 continue
-            chain = list(sources(event.subject))
-            copy = next((each for each in chain if self._is_copy(each, event)), None)
-            if copy is not None:
+            # A copy of one of several networks is one of several copies.
+            chains = map(sources, timeline.values(event.subject))
+            copies = [next((each for each in chain if self._is_copy(each, event)), None) for chain in chains]
+            for copy in dict.fromkeys(filter(None, copies)):
                 average = self._wrapper(event, copy)
                 self.of.pop(copy, None)
                 self.of[average] = "ema"
@@ -313,12 +314,12 @@ class Roles:
             return True
         if isinstance(value, DictValue | ListValue):
             made = next((event for event in self._timeline.events(Kind.ASSIGN) if event.value is value), None)
-            if made and made.loops[:1] == change.loops[:1]:
+            if made and self._in_same_loop(made, change):
                 return False
             owners = [each for extra in tensors_in(value) for each in sources(extra)]
             cloned = any(is_term(each, "method") and _method_name(each) == "clone" for each in owners)
             return cloned and any(self.of.get(each) == "model" for each in owners)
-        if not isinstance(value, Object) or value.built.loops[:1] == change.loops[:1] or self.is_trained(value):
+        if not isinstance(value, Object) or self._in_same_loop(value.built, change) or self.is_trained(value):
             return False
         if value.copy_of is not None:
             return True
@@ -327,6 +328,16 @@ class Roles:
             return False
         others = descendants(ListValue([(ALWAYS, arg) for arg in change.args]), lambda part: is_term(part, "call"))
         return any(self.is_trained(getattr(each, "owner", each)) for each in others if each is not value)
+
+    def _in_same_loop(self, made: Event, change: Event) -> bool:
+        """By the outermost loop of each. One that builds a new optimizer on every turn, as over seeds, is left out."""
+        timeline = self._timeline
+        builds = [each for each in timeline.events(Kind.BUILD) if self.of.get(each.subject or Value()) == "optimizer"]
+        for loop in made.loops:
+            rebuilt = timeline.logic.any(each.guard for each in builds if loop in each.loops)
+            if loop not in change.loops or not timeline.follows(change.guard, rebuilt):
+                return loop in change.loops
+        return made.loops == change.loops
 
     def _is_updated(self, part: Value) -> bool:
         return self.is_trained(part) or (self.of.get(part) == "model" and part in self._in_loss)
