@@ -203,7 +203,7 @@ class Editor:
     def move(self, statement: Place, *, before: Place | None = None, after: Place | None = None) -> None:
         """Move a statement, with its comments, within its block: next to the sibling that is or holds the target.
 
-        Refused if it would pass a jump, or a statement that binds what it reads or reads or binds what it binds.
+        Refused where that may change the value of a variable or attribute, or whether the statement has its effect.
         Effects on objects, such as those of `load_state_dict`, are yours to judge.
         """
         target = before if after is None else after

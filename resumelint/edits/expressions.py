@@ -15,6 +15,20 @@ from resumelint.edits.tree import Tree
 _HOLE = "__hole__"
 
 
+def plain_number(node: cst.BaseExpression) -> str:
+    """Code that needs no import for a number that is written out, an infinity or `None`. Else nothing."""
+    match node:
+        case cst.UnaryOperation(operator=cst.Minus(), expression=inner):
+            return (code := plain_number(inner)) and f"-{code}"
+        case cst.Attribute(value=cst.Name(), attr=cst.Name("inf" | "Inf")):
+            return 'float("inf")'
+        case cst.Call(func=cst.Name("float"), args=[cst.Arg(value=cst.SimpleString(text))]):
+            return f"float({text})"
+        case cst.Integer(text) | cst.Float(text) | cst.Name("None" as text):
+            return text
+    return ""
+
+
 def item_code(draft: Draft, code: str, walrus: bool = False) -> str:
     return as_item(draft.style.requote(code), parse_expression(code), walrus)
 

@@ -1,36 +1,78 @@
 """Whether a statement can pass others, judged by the variables and attributes that each binds and reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 
 import libcst as cst
 
 from resumelint.edits.errors import NoFixError
+from resumelint.edits.expressions import plain_number
 from resumelint.edits.names import Use
-from resumelint.edits.view import ModuleView, Statement
+from resumelint.edits.view import Block, ModuleView, Statement
 
 Path = tuple[str, ...]
 """A variable and the attributes taken from it: `("self", "optimizer")`."""
 
 
 def require_independent(view: ModuleView, moved: Statement, passed: Sequence[Statement]) -> None:
-    if any(_jumps_out(view, statement) for statement in (moved, *passed)):
+    jumps = (jump for statement in (moved, *passed) for jump in _jumps_out(view, statement))
+    if not all(isinstance(jump, cst.Return) and _is_lost_on_return(view, moved) for jump in jumps):
         raise NoFixError("a return, break or continue is in the way")
     one, other = _Effects(view, [moved]), _Effects(view, passed)
     for first, second in ((one, other), (other, one)):
         for bound in first.binds:
-            for path in second.binds | second.reads:
-                if bound[: len(path)] == path[: len(bound)]:
-                    raise NoFixError(f"the order matters to `{'.'.join(bound)}`")
+            is_shared = any(bound[: len(path)] == path[: len(bound)] for path in second.binds | second.reads)
+            if is_shared and not (len(bound) == 1 and _is_scratch(view, bound[0], [moved, *passed])):
+                raise NoFixError(f"the order matters to `{'.'.join(bound)}`")
 
 
-def _jumps_out(view: ModuleView, statement: Statement) -> bool:
-    extent = view.extent(statement)
+def _jumps_out(view: ModuleView, statement: Statement) -> Iterator[cst.CSTNode]:
     for jump in view.walk(statement, (cst.Return, cst.Yield, cst.Break, cst.Continue)):
         leaves_loop = isinstance(jump, (cst.Break, cst.Continue))
         left = view.enclosing(jump, (cst.For, cst.While) if leaves_loop else (cst.FunctionDef, cst.Lambda))
-        if left is None or not extent.covers(view.span(left)):
-            return True
+        if left is None or not view.holds(statement, left):
+            yield jump
+
+
+def _is_lost_on_return(view: ModuleView, statement: Statement) -> bool:
+    """It gives a number to a variable that nothing can read once the function returns."""
+    match statement:
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Name(name))], value=value) if plain_number(value):
+            return bool(_private_uses(view, name, statement)) and not view.enclosing(statement, cst.Try)
     return False
+
+
+def _is_scratch(view: ModuleView, name: str, statements: Sequence[Statement]) -> bool:
+    """The variable is read only in these statements, and each gives it a value of its own first."""
+    uses = _private_uses(view, name, statements[0])
+    return bool(uses) and all(
+        any(view.holds(each, use.node) and _is_set_before(view, use.node, each) for each in statements)
+        for use in uses
+        if use.reads
+    )
+
+
+def _private_uses(view: ModuleView, name: str, at: cst.CSTNode) -> list[Use]:
+    """All mentions of a variable of the scope of `at`; none if another scope shares it."""
+    names, scope = view.names, view.names.scope(at)
+    uses = [use for use in names.uses_of(name) if use.scope is scope or names.owner(use) is scope]
+    return uses if all(use.scope is scope and names.owner(use) is scope for use in uses) else []
+
+
+def _is_set_before(view: ModuleView, name: cst.Name, within: Statement) -> bool:
+    """Every way to it from the start of `within` assigns it."""
+    targets: list[cst.CSTNode] = []
+    for inner, outer in pairwise((name, *view.ancestors(name))):
+        if inner is within:
+            break
+        if isinstance(outer, cst.For) and inner is outer.body:
+            targets.append(outer.target)
+        elif isinstance(outer, cst.With) and inner is outer.body:
+            targets += [item.asname.name for item in outer.items if item.asname]
+        elif isinstance(outer, Block):
+            earlier = takewhile(lambda each: not view.holds(each, name), view.statements(outer))
+            targets += [target for each in earlier if isinstance(each, cst.Assign) for target in each.targets]
+    return any(name.value in view.names.bound(target) for target in targets)
 
 
 class _Effects:

@@ -7,6 +7,7 @@ from functools import partial
 import libcst as cst
 
 from resumelint.edits.editor import Editor, NoFixError
+from resumelint.edits.expressions import plain_number
 from resumelint.edits.view import Statement
 from resumelint.findings import Fix
 from resumelint.repairs._anchors import Anchor, anchors
@@ -21,7 +22,6 @@ from resumelint.repairs._store import Absence, Store, Stored, stores
 from resumelint.repairs._syntax import (
     Keys,
     assigned_to,
-    called,
     definition,
     hoist,
     item_code,
@@ -144,7 +144,7 @@ def _mends_result(editor: Editor, stored: Stored, anchor: Anchor, first: Event) 
     if isinstance(result, cst.Name) and result.value in frame.cells:
         resume_cell(editor, stored, frame.cells[result.value])
         return True
-    if result is None or not anchor.checkpoint or not _plain_number(editor, result):
+    if result is None or not anchor.checkpoint or not plain_number(result):
         return False
     if editor.view(result).block(result) is not editor.view(result).block(anchor.statement):
         return False
@@ -193,18 +193,7 @@ def _first_value(editor: Editor, first: Event | None) -> tuple[cst.BaseExpressio
     target = editor.find(first.place.location, cst.BaseExpression)
     value = value_assigned(editor.view(target), target)
     is_shared = len(getattr(first.place.statement, "targets", ())) > 1
-    return None if is_shared else value, _plain_number(editor, value) if value else ""
-
-
-def _plain_number(editor: Editor, node: cst.BaseExpression) -> str:
-    """Code that needs no import for a number that is written out, an infinity or `None`. Else nothing."""
-    if isinstance(node, cst.UnaryOperation) and isinstance(node.operator, cst.Minus):
-        return (code := _plain_number(editor, node.expression)) and f"-{code}"
-    if isinstance(node, cst.Attribute) and isinstance(node.value, cst.Name) and node.attr.value in ("inf", "Inf"):
-        return 'float("inf")'
-    text = node.args[0].value if isinstance(node, cst.Call) and called(node) == "float" and node.args else None
-    is_written = isinstance(node, cst.Integer | cst.Float) or isinstance(text, cst.SimpleString)
-    return editor.code(node) if is_written or editor.code(node) == "None" else ""
+    return None if is_shared else value, plain_number(value) if value else ""
 
 
 def _read_from_template(editor: Editor, stored: Stored, find: Target, first: Event | None) -> None:

@@ -128,6 +128,36 @@ def test_a_move_that_may_change_a_value_is_refused(tmp_path, passed):
         script.editor.move(moved, before=script.view.siblings(moved)[0])
 
 
+@pytest.mark.parametrize(
+    ("moved", "passed", "rest", "is_free"),
+    [
+        ("best = 0.0", "if a: return", "print(best)", True),
+        ('best = -float("inf")', "if a: return", "", True),
+        ("best = a.score", "if a is None: return", "", False),
+        ("a.best = 0.0", "if a: return", "", False),
+        ("best = 0.0", "if a: return best", "", False),
+        ("best = 0.0", "if a: return", "a.show = lambda: best", False),
+        ("best = 0.0", "yield a", "", False),
+        ("for p in a: save(p)", "for p in b: save(p)", "", True),
+        ("if a: p = 1; save(p)", "with open(b) as p: save(p)", "", True),
+        ("if a: p = 1; save(p)", "if b: save(p); p = 2", "", False),
+        ("if a: p = p + 1; save(p)", "for p in b: save(p)", "", False),
+        ("for p in p: save(p)", "for p in b: save(p)", "", False),
+        ("for p in a: save(p)", "for p in b: save(p)", "print(p)", False),
+        ("for p in a: save(p)", "for p in b: save(lambda: p)", "", False),
+    ],
+)
+def test_a_move_may_pass_what_cannot_tell(tmp_path, moved, passed, rest, is_free):
+    script = Script(tmp_path, f"def fit(a, b):\n    {passed}\n    {moved}\n    {rest or 'pass'}\n")
+    first, second, _ = script.view.statements(script.view.module.body[0].body)
+    if is_free:
+        script.editor.move(second, before=first)
+        assert script.result().startswith(f"def fit(a, b):\n    {moved}\n    {passed}\n")
+    else:
+        with pytest.raises(NoFixError, match=r"order matters|in the way"):
+            script.editor.move(second, before=first)
+
+
 def test_unrelated_attributes_do_not_hold_a_move_back(tmp_path):
     head = "class A:\n    def load(self):\n        self.n = 1\n    def f(self):\n"
     script = Script(tmp_path, head + "        self.load()\n        self.s = S(self.o)\n")

@@ -113,3 +113,30 @@ def test_a_restore_that_waits_for_a_number_gets_the_one_that_it_expects(repaired
     text = repaired(text.replace('    start = ckpt["epoch"] + 1\n', "").replace(', "epoch": epoch', ""), "RSM401")
     assert f'"done": {saved}}}' in text
     assert text.count("start = ") == 2
+
+
+def test_a_first_value_moves_above_a_return_and_a_save_below_one_with_the_same_variable(repaired):
+    text = f"""{HEAD}{SGD}
+def main():
+    start = 0
+    if os.path.exists("last.pt"):
+        ckpt = torch.load("last.pt")
+        model.load_state_dict(ckpt["model"])
+        start = ckpt["epoch"] + 1
+    if sys.argv[1:]:
+        return
+    best = 0.0
+    for epoch in range(start, 9):
+        model(torch.ones(2)).sum().backward()
+        optimizer.step()
+        for path in ["last.pt"]:
+            torch.save({{"model": model.state_dict(), "epoch": epoch}}, path)
+        score = evaluate()
+        if score > best:
+            best = score
+            for path in ["best.pt"]:
+                torch.save(model.state_dict(), path)
+main()
+"""
+    order = "best = 0.0", 'best = ckpt.get("best", best)', "return", '["best.pt"]', '"best": float(best)'
+    assert in_order(repaired(text, "RSM404"), *order)
