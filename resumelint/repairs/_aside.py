@@ -5,7 +5,7 @@ import libcst as cst
 from resumelint.edits.editor import Editor, NoFixError
 from resumelint.edits.view import Statement
 from resumelint.repairs._arguments import given, parameter_for
-from resumelint.repairs._syntax import binding_with, called, has_jump, is_dropped, is_reference, nodes_in
+from resumelint.repairs._syntax import binding_with, called, has_jump, is_dropped, nodes_in
 from resumelint.run.run import Run
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.values import Object, Term, Value, constant, is_term
@@ -30,7 +30,8 @@ def write_aside(run: Run, save: Event, editor: Editor, other_name: str = "") -> 
     if isinstance(path, cst.SimpleString) and len(path.quote) == 1:
         aside = f"{final[:-1]}.tmp{final[-1]}"
     else:
-        if not is_reference(path) or isinstance(path, cst.Subscript):
+        # Before Python 3.12, quotes and line breaks cannot stand in the braces of an f-string.
+        if not final.replace(".", "").isidentifier():
             final = editor.fresh_name("checkpoint_path", path)
             editor.insert_before(writing, f"{final} = {editor.code(path)}")
         aside = f'f"{{{final}}}.tmp"'
