@@ -8,7 +8,8 @@ from functools import lru_cache
 from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
 from resumelint.edits.errors import NoFixError
-from resumelint.edits.style import COMMENT_OR_STRING, Style, columns
+from resumelint.edits.style import COMMENT_OR_STRING, Style
+from resumelint.source.rows import columns
 
 _HEADER = re.compile(r"(if|elif|while|for|with|def|class|async)\b")
 _NUMBER = r"\.?\d(?:[eE][-+]|[\w.])*"

@@ -10,8 +10,9 @@ from resumelint.edits.errors import NoFixError
 from resumelint.edits.formatter import format_line
 from resumelint.edits.rows import margin_of, unix
 from resumelint.edits.splices import Span
-from resumelint.edits.style import Style, columns
+from resumelint.edits.style import Style
 from resumelint.edits.tree import Tree
+from resumelint.source.rows import columns
 
 _LEFT_ALONE = re.compile(r"#.*\bfmt: ?skip")
 _TRAILING_COMMA = re.compile(r", *[)\]}]")

@@ -2,7 +2,6 @@
 
 import re
 import sys
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -39,16 +38,6 @@ class Style:
         if self.quote == '"':
             return code
         return COMMENT_OR_STRING.sub(lambda m: f"'{m[0][1:-1]}'" if _plain_quote(m[0]) == '"' else m[0], code)
-
-
-def columns(text: str, tab: int) -> int:
-    """The width of `text` on a screen."""
-    if text.isascii():
-        return len(text) + text.count("\t") * (tab - 1)
-    return sum(
-        tab if char == "\t" else 0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
-        for char in text
-    )
 
 
 def _plain_quote(token: str) -> str:

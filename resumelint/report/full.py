@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from resumelint.findings import Finding, Fix, Location, NoFix, Related
 from resumelint.report.console import Paint, paragraph, place, printable
 from resumelint.report.summary import DRAWS_NOTE
 from resumelint.source.layout import Layouts
+from resumelint.source.rows import columns
 from resumelint.source.workspace import Workspace
 
 _LONGEST_EXCERPT = 160
@@ -91,8 +91,8 @@ class _Block:
     def _underline(self, location: Location) -> Iterator[str]:
         if (line := self._source_line(location)).strip():
             before, marked, _ = _split(line, location)
-            marks = self._paint("^" * max(_columns(marked), 1), self._finding.severity)
-            yield f"{self._margin} {self._paint('|', 'frame')} {' ' * _columns(before)}{marks}"
+            marks = self._paint("^" * max(columns(marked), 1), self._finding.severity)
+            yield f"{self._margin} {self._paint('|', 'frame')} {' ' * columns(before)}{marks}"
 
     def _source_line(self, location: Location) -> str:
         source = self._layouts.source(location.path)
@@ -118,11 +118,3 @@ def _split(line: str, location: Location) -> tuple[str, str, str]:
         printable(text).replace("\t", "    ") for text in (before, before + marked, before + marked + after)
     )
     return whole[: len(one)], whole[len(one) : len(two)], whole[len(two) :]
-
-
-def _columns(text: str) -> int:
-    """How wide `text` is on a terminal."""
-    return sum(
-        0 if unicodedata.combining(character) else 2 if unicodedata.east_asian_width(character) in "WF" else 1
-        for character in text
-    )

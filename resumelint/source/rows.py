@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
@@ -11,6 +12,16 @@ from typing import AnyStr
 from resumelint.findings import Position
 
 LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+def columns(text: str, tab: int = 4) -> int:
+    """The width of `text` on a screen."""
+    if text.isascii():
+        return len(text) + text.count("\t") * (tab - 1)
+    return sum(
+        tab if char == "\t" else 0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )
 
 
 class Rows:
