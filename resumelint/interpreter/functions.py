@@ -28,7 +28,7 @@ from resumelint.interpreter.machine import Exits, Machine
 from resumelint.interpreter.syntax import is_abstract
 from resumelint.project.effects import Effect
 from resumelint.trace.events import Frame, Place
-from resumelint.trace.values import Arguments, Cell, Function, Partial, Suspended, Value, constant
+from resumelint.trace.values import Arguments, Cell, Function, Object, Partial, Suspended, Value, constant
 
 MAX_DEPTH = 60
 MAX_UNWRAPPING_WORK = 8
@@ -64,14 +64,22 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
     if isinstance(node, cst.FunctionDef):
         owner = function.owner.node if function.owner else node
         vm.record.reached.add(key_of(function.closure.file.path, owner.name.value))
-        if "abstractmethod" in function.decorators or is_abstract(function.piece.body(node)[1]):
-            receiver = args.positional[0] if function.owner and args.positional else None
+        receiver = args.positional[0] if function.owner and args.positional else None
+        if _awaits_override(function, receiver) or is_abstract(function.piece.body(node)[1]):
             return vm.unseen(receiver, args, node.name.value)
         if function.summary.yields:
             resume = partial(_generate, vm, function, args)
             drives = function.summary.yields == 1 and relevance.leads_to(vm, function, function.owner, _DRIVES)
             return Suspended(resume, args, vm.loops, resume if drives else None)
     return accessors.remember(vm, function, args, vm.choice(_enter(vm, function, args, idle).returns))
+
+
+def _awaits_override(method: Function, receiver: Value | None) -> bool:
+    """An abstract method may have a body all the same, which an override reaches through `super()`."""
+    if "abstractmethod" not in method.decorators:
+        return False
+    cls = receiver.cls if isinstance(receiver, Object) else None
+    return cls is None or cls.member(method.name) is method
 
 
 def _wrapper(vm: Machine, function: Function) -> Value | None:
