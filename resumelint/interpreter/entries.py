@@ -10,6 +10,7 @@ from resumelint.interpreter import calls, functions, names, statements
 from resumelint.interpreter.machine import Codebase, Machine
 from resumelint.project import starts
 from resumelint.project.effects import Effect
+from resumelint.project.elsewhere import Elsewhere
 from resumelint.project.graph import Part, spread
 from resumelint.source.syntax import ParsedFile
 from resumelint.trace.events import Frame, Kind, Place
@@ -81,7 +82,7 @@ class _Methods:
     """What the summaries of a class's methods tell of how it is used."""
 
     def __init__(self, vm: Machine, cls: Class) -> None:
-        self._graph = vm.project.graph
+        self._project, self._graph, self._path = vm.project, vm.project.graph, cls.frame.file.path
         self._parts = {
             name: Part(member.closure.file.path, member.summary)
             for each in reversed(cls.lineage)
@@ -120,7 +121,21 @@ class _Methods:
         rest = [name for name in outer if name not in training and self._has(name, Effect.ON_STATE)]
         saving = [name for name in rest if self._has(name, Effect.SAVE) and not self._has(name, _RESTORES)]
         entering = ["__enter__"] if "__enter__" in self._parts else []  # it is used in a `with`
-        return [*entering, *(name for name in rest if name not in saving), *training, *saving]
+        first = [*entering, *self._called_ahead([name for name in rest if self._has(name, _RESTORES)], outer)]
+        return [*first, *(name for name in rest if name not in saving), *training, *saving]
+
+    def _called_ahead(self, restoring: list[str], outer: list[str]) -> list[str]:
+        """Set-up that training does if need be, and that the project's own code calls along with the restore."""
+        early = (*restoring, *self._parts.keys() & _CONSTRUCTORS)
+        done = {part.summary for name in early for part in self._called_by(name)}
+        read = {attribute for name in restoring for attribute in self._parts[name].summary.own_reads}
+        public = (name for name in self._parts if name not in outer and not name.startswith("_"))
+        lazy = [name for name in public if self._parts[name].summary not in done and not self._updates(name)]
+        lazy = [name for name in lazy if not read.isdisjoint(self._parts[name].summary.own_writes)]
+        project, own = self._project, {part.summary for part in self._parts.values()}
+        elsewhere = Elsewhere(project.workspace, project.graph, project.importer.root, self._path)
+        callers = [each for each in elsewhere.callers(restoring if lazy else ()) if each not in own]
+        return [name for name in lazy if any(name in each.methods for each in callers)]
 
 
 def walk(project: Codebase, frame: Frame, name: str, open_flags: bool, body: Callable[[Machine], None]) -> Machine:

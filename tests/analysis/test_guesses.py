@@ -416,3 +416,9 @@ def test_the_order_is_named_for_an_object_of_an_unseen_class_too(understand):
     lines = concise(understand.report(text)).splitlines()
     assert any("`self.mean.net`" in line for line in lines)
     assert all(line.endswith("(when `resume` is called before `prepare`)") for line in lines)
+
+
+@pytest.mark.parametrize(("calls", "found"), [("job.prepare(); job.resume()", []), ("job.resume()", ["RSM305"])])
+def test_a_caller_that_is_not_walked_shows_the_order(understand, calls, found):
+    files = {"train.py": LAZY.replace("SETUP", "prepare"), "start.py": f"def start(job):\n    {calls}; job.train()\n"}
+    assert codes(understand.report(files, "train.py")) == found
