@@ -91,7 +91,7 @@ def batch_picks(run: Run, generator: Value) -> list[Event]:
     samplers = [each for loader in run.loaders if not (loader.skips or loader.restores) for _, each in loader.samplers]
     picks = [draw for draw in effective_draws(run, generator) if "picks" in draw.traits]
     if not run.loaders:
-        return [] if _takes_unseen_batches(run, picks) else picks
+        return [] if _takes_unseen_batches(run, picks) or not run.saves else picks
     return [draw for draw in picks if any(_orders(run, draw, sampler) for sampler in samplers)]
 
 
