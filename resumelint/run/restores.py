@@ -187,7 +187,8 @@ def _copies_into_weights(run: Training, starts: list[tuple[Event, Value]]) -> It
 def taken_again(run: Training, owner: Value) -> tuple[Event, Event] | None:
     """Its first restore, and where its state is taken after that, if only in the next turn of a loop."""
     rebuilt_in = owner.built.loops if isinstance(owner, Object) else ()
-    for restore in run.timeline.about(owner, Kind.RESTORE)[:1]:
+    restores = run.timeline.about(owner, Kind.RESTORE)
+    for restore in [each for each in restores if run.timeline.possible(each.for_loaders)][:1]:
         for capture in run.timeline.about(owner, Kind.CAPTURE):
             if capture.time > restore.time or set(capture.loops).intersection(restore.loops).difference(rebuilt_in):
                 return restore, capture
