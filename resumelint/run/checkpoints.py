@@ -45,7 +45,7 @@ class Checkpoints:
         self.paths = Paths(timeline)
         self.unseen_roots = self._find_unseen_roots() | self._read_like_checkpoints()
         self._origins: dict[Value, list[Origin]] = {}
-        self.is_loaded = Reach(self._is_read_in)
+        self.is_loaded = Reach(self.is_read_in)
         """Whether a value is computed from a checkpoint."""
         self.sources = cache(self._sources)
         self._entries = cache(self._entries_under)
@@ -131,7 +131,7 @@ class Checkpoints:
                 read.setdefault(root, set()).add(constant(item.args[1]))
         return {root for root, keys in read.items() if keys & states and keys & counts}
 
-    def _is_read_in(self, value: Value) -> bool:
+    def is_read_in(self, value: Value) -> bool:
         """It is a checkpoint, or the state of an object that was pickled whole in one."""
         if isinstance(value, Snapshot):
             return isinstance(value.owner, Term) and self.is_loaded(value.owner)
@@ -159,7 +159,7 @@ class Checkpoints:
             for part in filter(self.is_loaded, descendants(value, self.ends_search)):
                 if origin := self.origin(part):
                     found += [origin, *(each for extra in part.absorbed for each in self._absorbed(extra))]
-                elif isinstance(part, Snapshot) and self._is_read_in(part):
+                elif isinstance(part, Snapshot) and self.is_read_in(part):
                     found += self._origins_of(part.owner)
         return self._origins[value]
 

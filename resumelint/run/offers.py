@@ -5,18 +5,33 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from resumelint.libraries.flags import RESUME_OPTION, variable_for
+from resumelint.project.effects import Effect
 from resumelint.run.context import any_of
 from resumelint.run.named_objects import hands_holder_away
 from resumelint.run.passing_over import counts_passed_over
 from resumelint.run.paths import Match, tested_path
+from resumelint.run.progress import name_parts
 from resumelint.run.restores import parsed_starts
 from resumelint.run.run import Run
 from resumelint.run.stakes import at_stake
 from resumelint.trace.events import Event, Frame, Kind, Place
 from resumelint.trace.logic import ALWAYS, Guard
-from resumelint.trace.values import External, Loaded, Object, Reach, Term, Value, constant, descendants, is_term
+from resumelint.trace.values import (
+    External,
+    Function,
+    Loaded,
+    Object,
+    Partial,
+    Reach,
+    Term,
+    Value,
+    constant,
+    descendants,
+    is_term,
+)
 
 _BY_LIBRARY = frozenset({"registry", "managed", "delegated"})
+_RESUMING = Effect.LOAD | Effect.RESTORE | Effect.FIT
 
 
 class Sign(Enum):
@@ -52,16 +67,33 @@ def empty_offer(run: Run) -> Offer | None:
         return None
     offers = [*_counts(run), *_starts_from_tree(run), *_options(run), *_searches(run), *_tests_for_checkpoint(run)]
     offers += [*_skips(run), *_tests_of_newest(run), *_tests_for_own_file(run)]
-    if run.managed and "open-path" in run.managed.traits and "given-path" not in run.managed.traits:
+    if _may_be_given_path(run):
         options = (offer for offer in offers if offer.sign is Sign.OPTION)
         offers = [replace(offer, values=paths) for offer in options if (paths := _dropped_paths(run, offer))]
     empty = [offer for offer in offers if not _is_taken_up(run, offer) and not _is_refused(run, offer)]
     if not run.resumes:
-        return empty[0] if empty and empty == offers else None
+        taken = [offer for offer in offers if offer not in empty]
+        return next((offer for offer in empty if all(_are_two_counts(run, offer, other) for other in taken)), None)
     # Beside a resume that works, another option may only qualify it.
     apart = (offer for offer in empty if not run.timeline.possible(offer.when, run.resuming))
     unused = (offer for offer in empty if offer.sign is Sign.SEARCH and _fits_afresh(run, offer.when))
     return next(apart, None) or next(unused, None)
+
+
+def _are_two_counts(run: Run, one: Offer, other: Offer) -> bool:
+    """Each is cut from the name of a checkpoint of its own, so what is loaded for the other does nothing for this."""
+    follows = run.timeline.follows
+    is_along = follows(one.when, other.when) and not follows(run.loop.guard, other.when)
+    if is_along or not one.sign is other.sign is Sign.COUNT:
+        return False
+    return name_parts(one.values[0]).isdisjoint(name_parts(other.values[0]))
+
+
+def _may_be_given_path(run: Run) -> bool:
+    """`Trainer(**options)` may be told where to resume, on the releases whose constructor takes that."""
+    traits = run.managed.traits if run.managed else frozenset()
+    is_open = "open-path" in traits and "given-path" not in traits
+    return is_open and run.affected("constructor-takes-checkpoint").affected is not False
 
 
 def _dropped_paths(run: Run, offer: Offer) -> list[Value]:
@@ -97,13 +129,22 @@ def _keeps_optimizer_in_sight(run: Run) -> bool:
 
 
 def _hands_trainer_away(run: Run, fit: Event) -> bool:
-    """Unseen code gets it before training. Its module, which knows it only from `fit` on, does not give it away."""
+    """Unseen code gets it before training.
+
+    Its module, which knows it only from `fit` on, does not give it away. Nor does a method that is handed to `map`.
+    """
     modules = run.timeline.values((fit.given or {}).get("model"))
     with_module = {call for each in modules for call in run.unseen.calls_with(each) if call.time < fit.time}
     for call in filter(run.before, run.unseen.calls_with(fit.subject or Value())):
-        if call not in with_module or any(fit.subject in run.timeline.values(arg) for arg in call.args or ()):
+        given = [each for arg in call.args or () for each in run.timeline.values(arg)]
+        if fit.subject in given or not (call in with_module or any(_only_prepares_data(each) for each in given)):
             return True
     return False
+
+
+def _only_prepares_data(method: Value) -> bool:
+    function = method.function if isinstance(method, Partial) else None
+    return isinstance(function, Function) and not function.summary.effects & _RESUMING
 
 
 def _counts(run: Run) -> Iterator[Offer]:
@@ -139,7 +180,9 @@ def _options(run: Run) -> Iterator[Offer]:
         tests += [(atom, path) for atom, path in looks if path in values]
         tests += [(atom, atom.term.args[1]) for atom in timeline.trace.atoms if _is_above_start(atom.term, values)]
         for atom, option in tests[:1]:
-            when = _is_set(run, option) if option is atom.term.args[0] else atom.holds
+            # A script may parse its options in one of several ways, each of which gives a value of its own.
+            alike = [each for test, each in tests if test.place.node is atom.place.node]
+            when = timeline.all(*(_is_set(run, each) for each in alike)) if option is atom.term.args[0] else atom.holds
             yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, when)
     for note in timeline.notes("option"):
         for flag in map(str, map(constant, note.args.positional if note.args else ())):
@@ -291,22 +334,27 @@ def _is_taken_up(run: Run, offer: Offer) -> bool:
     if offer.sign is Sign.COUNT:
         return any(timeline.follows(event.guard, offer.when) and event.guard != ALWAYS for event in _loading(run))
     its: Reach = Reach(lambda each: each in offer.values or (isinstance(each, Loaded) and its(each.event.path)))
+    # Where only a resume leads to this loop, what is loaded in its place does nothing for it.
+    when = run.loop.guard if offer.when != ALWAYS and timeline.follows(run.loop.guard, offer.when) else offer.when
     for event in _loading(run):
         given = _given(event)
         decides = timeline.depends(event.guard, its) or any(timeline.chosen_by(each, its) for each in given)
-        if (decides or any(map(its, given))) and timeline.possible(event.guard, offer.when):
+        if (decides or any(map(its, given))) and timeline.possible(event.guard, when):
             return True
     return False
 
 
 def _loading(run: Run) -> Iterator[Event]:
     """The events that may put something stored into the run's state before it trains, or in its place."""
-    is_loaded, first_update = run.checkpoints.is_loaded, run.updates[0].time
+    first_update, training = run.updates[0].time, {loop for each in run.all_updates for loop in each.loops[-1:]}
+    # An optimizer holds nothing stored for being built on pretrained weights.
+    live = {each.value for each in run.with_role("optimizer", "scheduler") if isinstance(each.value, Object)}
+    is_loaded = Reach(run.checkpoints.is_read_in, live.__contains__)
     for event in run.timeline.events(Kind.RESTORE, Kind.LOAD, Kind.CALL, Kind.MUTATE, Kind.STORE, Kind.USE):
         given = [each for each in (event.subject, event.value, *(event.args or ())) if each]
         if event.kind is Kind.LOAD:
             loads = bool(event.traits & _BY_LIBRARY)
-        elif not run.before(event) and run.may_lead_to_loop(event):
+        elif (not run.before(event) and run.may_lead_to_loop(event)) or not training.isdisjoint(event.loops):
             loads = event.kind is Kind.RESTORE and event.time < first_update
         else:
             is_handed_state = event.kind is Kind.CALL and any(each in run.states for each in given)

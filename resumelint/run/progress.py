@@ -63,8 +63,9 @@ def name_parts(path: Value | None) -> set[Value]:
 
 
 def _is_field(value: Value) -> bool:
-    """An attribute that no path has. Two fields of whatever a call gives have as little in common as two settings."""
-    return isinstance(value, Term) and value.op == "attr" and constant(value.args[1]) not in _OF_PATHS
+    """An attribute that no path has, or a named item. Two such fields have as little in common as two settings."""
+    name = constant(value.args[1]) if isinstance(value, Term) and value.op in ("attr", "item") else None
+    return name not in _OF_PATHS if is_term(value, "attr") else isinstance(name, str)
 
 
 def is_cut_from_text(value: Value) -> bool:

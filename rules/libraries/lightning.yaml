@@ -7,6 +7,7 @@ affected:
   # 2.4 and 2.5 always load with weights_only=False.
   leaves-weights-only-to-torch: "!=2.4.*,!=2.5.*"
   no-weights-only-argument: "<2.6"
+  constructor-takes-checkpoint: "<2.0"
   # The Trainer neither saves nor restores the state of a loader.
   loader-state-ignored: "<2.2"
 harmless: [lightning]
