@@ -37,7 +37,10 @@ def _left_out(run: Run) -> Hazards:
     unloaded = [state for state in saved if is_never_loaded(run, state)]
     lost = [state for state in unloaded if run.timeline.possible(at_stake(run, state), run.resuming)]
     for state in lost:
-        if not any(wraps(other, state) for other in lost):
+        if state.restores:
+            related = [*story(run, state)[:2], (state.restores[0].place, "it gets its first weights here")]
+            yield about(state, load_place(run), "base", related)
+        elif not any(wraps(other, state) for other in lost):
             variant, order = "rng" if state.role == "rng" else "default", guessed_order(run.restore, building(state))
             yield about(state, load_place(run), variant, story(run, state), order, state.saves[0])
     for state in saved:

@@ -65,7 +65,7 @@ def _name_objects(vm: Machine, value: Value, place: Place) -> None:
     if isinstance(value, Choice) and all(map(vm.record.names.__contains__, value.objects)):
         return  # which spares the conditions of its options
     for _, option in vm.options(value):
-        if isinstance(option, Object | DictValue):
+        if isinstance(option, Object | DictValue) or (type(option) is Value and option.has_role and place.code != "_"):
             vm.record.names.setdefault(option, place)
 
 

@@ -19,10 +19,13 @@ from resumelint.trace.values import (
     External,
     ListValue,
     Object,
+    Reach,
     Value,
+    owners,
 )
 
 _GLOBAL_RNGS = ("torch", "cuda", "numpy", "random")
+_MAY_LOAD = (Kind.RESTORE, Kind.CALL, Kind.MUTATE, Kind.STORE, Kind.USE)
 _NO_MODULES = ("ema", "generator", "scaler", "sampler", "dataset", "custom")
 
 
@@ -73,12 +76,13 @@ def _engine(call: Invocation) -> Value:
     vm, model = call.vm, call.vm.models.find(call.model.of[0])
     assert isinstance(model, ClassModel)
     engine = objects.build(vm, model, Arguments())
-    parts = [call.given.get(name) or Value() for name in ("model", "optimizer", "lr_scheduler")]
+    given = {name: value for name, value in call.given.items() if value is not vm.none}
+    parts = [given.get(name) or Value() for name in ("model", "optimizer", "lr_scheduler")]
     for part, role in zip(parts, ("model", "optimizer", "scheduler"), strict=True):
         hand_over(vm, Kind.PREPARE, engine, part, role)
     for name, part in zip(("module", "optimizer", "lr_scheduler"), parts, strict=True):
         objects.attribute_cell(engine, name).options = [(ALWAYS, part)]
-    engine.given = call.given
+    engine.given = given
     return containers.tuple_of(vm, engine, parts[1], Value(), parts[2])
 
 
@@ -191,13 +195,33 @@ def _left_out(call: Invocation) -> dict[str, Guard]:
     return {role: vm.logic.either(alone, vm.logic.negate(guard)) for role, guard in wanted.items()}
 
 
+def _are_dropped(call: Invocation, networks: Value, hook: list[Event]) -> bool:
+    """A hook empties its list of networks, so that the manager does not load them, and does nothing to them itself."""
+    prepared = [each.subject for each, _, _ in _taken_over(call.vm, call.receiver) if each.kind is Kind.PREPARE]
+    in_list = Reach(lambda value: networks in owners(value))
+    is_held = Reach(lambda value: any(each is networks or each in prepared for each in owners(value)))
+    pops = [each for each in hook if each.subject is networks and each.name == "pop" and not list(each.args or ())]
+    if not any(in_list(loop.limit) for each in pops for loop in each.loops[-1:]):
+        return False
+    acts = [each for each in hook if each.kind in _MAY_LOAD and each not in pops]
+    # An unseen object that is told the folder may hold the networks too.
+    in_folder = Reach(lambda value: value is call.find("path"))
+    told = (arg for each in acts if isinstance(each.subject, Object) for arg in each.args or ())
+    touched = (value for each in acts for value in (each.subject, *(each.args or ())))
+    return not any(map(is_held, touched)) and not any(map(in_folder, told))
+
+
 def _load_registered(call: Invocation) -> Value:
     vm, place, path = call.vm, call.vm.place, call.find("path")
-    _run_hooks(call, "load-hook", Value(), path or Value())
+    networks, since = Value(), len(vm.record.events)
+    _run_hooks(call, "load-hook", networks, path or Value())
     left_out = _left_out(call)
+    are_dropped = _are_dropped(call, networks, vm.record.events[since:])
     traits = {"registry", *(f"leaves-{role}" for role, guard in left_out.items() if vm.logic.implies(vm.guard, guard))}
     loaded = storage.load_by(call, path, frozenset(traits))
     for index, (event, held, for_loaders) in enumerate(_taken_over(vm, call.receiver)):
+        if are_dropped and event.kind is Kind.PREPARE and storage.is_model(vm, event.subject or Value()):
+            continue
         role = event.name or getattr(model_of(event.subject or Value()), "role", "")
         with vm.under(vm.logic.without(held, left_out.get(role, NEVER))):
             if vm.guard and event.subject:

@@ -25,6 +25,8 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         )
     if hazard.variant == "asked":
         raise NoFixError("the form in which unseen code saves it is not known")
+    if hazard.variant == "base":
+        raise NoFixError("the saved weights have to be loaded after the first ones, and into the same form of network")
     if hazard.variant == "branch":
         raise NoFixError("this branch may leave it out on purpose")
     if fix := _open_gate(run, hazard, hazard.subject, editor):

@@ -1,10 +1,11 @@
 """Whether a piece of state is saved, and whether it is restored."""
 
 from resumelint.run.answers import NO, Answer
+from resumelint.run.base_weights import is_passed_over
 from resumelint.run.checkpoints import Origin, is_text
 from resumelint.run.context import any_of, building, is_after_block, is_within, may_follow
 from resumelint.run.core import Core
-from resumelint.run.paths import Match
+from resumelint.run.paths import Match, file_name, is_literal
 from resumelint.run.states import State, contents, sources
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import ALWAYS
@@ -28,6 +29,7 @@ def saved(run: Core, state: State) -> Answer:
         (saves_itself and not is_within(run.loop.place, state.value))
         or _may_be_saved_as_another(run, state)
         or _is_read_from_an_entry(run, state)
+        or _has_file_written_unseen(run, state)
         or (state.role == "ema" and (_is_copied_to_be_saved(run, state) or _passes_through_network(run, state)))
     ):
         return Answer(None, why="it may be part of an entry that is not followed")
@@ -35,6 +37,8 @@ def saved(run: Core, state: State) -> Answer:
 
 
 def restored(run: Core, state: State) -> Answer:
+    if is_passed_over(run, state):
+        return NO
     if state.restored:
         return Answer(True, state.restored_at)
     if run.unseen.may_restore(state, run.resuming):
@@ -116,6 +120,15 @@ def _is_read_from_an_entry(run: Core, state: State) -> bool:
         if not origins or any(run.timeline.possible(entry.guard, event.guard) for entry in written):
             return True
     return state.restored and not state.restores
+
+
+def _has_file_written_unseen(run: Core, state: State) -> bool:
+    """It is restored from a file of its own, whose name the loop gives to unseen code, such as a background writer."""
+    patterns = run.checkpoints.paths.patterns
+    loads = (origin.load for event in state.restores for origin in _read_from(run, event) if not origin.keys)
+    names = set(filter(is_literal, (file_name(each) for load in loads if load for each in patterns(load.path))))
+    given = (arg for call in run.events(Kind.CALL) if len(list(call.args or ())) > 1 for arg in call.args or ())
+    return bool(names) and any(file_name(each) in names for arg in given for each in patterns(arg))
 
 
 def _read_from(run: Core, restore: Event) -> list[Origin]:

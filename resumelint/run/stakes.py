@@ -3,6 +3,7 @@
 from itertools import chain
 
 from resumelint.run.attributes import state_changes
+from resumelint.run.base_weights import is_passed_over
 from resumelint.run.buffers import changes_in_place
 from resumelint.run.context import any_of, is_done_by, outlives_loop
 from resumelint.run.randomness import effective_draws, is_reseeded, orders_from
@@ -71,7 +72,8 @@ def is_never_loaded(run: Run, state: State) -> bool:
     """It is proved that a resume loads neither it, nor another object in its place."""
     if not run.restored(state).no or not outlives_loop(run, state):
         return False
-    if state.role == "model" and (state.model is None or _loads_other_weights(run, state)):
+    may_have_alias = state.role == "model" and (state.model is None or _loads_other_weights(run, state))
+    if may_have_alias and not is_passed_over(run, state):
         return False
     return not any(_takes_place_of(run, other, state) for other in run.with_role(state.role) if other is not state)
 

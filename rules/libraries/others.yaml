@@ -89,3 +89,6 @@ functions:
   mmengine.runner(|.checkpoint).find_latest_checkpoint: {effect: listing, params: [path], traits: [newest]}
   timm.utils.(unwrap_model|model.unwrap_model): same
   timm.utils.(get_state_dict|model.get_state_dict): {effect: capture, params: [model], of: model}
+methods:
+  # A network of diffusers' records settings, and takes no weights.
+  register_to_config: value
