@@ -26,10 +26,13 @@ from resumelint.trace.values import (
     ListValue,
     Loaded,
     Module,
+    Object,
     Partial,
     Term,
     Value,
     constant,
+    descendants,
+    is_term,
 )
 
 MAX_CANDIDATES = 200
@@ -128,6 +131,10 @@ class _Reading:
         if isinstance(value, DictValue):
             own: Node = {str(key): self.of(cell.options[-1][1]) for key, cell in value.entries.items() if cell.options}
             return _merged([*map(self.of, value.absorbed), own])
+        if isinstance(value, Object) and value.cls and len(given := list(value.args)) == 1:
+            return self.of(given[0]) or self._copied(
+                given[0]
+            )  # a class of the project's that only gives the config another form
         return self._term(value) if isinstance(value, Term) and value.args else None
 
     def _term(self, term: Term) -> Node:
@@ -136,6 +143,8 @@ class _Reading:
             return self._item(self.of(first), rest[0])
         if term.op in ("concat", "+"):
             return _joined("", [self.of(each) for each in term.args])
+        if term.op == "keyed":
+            return self._copied(first)
         if term.op == "method":
             return self._method(self.of(first), str(constant(rest[0])), rest[1:])
         if term.op == "call" and isinstance(first, External):
@@ -143,6 +152,11 @@ class _Reading:
             is_merge = isinstance(model, CallModel) and model.effect == "config"
             return _merged([self.of(each) for each in rest]) if is_merge else None
         return self.of(first) if term.op in ("spliced", "fields") else None
+
+    def _copied(self, entry: Value) -> Node:
+        """The config whose `items()` are put into another dict one by one, of which this is one."""
+        calls = (list(each.parts()) for each in descendants(entry) if is_term(each, "method"))
+        return next((self.of(config) for config, name, *_ in calls if constant(name) == "items"), None)
 
     def _item(self, node: Node, key: Value) -> Node:
         if isinstance(key, Term) and key.op == "slice":

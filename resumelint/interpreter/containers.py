@@ -7,7 +7,7 @@ from typing import Any
 from resumelint.interpreter import calls, cells, lookups, objects, ordering, splits
 from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Kind
-from resumelint.trace.logic import ALWAYS
+from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.truth import contains, equal, truth
 from resumelint.trace.values import (
     Arguments,
@@ -119,7 +119,7 @@ def get_item(vm: Machine, base: Value, key: Value, changing: bool = False, stric
     if isinstance(base, DictValue):
         return _unknown_item(vm, base, key, strict)
     if not isinstance(key, Const) and not is_term(key, "slice") and (members := _few_objects(vm, base)):
-        return vm.choice([(equal(vm, key, vm.const(index)), member) for index, member in enumerate(members)])
+        return vm.choice([(vm.logic.both(when, equal(vm, key, vm.const(at))), each) for when, at, each in members])
     if isinstance(key, Term) and key.op == "slice" and (texts := _slice_of_texts(vm, base, key)):
         return tuple_of(vm, *texts)
     if part := splits.part_of(vm, base, key):
@@ -143,11 +143,16 @@ def _slice_of_texts(vm: Machine, base: Value, key: Term) -> list[Value]:
     return texts[slice(*bounds)] if known and all(isinstance(constant(each), str) for each in texts) else []
 
 
-def _few_objects(vm: Machine, base: Value) -> list[Value]:
-    """The items of a short list of optimizers, networks or the like, of which an index picks one."""
-    members = positions(vm, base) or []
-    known = all(isinstance(member, Object) and member.model for member in members)
-    return members if known and len(members) <= MAX_TABLE else []
+def _few_objects(vm: Machine, base: Value) -> list[tuple[Guard, int, Value]]:
+    """The items of a short list of optimizers, networks or the like, each with its condition and its index."""
+    if not isinstance(base, ListValue) or not base.exact or len(base.items) > MAX_TABLE:
+        return []
+    found: list[tuple[Guard, int, Value]] = []
+    for guard, item in base.items:
+        # What other branches have appended takes up no place before it.
+        index = max((at + 1 for when, at, _ in found if vm.logic.meet(when, guard)), default=0)
+        found += [(when, index, each) for when, each in vm.options(item, vm.logic.both(guard, vm.guard))]
+    return found if all(isinstance(each, Object) and each.model for _, _, each in found) else []
 
 
 def record_fields(vm: Machine, base: Value) -> list[Value] | None:

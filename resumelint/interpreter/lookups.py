@@ -13,7 +13,7 @@ from resumelint.interpreter.machine import Machine
 from resumelint.interpreter.syntax import dotted
 from resumelint.libraries.flags import variable_for
 from resumelint.project.imports import ModuleLocation
-from resumelint.project.registries import Entry
+from resumelint.project.registries import Entry, code_in, naming
 from resumelint.trace.events import Kind
 from resumelint.trace.truth import equal
 from resumelint.trace.values import (
@@ -23,11 +23,13 @@ from resumelint.trace.values import (
     DictValue,
     External,
     Function,
+    ListValue,
     Module,
     Object,
     Term,
     Value,
     constant,
+    descendants,
     is_term,
 )
 
@@ -81,8 +83,29 @@ def imported(vm: Machine, args: Arguments) -> Value:
 
 def attribute(vm: Machine, module: Value, name: Value) -> Value | None:
     """`getattr(module, name)`."""
-    is_module = isinstance(module, Module | External)
-    return by_name(vm, name, partial(objects.get_attribute, vm, module)) if is_module else None
+    if isinstance(module, Module | External):
+        return by_name(vm, name, partial(objects.get_attribute, vm, module))
+    package = _package_of(vm, module)
+    return by_name(vm, name, partial(_defined_below, vm, package)) if package else None
+
+
+def _package_of(vm: Machine, module: Value) -> Module | None:
+    """The package of a module that is imported by a name of which only the beginning is known."""
+    for each in descendants(module, lambda part: not (isinstance(part, ListValue) or is_term(part, "element", "any"))):
+        name = next(iter(each.args), None) if isinstance(each, Object) and each.built.name == "import" else None
+        if isinstance(name, Term) and name.op in ("concat", "+") and isinstance(start := constant(name.args[0]), str):
+            package = names.resolve(vm, start.rpartition(".")[0])
+            return package if isinstance(package, Module) else None
+    return None
+
+
+def _defined_below(vm: Machine, package: Module, name: str) -> Value | None:
+    """The class of this name, if only one of the package's modules defines one."""
+    files = (file for folder in package.location.folders for file in code_in(vm.project.workspace, folder))
+    found = [
+        each for each in naming(vm.project.workspace, files, name) if name in vm.project.graph.file(each).definitions
+    ]
+    return names.member(vm, Module("", ModuleLocation(found[0], ())), name) if len(found) == 1 else None
 
 
 def in_module(vm: Machine, module: Value, name: Value) -> Value | None:

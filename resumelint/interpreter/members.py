@@ -1,4 +1,4 @@
-"""Loops that go through a module in search of its one subclass of some base."""
+"""Loops that go through a module in search of a class: its one subclass of some base, or the one of some name."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from resumelint.interpreter import containers, names
+from resumelint.interpreter import containers, expressions, lookups, names
 from resumelint.interpreter.machine import Machine
 from resumelint.source.nodes import find_all
 from resumelint.trace.values import Class, Module, Value
@@ -19,17 +19,48 @@ def searched(vm: Machine, loop: cst.For) -> Value | None:
     if not isinstance(module, Module):
         return None
     frame = names.module_frame(vm, module)
-    bases = {names.lookup(vm, name) for name in _bases_asked_for(loop.body)}
-    if frame is None or len(bases) != 1:
+    if frame is None:
         return None
-    classes = (name for name, each in vm.summary(frame.file).definitions.items() if each.bases)
-    members = ((name, names.member(vm, module, name)) for name in classes)
-    found = [(name, each) for name, each in members if isinstance(each, Class) and bases & set(each.lineage[1:])]
-    if len(found) != 1:
+    classes = [name for name, each in vm.summary(frame.file).definitions.items() if each.bases is not None]
+    cls = _only_subclass(vm, loop, module, classes) or _named_class(vm, loop, module, classes)
+    if not isinstance(cls, Class):
         return None
-    [(name, cls)] = found
-    item = containers.tuple_of(vm, vm.const(name), cls) if view == "items" else cls
+    item = containers.tuple_of(vm, vm.const(cls.node.name.value), cls) if view == "items" else cls
     return containers.new_list(vm, [(vm.guard, item)])
+
+
+def _only_subclass(vm: Machine, loop: cst.For, module: Module, classes: list[str]) -> Value | None:
+    bases = {names.lookup(vm, name) for name in _bases_asked_for(loop.body)}
+    members = (names.member(vm, module, name) for name in classes if len(bases) == 1)
+    found = [each for each in members if isinstance(each, Class) and bases & set(each.lineage[1:])]
+    return found[0] if len(found) == 1 else None
+
+
+def _named_class(vm: Machine, loop: cst.For, module: Module, classes: list[str]) -> Value | None:
+    """For `if name.lower() == wanted.lower()`, the class whose name a config or a default gives."""
+
+    def find(text: str) -> Value | None:
+        fitting = [name for name in classes if name.lower() == text.lower()]
+        return names.member(vm, module, fitting[0]) if len(fitting) == 1 else None
+
+    wanted = list(_compared_with_key(loop))
+    return lookups.by_name(vm, expressions.evaluate(vm, wanted[0]), find) if len(wanted) == 1 else None
+
+
+def _compared_with_key(loop: cst.For) -> Iterator[cst.Name]:
+    key = loop.target.elements[0].value if isinstance(loop.target, cst.Tuple) else None
+    for test in find_all(loop.body, cst.Comparison) if isinstance(key, cst.Name) else ():
+        sides = [_without_case(test.left), _without_case(test.comparisons[0].comparator)]
+        others = [each for each in sides if not (key and each.deep_equals(key))]
+        if isinstance(test.comparisons[0].operator, cst.Equal) and len(others) == 1 and type(others[0]) is cst.Name:
+            yield others[0]
+
+
+def _without_case(node: cst.BaseExpression) -> cst.BaseExpression:
+    match node:
+        case cst.Call(func=cst.Attribute(value=text, attr=cst.Name(value="lower" | "upper" | "casefold"))):
+            return text
+    return node
 
 
 def _listing(node: cst.BaseExpression) -> tuple[str, str]:

@@ -6,7 +6,7 @@ Their modules are imported only for that effect, often by listing a folder, so n
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -111,19 +111,13 @@ class Registries:
         files = list(islice(code_in(self._workspace, top_package(self._workspace, path)), MAX_FILES)) if hook else []
         pending = [name] if hook and hook.keeps_in else []
         while pending:
-            for file in self._naming(files, pending.pop()):
+            for file in naming(self._workspace, files, pending.pop()):
                 for own, cls in self._graph.file(file).definitions.items():
                     is_heir = any(each is base for _, each in self._graph.lineage(file, own)[1:])
                     if is_heir and (file, own) not in found:
                         found[file, own] = Entry(file, own, cls, name, cls.labels)
                         pending.append(own)
         return list(found.values())
-
-    def _naming(self, files: list[Path], word: str) -> Iterator[Path]:
-        for file in files:
-            with suppress(UnreadableError):
-                if word.encode() in self._workspace.read_bytes(file):
-                    yield file
 
     def _index(self, top: Path) -> dict[bytes, list[Path]]:
         index: dict[bytes, list[Path]] = {}
@@ -132,6 +126,14 @@ class Registries:
                 for word in set(_DECORATOR.findall(self._workspace.read_bytes(file))):
                     index.setdefault(word, []).append(file)
         return index
+
+
+def naming(workspace: Workspace, files: Iterable[Path], word: str) -> Iterator[Path]:
+    """Those of the files whose bytes hold the word."""
+    for file in islice(files, MAX_FILES):
+        with suppress(UnreadableError):
+            if word.encode() in workspace.read_bytes(file):
+                yield file
 
 
 def top_package(workspace: Workspace, path: Path) -> Path:

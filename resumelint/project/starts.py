@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from resumelint.project.effects import Effect
+from resumelint.project.effects import Effect, combined
 from resumelint.project.graph import Graph, Part, spread
 from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.project.summary import Definition, FileSummary
@@ -68,16 +68,23 @@ def can_find(graph: Graph, starts: Iterable[Part], must_resume: bool = False) ->
     starts, found = list(starts), Effect.NONE
     # Only the walk can tell whether what a config names is a trainer.
     may_start_named = any(graph.file(part.path).whole.effects & (Effect.FIT | Effect.CONFIGURED) for part in starts)
-    loops = any(Effect.LOOP in graph.file(part.path).whole.effects for part in starts)
+    own = combined(graph.file(part.path).whole.effects for part in starts)
     for part in graph.reach(starts):
-        if loops and Effect.BY_NAME in part.summary.effects and "issubclass" in part.summary.calls:
-            return True  # the class that it searches a module for may make the updates
+        if Effect.LOOP in own and _searches_for_class(graph, part, Effect.LOAD in own):
+            return True  # that class may make the updates
         if part.summary.effects not in found:
             found |= part.summary.effects
             runs = any(each in found for each in _RUNS) and (found & _RESTORES or not must_resume)
             if runs or (may_start_named and Effect.BY_NAME in found) or any(each in found for each in _ALONE):
                 return True
     return False
+
+
+def _searches_for_class(graph: Graph, part: Part, by_any_name: bool) -> bool:
+    """In a module that it imports by name, or in those that its file has imported so."""
+    if Effect.BY_NAME in part.summary.effects and "issubclass" in part.summary.calls:
+        return True
+    return by_any_name and "getattr" in part.summary.calls and Effect.BY_NAME in graph.file(part.path).on_import.effects
 
 
 def may_hold_pair(graph: Graph, path: Path) -> bool:

@@ -37,14 +37,16 @@ class Core(Training):
         state = [event for event, _ in self._evidence if self.roles.of.get(event.subject or Value()) not in WEIGHTS]
         direct = [event for event in state if event.kind is Kind.RESTORE]
         guard = self.logic.any(event.guard for event in direct or state or [event for event, _ in self._evidence])
-        apart = [event.guard for event, _ in self._evidence if self._is_in_another_trainer(event, guard)]
+        apart = [event.guard for event, _ in self._evidence if self._is_in_another_trainer(event, direct, guard)]
         guard = self.logic.any([guard, *apart])
         return self.logic.both(guard, self.loop.guard) or guard or ALWAYS
 
-    def _is_in_another_trainer(self, restore: Event, resuming: Guard) -> bool:
+    def _is_in_another_trainer(self, restore: Event, others: list[Event], resuming: Guard) -> bool:
         """An option picks one of several classes, and what resumes the others says nothing of this one."""
         trainer = restore.place.frame.receiver
-        return isinstance(trainer, Object) and not self.timeline.possible(trainer.built.guard, resuming)
+        classes = {getattr(each.place.frame.receiver, "cls", None) for each in others}
+        is_other = isinstance(trainer, Object) and trainer.cls not in classes
+        return isinstance(trainer, Object) and is_other and not self.timeline.possible(trainer.built.guard, resuming)
 
     @cached_property
     def loaded(self) -> list[Value]:

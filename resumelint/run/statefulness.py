@@ -1,6 +1,7 @@
 """When an optimizer, a scaler or a scheduler has state that a resume would lose."""
 
 from resumelint.project.key_roles import role_of_number
+from resumelint.run.arithmetic import sums
 from resumelint.run.checkpoints import Origin
 from resumelint.run.run import Run
 from resumelint.run.states import State, contents, sources
@@ -109,12 +110,20 @@ def is_built_at_step(run: Run, scheduler: State) -> bool:
     given = [*getattr(value, "args", ()), *getattr(value, "given", {}).values()]
     given = [each for each in given if all(run.roles.of.get(option) != "optimizer" for option in timeline.values(each))]
     start = scheduler.argument("last_epoch") or getattr(getattr(value, "args", None), "keywords", {}).get("last_epoch")
+    if start and _is_only_spread(value, start):
+        start = None
     given = [each for each in given if not _is_from_settings(run, each)]
     # Built at a step that starts over, it is that counter's fault.
     from_counter = any(each.role == "counter" and each.start.no and each.saves for each in run.counters)
     if start and (from_counter or not (isinstance(start, Const) or constant(start) == -1)):
         return True
     return any(map(run.progress, given)) or _is_built_from_moved_options(run, scheduler)
+
+
+def _is_only_spread(built: Value, argument: Value) -> bool:
+    """Nobody passes it. It could only be among the options of a `**config`."""
+    spread = built.args.spread if isinstance(built, Object) else []
+    return isinstance(argument, Term) and argument.op == "item" and argument.args[0] in spread
 
 
 def is_moved_on(run: Run, scheduler: State) -> bool:
@@ -127,12 +136,20 @@ def is_moved_on(run: Run, scheduler: State) -> bool:
             any(map(run.progress, handed)) or any(run.progress(each.limit) for each in event.loops)
         ):
             return True
+        if event.name == "last_epoch" and run.before(event) and _is_told_where(run, event):
+            return True
         if event.kind is Kind.STEP and (_replays_done_turn(run, event) or _catches_up(run, event)):
             return True
         is_told = any(_is_count(run)(each) or _follows_restored_count(run, each) for each in handed if each)
         if event.kind is Kind.STEP and not scheduler.has("steps-on-metric") and is_told:
             return True
     return False
+
+
+def _is_told_where(run: Run, store: Event) -> bool:
+    """A resume sets its count by hand, as from the option that also names the checkpoint."""
+    totals = sums(run.timeline, store.value, run.logic.both(store.guard, run.resuming))
+    return store.kind is Kind.STORE and any(total.terms for _, total in totals)
 
 
 def _is_built_from_moved_options(run: Run, scheduler: State) -> bool:
