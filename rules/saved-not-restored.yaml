@@ -7,8 +7,9 @@ summary: State is written to the checkpoint and never loaded.
 finds: >-
   Training state that goes into the checkpoint and that the resume path does not read back, or whose optional argument
   is not passed to the helper that would load it. That includes a module that changes its own buffers, such as a memory
-  bank, and a network that gets only its pretrained weights. A restore in one branch or class does not count for another that resumes from a different file or restores the
-  optimizer. Also a run that saves an optimizer and sets out to resume, but loads nothing: it counts on from
+  bank, and a network that gets only its pretrained weights, or its saved ones only if it is wrapped. A restore in one
+  branch or class does not count for another that resumes from a different file or restores the optimizer.
+  Also a run that saves an optimizer and sets out to resume, but loads nothing: it counts on from
   the number in a checkpoint's name, looks up or tests for its checkpoint, passes over the epochs that a saved count says
   are done, or has an option such as `--resume`, also one
   that is not passed on to the function that would load. A load under `if optimizer is not None` does not count where the
@@ -96,6 +97,9 @@ messages:
   base:
     text: '`{name}` gets only the weights that a new run starts from, so a resume loses what it has learnt'
     help: Load its saved weights along with the optimizer.
+  wrapped:
+    text: '`{name}` is loaded in only one branch of the test for its wrapper, so in the other it starts over while the optimizer goes on'
+    help: Load its weights in the other branch too.
   asked:
     text: The checkpoint is asked for the entry of `{name}`, which is then not loaded, so it starts over after a resume
     help: Load the entry where it is found.

@@ -4,7 +4,7 @@ from resumelint.checks._fits import lost_optimizers, searches_in_vain
 from resumelint.checks._hazards import Hazards, about, built_here, load_place, story
 from resumelint.checks._offers import loads_nothing
 from resumelint.run.asked_keys import asked_in_vain
-from resumelint.run.branches import branch_without
+from resumelint.run.branches import branch_without, only_when_wrapped
 from resumelint.run.call_order import guessed_order
 from resumelint.run.context import building
 from resumelint.run.discards import dropped_states
@@ -46,6 +46,8 @@ def _left_out(run: Run) -> Hazards:
     for state in saved:
         if state.role not in ("model", "rng") and (place := branch_without(run, state)):
             yield about(state, place, "branch", story(run, state))
+        elif state.role == "model" and (restore := only_when_wrapped(run, state)):
+            yield about(state, restore.place, "wrapped", story(run, state))
 
 
 def _is_saved_to_resume(run: Run, state: State) -> bool:

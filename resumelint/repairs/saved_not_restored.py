@@ -27,7 +27,7 @@ def repair(run: Run, hazard: Hazard, editor: Editor) -> Fix:
         raise NoFixError("the form in which unseen code saves it is not known")
     if hazard.variant == "base":
         raise NoFixError("the saved weights have to be loaded after the first ones, and into the same form of network")
-    if hazard.variant == "branch":
+    if hazard.variant in ("branch", "wrapped"):
         raise NoFixError("this branch may leave it out on purpose")
     if fix := _open_gate(run, hazard, hazard.subject, editor):
         return fix

@@ -10,7 +10,7 @@ from resumelint.run.stakes import at_stake
 from resumelint.run.states import State, parts_of
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Const, Loaded, Object, Value
+from resumelint.trace.values import Const, Loaded, Object, Reach, Value
 
 
 def branch_without(run: Run, state: State) -> Place | None:
@@ -22,6 +22,34 @@ def branch_without(run: Run, state: State) -> Place | None:
         if is_used and at_stake(run, state) and not run.unseen.may_restore(state, when):
             return None if run.unseen.holds(load.value or state.value) else _beside(load, event)
     return None
+
+
+def only_when_wrapped(run: Run, network: State) -> Event | None:
+    """Its weights are restored under one answer to what wraps it, and under the other the optimizer alone is."""
+    timeline, others = run.timeline, _optimizer_restores(run)
+    asked = {term for term in (*timeline.terms("isinstance"), *timeline.terms("has")) if term.args[0] is network.value}
+    if not asked or not others or network.holder or not at_stake(run, network):
+        return None
+    asks, reading = Reach(asked.__contains__), any_of(run, (load for e in others for load in loads_behind(run, e)))
+    resumed = timeline.all(any_of(run, others), network.built_guard, run.loop.guard)
+    restores = [each for each in network.restores if timeline.follows(each.guard, reading)]
+    for restore in restores:
+        for atom in timeline.tests(restore.guard, resumed):
+            if asks(atom.term) or timeline.chosen_by(atom.term, asks):
+                is_so = timeline.follows(restore.guard, atom.holds)
+                when = timeline.all(resumed, run.logic.negate(atom.holds) if is_so else atom.holds)
+                is_left_out = when and not timeline.possible(when, any_of(run, restores))
+                if is_left_out and not _may_load_otherwise(run, network, restore, when):
+                    return restore
+    return None
+
+
+def _may_load_otherwise(run: Run, network: State, restore: Event, when: Guard) -> bool:
+    """The other branch may give the same entry to a part of it, to another name for it, or to unseen code."""
+    read = set(run.checkpoints.origins(restore.value))
+    events = (each for each in run.timeline.events(Kind.RESTORE) if run.timeline.possible(each.guard, when))
+    is_given = any(read.intersection(run.checkpoints.origins(each.value)) for each in events)
+    return not read or is_given or run.unseen.may_restore(network, when)
 
 
 def _beside(load: Event, event: Event) -> Place:
