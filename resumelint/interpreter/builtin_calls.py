@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from resumelint.interpreter import (
@@ -391,7 +392,13 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
     """A method of text, or one that dicts and lists have. None where the call is something else."""
     text = constant(receiver)
     if isinstance(text, str) and name == "format":
-        return expressions.fill(vm, text, args.positional, args.keywords)
+        return _format(vm, text, args)
+    if name == "format" and isinstance(receiver, Term) and receiver.op == "concat":
+        # As on a joined path. The fields are in its literal text, and the other parts are taken to have none.
+        fields = [each for each in receiver.args if "{" in str(constant(each, ""))]
+        if len(fields) == 1:
+            filled = _format(vm, str(constant(fields[0])), args)
+            return expressions.concat(vm, [filled if each is fields[0] else each for each in receiver.args])
     if isinstance(text, str) and name == "join" and (items := containers.positions(vm, _nth(vm, args, 0))):
         return expressions.concat(vm, [part for item in items for part in (receiver, item)][1:])
     if isinstance(receiver, Const) and not is_term(_nth(vm, args, 0), "serialised"):  # else it stands for an open file
@@ -426,6 +433,13 @@ def plain_method(vm: Machine, receiver: Value, name: str, args: Arguments) -> Va
     if name == "replace" or (isinstance(receiver, Term) and receiver.op == "call" and name == "format"):
         return vm.term("method", receiver, vm.const(name), *args)
     return None
+
+
+def _format(vm: Machine, template: str, args: Arguments) -> Value:
+    """With `**mapping`, a field that no keyword fills is an item of that."""
+    fields = re.findall(r"\{([A-Za-z_]\w*)", template) if args.spread else []
+    spread = {name: containers.get_item(vm, args.spread[-1], vm.const(name), strict=False) for name in fields}
+    return expressions.fill(vm, template, args.positional, spread | args.keywords)
 
 
 def _is_parameter_group(value: Value) -> bool:

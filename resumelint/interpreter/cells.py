@@ -79,7 +79,8 @@ def _enter_loops(vm: Machine, cell: Cell, changing: bool) -> None:
             continue
         if vm.record.rebinding.parts and carrying.enter(vm, cell, loop, changing):
             continue
-        if all(_is_scalar(value) for _, value in cell.options) and (changing or may_change(vm, cell, loop)):
+        is_scalar = all(_is_scalar(value) for _, value in cell.options) or _is_counted(vm, cell, loop)
+        if is_scalar and (changing or may_change(vm, cell, loop)):
             with_loop, vm.guard = vm.guard, loop.guard
             carried = Carried(cell, loop, vm.choice(cell.options))
             vm.guard = with_loop
@@ -87,6 +88,16 @@ def _enter_loops(vm: Machine, cell: Cell, changing: bool) -> None:
             loop.carried.append(carried)
             cell.options = [(presence(vm, cell), carried)]
     cell.loops = vm.loops
+
+
+def _is_counted(vm: Machine, cell: Cell, loop: Loop) -> bool:
+    """`self.epoch += 1` shows a number, though a loop over all attributes may have asked it for its state."""
+    if not isinstance(cell.owner, Object) or type(cell.options[0][1]) not in (Term, Choice):
+        return False
+    is_added_to = cell.name in vm.summary(loop.place.frame.file).whole.increments
+    return is_added_to and all(
+        isinstance(each, Const | Term) for _, held in cell.options for _, each in vm.options(held)
+    )
 
 
 def _is_scalar(value: Value) -> bool:

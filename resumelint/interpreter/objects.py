@@ -352,7 +352,7 @@ def has_attribute(vm: Machine, base: Value, name: str) -> Guard:
         if own_member(option, name):
             return ALWAYS
         known = cells.presence(vm, cell)
-        if name.endswith("state_dict") and _is_count(vm, option):
+        if name.endswith("state_dict") and (_is_count(vm, option) or _is_plain_loader(vm, option)):
             return known
         if isinstance(option, Const) or (isinstance(option, Object) and _is_closed(vm, option)):
             return known
@@ -371,6 +371,14 @@ def _is_count(vm: Machine, value: Value) -> bool:
     if isinstance(value, Term) and value.op == "+":
         return type(constant(value.args[1])) is int
     return isinstance(value, Carried) and any(constant(each) == 0 for _, each in vm.options(value.initial, ALWAYS))
+
+
+def _is_plain_loader(vm: Machine, value: Value) -> bool:
+    """A library's loader that keeps no position, in a script where no library puts another in its place."""
+    model = value.model if isinstance(value, Object) and not (value.cls and value.cls.foreign) else None
+    return bool(
+        model and model.role == "loader" and "stateful" not in model.traits and not vm.record.of_kind[Kind.PREPARE]
+    )
 
 
 def _is_closed(vm: Machine, made: Object) -> bool:

@@ -26,11 +26,12 @@ def epoch_attributes(sampler: State) -> frozenset[str]:
 
 
 def has_own_order(sampler: State) -> bool:
-    """Its `__iter__` replaces the library's, and neither that nor a method that it calls reads the library's epoch."""
+    """Its `__iter__` replaces the library's, and leaves the library's epoch unread or counts it up by itself."""
     own = _summary(sampler, "__iter__")
     reads = own.own_reads.union(*(_summary(sampler, name).own_reads for name in own.own_reads))
     epochs = {name for name, slot in sampler.model.attributes.items() if slot == "epoch"} if sampler.model else set()
-    return own is not NOTHING and "__iter__" not in own.methods and reads.isdisjoint(epochs)
+    is_unread = own is not NOTHING and "__iter__" not in own.methods and reads.isdisjoint(epochs)
+    return is_unread or not epochs.isdisjoint(own.increments)
 
 
 def state_changes(run: Run, state: State) -> list[Event]:

@@ -200,11 +200,11 @@ class Checkpoints:
         """
         saves, read = [save for save in self.saves if self.match(root, save)], self.keys_read(root)
         if not read and self._has_own_file(root, saves):
-            named = [save for save in saves if self._is_named(root, save) and self.paths.is_fixed(save.path)]
+            named = [save for save in saves if self.is_named(root, save) and self.paths.is_fixed(save.path)]
             return [save for save in saves if not save.keys or save in named]
         if not any(len(save.keys & read) > 1 or (read and read <= save.keys) for save in saves):
             return saves
-        others = [save for save in saves if not save.keys & read and not self._is_named(root, save)]
+        others = [save for save in saves if not save.keys & read and not self.is_named(root, save)]
         return [save for save in saves if not (save in others and (_is_closed(save) or is_text(save)))]
 
     def _has_own_file(self, root: Value, saves: list[Event]) -> bool:
@@ -213,7 +213,7 @@ class Checkpoints:
         states = (entry.value for save in saves if not save.keys for entry in save.entries)
         return any(isinstance(state, Snapshot) and state.owner in takers for state in states)
 
-    def _is_named(self, root: Value, save: Event) -> bool:
+    def is_named(self, root: Value, save: Event) -> bool:
         """The paths agree, and not only in that all of a folder is listed, which the script may go on to filter."""
         patterns = self.paths.patterns(root.event.path) if isinstance(root, Loaded) else []
         return self.match(root, save) is Match.YES and not all(each.endswith("/*") for each in patterns)

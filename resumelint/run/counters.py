@@ -124,11 +124,11 @@ class Counter:
 
     @property
     def is_out_of_sight(self) -> bool:
-        """Unseen code gets its owner, and has no `load_state_dict` of the owner's to go through."""
-        owner, state = self._owner
-        return bool(owner and self.run.unseen.holds(owner)) and not (
-            state and state.restores and state.defines("load_state_dict")
-        )
+        """Unseen code gets its owner, may have a part in the resume, and has no `load_state_dict` to go through."""
+        (owner, state), unseen = self._owner, self.run.unseen
+        if not (owner and unseen.holds(owner)) or (state and state.restores and state.defines("load_state_dict")):
+            return False
+        return not unseen.has_no_part(filter(self.run.before, unseen.calls_with(owner)), self.saves)
 
     @property
     def _is_read_off_restored(self) -> bool:

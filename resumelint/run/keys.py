@@ -123,7 +123,7 @@ def keys_left_out(run: Run) -> list[tuple[KeyRead, Event]]:
         for save in (each for each in checkpoints.sources(origin.root) if each not in holding and run.inside(each)):
             keys = {entry.keys[:1] for entry in save.entries}
             closed = len(keys) > 1 and all(key and isinstance(key[0], str) for key in keys)
-            same_file = checkpoints.match(origin.root, save) is Match.YES and checkpoints.paths.is_fixed(save.path)
+            same_file = checkpoints.is_named(origin.root, save) and checkpoints.paths.is_fixed(save.path)
             if closed and same_file and run.timeline.possible(save.guard, read.guard):
                 found.setdefault(origin, (KeyRead(read.place, origin, None), save))
     return list(found.values())

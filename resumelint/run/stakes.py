@@ -72,7 +72,7 @@ def is_never_loaded(run: Run, state: State) -> bool:
     """It is proved that a resume loads neither it, nor another object in its place."""
     if not run.restored(state).no or not outlives_loop(run, state):
         return False
-    may_have_alias = state.role == "model" and (state.model is None or _loads_other_weights(run, state))
+    may_have_alias = state.role == "model" and (run.unseen.may_fill(state) or _loads_other_weights(run, state))
     if may_have_alias and not is_passed_over(run, state):
         return False
     return not any(_takes_place_of(run, other, state) for other in run.with_role(state.role) if other is not state)

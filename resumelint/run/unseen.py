@@ -1,5 +1,6 @@
 """Code that is not in sight: what it makes, what it gets hold of, and so what it may save or restore."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from resumelint.run.answers import NO, Answer, not_followed
@@ -9,7 +10,7 @@ from resumelint.run.context import may_follow
 from resumelint.run.progress import name_parts
 from resumelint.run.states import State, contents, sources
 from resumelint.run.training import Training
-from resumelint.trace.events import Event, Kind
+from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
     UNKNOWN_KEY,
@@ -136,13 +137,26 @@ class Unseen:
         return bool(alone) and any(alone & {*checkpoints.sources(each.root)} for each in checkpoints.origins(value))
 
     def _is_read_in_sight(self, state: State) -> bool:
-        """The script itself resumes from the dict that holds it, and what gets hold of it has no part in that."""
+        return self.has_no_part(self._handed_early(state), state.saves)
+
+    def has_no_part(self, calls: Iterable[Event], saves: list[tuple[Event, Entry]]) -> bool:
+        """The script itself resumes from the dict that holds these entries, and the calls play no part in that."""
         run, checkpoints = self._run, self._run.checkpoints
-        holding = {save for save, entry in state.saves if entry.keys and not save.traits & _BY_LIBRARY}
+        holding = {save for save, entry in saves if entry.keys and not save.traits & _BY_LIBRARY}
         roots = [each for each in self._loaded if isinstance(each, Loaded) and holding & {*checkpoints.sources(each)}]
         if self.checkpoint or not any(root.event.path and len(checkpoints.keys_taken(root)) > 1 for root in roots):
             return False
-        return not any(_belongs_to(run, call, root.event) for call in self._handed_early(state) for root in roots)
+        return not any(_belongs_to(run, call, root.event) for call in calls for root in roots)
+
+    def may_fill(self, model: State) -> bool:
+        """It is of no known class, and the code that makes it, or sets it up, may load its weights."""
+        if model.model is not None:
+            return False
+        run, parts = self._run, set(descendants(model.value))
+        calls = filter(run.before, run.timeline.events(Kind.CALL))
+        making = [call for call in calls if call.value in parts or call.subject is model.value]
+        is_given = any(self.gives(each) and not isinstance(each, Object) for each in owners(model.value))
+        return is_given or not self.has_no_part([*making, *self._handed_early(model)], model.saves)
 
     def _handed_early(self, state: State) -> list[Event]:
         members, before = set(state.members), self._run.before
