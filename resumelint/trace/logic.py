@@ -39,7 +39,10 @@ class Logic:
         self._top = [-1, -1]
         self._low = [NEVER, ALWAYS]
         self._high = [NEVER, ALWAYS]
-        self._support: list[Variables] = [0, 0]
+        self._bottom = [MAX_NODES, MAX_NODES]
+        """The oldest variable that the condition tests."""
+        self._support: dict[Guard, Variables] = {ALWAYS: 0}
+        """Worked out when it is asked for, under the odd one of a node's two guards."""
         self._supports: dict[Variables, Variables] = {}
         """Many nodes share a support, which takes a bit for every variable of the walk."""
         self._unique: dict[int, Guard] = {}
@@ -66,12 +69,11 @@ class Logic:
             if len(self._unique) >= self.limit:
                 raise BudgetError("too many conditions")
             found = self._unique[key] = len(self._top)
-            support = self._support[low] | self._support[high] | 1 << variable
-            support = self._supports.setdefault(support, support)
+            bottom = min(variable, self._bottom[low], self._bottom[high])
             self._top += (variable, variable)
             self._low += (low, low ^ 1)
             self._high += (high, high ^ 1)
-            self._support += (support, support)
+            self._bottom += (bottom, bottom)
         return found | negated
 
     def variable(self, number: int) -> Guard:
@@ -102,13 +104,13 @@ class Logic:
 
     def meet(self, a: Guard, b: Guard) -> bool:
         """Both can hold. Cheaper than `both`, as it builds nothing and stops at the first way that they can."""
-        if not self._support[a] & self._support[b]:
-            return bool(a and b)
         top, low, high = self._top, self._low, self._high
         if top[a] < top[b]:
             a, b = b, a
-        # Most conditions are chains of tests that must come out one way. Those that `b` does not have decide nothing.
         y = top[b]
+        if self._bottom[a] > y:
+            return bool(a and b)
+        # Most conditions are chains of tests that must come out one way. Those that `b` does not have decide nothing.
         while top[a] > y and not (low[a] and high[a]):
             a = low[a] or high[a]
         if a ^ b <= 1:
@@ -173,7 +175,7 @@ class Logic:
         known: dict[Guard, Guard] = {}
 
         def rest(a: Guard) -> Guard:
-            if not self._support[a] & variables:
+            if not self._support_of(a) & variables:
                 return ALWAYS if a else NEVER
             if a not in known:
                 top, low, high = self._top[a], rest(self._low[a]), rest(self._high[a])
@@ -186,5 +188,12 @@ class Logic:
         """The variables that the conditions depend on."""
         found = 0
         for guard in guards:
-            found |= self._support[guard]
+            found |= self._support_of(guard)
+        return found
+
+    def _support_of(self, guard: Guard) -> Variables:
+        found = self._support.get(guard | 1)
+        if found is None:
+            found = self._support_of(self._low[guard]) | self._support_of(self._high[guard]) | 1 << self._top[guard]
+            found = self._support[guard | 1] = self._supports.setdefault(found, found)
         return found
