@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from resumelint.trace.events import Place
-from resumelint.trace.logic import BudgetError
+from resumelint.trace.logic import BudgetError, Guard
+from resumelint.trace.values import Value
 
 MAX_STATEMENTS = 200_000
 
@@ -18,6 +19,8 @@ class Budget:
     work: int = 0
     in_vain: dict[object, bool] = field(default_factory=dict)
     """For each function that has had a long call, whether none of those did anything to training."""
+    launched: dict[object, tuple[Guard, frozenset[Value]]] = field(default_factory=dict)
+    """For each function whose long call was a whole run, the condition and the arguments of that call."""
     visits: dict[object, int] = field(default_factory=dict)
     gaps: list[tuple[str, Place]] = field(default_factory=list)
     """Where the analysis lost track, and why."""

@@ -21,6 +21,7 @@ from resumelint.interpreter import (
     in_vain,
     mentions,
     names,
+    relaunches,
     relevance,
     statements,
 )
@@ -55,6 +56,9 @@ def call_function(vm: Machine, function: Function, args: Arguments) -> Value:
             vm.budget.leave_out("calls are nested too deeply", vm.place)
             vm.budget.too_deep = True
         return _pass_over(vm, function, args, "")
+    if relaunches.is_relaunch(vm, function, args):
+        vm.budget.gaps.append((f"`{function.name}` is also started here, and was followed only once", vm.place))
+        return Value()
     idle = relevance.idle_depth(vm, function, args)
     if idle is None and relevance.builds_layers(vm, function, args):
         return vm.none
@@ -160,6 +164,7 @@ def _enter(
     in_vain.note(vm, function, frame, vm.budget.work - work_before)
     vm.frame, vm.guard, vm.exits, vm.idle, vm.modes = outer
     vm.place = caller
+    relaunches.note(vm, function, args, frame)
     return frame
 
 
