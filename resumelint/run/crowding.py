@@ -27,9 +27,10 @@ def crowding_loads(run: Run) -> Iterator[Crowding]:
     if run.managed or not timeline.notes("several-processes"):
         return
     for network in (each for each in run.with_role("model") if each.value in wrapped):
-        for move in moves_of(run, network):
+        optimizers = [each for each in run.with_role("optimizer") if each.restores and holds(each, network.value)]
+        for move in moves_of(run, network) if optimizers else ():
             if numbers := device_numbers(run, move):
-                for optimizer in (each for each in run.with_role("optimizer") if holds(each, network.value)):
+                for optimizer in optimizers:
                     yield from _shared_loads(run, optimizer, move, numbers)
 
 

@@ -38,9 +38,11 @@ def late_moves(run: Run) -> Iterator[LateMove]:
         if not (optimizer.restores and optimizer.active) or _is_moved_by_hand(run, optimizer):
             continue
         restore = optimizer.restores[-1]
+        if not any(restore.time < move.time for move in moves):
+            continue
         matters = restore.guard, run.loop.guard, optimizer_has_moments(run, optimizer)
         for network in run.with_role("model"):
-            own = _moving(network, moves) if holds(optimizer, network.value) else []
+            own = _moving(run, network, moves) if holds(optimizer, network.value) else []
             when = (*matters, network.built_guard)
             late = (move for move in own if restore.time < move.time < optimizer.active[-1].time)
             move = next((each for each in late if timeline.possible(each.guard, *when)), None)
@@ -53,7 +55,7 @@ def late_moves(run: Run) -> Iterator[LateMove]:
 
 def moves_of(run: Run, network: State) -> list[Event]:
     """Those that may take it off the CPU."""
-    return [move for move in _moving(network, run.timeline.notes("moved")) if _leaves_host(run, move)]
+    return [move for move in _moving(run, network, run.timeline.notes("moved")) if _leaves_host(run, move)]
 
 
 def device_numbers(run: Run, move: Event) -> set[Value]:
@@ -104,14 +106,15 @@ def _names_accelerator(value: Value) -> bool:
     return isinstance(text, str) and text.partition(":")[0] in _ACCELERATORS
 
 
-def _moving(network: State, moves: list[Event]) -> list[Event]:
+def _moving(run: Run, network: State, moves: list[Event]) -> list[Event]:
     """Those that move the network, a part of it, or something that holds it."""
     parts = set(contents(network.value))
 
     @cache
     def is_meant(subject: Value) -> bool:
         given = subject.args if isinstance(subject, Object) and subject.model else ()
-        return not parts.isdisjoint(sources(subject)) or network.value in contents(subject, *given)
+        held = run.timeline.once(("moved with", subject), lambda: set(contents(subject, *given)))
+        return not parts.isdisjoint(sources(subject)) or network.value in held
 
     return [move for move in moves if move.subject and is_meant(move.subject)]
 
@@ -194,7 +197,7 @@ def _needs_host(run: Run, state: State) -> Guard:
 
 def _is_mapped(run: Run, load: Event, guard: Guard) -> bool:
     """Its `map_location` may be an accelerator: it says so, or it is where the script moves a network."""
-    moves = (move for each in run.with_role("model") for move in _moving(each, run.timeline.notes("moved")))
+    moves = (move for each in run.with_role("model") for move in _moving(run, each, run.timeline.notes("moved")))
     targets = {each for move in moves for _, each in _devices(run, _target(move), move.guard)}
     return any(
         _names_accelerator(each) or isinstance(each, Rank) or (each in targets and not isinstance(each, Const))

@@ -62,7 +62,8 @@ def _may_be_set_unseen(run: Run, cell: Cell) -> bool:
         return False
     calls = timeline.events(Kind.CALL)
     is_helper = isinstance(owner, DictValue) or owner.model is None
-    if is_helper and owner in contents(*(arg for call in calls if _is_in_resume(run, call) for arg in call.args or ())):
+    handed = (arg for call in calls if _is_in_resume(run, call) for arg in call.args or ())
+    if is_helper and owner in timeline.once(("handed on resume", run), lambda: set(contents(*handed))):
         return True
     if isinstance(owner, DictValue):
         return False

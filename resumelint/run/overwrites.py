@@ -1,6 +1,7 @@
 """What undoes a restore before training begins."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from resumelint.run.checkpoints import is_text
@@ -11,7 +12,7 @@ from resumelint.run.statefulness import from_current_rate, is_fixed, is_memoryle
 from resumelint.run.states import State, sources
 from resumelint.run.trees import states_in_result
 from resumelint.trace.events import Event, Kind, Place
-from resumelint.trace.values import Choice, Lineage, Loaded, Object, Reach, Value, descendants, is_term
+from resumelint.trace.values import Choice, Lineage, Loaded, Object, Value, descendants, is_term
 
 
 class Overwrite(NamedTuple):
@@ -37,9 +38,16 @@ def _always(run: Run, restore: Event, undo: Event) -> bool:
 
 def _assignments(run: Run, state: State) -> list[Event]:
     """Where it is put into a variable or an attribute."""
-    may_be_it = Reach(lambda each: each is state.value, lambda each: not isinstance(each, Choice))
-    writes = run.timeline.events(Kind.ASSIGN)
-    return [write for write in writes if write.value and write.value.tracked and may_be_it(write.value)]
+    return run.timeline.once("assignments", lambda: _by_value(run)).get(state.value, [])
+
+
+def _by_value(run: Run) -> dict[Value, list[Event]]:
+    found: dict[Value, list[Event]] = {}
+    options = cache(lambda value: list(descendants(value, lambda each: not isinstance(each, Choice))))
+    for write in run.timeline.events(Kind.ASSIGN):
+        for value in options(write.value) if write.value and write.value.tracked else ():
+            found.setdefault(value, []).append(write)
+    return found
 
 
 def _rebuilt(run: Run, new: State) -> Iterator[Overwrite]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import product
 
 from resumelint.libraries.models import CallModel
@@ -83,9 +83,11 @@ class _Comparison:
     def __init__(self, run: Run, wrapping: Variables) -> None:
         self._run, self._logic, self._wrapping = run, run.logic, wrapping
         self._references = References(run.timeline)
+        self._receiver = cache(self._references.of_receiver)
+        self._renaming = cache(partial(Renaming, run))
 
     def of(self, network: State, origin: Origin) -> Mismatch | None:
-        run, renaming = self._run, Renaming(self._run, origin)
+        run, renaming = self._run, self._renaming(origin)
         loaded = self._loaded(network, origin, renaming)
         saved = self._saved(origin) if any(side.rename for side in loaded) else []
         if len(saved) * len(loaded) > MAX_PAIRS:
@@ -152,7 +154,7 @@ class _Comparison:
         sides = [
             side
             for event in [*own, *instead]
-            for side in self._sides(event, event.place, event.guard, self._references.of_receiver(event))
+            for side in self._sides(event, event.place, event.guard, self._receiver(event))
         ]
         if len({side.reference for side in sides}) > 1 and any(
             renaming.decides(guard) for side in sides for guard in (side.guard, side.event.guard)
@@ -180,15 +182,18 @@ class _Comparison:
     def _written(self, save: Event, entry: Entry) -> list[Side]:
         value, place, found = entry.value, entry.place, {Reference((entry.place.node, (-1,))): entry.guard}
         if isinstance(value, Snapshot) and not self._is_edited(value):
-            place, found = value.event.place, self._references.of_receiver(value.event)
+            place, found = value.event.place, self._receiver(value.event)
         elif isinstance(value, Object) and entry.container and entry.keys[-1] in entry.container.entries:
             found = self._references.of_item(entry.container, entry.keys[-1], save.time)
         return self._sides(save, place, entry.guard, found)
 
     def _is_edited(self, state: Snapshot) -> bool:
+        return bool(state.attrs or state.absorbed) or state in self._handed
+
+    @cached_property
+    def _handed(self) -> set[Value]:
         calls = [*self._run.timeline.events(Kind.CALL), *self._run.timeline.notes("strips-prefix")]
-        handed: Iterator[Value] = (arg for call in calls for arg in call.args or ())
-        return bool(state.attrs or state.absorbed) or state in handed
+        return {arg for call in calls for arg in call.args or ()}
 
 
 def _may_fit(saved: Side, loaded: Side) -> bool:

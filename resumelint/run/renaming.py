@@ -54,12 +54,13 @@ class Renaming:
     def __init__(self, run: Run, origin: Origin) -> None:
         self._run, self._timeline, self._origin = run, run.timeline, origin
         self._holds_weights = Reach(lambda value: run.checkpoints.origin(value) == origin)
+        self._goes_by_names = Reach(self._looks_inside)
         self._known: dict[Value, Ways] = {}
         self._handed = _given_to(filter(run.before, self._timeline.events(Kind.CALL)))
 
     def decides(self, guard: Guard) -> bool:
         """The condition depends on what the names are."""
-        return self._timeline.depends(guard, Reach(self._looks_inside))
+        return self._timeline.depends(guard, self._goes_by_names)
 
     def _looks_inside(self, value: Value) -> bool:
         if isinstance(value, Term) and value.op == "in":

@@ -18,6 +18,7 @@ class ResumePath:
         self._last_restore = max((each.time for state in run.states.values() for each in state.restores), default=0)
         self._is_within = cache(self._within)
         self.past = cache(self._past)
+        self._is_count = cache(self._is_restored_count)
 
     def holds(self, event: Event) -> bool:
         """A resume reaches it, and a fresh start does not."""
@@ -92,7 +93,7 @@ class ResumePath:
         # A test that ends training is never left behind.
         return side if any(self._timeline.possible(run.resuming, side, each.guard) for each in run.updates) else ALWAYS
 
-    def _is_count(self, value: Value) -> bool:
+    def _is_restored_count(self, value: Value) -> bool:
         """On a resume it is restored progress, or counts on from that."""
         options = self._timeline.values(value, self._run.resuming)
         return bool(options) and all(map(self._counts, options))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from functools import cached_property, reduce
 from itertools import combinations
 from operator import attrgetter
+from typing import TypeVar, cast
 
 import libcst as cst
 
@@ -32,6 +34,8 @@ from resumelint.trace.values import (
     is_term,
 )
 
+_T = TypeVar("_T")
+
 
 class Timeline:
     def __init__(self, trace: Trace, world: Guard = ALWAYS, algebra: Algebra | None = None) -> None:
@@ -56,6 +60,7 @@ class Timeline:
 
     def _index(self) -> None:
         self._possible: dict[tuple[Guard, ...], bool] = {}
+        self._known: dict[Hashable, object] = {}
         self._by_kind: dict[Kind, list[Event]] = defaultdict(list)
         self._by_subject: dict[Value | None, list[Event]] = defaultdict(list)
         meets = {guard: self.logic.meet(self.world, guard) for guard in {event.guard for event in self.trace.events}}
@@ -63,6 +68,12 @@ class Timeline:
             if meets[event.guard]:
                 self._by_kind[event.kind].append(event)
                 self._by_subject[event.subject].append(event)
+
+    def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
+        """For a search through the whole trace that many states would repeat."""
+        if key not in self._known:
+            self._known[key] = work()
+        return cast(_T, self._known[key])
 
     def events(self, *kinds: Kind) -> list[Event]:
         found = [event for kind in kinds for event in self._by_kind.get(kind, ())]
@@ -72,7 +83,8 @@ class Timeline:
         return [event for event in self._by_subject.get(subject, ()) if event.kind in kinds]
 
     def notes(self, name: str) -> list[Event]:
-        return [event for event in self.events(Kind.NOTE) if event.name == name]
+        notes = self._by_kind.get(Kind.NOTE, ())
+        return list(self.once(("notes", name), lambda: [event for event in notes if event.name == name]))
 
     def terms(self, op: str) -> list[Term]:
         """Every operation of this kind that the walk met."""

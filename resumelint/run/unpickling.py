@@ -120,7 +120,8 @@ def _worst(answers: Iterable[Refusal]) -> Refusal:
 def _switched_on(run: Core, load: Event, variable: str) -> bool | None:
     """Whether the script has set this environment variable to a true value by the time of the load."""
     answer: bool | None = None if run.surroundings and variable in run.surroundings.whole.words else False
-    for event in run.timeline.events(Kind.STORE, Kind.NOTE):
+    exports = (each for each in run.timeline.events(Kind.STORE, Kind.NOTE) if exported(each, variable))
+    for event in run.timeline.once(("exports", variable), lambda: list(exports)):
         value = exported(event, variable) if event.time < load.time else None
         if value and run.timeline.possible(event.guard, load.guard):
             text = constant(value)
