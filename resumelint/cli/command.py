@@ -29,19 +29,11 @@ _COMMON = {"-q": 1, "--quiet": 1, "-v": 1, "--verbose": 1, "--isolated": 1, "--c
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    try:
-        return _main(argv)
-    finally:
-        if argv is None:  # the process is ours, and Python would collect every tree on its way out
-            gc.freeze()
-
-
-def _main(argv: Sequence[str] | None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     nowhere = io.TextIOWrapper(io.BytesIO())  # for a stream that is closed from the start
     out, err = Console(sys.stdout or nowhere), Console(sys.stderr or nowhere)
     try:
-        status = _run(words, out, err)
+        status = _run(words, out, err, owns_process=argv is None)
         if out.failure is None:
             return status
         err.problem("error", f"cannot write the output: {out.failure.strerror}")
@@ -60,11 +52,15 @@ def _main(argv: Sequence[str] | None) -> int:
     return FAILED
 
 
-def _run(words: list[str], out: Console, err: Console) -> int:
+def _run(words: list[str], out: Console, err: Console, owns_process: bool) -> int:
     command, rest = _split(words)
     # A server lives for days, and must go on collecting old garbage.
     with nullcontext() if command == "server" else collecting_seldom():
-        status: int = import_module(f"resumelint.cli.{_MODULES[command]}").run(rest, out, err)
+        try:
+            status: int = import_module(f"resumelint.cli.{_MODULES[command]}").run(rest, out, err)
+        finally:
+            if owns_process:  # or Python would collect every tree on its way out
+                gc.freeze()
     return status
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from resumelint.config.settings import Settings
 from resumelint.lint.fingerprint import settings_key
+from resumelint.project import summaries
 from resumelint.project.survey import Survey
 from resumelint.source.text import UnreadableError
 from resumelint.source.workspace import Observations, Workspace, read_file
@@ -33,6 +34,12 @@ class Surveys:
             survey = Survey(self.workspace, settings)
             self._surveys[settings] = (settings_key(settings), survey)
         return self._surveys[settings][1]
+
+    def forget(self) -> None:
+        """Free all that was read. What is asked for afterwards is worked out again."""
+        self._surveys.clear()
+        self.workspace.forget()
+        summaries.forget()
 
     def is_current(self) -> bool:
         """Whether the disk still gives the same answers. It costs a `stat` for each file and folder."""

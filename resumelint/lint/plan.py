@@ -10,6 +10,7 @@ from resumelint.config import catalogue
 from resumelint.config.settings import Settings, SettingsFor
 from resumelint.errors import ConfigError
 from resumelint.findings import Finding, Location
+from resumelint.lint.ahead import summarise_ahead
 from resumelint.lint.memory import Surveys
 from resumelint.lint.tasks import Task, internal_error
 from resumelint.project.discovery import matches_exclude
@@ -38,6 +39,11 @@ class Plan:
         self._tasks: dict[Path, Task] = {}
         self.consulted: dict[Path, Settings] = {}
         """The settings of the other files that were considered."""
+
+    def add(self, files: Sequence[Path], jobs: int | None) -> None:
+        """Plan for these of the named files."""
+        if self._surveyed:
+            summarise_ahead(files, self._settings_for, self._surveys, jobs)
         on_deep_stack(lambda: self._add(files))  # or each parse would start a thread of its own
 
     def _add(self, files: Sequence[Path]) -> None:

@@ -66,8 +66,7 @@ def run(
                     return Outcome(findings, runs, (), unchecked)
 
     # Imported here so that a run which the cache answers does not pay for them.
-    from resumelint.lint import memory, tasks
-    from resumelint.lint.ahead import summarise_ahead
+    from resumelint.lint import memory, parts, tasks
     from resumelint.lint.plan import Plan
     from resumelint.lint.rounds import perform_in_rounds
     from resumelint.lint.schedule import Schedule
@@ -76,12 +75,15 @@ def run(
         surveys, reused = memory.remembered(workspace)
     else:
         surveys, reused = memory.Surveys(workspace), False
-    if surveyed:
-        summarise_ahead(named, settings_for, surveys, jobs)
     plan = Plan(named, settings_for, workspace, surveys, surveyed)
     # Remembered surveys bring their results, which spares the next call the same analyses where the cache is read-only.
     known = (surveys.workspace if cache else workspace).results
     schedule = Schedule(workspace, analyser or tasks.analyse_file, cache, key_of, known)
+    if parts.is_vast(named):
+        parts.plan_in_parts(named, plan, schedule, surveys, jobs, progress)
+        progress = None
+    else:
+        plan.add(named, jobs)
     results, left_out = perform_in_rounds(schedule, plan.tasks, frozenset(named), jobs, progress)
     findings, runs, errors, unchecked = plan.gather(results)
     outcome = Outcome(findings, runs, errors, (*unchecked, *left_out))

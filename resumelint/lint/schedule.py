@@ -11,7 +11,7 @@ from resumelint.lint.cache import Slot, cache_folder
 from resumelint.lint.tasks import Analyser, Done, Task, perform, preload
 from resumelint.results import FileResult
 from resumelint.source.text import UnreadableError, is_notebook
-from resumelint.source.workspace import Observations, Workspace
+from resumelint.source.workspace import Observations, Question, Workspace
 
 _BYTES_PER_WORKER = 60_000
 """Below this much source to analyse, a worker costs more than it saves."""
@@ -33,6 +33,7 @@ class Schedule:
         self._cache = cache
         self._memory = memory
         self._key_of = key_of
+        self._asked: dict[tuple[tuple[Question, str], str], tuple[tuple[Question, str], str]] = {}
         self._disk = Workspace() if workspace.overlay else workspace
         self.observations: Observations = {}
         """All that the results rest on."""
@@ -100,7 +101,8 @@ class Schedule:
     def _keep(self, task: Task, done: Done) -> None:
         if done[1].errors:
             return
-        self._memory[self._key(task)] = done
+        # A worker's answers are copies, and most tasks ask the same.
+        self._memory[self._key(task)] = dict(self._asked.setdefault(each, each) for each in done[0].items()), done[1]
         # What rests on text that is not saved would only push out the result for the text that is.
         if (slot := self._slot(task)) and self._disk.agrees_with(done[0]):
             slot.store(*done)

@@ -11,14 +11,14 @@ from resumelint.project.summarise import summarise
 from resumelint.project.summary import NOTHING, FileSummary, Summary
 from resumelint.source.limits import UnreadableError
 from resumelint.source.outline import TopStatement
-from resumelint.source.syntax import ParsedFile, Piece, keep_outline, known_outline
+from resumelint.source.syntax import ParsedFile, Piece, forget_outlines, keep_outline, known_outline
 from resumelint.source.text import SourceText
 from resumelint.source.workspace import Workspace, digest
 
 if TYPE_CHECKING:
     import libcst as cst
 
-_KEPT_FILES = 3000
+KEPT_FILES = 3000
 """Summaries take several times the room of their source."""
 
 
@@ -43,6 +43,11 @@ _effects: dict[int, Effects] = {}
 
 def is_kept(path: Path) -> bool:
     return path in _kept
+
+
+def forget() -> None:
+    _kept.clear()
+    forget_outlines()
 
 
 class Summaries:
@@ -89,7 +94,7 @@ class Summaries:
         return found[0].summary if found else NOTHING
 
     def _keep(self, path: Path, data: bytes, summary: FileSummary) -> FileSummary:
-        if len(_kept) >= _KEPT_FILES:
+        if len(_kept) >= KEPT_FILES:
             del _kept[next(iter(_kept))]
         _kept[path] = _Kept(data, self.effects, summary)
         return summary

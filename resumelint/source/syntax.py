@@ -41,6 +41,10 @@ def keep_outline(path: Path, data: bytes, statements: list[TopStatement]) -> Non
     _outlines[path] = data, statements
 
 
+def forget_outlines() -> None:
+    _outlines.clear()
+
+
 class ParsedFile:
     """Raises UnreadableError if the source does not parse or is past a limit. Its pieces never do."""
 

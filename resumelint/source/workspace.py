@@ -148,6 +148,11 @@ class Workspace:
             self._texts.pop(file.path, None)
         self._parsed.clear()
 
+    def forget(self) -> None:
+        """Drop the content of all files, and what was made of it. One that is read again must not have changed."""
+        for memo in (self._data, self._texts, self._parsed, self._remembered):
+            memo.clear()
+
     def _note(self, question: Question, path: str) -> str:
         answer = self.answer(question, path)
         for log in self._logs:
@@ -172,7 +177,10 @@ class Workspace:
 
     def _load(self, path: Path) -> bytes:
         data = self._overlay_by_target.get(os.path.realpath(path)) if self.overlay else None
-        return read_file(path) if data is None else data
+        data = read_file(path) if data is None else data
+        if (before := self._answers.get(("content", str(path)))) and before != digest(data):
+            raise UnreadableError(path, "it changed while it was being checked")
+        return data
 
     def _kind(self, path: str) -> str:
         try:

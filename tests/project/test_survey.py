@@ -33,7 +33,9 @@ if __name__ == "__main__":
 def planned(root, *named):
     """The names of the files that are analysed, and of those that are only parsed."""
     workspace = Workspace()
-    plan = Plan([root / name for name in named], lambda _: SETTINGS, workspace, Surveys(workspace), True)
+    files = [root / name for name in named]
+    plan = Plan(files, lambda _: SETTINGS, workspace, Surveys(workspace), True)
+    plan.add(files, 1)
     return tuple([task.path.name for task in plan.tasks if task.analyse == kind] for kind in (True, False))
 
 
