@@ -20,7 +20,7 @@ class Budget:
     in_vain: dict[object, bool] = field(default_factory=dict)
     """For each function that has had a long call, whether none of those did anything to training."""
     launched: dict[object, tuple[Guard, frozenset[Value]]] = field(default_factory=dict)
-    """For each function whose long call was a whole run, the condition and the arguments of that call."""
+    """For each function whose call was a whole run, and a costly one: the condition and the arguments of that call."""
     visits: dict[object, int] = field(default_factory=dict)
     gaps: list[tuple[str, Place]] = field(default_factory=list)
     """Where the analysis lost track, and why."""

@@ -1,4 +1,4 @@
-"""A long training function that is started in several ways: in many processes, or else in this one.
+"""A costly training function that is started in several ways: in many processes, or else in this one.
 
 Each way would take a walk of its own through the same code, and together they may well use up the budget.
 """
@@ -9,13 +9,13 @@ from resumelint.interpreter.machine import Machine
 from resumelint.trace.events import Frame, Kind
 from resumelint.trace.values import Arguments, Function
 
-MAX_REPEATED_EVENTS = 2_500
+MAX_PERCENT_SPENT = 20
 _RUN = (Kind.STEP, Kind.SAVE, Kind.RESTORE)
 
 
 def note(vm: Machine, function: Function, args: Arguments, frame: Frame) -> None:
     """A call has ended."""
-    if len(vm.record.events) - frame.entered > MAX_REPEATED_EVENTS and not vm.loops:
+    if not vm.loops and vm.logic.is_spent(MAX_PERCENT_SPENT):
         latest = [vm.record.of_kind[kind][-1:] for kind in _RUN]
         if all(found and found[0].time >= frame.entered for found in latest):
             vm.budget.launched.setdefault(function.node, (vm.guard, frozenset(args)))

@@ -110,7 +110,7 @@ def idle_depth(vm: Machine, function: Function, args: Arguments) -> int | None:
         return None
     receiver = args.positional[0] if function.owner and args.positional else None
     cls = receiver.cls if isinstance(receiver, Object) else function.owner
-    if vm.logic.is_half_spent() and _can_be_spared(vm, function, cls, args):
+    if vm.logic.is_spent(50) and _can_be_spared(vm, function, cls, args):
         return None
     if visits <= MAX_IDLE_VISITS and _keeps_running_value(vm, function, args):
         return vm.idle

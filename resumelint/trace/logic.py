@@ -49,8 +49,8 @@ class Logic:
         self._both: dict[int, Guard] = {}
         self._meet: dict[int | tuple[Guard, ...], bool] = {}
 
-    def is_half_spent(self) -> bool:
-        return 2 * len(self._unique) > self.limit
+    def is_spent(self, percent: int) -> bool:
+        return 100 * len(self._unique) > percent * self.limit
 
     def end_walk(self) -> None:
         """The questions that follow get an allowance of their own, and the room of the walk's answers."""

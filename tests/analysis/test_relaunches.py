@@ -16,7 +16,7 @@ def launcher(first, second):
 
 @pytest.fixture
 def long_calls(monkeypatch):
-    monkeypatch.setattr(relaunches, "MAX_REPEATED_EVENTS", 10)
+    monkeypatch.setattr(relaunches, "MAX_PERCENT_SPENT", 0)
 
 
 @pytest.mark.parametrize("second", ["work(0, settings)", "work(settings=settings, rank=torch.cuda.current_device())"])
