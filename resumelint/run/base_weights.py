@@ -17,7 +17,7 @@ def is_passed_over(run: Core, network: State) -> bool:
     reads = [load for event in restores for load in loads_behind(run, event)]
     saved = [(save, entry) for save, entry in network.saves if run.inside(save)] if reads else []
     found = [(load, entry) for save, entry in saved for load in _loads_of(run, save, entry, reads)]
-    if not found or any(_is_used(run, load, entry) for load, entry in found):
+    if not found or any(_is_used(run, load, entry) or run.unseen.is_told_file(network, load) for load, entry in found):
         return False
     reads += [load for load, _ in found]
     is_base = all(_gives_base(run, restore, reads, saved) for restore in network.restores)

@@ -152,11 +152,18 @@ class Unseen:
         """It is of no known class, and the code that makes it, or sets it up, may load its weights."""
         if model.model is not None:
             return False
-        run, parts = self._run, set(descendants(model.value))
-        calls = filter(run.before, run.timeline.events(Kind.CALL))
-        making = [call for call in calls if call.value in parts or call.subject is model.value]
         is_given = any(self.gives(each) and not isinstance(each, Object) for each in owners(model.value))
-        return is_given or not self.has_no_part([*making, *self._handed_early(model)], model.saves)
+        return is_given or not self.has_no_part(self._setting_up(model), model.saves)
+
+    def is_told_file(self, model: State, load: Event) -> bool:
+        """Such code gets the name of the file that the load reads."""
+        return model.model is None and any(_is_told_name(call, load) for call in self._setting_up(model))
+
+    def _setting_up(self, model: State) -> list[Event]:
+        parts, calls = set(descendants(model.value)), filter(self._run.before, self._run.timeline.events(Kind.CALL))
+        return [call for call in calls if call.value in parts or call.subject is model.value] + self._handed_early(
+            model
+        )
 
     def _handed_early(self, state: State) -> list[Event]:
         members, before = set(state.members), self._run.before
@@ -235,11 +242,14 @@ def _may_spell(key: object, written: set[object]) -> bool:
 
 def _belongs_to(run: Training, call: Event, load: Event) -> bool:
     """It is told the name of the file, or is made only when that is read."""
+    only_then = run.timeline.follows(call.guard, load.guard) and not run.timeline.follows(run.loop.guard, load.guard)
+    return only_then or _is_told_name(call, load)
+
+
+def _is_told_name(call: Event, load: Event) -> bool:
     pieces = descendants(load.path or Value(), lambda part: is_term(part, "attr", "item"))
     names = {*name_parts(load.path), *(part for part in pieces if isinstance(constant(part), str))}
-    if any(arg in names or names & name_parts(arg) for arg in call.args or ()):
-        return True
-    return run.timeline.follows(call.guard, load.guard) and not run.timeline.follows(run.loop.guard, load.guard)
+    return any(arg in names or names & name_parts(arg) for arg in call.args or ())
 
 
 def _only_samples(run: Training, state: State, call: Event) -> bool:
