@@ -366,3 +366,54 @@
     kind: library
     files: [training/train_muse.py]
     restores: [training/train_muse.py:602, training/train_muse.py:609]
+
+- - repository: kuangliu/pytorch-cifar
+    commit: 49b7aa97b0c12fe0d4054e670403a16b6b834ddd
+    kind: script
+    files: [main.py]
+    restores: [main.py:82, main.py:83]
+  - repository: hszhao/semseg
+    commit: 4f274c3f276778228bc14a4565822d46359f0cc8
+    kind: script
+    files: [tool/train.py]
+    restores: [tool/train.py:179, tool/train.py:181]
+  - repository: kaituoxu/Conv-TasNet
+    commit: 0d9d9dcd8037b396fd029000af58cda6b7663b11
+    kind: framework
+    files: [src/train.py, src/solver.py]
+    restores: [src/solver.py:55, src/solver.py:56]
+  - repository: facebookresearch/fairseq
+    commit: 3d262bb25690e4eb2e7d3c1309b1e9c406ca4b99
+    kind: framework
+    files: [fairseq_cli/train.py, fairseq/trainer.py]
+    restores: [fairseq/trainer.py:630, fairseq/trainer.py:632]
+  - repository: jfzhang95/pytorch-deeplab-xception
+    commit: 9135e104a7a51ea9effa9c6676a2fcffe6a6a2e6
+    kind: framework
+    files: [train.py]
+    restores: [train.py:78, train.py:84]
+  - repository: LikeLy-Journey/SegmenTron
+    commit: 4bc605eedde7d680314f63d329277b73f83b1c5f
+    kind: framework
+    files: [tools/train.py]
+    restores: [tools/train.py:105, tools/train.py:106]
+  - repository: bowenc0221/panoptic-deeplab
+    commit: cf8e20bbbf1cf540c7593434b965a93c4a889890
+    kind: framework
+    files: [tools/train_net.py]
+    restores: [tools/train_net.py:121, tools/train_net.py:122]
+  - repository: allenai/allennlp
+    commit: 80fb6061e568cb9d6ab5d45b661e86eb61b92c82
+    kind: framework
+    files: [allennlp/commands/train.py, allennlp/training/gradient_descent_trainer.py]
+    restores: [allennlp/training/gradient_descent_trainer.py:1072, allennlp/training/gradient_descent_trainer.py:1078]
+  - repository: crowsonkb/k-diffusion
+    commit: 4601bf085320592473f681a62808ed873d17fad5
+    kind: library
+    files: [train.py]
+    restores: [train.py:281, train.py:282]
+  - repository: kuleshov-group/mdlm
+    commit: c112c526d193436838c98d81455ee51f90309470
+    kind: library
+    files: [main.py, diffusion.py]
+    restores: [diffusion.py:170, diffusion.py:239]
