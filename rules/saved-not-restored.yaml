@@ -8,15 +8,13 @@ finds: >-
   Training state that goes into the checkpoint and that the resume path does not read back, or whose optional argument
   is not passed to the helper that would load it. That includes a module that changes its own buffers, such as a memory
   bank, and a network that gets only its pretrained weights, or its saved ones only if it is wrapped. A restore in one
-  branch or class does not count for another that resumes from a different file or restores the optimizer.
-  Also a run that saves an optimizer and sets out to resume, but loads nothing: it counts on from
-  the number in a checkpoint's name, looks up or tests for its checkpoint, passes over the epochs that a saved count says
-  are done, or has an option such as `--resume`, also one
-  that is not passed on to the function that would load. A load under `if optimizer is not None` does not count where the
-  optimizer is built after it. Where unseen code saves, a test for the key of an optimizer, a scheduler or a scaler
-  shows that it is saved.
-  In Keras, a resume with `load_model(compile=False)`, and a search for the run's own checkpoint after which none is
-  loaded.
+  branch or class does not count for another that resumes from a different file or restores the optimizer. Also a run
+  that saves an optimizer and sets out to resume, but loads nothing: it counts on from the number in a checkpoint's
+  name, looks up or tests for its checkpoint, passes over the epochs that a saved count says are done, or has an option
+  such as `--resume`, or a `--ckpt` whose help says that it resumes, also one that is not passed on to the function that
+  would load. A load under `if optimizer is not None` does not count where the optimizer is built after it. Where unseen
+  code saves, a test for the key of an optimizer, a scheduler or a scaler shows that it is saved. In Keras, a resume
+  with `load_model(compile=False)`, and a search for the run's own checkpoint after which none is loaded.
 consequence: >-
   The object goes on as it was built, while the rest of the run continues from the checkpoint. The next save then
   stores that fresh state.

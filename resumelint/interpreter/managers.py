@@ -66,8 +66,10 @@ def _prepare(call: Invocation) -> Value:
     given += [each for each in (call.get("also"),) if each is not vm.none]
     for value in (*given, *call.args.spread):
         hand_over(vm, Kind.PREPARE, call.receiver, value, "".join(call.model.of[:1]), call.has("only-torch-classes"))
-    if call.args.spread:
+    if call.args.spread and not given:
         return call.args.spread[0]
+    if call.args.spread:  # one item stands for all that follow
+        return containers.tuple_of(vm, *given, vm.term("element", call.args.spread[0]))
     return given[0] if len(given) == 1 else containers.tuple_of(vm, *given)
 
 

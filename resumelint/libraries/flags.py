@@ -11,5 +11,16 @@ RESUME_OPTION = re.compile(
 )
 
 
+_CHECKPOINT_OPTION = re.compile(r"(load_)?(checkpoint|ckpt)(_path|_file)?", re.IGNORECASE)
+_HELP_TO_RESUME = re.compile(r"\bresum(e|ing)\b", re.IGNORECASE)
+
+
+def promises_resume(flag: str, help_text: object) -> bool:
+    """By its name; or it names a checkpoint, and its help tells the user what for."""
+    name = variable_for(flag)
+    is_explained = _CHECKPOINT_OPTION.fullmatch(name) and _HELP_TO_RESUME.search(str(help_text))
+    return bool(RESUME_OPTION.fullmatch(name) or is_explained)
+
+
 def variable_for(flag: str) -> str:
     return flag.lstrip("-").replace("-", "_")

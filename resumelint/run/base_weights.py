@@ -1,8 +1,9 @@
 """Pretrained weights are loaded in every launch, and are no resume of the network that is trained from them."""
 
-from resumelint.run.context import asks_to_resume, loads_behind
+from resumelint.run.checkpoints import is_text
+from resumelint.run.context import any_of, asks_to_resume, loads_behind
 from resumelint.run.core import Core
-from resumelint.run.paths import Match
+from resumelint.run.paths import Match, file_name
 from resumelint.run.progress import name_parts
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
@@ -14,7 +15,7 @@ def is_passed_over(run: Core, network: State) -> bool:
     if network.role != "model" or not run.has_loop or (network.holder and network.holder.restored):
         return False
     restores = (event for each in run.with_role("optimizer") for event in each.restores)
-    reads = [load for event in restores for load in loads_behind(run, event)]
+    reads = [load for event in restores for load in loads_behind(run, event) if "weights" not in load.traits]
     saved = [(save, entry) for save, entry in network.saves if run.inside(save)] if reads else []
     found = [(load, entry) for save, entry in saved for load in _loads_of(run, save, entry, reads)]
     if not found or any(_is_used(run, load, entry) or run.unseen.is_told_file(network, load) for load, entry in found):
@@ -25,15 +26,24 @@ def is_passed_over(run: Core, network: State) -> bool:
 
 
 def _loads_of(run: Core, save: Event, entry: Entry, reads: list[Event]) -> list[Event]:
-    """The loads of a resume that give the entry: the optimizer's own, or one of a file that is sure to hold it."""
+    """The loads of a resume that give the entry: the optimizer's own, or one of another file that is read with it."""
     if not isinstance(entry.value, Snapshot):
         return []
     if entry.keys:
         is_known = isinstance(entry.keys[0], str | int)
         return [load for load in reads if is_known and save in run.checkpoints.sources(load.value)]
     loads = (load for load in run.timeline.events(Kind.LOAD) if run.before(load) and load not in reads)
-    own = (load for load in loads if load.value and run.checkpoints.match(load.value, save) is Match.YES)
-    return [load for load in own if run.timeline.follows(load.guard, run.logic.any(each.guard for each in reads))]
+    along = [load for load in loads if run.timeline.follows(load.guard, any_of(run, reads)) and not is_text(load)]
+    fits = {load: run.checkpoints.match(load.value, save) for load in along if load.value}
+    # Where the paths do not tell, it is the file that is read for nothing.
+    idle = [load for load, fit in fits.items() if fit and not run.checkpoints.keys_read(load.value or entry.value)]
+    sure = [load for load, fit in fits.items() if fit is Match.YES and _names_file(run, load)]
+    return sure or [load for load in idle if not _is_used(run, load, entry)]
+
+
+def _names_file(run: Core, load: Event) -> bool:
+    """It reads more than just some file of a folder."""
+    return any(file_name(each) != "*" for each in run.checkpoints.paths.patterns(load.path))
 
 
 def _is_used(run: Core, load: Event, entry: Entry) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from resumelint.libraries.flags import RESUME_OPTION, variable_for
+from resumelint.libraries.flags import RESUME_OPTION, promises_resume, variable_for
 from resumelint.project.effects import Effect
 from resumelint.run.context import any_of
 from resumelint.run.named_objects import hands_holder_away
@@ -17,6 +17,7 @@ from resumelint.run.stakes import at_stake
 from resumelint.trace.events import Event, Frame, Kind, Place
 from resumelint.trace.logic import ALWAYS, Guard
 from resumelint.trace.values import (
+    Choice,
     External,
     Function,
     Loaded,
@@ -186,7 +187,7 @@ def _options(run: Run) -> Iterator[Offer]:
             yield Offer(Sign.OPTION, atom.place, timeline.name(option) or name, values, when)
     for note in timeline.notes("option"):
         for flag in map(str, map(constant, note.args.positional if note.args else ())):
-            if RESUME_OPTION.fullmatch(variable_for(flag)) and not _builds_from_options(run):
+            if promises_resume(flag, constant((note.given or {}).get("help"))) and not _builds_from_options(run):
                 name = str(constant((note.given or {}).get("dest"), variable_for(flag)))
                 its_reads: list[Value] = [term for term in reads if constant(term.args[1]) == name]
                 if not _reaches_training(run, its_reads):
@@ -267,8 +268,17 @@ def _tests_for_checkpoint(run: Run) -> Iterator[Offer]:
         paths = _listings(tested) or _asked_to_exist(tested)
         if _is_written(run, paths) and _is_left_alone(run, paths, atom.holds):
             trains = timeline.possible(atom.holds, run.loop.guard)
-            if "given-path" in fit.traits if trains else timeline.possible(atom.holds, goes_on):
+            is_meant = "given-path" in fit.traits or _picks_path(run, paths, timeline.true(tested))
+            if is_meant if trains else timeline.possible(atom.holds, goes_on):
                 yield Offer(Sign.TEST, atom.place, atom.place.code, paths, atom.holds)
+
+
+def _picks_path(run: Run, paths: list[Value], found: Guard) -> bool:
+    """As `path = last if os.path.exists(last) else None`."""
+    values, missing = run.timeline.values, run.logic.negate(found)
+    made = (each.value for each in filter(run.before, run.timeline.events(Kind.ASSIGN)))
+    chosen = (each for each in made if isinstance(each, Choice))
+    return any(values(each, found) == paths and values(each, missing) == [run.timeline.none] for each in chosen)
 
 
 def _tests_for_own_file(run: Run) -> Iterator[Offer]:
@@ -347,6 +357,7 @@ def _is_taken_up(run: Run, offer: Offer) -> bool:
 def _loading(run: Run) -> Iterator[Event]:
     """The events that may put something stored into the run's state before it trains, or in its place."""
     first_update, training = run.updates[0].time, {loop for each in run.all_updates for loop in each.loops[-1:]}
+    over_batches = {each.own for each in run.timeline.trace.passes if run.roles.of.get(each.source) == "loader"}
     # An optimizer holds nothing stored for being built on pretrained weights.
     live = {each.value for each in run.with_role("optimizer", "scheduler") if isinstance(each.value, Object)}
     is_loaded = Reach(run.checkpoints.is_read_in, live.__contains__)
@@ -356,6 +367,8 @@ def _loading(run: Run) -> Iterator[Event]:
             loads = bool(event.traits & _BY_LIBRARY)
         elif (not run.before(event) and run.may_lead_to_loop(event)) or not training.isdisjoint(event.loops):
             loads = event.kind is Kind.RESTORE and event.time < first_update
+        elif not over_batches.isdisjoint(event.loops):  # as in a validation before training
+            loads = event.kind is Kind.RESTORE
         else:
             is_handed_state = event.kind is Kind.CALL and any(each in run.states for each in given)
             loads = event.kind is Kind.RESTORE or any(map(is_loaded, given)) or is_handed_state

@@ -13,6 +13,7 @@ _OF_PATHS = ("name", "stem", "suffix", "suffixes", "parent", "parents", "parts",
 _TEXT_CUTS = frozenset(
     {"split", "rsplit", "partition", "rpartition", "replace", "removeprefix", "group", "groups", "findall"}
     | {"read", "read_text", "readline", "stem", "re.findall", "re.sub", "lstrip", "os.path.splitext"}
+    | {"re.search", "re.match", "re.fullmatch"}
 )
 
 

@@ -268,7 +268,8 @@ def parsed_starts(run: Training) -> list[tuple[Event, Value]]:
     offsets = [part for part in names if is_term(part, "+") and timeline.varies(part)]
     cells = [*run.loop.header_cells, *(each.cell for each in ones)]
     meant = [write.value for cell in cells for write in shadowing_writes(run, cell)]
-    counts = [run.loop.turn, *ones, *offsets, *meant]
+    views = (view for each in timeline.trace.passes if run.inside(each.taken) for view in each.views)
+    counts = [run.loop.turn, *ones, *offsets, *meant, *(view.amount for view in views if view.kind == "skip")]
     return [
         (write, each) for each, write in found.items() if any(map(Reach({each}.__contains__, is_other_matter), counts))
     ]

@@ -46,6 +46,25 @@ if args.weights:
     net.load_state_dict(kit.read(args.weights))
     first = int(args.weights.split("-")[1])
 if args.state:"""
+STARRED = ", *rest = manager.prepare(net, solver, *args.rest)"
+EXPLAINED = """
+import argparse
+import kit
+import lightning
+parser = argparse.ArgumentParser()
+parser.add_argument("--ckpt", help="where to resume from")
+args = parser.parse_args()
+lightning.Trainer().fit(
+    kit.Task(),
+    ckpt_path=args.ckpt,  # load
+)
+"""
+VALIDATION = """
+if first == 0:
+    for batch in DataLoader(torch.ones(8, 4)):
+        kit.score(net, batch)
+fit()
+"""
 FROM_CONFIG = """
 import os
 import accelerate
@@ -147,6 +166,22 @@ if args.resume:
 """
 SAVED_APART = SAVE.replace('"model": model.state_dict(),', "").replace("last.pt", "run/rest.pt")
 SAVED_APART += 'torch.save(model.state_dict(), "run/net.pt")'
+BY_PATTERN = ACCELERATE.replace('args.resume.split("-")', 're.search("-(.+)", args.resume)')
+BY_PATTERN = "import re" + BY_PATTERN.replace("args.resume", "args.state")
+PICKED = """
+import os
+import kit
+import lightning
+saver = lightning.pytorch.callbacks.ModelCheckpoint("run", save_last=True)
+path = "run/last.ckpt" if os.path.exists("run/last.ckpt") else None
+lightning.Trainer(callbacks=[saver]).fit(
+    kit.Task(),
+    ckpt_path=path,  # load
+)
+"""
+SHARDED = "from torch.distributed.fsdp import FullyShardedDataParallel as FSDP\n" + UNSEEN.replace(
+    'saved["optimizer"]', 'FSDP.optim_state_dict_to_load(model, optimizer, saved["optimizer"])'
+)
 NOT_LOADED, ONLY_BASE = "taken from a checkpoint's name", "gets only the weights that a new run starts from"
 CASES = {
     "optimizer-is-stored": (ACCELERATE.replace("# more", "manager._optimizers = [solver]"), NOT_LOADED),
@@ -160,6 +195,16 @@ CASES = {
         ACCELERATE.replace("args.resume", "args.state").replace("\nif args.state:", TWO_WAYS),
         NOT_LOADED,
     ),
+    "validation-comes-first": (ACCELERATE.replace("\nfit()", VALIDATION), NOT_LOADED),
+    "starred-loaders": (ACCELERATE.replace("= manager.prepare(net, solver)", STARRED), NOT_LOADED),
+    "option-explained-by-its-help": (EXPLAINED, "`--ckpt` asks for a resume"),
+    "paths-do-not-tell": (
+        script(OPTIONS, restore=BASE + APART.replace('"run/net.pt"', "args.net"), save=SAVED_APART),
+        ONLY_BASE,
+    ),
+    "number-by-a-pattern": (BY_PATTERN, NOT_LOADED),
+    "path-is-picked": (PICKED, "this test finds"),
+    "sharded-network": (SHARDED, ONLY_BASE),
     "options-from-one-file": (FROM_CONFIG, NOT_LOADED),
     "hook-takes-the-networks": (HOOKED, ONLY_BASE),
     "two-parsers": (TWO_PARSERS, "asks for a resume"),
@@ -266,3 +311,17 @@ def test_a_draw_is_no_batch_where_neither_data_nor_saves_are_in_sight(tmp_path):
     text = text.replace("model(batch)", "model(torch.ones(9, 4)[torch.randint(9, (2,))])")
     assert codes(check(tmp_path, text)) == ["RSM205"]
     assert codes(check(tmp_path, text.replace('torch.save(state, "last.pt")', ""))) == []
+
+
+def test_batches_that_are_skipped_by_a_number_in_the_name(tmp_path):
+    text = ACCELERATE.replace("range(first, 9)", "range(1)").replace("args.resume", "args.state")
+    text = text.replace(
+        "DataLoader(torch.ones(8, 4))", "manager.skip_first_batches(DataLoader(torch.ones(8, 4)), first)"
+    )
+    assert NOT_LOADED not in concise(check(tmp_path, text))
+    assert NOT_LOADED in concise(check(tmp_path, without("load", {"": text})[""]))
+
+
+def test_an_unused_checkpoint_option_that_promises_nothing(tmp_path):
+    text = without("load", {"": EXPLAINED})[""].replace("where to resume from", "what to evaluate")
+    assert concise(check(tmp_path, text)) == ""
