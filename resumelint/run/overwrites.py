@@ -11,7 +11,7 @@ from resumelint.run.run import Run
 from resumelint.run.statefulness import from_current_rate, is_fixed, is_memoryless, option_stores, schedulers_of
 from resumelint.run.states import State, sources
 from resumelint.run.trees import states_in_result
-from resumelint.trace.events import Event, Kind, Place
+from resumelint.trace.events import Event, Frame, Kind, Place
 from resumelint.trace.values import Choice, Lineage, Loaded, Object, Value, descendants, is_term
 
 
@@ -61,9 +61,16 @@ def _rebuilt(run: Run, new: State) -> Iterator[Overwrite]:
         if may_follow(run, restore := old.restores[-1], value.built) and not run.in_use(old):
             earlier = _assignments(run, old)
             for write in _assignments(run, new):
-                replaces = any(each.cell is write.cell and each.time < write.time for each in earlier)
+                replaces = any(_replaces(write, each) for each in earlier)
                 if replaces and _always(run, restore, write) and not run.unseen.may_restore(new):
                     yield Overwrite(restore, write.place)
+
+
+def _replaces(write: Event, earlier: Event) -> bool:
+    """A loop's variable holds one object after another, and none takes the place of the one before."""
+    is_local = write.cell is not None and isinstance(write.cell.owner, Frame)
+    is_in_turn = is_local and write.place.node is earlier.place.node
+    return earlier.cell is write.cell and earlier.time < write.time and not is_in_turn
 
 
 def _rebound(run: Run, state: State) -> Iterator[Overwrite]:

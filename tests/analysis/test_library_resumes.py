@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.scripts import RESTORE, SAVE, script, without
+from tests.analysis.scripts import BUILD, RESTORE, SAVE, script, without
 from tests.rules.linting import codes, concise, lint, write
 
 ACCELERATE = """
@@ -325,3 +325,10 @@ def test_batches_that_are_skipped_by_a_number_in_the_name(tmp_path):
 def test_an_unused_checkpoint_option_that_promises_nothing(tmp_path):
     text = without("load", {"": EXPLAINED})[""].replace("where to resume from", "what to evaluate")
     assert concise(check(tmp_path, text)) == ""
+
+
+def test_a_loop_over_networks_replaces_none_of_them(tmp_path):
+    build = "teacher = torch.nn.Linear(4, 1)\nteacher.load_state_dict(torch.load(args.base))\n" + BUILD
+    build += "for each in (teacher, model):\n    print(each)"
+    text = script(OPTIONS, build=build, restore=RESTORE.replace('model.load_state_dict(saved["model"])', ""))
+    assert codes(check(tmp_path, text)) == ["RSM305"]
