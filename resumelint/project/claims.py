@@ -34,8 +34,9 @@ _PROJECT_FILES: dict[str, _Reader] = {
     "setup.cfg": declarations.setup_cfg,
     "setup.py": declarations.setup_py,
     "Pipfile": declarations.pipfile,
-    "environment*.y*ml": declarations.conda_environment,
+    "*env*.y*ml": declarations.conda_environment,
     "conda*.y*ml": declarations.conda_environment,
+    "requirements*.y*ml": declarations.conda_environment,
 }
 _REQUIREMENTS = ("*requirements*.txt", "requirements*.in", "constraints*.txt")
 _ENVIRONMENTS = (".venv", "venv", "env", ".env")

@@ -33,6 +33,8 @@ def versions(root, files, entry="train.py", **changes):
         ("setup.py", 'setup(install_requires=[name, "accelerate==1.14.0"])', "pinned"),
         ("Pipfile", '[packages]\naccelerate = "==1.14.0"\nother = "*"', "pinned"),
         ("environment.yml", "dependencies:\n- conda-forge::accelerate=1.14.0=py_0\n", "pinned"),
+        ("requirements.yaml", "dependencies:\n- accelerate=1.14.0\n", "pinned"),
+        ("my_env.yml", "dependencies:\n- accelerate=1.14.0\n", "pinned"),
         ("environment.yaml", "dependencies:\n- pip\n- pip:\n  - accelerate==1.14.0\n", "pinned"),
     ],
 )
