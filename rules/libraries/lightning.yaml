@@ -26,7 +26,7 @@ loops:
       train_start: on_train_start
       batch_start: on_train_batch_start(batch, index)
       step: training_step(batch, _)
-      batch_end: [on_before_zero_grad(_), 'on_train_batch_end(_, batch, _)']
+      batch_end: [on_before_zero_grad(_), 'optimizer_step(_, _, _, _)', 'on_train_batch_end(_, batch, _)']
       validate: validation_step
       validation_end: on_validation_end
       epoch_end: on_train_epoch_end
