@@ -5,6 +5,7 @@ from resumelint.run.context import any_of, asks_to_resume, loads_behind
 from resumelint.run.core import Core
 from resumelint.run.paths import Match, file_name
 from resumelint.run.progress import name_parts
+from resumelint.run.restores import WEIGHTS
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
 from resumelint.trace.values import Loaded, Snapshot
@@ -12,7 +13,7 @@ from resumelint.trace.values import Loaded, Snapshot
 
 def is_passed_over(run: Core, network: State) -> bool:
     """A resume restores the optimizer and reads the network's saved weights, but puts those into nothing at all."""
-    if network.role != "model" or not run.has_loop or (network.holder and network.holder.restored):
+    if network.role not in WEIGHTS or not run.has_loop or (network.holder and network.holder.restored):
         return False
     restores = (event for each in run.with_role("optimizer") for event in each.restores)
     reads = [load for event in restores for load in loads_behind(run, event) if "weights" not in load.traits]

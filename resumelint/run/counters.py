@@ -23,6 +23,7 @@ from resumelint.trace.values import (
     Cell,
     Const,
     Loaded,
+    Object,
     Reach,
     Term,
     Turn,
@@ -113,8 +114,11 @@ class Counter:
         if self._picks_checkpoint or self._is_read_off_restored or any(map(reads_file, descendants(self.initial))):
             return False
         # A start that the user can set on the command line counts only if the checkpoint has it and nobody reads it.
-        settings_only = not any(run.unseen.gives(part) for start in starts for part in descendants(start, _is_setting))
-        return settings_only and not run.unseen.checkpoint and (bool(self.saves) or self._is_looked_for)
+        given = [part for start in starts for part in descendants(start, _is_setting) if run.unseen.gives(part)]
+        calls = [each.built for each in given if isinstance(each, Object) and each.built.name == "__getattr__"]
+        if given and not (len(calls) == len(given) and run.unseen.has_no_part(calls, self.saves)):
+            return False
+        return not run.unseen.checkpoint and (bool(self.saves) or self._is_looked_for)
 
     @property
     def _owner(self) -> tuple[Value | None, State | None]:
@@ -286,6 +290,15 @@ def _keeps_best(run: Core, update: Event, symbols: set[Value]) -> bool:
     blended = Reach(symbols.__contains__, lambda part: not is_term(part, "+", "-", "*"))
     if any(is_term(each, "+") and blended(each) for each in run.timeline.values(value, update.guard)):
         return False  # a running mean
-    compared = [arg for atom in record_tests(run, update.guard, symbols) for arg in atom.term.args]
+    tests = [atom for atom in record_tests(run, update.guard, symbols) if not _only_ends_loop(run, update, atom)]
+    compared = [arg for atom in tests for arg in atom.term.args]
     candidates = _scores(run, update)
     return any(arg in candidates or not candidates.isdisjoint(arg.parts()) for arg in compared if arg not in symbols)
+
+
+def _only_ends_loop(run: Core, update: Event, test: Atom) -> bool:
+    """The update follows either outcome, unless the loop is left first: it keeps the last score, not the best."""
+    logic, jumps = run.logic, (each for each in run.events(Kind.JUMP) if each.name != "continue")
+    left = logic.any(each.guard for each in jumps if each.time < update.time and each.loops[-1] in update.loops)
+    both_ways = logic.meet(update.guard, test.holds) and logic.meet(update.guard, logic.negate(test.holds))
+    return both_ways and test not in run.timeline.tests(logic.either(update.guard, left))

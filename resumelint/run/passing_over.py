@@ -25,3 +25,16 @@ def counts_passed_over(run: Run) -> Iterator[tuple[Counter, Place]]:
             below = is_turn(first) and is_count(second) and not timeline.possible(trains, atom.holds)
             if below or (is_count(first) and is_turn(second) and timeline.follows(trains, atom.holds)):
                 yield counter, atom.place
+
+
+def catches_up(run: Run) -> bool:
+    """Turns are cut short for as long as some count of this launch is below a restored one."""
+    timeline = run.timeline
+    jumps = (jump for jump in run.events(Kind.JUMP) if jump.name == "continue" and jump.loops[-1] is run.loop)
+    tests = (atom.term for jump in jumps for atom in timeline.tests(jump.guard, run.loop.guard))
+    return any(
+        timeline.varies(count) and not timeline.varies(goal) and run.restores_into(goal)
+        for test in tests
+        if test.op == "<"
+        for count, goal in (test.args, test.args[::-1])
+    )

@@ -6,7 +6,7 @@ from resumelint.run.arithmetic import Sum, sums
 from resumelint.run.branches import load_without
 from resumelint.run.context import entries_behind
 from resumelint.run.counters import Counter
-from resumelint.run.passing_over import counts_passed_over
+from resumelint.run.passing_over import catches_up, counts_passed_over
 from resumelint.run.paths import Match
 from resumelint.run.run import Run
 from resumelint.run.shadows import shadowing_writes
@@ -118,6 +118,8 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
         return False
     if counter.symbol is run.loop.turn and any(done.saves or done.restored for done, _ in counts_passed_over(run)):
         return True  # if that count starts over too, the fault is its own
+    if counter.symbol is run.loop.turn and catches_up(run):
+        return True
     mine = Reach(counter.symbols.__contains__, lambda value: not is_term(value, "+", "-", "*"))
     own_updates = {write.value for write in getattr(counter.symbol, "updates", ())}
     pairs = [atom.term for atom in timeline.trace.atoms if atom.term.op in ("<", "in")] + timeline.terms("+")

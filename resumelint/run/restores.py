@@ -130,13 +130,14 @@ def signs_of_resuming(run: Training) -> list[tuple[Event, list[Value]]]:
 
 
 def _carried_on(run: Training) -> Iterator[tuple[Event, list[Value]]]:
-    """A run that saves its optimizer goes on from a count, or the like, that an earlier run has left in a file.
+    """It goes on from a count, or the like, that an earlier run has left in a file, and saves its optimizer, or its
+    weights in that very file.
 
     A record score is left out, as runs that each start afresh may well compete for it.
     """
     checkpoints = run.checkpoints
-    if not any(run.inside(save) for each in run.with_role("optimizer") for save, _ in each.saves):
-        return
+    saves_optimizer = any(run.inside(save) for each in run.with_role("optimizer") for save, _ in each.saves)
+    with_weights = {save for each in run.with_role("model") for save, _ in each.saves}
     starts = [each.initial for each in run.timeline.trace.carried if each.loop is run.loop and each.updates]
     starts += [run.loop.turn.first] if run.loop.turn else []
     for origin in (origin for start in starts for origin in checkpoints.origins(start)):
@@ -145,7 +146,8 @@ def _carried_on(run: Training) -> Iterator[tuple[Event, list[Value]]]:
             continue
         written = checkpoints.written(origin) if origin.keys else _saved_counts(run, origin.root)
         saves = [save for save, entry in written if run.inside(save) and run.timeline.varies(entry.value)]
-        regular = [save for save in saves if not checkpoints.awaits_record(save)]
+        regular = [save for save in saves if saves_optimizer and not checkpoints.awaits_record(save)]
+        regular += [save for save in saves if save in with_weights and _has_same_name(run, load, save)]
         if is_text(load):  # it may as well hold settings or results
             regular = [save for save in regular if role == "counter" and _has_same_name(run, load, save)]
         if any(role == "counter" or checkpoints.match(origin.root, save) is Match.YES for save in regular):

@@ -373,7 +373,10 @@ class _Contents:
         if not isinstance(value, Object) or value.opaque:
             return ""
         if value.cls:
-            return "" if value.cls.foreign else f"an instance of `{value.cls.node.name.value}`"
+            # What `__getattr__` makes stands in for an attribute that code out of sight may well have set.
+            makers = (place.frame.function for place in value.built.place.callers())
+            is_stand_in = any(each and each.name == "__getattr__" for each in makers)
+            return "" if value.cls.foreign or is_stand_in else f"an instance of `{value.cls.node.name.value}`"
         assert value.model is not None
         if value.model.role in _PICKLED_WHOLE:
             return f"the whole object `{self._timeline.name(value)}`"
