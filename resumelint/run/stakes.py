@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+from resumelint.project.key_roles import role_of_state
 from resumelint.run.attributes import state_changes
 from resumelint.run.base_weights import is_passed_over
 from resumelint.run.buffers import changes_in_place
@@ -32,8 +33,17 @@ def at_stake(run: Run, state: State) -> Guard:
         return NEVER if _is_overwritten_each_turn(run, state) else run.in_use(state)
     if not any(state in loader.parts for loader in run.loaders) and (state_changes(run, state) or _gathers(run, state)):
         return ALWAYS
+    if _is_saved_as_changing(run, state) and is_passed_over(run, state):
+        return ALWAYS
     parts = [part for part in run.states.values() if wraps(state, part) and not wraps(part, state)]
     return run.logic.any(at_stake(run, part) for part in parts if part.saves and not part.restored)
+
+
+def _is_saved_as_changing(run: Run, state: State) -> bool:
+    """Its class is not known, so only its key can tell that it is an average, an optimizer or the like."""
+    keys = (key for save, entry in state.saves if run.inside(save) for key in entry.keys if isinstance(key, str))
+    is_unseen = state.role == "custom" and state.model is None and not state.defines("state_dict")
+    return is_unseen and any(role_of_state(key) in ("ema", "optimizer", "scheduler", "scaler") for key in keys)
 
 
 def wraps(outer: State, inner: State) -> bool:

@@ -104,3 +104,10 @@ def test_what_lightning_does_round_the_optimizers_step_is_followed(understand):
     assert codes(understand.report(text)) == []
     lost = text.replace('self.average.load_state_dict(checkpoint["average"])', "")
     assert codes(understand.report(lost)) == ["RSM305"]
+
+
+@pytest.mark.parametrize(("key", "expected"), [("model_ema", ["RSM305"]), ("encoder", [])])
+def test_only_its_key_tells_that_an_unknown_object_changes(understand, key, expected):
+    save = SAVE.replace('"epoch"', f'"{key}": wrapper.inner.state_dict(),\n    "epoch"')
+    restore = f"wrapper = library.make()\n{RESTORE}"
+    assert codes(understand.report(script("import library", restore=restore, save=save))) == expected
