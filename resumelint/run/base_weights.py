@@ -8,7 +8,7 @@ from resumelint.run.progress import name_parts
 from resumelint.run.restores import WEIGHTS
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
-from resumelint.trace.values import Loaded, Snapshot
+from resumelint.trace.values import Const, External, Loaded, Object, Snapshot
 
 
 def is_passed_over(run: Core, network: State) -> bool:
@@ -62,8 +62,10 @@ def _is_used(run: Core, load: Event, entry: Entry) -> bool:
 def _gives_base(run: Core, restore: Event, reads: list[Event], saved: list[tuple[Event, Entry]]) -> bool:
     """A new run does it too, from a file that has nothing to do with those of the resume."""
     timeline, origins = run.timeline, run.checkpoints.origins(restore.value)
-    if not origins or not timeline.possible(restore.guard, run.loop.guard, run.logic.negate(run.resuming)):
+    if not timeline.possible(restore.guard, run.loop.guard, run.logic.negate(run.resuming)):
         return False
+    if not origins:
+        return _is_from_stock_network(run, restore)
     resumed = {part for load in reads for part in name_parts(load.path)}
     for origin in origins:
         root = origin.root
@@ -78,3 +80,11 @@ def _gives_base(run: Core, restore: Event, reads: list[Event], saved: list[tuple
         if fits and not all(asks_to_resume(run, load) for load in reads):
             return False
     return True
+
+
+def _is_from_stock_network(run: Core, restore: Event) -> bool:
+    """As `resnet50(pretrained=True).state_dict()`: a network that is made from constants alone, and left as it is."""
+    donor = restore.value.owner if isinstance(restore.value, Snapshot) else None
+    if not isinstance(donor, Object) or not all(isinstance(arg, Const | External) for arg in donor.args):
+        return False
+    return donor.cls is None and not run.timeline.about(donor, Kind.RESTORE, Kind.CALL)

@@ -33,14 +33,13 @@ def only_when_wrapped(run: Run, network: State) -> Event | None:
     asks, reading = Reach(asked.__contains__), any_of(run, (load for e in others for load in loads_behind(run, e)))
     resumed = timeline.all(any_of(run, others), network.built_guard, run.loop.guard)
     restores = [each for each in network.restores if timeline.follows(each.guard, reading)]
-    for restore in restores:
-        for atom in timeline.tests(restore.guard, resumed):
-            if asks(atom.term) or timeline.chosen_by(atom.term, asks):
-                is_so = timeline.follows(restore.guard, atom.holds)
-                when = timeline.all(resumed, run.logic.negate(atom.holds) if is_so else atom.holds)
-                is_left_out = when and not timeline.possible(when, any_of(run, restores))
-                if is_left_out and not _may_load_otherwise(run, network, restore, when):
-                    return restore
+    restored = any_of(run, restores)
+    tests = (atom for atom in timeline.tests(restored, resumed) if atom.term.op == "true")
+    answers = [atom.holds for atom in tests if asks(atom.term) or timeline.chosen_by(atom.term, asks)]
+    for way in (*answers, run.logic.negate(run.logic.any(answers))) if answers else ():
+        when = timeline.all(resumed, way)
+        if when and not timeline.possible(when, restored) and not _may_load_otherwise(run, network, restores[0], when):
+            return restores[0]
     return None
 
 

@@ -133,7 +133,7 @@ class Solver:
 
 
 WRAPPED = """\
-    if isinstance(model, torch.nn.DataParallel):
+    if isinstance(model, (torch.nn.DataParallel, torch.nn.parallel.DistributedDataParallel)):
         model.module.load_state_dict(saved["model"])
     else:
         OTHERWISE
@@ -170,3 +170,9 @@ def test_the_option_that_names_the_checkpoint_tells_the_progress(understand):
     assert concise(understand.report(files)) == ""
     assert codes(understand.report(without("moved", files))) == ["RSM305"]
     assert codes(understand.report(without("epoch", files))) == ["RSM401"]
+
+
+@pytest.mark.parametrize(("donor", "found"), [("zoo.line(trained=True)", ["RSM305"]), ("zoo.line(zoo.path())", [])])
+def test_the_weights_of_a_stock_network_are_no_resume(understand, donor, found):
+    build = f"{BUILD}model.load_state_dict({donor}.state_dict())"
+    assert codes(understand.report(script("import zoo", build=build, restore=NO_WEIGHTS))) == found
