@@ -8,7 +8,7 @@ from resumelint.run.progress import name_parts
 from resumelint.run.restores import WEIGHTS
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
-from resumelint.trace.values import Const, External, Loaded, Object, Snapshot
+from resumelint.trace.values import Const, External, Loaded, Object, Snapshot, Term
 
 
 def is_passed_over(run: Core, network: State) -> bool:
@@ -85,6 +85,6 @@ def _gives_base(run: Core, restore: Event, reads: list[Event], saved: list[tuple
 def _is_from_stock_network(run: Core, restore: Event) -> bool:
     """As `resnet50(pretrained=True).state_dict()`: a network that is made from constants alone, and left as it is."""
     donor = restore.value.owner if isinstance(restore.value, Snapshot) else None
-    if not isinstance(donor, Object) or not all(isinstance(arg, Const | External) for arg in donor.args):
+    if not isinstance(donor, Object | Term) or not all(isinstance(arg, Const | External) for arg in donor.args):
         return False
-    return donor.cls is None and not run.timeline.about(donor, Kind.RESTORE, Kind.CALL)
+    return not getattr(donor, "cls", None) and not run.timeline.about(donor, Kind.RESTORE, Kind.CALL)

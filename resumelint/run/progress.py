@@ -1,6 +1,6 @@
 """Which values tell how far training had come: those from a checkpoint, or from a checkpoint's name."""
 
-from resumelint.run.checkpoints import Checkpoints
+from resumelint.run.checkpoints import Checkpoints, is_text
 from resumelint.run.paths import Match
 from resumelint.run.states import Roles
 from resumelint.run.timeline import Timeline
@@ -20,7 +20,13 @@ _TEXT_CUTS = frozenset(
 def find_progress(timeline: Timeline, roles: Roles, checkpoints: Checkpoints) -> Reach:
     restores = timeline.events(Kind.RESTORE)
     states = [each for each in restores if roles.of.get(each.subject or Value()) not in ("model", "custom")]
-    restored_from = {origin.root for event in states for origin in checkpoints.origins(event.value)}
+    restored_from = {
+        origin.root
+        for event in states
+        for origin in checkpoints.origins(event.value)
+        # An average starts from a network, which may be built from a file of settings.
+        if not (origin.load and is_text(origin.load) and roles.of.get(event.subject or Value()) == "ema")
+    }
     loads = [
         load
         for load in timeline.events(Kind.LOAD)

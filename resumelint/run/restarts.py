@@ -131,7 +131,7 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
     def is_offset(term: Value, other: Value) -> bool:
         # Whatever is added to it before a checkpoint records it, or the loop tests it, is where this launch began.
         is_open = not all(isinstance(each, Const) for each in timeline.values(other)) and not of_weights(other)
-        return run.restores_into(other) or (is_term(term, "+") and term in recorded and is_open)
+        return _may_be_its_progress(run, counter, other) or (is_term(term, "+") and term in recorded and is_open)
 
     return any(
         mine(own) and not mine(other) and not timeline.varies(other) and is_offset(term, other)
@@ -139,6 +139,19 @@ def _is_made_up_for(run: Run, counter: Counter) -> bool:
         if term not in own_updates
         for own, other in (term.args, term.args[::-1])
     )
+
+
+def _may_be_its_progress(run: Run, counter: Counter, value: Value) -> bool:
+    """It is restored; and if the variable has an entry of its own, from that or from another count."""
+    if not run.restores_into(value):
+        return False
+    own = [entry for _, entry in counter.saves if entry.keys] if counter.cell else []
+    origins = run.checkpoints.origins(value)
+    if not own or not origins or not all(origin.keys for origin in origins):
+        return True
+    counts = {entry for each in run.counters if each.role == "counter" for _, entry in each.saves}
+    written = [entry for _, entry in entries_behind(run, value)]
+    return not written or not counts.isdisjoint(written)
 
 
 def stale_entry(run: Run, counter: Counter) -> tuple[Event, Entry] | None:

@@ -176,3 +176,41 @@ def test_the_option_that_names_the_checkpoint_tells_the_progress(understand):
 def test_the_weights_of_a_stock_network_are_no_resume(understand, donor, found):
     build = f"{BUILD}model.load_state_dict({donor}.state_dict())"
     assert codes(understand.report(script("import zoo", build=build, restore=NO_WEIGHTS))) == found
+
+
+COUNTED = """
+import copy
+import os
+import torch
+import yaml
+import zoo
+settings = yaml.safe_load(open("settings.yaml"))
+net = torch.nn.Linear(4, 1)
+adam = torch.optim.Adam(net.parameters())
+step, pause = 0, 3
+if os.path.exists("last.pt"):
+    saved = torch.load("last.pt")
+    net.load_state_dict(saved["net"])
+    adam.load_state_dict(saved["adam"])
+    pause = saved["pause"]
+    step = saved["step"]  # step
+while step < 100:
+    net(torch.ones(4)).sum().backward()
+    adam.step()
+    step += 1
+    if step > pause:
+        print(step)
+    torch.save({"net": net.state_dict(), "adam": adam.state_dict(), "step": step, "pause": pause}, "last.pt")
+"""
+AVERAGED = (
+    COUNTED.replace("torch.nn.Linear(4, 1)", 'zoo.make(settings["net"]).inner')
+    .replace("step, pause =", "mean = AveragedModel(net)\nmean.load_state_dict(net.state_dict())\nstep, pause =")
+    .replace("import copy", "from torch.optim.swa_utils import AveragedModel")
+    .replace("step > pause", 'step > settings["pause"]')
+)
+
+
+@pytest.mark.parametrize("text", [COUNTED, AVERAGED], ids=["restored limit", "setting behind an average"])
+def test_a_comparison_with_what_is_no_count_does_not_make_up_for_one(understand, text):
+    assert "RSM401" not in codes(understand.report(text))
+    assert "RSM401" in codes(understand.report(without("step", {"train.py": text})))
