@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from resumelint.trace.events import Loop, Place
-from resumelint.trace.logic import ALWAYS, Guard, Logic, Variables, members
+from resumelint.trace.logic import ALWAYS, NEVER, Guard, Logic, Variables, members
 from resumelint.trace.values import Carried, Choice, Const, Function, GlobalRng, Loaded, Object, Option, Term, Value
 
 MAX_OPTIONS = 8
@@ -164,12 +164,25 @@ class Algebra:
         if not isinstance(value, Choice):
             return action(value)
         outer, results = self.guard, []
-        for condition, option in value.options:
+        for condition, option in self._plain(value) if value.ways > MAX_OPTIONS else value.options:
             self.guard = self.logic.both(outer, condition)
             if self.guard:
                 results.append((condition, self.each(option, action)))
         self.guard = outer
         return self.choice(results)
+
+    def _plain(self, value: Choice) -> list[Option]:
+        """Each plain value once. Choices within choices may lead to one value in very many ways."""
+
+        def merge() -> list[Option]:
+            found: dict[Value, Guard] = {}
+            for condition, option in value.options:
+                for inner, plain in self._plain(option) if isinstance(option, Choice) else [(ALWAYS, option)]:
+                    found[plain] = self.logic.either(found.get(plain, NEVER), self.logic.both(condition, inner))
+            return [(guard, plain) for plain, guard in found.items() if guard]
+
+        options: list[Option] = self.shared(("plain", value), merge)
+        return options
 
 
 def _is_precious(value: Value) -> bool:

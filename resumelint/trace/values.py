@@ -83,6 +83,11 @@ class Choice(Value):
         return [value for _, value in self.options]
 
     @cached_property
+    def ways(self) -> int:
+        """How many ways lead through it, and the choices in it, to a plain value."""
+        return sum(value.ways if isinstance(value, Choice) else 1 for _, value in self.options)
+
+    @cached_property
     def objects(self) -> set[Value]:
         """The objects and dicts among its options, and among those of the choices in it."""
         own = {value for _, value in self.options if isinstance(value, Object | DictValue)}

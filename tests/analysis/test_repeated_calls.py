@@ -41,3 +41,10 @@ def test_a_call_that_can_keep_a_number_between_turns_is_followed(understand, ent
     train = script("from metrics import Kept, score", restore=restore, save="score([epoch], kept)\n" * 3 + SAVE)
     understand.report({"train.py": train, "metrics.py": helper}, "train.py")
     assert entered.count("score") == 3
+
+
+def test_a_method_of_an_object_that_many_branches_lead_to_is_walked_once(understand, entered):
+    head = "import sys\nclass Log:\n    def note(self, epoch):\n        self.last = epoch\nlog, other = Log(), Log()\n"
+    swaps = "".join(f"if sys.argv[{number}]:\n    log, other = other, log\n" for number in range(4))
+    understand.report(script(head + swaps, save=f"log.note(epoch)\n{SAVE}"))
+    assert entered.count("note") == 2
