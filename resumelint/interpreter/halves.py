@@ -14,9 +14,9 @@ from resumelint.project.effects import Effect
 from resumelint.project.graph import Graph, Part
 from resumelint.project.summary import Summary
 from resumelint.source.syntax import ParsedFile
-from resumelint.trace.events import Frame
+from resumelint.trace.events import Frame, Kind
 from resumelint.trace.logic import ALWAYS
-from resumelint.trace.values import Arguments, Class, Const, Function, Value
+from resumelint.trace.values import Arguments, Class, Const, DictValue, Function, Value
 
 MAX_HALVES = 24
 """Savers, and likewise loaders, in one file."""
@@ -38,8 +38,9 @@ def walks(project: Codebase, file: ParsedFile, effect: Effect, known: Collection
 
     def find(vm: Machine) -> None:
         for name, definition in graph.file(path).definitions.items():
-            own = [definition.summary] if definition.bases is None else definition.members.values()
-            if any(starts.is_half(graph, Part(path, each), SAVES | LOADS) for each in own):
+            own = {name: definition.summary} if definition.bases is None else definition.members
+            is_half = any(starts.is_half(graph, Part(path, each), SAVES | LOADS) for each in own.values())
+            if is_half or any(starts.is_own_saver(*each) for each in own.items()):
                 members = functions_of(names.lookup(vm, name))
                 # A run sees what an object's own pair does to known state, but not to its other attributes.
                 fresh = {key for key, each in members.items() if each.node not in known or key in _OWN_PAIR}
@@ -58,6 +59,7 @@ def _halves(graph: Graph, members: dict[str, Function], effect: Effect) -> list[
     named = "load_state_dict" if effect is LOADS else ""  # it may restore nothing but numbers
     found = [name for name, part in parts.items() if starts.is_half(graph, part, effect) or (named and name == named)]
     found = [name for name in found if effect is LOADS or not _only_loads(graph, parts[name])]
+    found += _of_own_protocol({name: each.summary for name, each in members.items()}, effect)
     readers = {name for name, part in parts.items() if part.summary.effects & (Effect.LOAD | Effect.READ)}
 
     def joins(summary: Summary) -> bool:
@@ -65,6 +67,18 @@ def _halves(graph: Graph, members: dict[str, Function], effect: Effect) -> list[
         return bool(called & readers) and len(called & {*found, *readers}) > 1 and not summary.effects & starts.TRAINS
 
     return [name for name, part in parts.items() if name in found or (Effect.LOAD in effect and joins(part.summary))]
+
+
+def _of_own_protocol(members: dict[str, Summary], effect: Effect) -> list[str]:
+    """The savers that may use no modelled method; or the methods that share their keys and ask their parts likewise."""
+    light = {name: each for name, each in members.items() if not each.effects & starts.TRAINS}
+    savers = [name for name, each in light.items() if starts.is_own_saver(name, each)]
+    keys = {word for name in savers for word in light[name].words}
+    return (
+        savers
+        if effect is SAVES
+        else [name for name, each in light.items() if name in each.methods and len(keys & each.words) > 1]
+    )
 
 
 def _only_loads(graph: Graph, part: Part) -> bool:
@@ -95,9 +109,24 @@ def _walk(project: Codebase, file: ParsedFile, name: str, method: str) -> list[H
         returned = calls.call(vm, function, args)
         result = filled or returned
         storage.save(vm, None, result, None, frozenset()).name = method  # its caller may do anything with that
+        if function.summary.effects & SAVES and not any(each.has_snapshot for each in vm.record.of_kind[Kind.SAVE]):
+            for each in _handed_on(vm, args):
+                storage.save(vm, None, each, None, frozenset()).name = method
 
     entries.walk(project, Frame(file, on_demand=True), name, True, body)
     return begun
+
+
+def _handed_on(vm: Machine, args: Arguments) -> list[Value]:
+    """The dicts that a saver leaves to others to write: it hands them to unseen code, or fills one that it is given."""
+    handed = (arg for call in vm.record.of_kind[Kind.CALL] for arg in call.args or ())
+    found: list[Value] = [each for each in dict.fromkeys(handed) if isinstance(each, DictValue) and each.tracked]
+    filled = containers.merged(vm)
+    for store in vm.record.of_kind[Kind.STORE]:
+        if store.value and store.subject in list(args) and repr(store.name).join("[]") in (store.subject.attrs or ()):
+            vm.place = store.place
+            containers.set_item(vm, filled, vm.const(store.name), store.value)
+    return [*found, filled]
 
 
 def symbols_for(function: Function, cls: Class | None, instance: Value | None) -> Arguments:

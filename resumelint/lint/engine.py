@@ -63,17 +63,20 @@ class _Analysis:
 
     def result(self) -> FileResult:
         runs = tuple(result for root, vm, found in self.walks() for result in self._results(root, vm, found))
-        pairs = self._pairs()
+        pairs = self._pairs(runs)
         for vm, found in () if self.settings.plugins else self._walked:  # a plugin may keep a run
             discard(vm, *found, *(run.timeline for run in found))
         unreadable = tuple(error.finding() for error in self.project.unreadable.values())
         return FileResult(runs, unreadable, tuple(dict.fromkeys(self.errors)), pairs=pairs)
 
-    def _pairs(self) -> tuple[RunResult, ...]:
+    def _pairs(self, runs: tuple[RunResult, ...]) -> tuple[RunResult, ...]:
         if self.path in self.project.unreadable or not starts.may_hold_pair(self.project.graph, self.path):
             return ()
         file = self.workspace.parse(self.path)
-        return tuple(judge_pairs(self.project, file, self._walked, self.settings.codes, self.versions, self._ask))
+        rows = (row for run in runs if run.summary for row in run.summary.state)
+        is_sure = not any(row.saved == "yes" and row.restored == "unknown" for row in rows)
+        codes = self.settings.codes
+        return tuple(judge_pairs(self.project, file, self._walked, is_sure, codes, self.versions, self._ask))
 
     def _ask(self, vm: Machine, run: Run) -> tuple[Finding, ...]:
         """What the rules find in the run of a pair."""

@@ -1,48 +1,57 @@
 """What a saver and a loader leave open, and a search of the rest of the project settles."""
 
-from dataclasses import replace
-
-from resumelint.project.elsewhere import Elsewhere, constant_starts, restores_any_key
-from resumelint.project.summary import Summary
-from resumelint.run.halves import Written
+from resumelint.project.elsewhere import Checkpoint, Elsewhere, range_starts, restores_any_key
+from resumelint.run.halves import Written, attribute_of
 from resumelint.run.pairs import Pair, is_at_hand, parameters
 from resumelint.source.syntax import ParsedFile
-from resumelint.trace.events import Kind
 
 
 def proved_in_project(elsewhere: Elsewhere, file: ParsedFile, pair: Pair) -> Pair:
     """The pair, with only those entries `lost` that no other code can bring back."""
-    names, followed = {walk.name for walk in pair.loaders if walk.name}, _followed(pair)
-    is_apart = pair.save.place.callers()[-1].frame.file.path.parent != file.path.parent
-    is_handed_on = pair.is_kept or pair.is_returned
-    is_open = is_handed_on or is_apart
+    readings = pair.readings
+    counts = [entry for entry in pair.verdict.unread if _stays_at_its_start(elsewhere, file, pair, entry)]
+    if not readings or not (pair.lost or counts):
+        return pair
+    taken = elsewhere.keys_taken({each for reading in readings for each in reading.handed})
+    if taken is None or not all(elsewhere.only_fetches(each.maker) for each in readings if each.maker):
+        return pair.with_lost(())
+    checkpoint = _checkpoint(pair)
 
-    def is_unspelt(entry: Written) -> bool:
+    def is_unread(entry: Written) -> bool:
         is_named = bool(entry.keys) and not entry.keys[0].startswith(".")
-        return is_named and not elsewhere.may_read(entry.keys[-1], names, followed)
+        return is_named and not elsewhere.may_read(entry.keys[-1], checkpoint)
 
-    counts = [entry for entry in pair.unread if _stays_at_its_start(elsewhere, file, pair, entry)]
-    lost = [entry for entry in pair.lost if not is_open or is_unspelt(entry)]
-    lost += [entry for entry in counts if not (is_open or _is_given(pair)) or is_unspelt(entry)]
-    own = [entry for entry in pair.lost if not pair.is_kept and is_at_hand(entry, pair)]
+    is_given = not any(each.is_from_file for each in readings)
+    is_kept = any(each.is_kept for each in readings) or all(each.is_shared for each in readings)
+    is_handed_on = is_kept or any(each.is_returned for each in readings) or (pair.is_partial and is_given)
+    is_open = is_handed_on or pair.is_partial or checkpoint.saver.parent != file.path.parent
+    lost = [entry for entry in pair.lost if not is_open or is_unread(entry)]
+    # Whoever hands a loader the dict may take the numbers out.
+    proved = [entry for entry in counts if not (is_open or is_given) or _is_never_set(elsewhere, pair, entry)]
+    lost += [entry for entry in counts if entry in proved or is_unread(entry)]
+    own = [entry for entry in pair.lost if not is_kept and not pair.is_partial and is_at_hand(entry, pair)]
     if is_handed_on and (lost or own):
-        callers = elsewhere.callers(names)
-        others = [each for each in callers if each not in followed]
+        callers = elsewhere.callers(checkpoint.loaders, {attribute_of(each.root) for each in readings} - {""})
+        others = [each for each in callers if each not in checkpoint.followed]
         own = [entry for entry in own if all(each.words.isdisjoint(entry.keys[-1:]) for each in others)]
         lost = [] if any(map(restores_any_key, others)) else list(dict.fromkeys([*own, *(lost if callers else ())]))
-    return replace(pair, lost=lost)
+    return pair.with_lost(entry for entry in lost if not taken or (entry.keys and taken.isdisjoint(entry.keys[:1])))
 
 
-def _is_given(pair: Pair) -> bool:
-    """A loader gets the dict from its caller, who may take the numbers out."""
-    return not all(any(each.kind is Kind.LOAD for each in walk.trace.events) for walk in pair.loaders)
-
-
-def _followed(pair: Pair) -> set[Summary]:
-    """The functions whose use of the keys the pair shows."""
-    places = [pair.save.place, *(entry.place for entry, _ in pair.entries)]
+def _checkpoint(pair: Pair) -> Checkpoint:
+    save = pair.writing.save.place
+    places = [save, *(entry.place for entry, _ in pair.verdict.entries)]
     places += [event.place for walk in pair.loaders for event in walk.trace.events]
-    return {frame.function.summary for frame in {place.frame for place in places} if frame.function}
+    followed = {frame.function.summary for frame in {place.frame for place in places} if frame.function}
+    keys = {key for entry in pair.writing.entries for key in entry.keys}
+    loaders = {each.name for each in pair.loaders if each.name}
+    return Checkpoint(keys, save.callers()[-1].frame.file.path, loaders, followed)
+
+
+def _own_class(pair: Pair, count: Written) -> str:
+    """That of the saver, if the count is an attribute of its `self`."""
+    is_own = not {each.value for each in parameters(pair.saver)[:1]}.isdisjoint(count.value.parts())
+    return pair.saver.owner.node.name.value if pair.saver.owner and count.attribute and is_own else ""
 
 
 def _stays_at_its_start(elsewhere: Elsewhere, file: ParsedFile, pair: Pair, count: Written) -> bool:
@@ -51,12 +60,14 @@ def _stays_at_its_start(elsewhere: Elsewhere, file: ParsedFile, pair: Pair, coun
     if owner is None or owner.frame.file is not file:
         return False
     cls = owner.node.name.value
-    if count.attribute and _is_of_self(pair, count) and elsewhere.changes(cls, count.attribute):
+    if _own_class(pair, count) and (changes := elsewhere.changes(cls, count.attribute)) and changes.is_advanced:
         return True
-    is_epoch = "epoch" in count.keys[-1].lower()
-    starts = (name for name in constant_starts(file.tree()) if "epoch" in name.lower()) if is_epoch else ()
-    return any(elsewhere.changes(cls, name) == 0 for name in starts)
+    is_epoch = "epoch" in "".join(count.keys[-1:]).lower()
+    starts = (name for name in range_starts(file.tree()) if "epoch" in name.lower()) if is_epoch else ()
+    return any(elsewhere.changes(cls, name) == (False, True) for name in starts)
 
 
-def _is_of_self(pair: Pair, count: Written) -> bool:
-    return not {each.value for each in parameters(pair.saver)[:1]}.isdisjoint(count.value.parts())
+def _is_never_set(elsewhere: Elsewhere, pair: Pair, count: Written) -> bool:
+    """Whoever may read its key, not even a constructor has a way to put the number back."""
+    cls = _own_class(pair, count)
+    return bool(cls) and elsewhere.changes(cls, count.attribute) == (True, True)

@@ -19,7 +19,7 @@ from resumelint.project.effects import Effect
 from resumelint.project.elsewhere import Elsewhere
 from resumelint.project.key_roles import role_of_number, role_of_state
 from resumelint.project.placed import placed_schedulers
-from resumelint.project.subclasses import keys_of_subclasses
+from resumelint.project.subclasses import Loader, keys_of_subclasses
 from resumelint.project.versions import Versions
 from resumelint.results import RunResult, RunSummary, StateRow
 from resumelint.run.call_order import guessed_order, holder_set
@@ -41,12 +41,14 @@ def judge_pairs(
     project: Codebase,
     file: ParsedFile,
     walked: Sequence[tuple[Machine, list[Run]]],
+    is_sure: bool,
     codes: frozenset[str],
     versions: Versions,
     ask: Callable[[Machine, Run], tuple[Finding, ...]],
 ) -> list[RunResult]:
     """`walked` are the walks in search of a loop. What they have shown in full is not walked again.
 
+    `is_sure` says that their runs know of all that they save whether it comes back.
     `ask` puts a run to the rules that need no loop.
     """
     summary = project.summaries.file(file)
@@ -59,7 +61,7 @@ def judge_pairs(
         walks += [Walk(run.timeline.trace, None, None, frozenset(vm.walked), resumed, "", copies) for run in runs[:1]]
         trainers = (each.place.callers() for each in vm.record.events if each.kind is Kind.BACKWARD)
         known |= {place.frame.function.node for chain in trainers for place in chain if place.frame.function}
-        is_judged = resumed and any(run.checkpoint for run in runs)
+        is_judged = is_sure and resumed and any(run.checkpoint for run in runs)
         known |= vm.walked if is_judged else {each.node for each in _unfinished(vm) if not _is_light(vm, each)}
     own = halves.walks(project, file, halves.SAVES, known) or []
     walks += _finished(own)
@@ -128,30 +130,32 @@ def _finished(own: list[halves.Half]) -> list[Walk]:
 
 def _without_placed(pair: Pair, files: list[ParsedFile]) -> Pair:
     """Once the step is back, a scheduler can be moved there at any time."""
-    has_step = any(use and entry.role == "counter" for entry, use in pair.entries)
+    has_step = any(use and entry.role == "counter" for entry, use in pair.verdict.entries)
     schedulers = [entry for entry in pair.lost if entry.role == "scheduler" and has_step]
     placed = {name for file in files if schedulers for name in placed_schedulers(file.tree())}
     moved = [entry for entry in schedulers if entry.name.rpartition(".")[2] in placed]
-    return replace(pair, lost=[entry for entry in pair.lost if entry not in moved])
+    return pair.with_lost(entry for entry in pair.lost if entry not in moved)
 
 
 def _without_misnamed(pair: Pair, run: Run) -> Pair:
     """An entry that the loader asks for under a wrong key has its finding there."""
     keys = [" ".join(map(str, read.origin.keys)) for read in unwritten_keys(run)]
     roles = {role_of_state(key) or role_of_number(key, advances=True) for key in keys}
-    return replace(pair, lost=[entry for entry in pair.lost if entry.role not in roles])
+    return pair.with_lost(entry for entry in pair.lost if entry.role not in roles)
 
 
 def _left_to_subclasses(project: Codebase, top: Path, pair: Pair) -> set[str]:
-    owners = (place.frame.function.owner for place in pair.loader.callers() if place.frame.function and pair.lost)
-    classes = {(cls.frame.file.path, cls.node.name.value) for cls in owners if cls}
+    methods = (place.frame.function for place in pair.loader.callers() if place.frame.function and pair.lost)
+    back = (entry for entry, use in pair.verdict.entries if use and entry.role in ("optimizer", "scheduler"))
+    keys = frozenset(key for entry in back for key in entry.keys[-1:])
+    classes = {(m.owner.frame.file.path, m.owner.node.name.value, Loader(m.name, keys)) for m in methods if m.owner}
     return {key for cls in classes for key in keys_of_subclasses(project.workspace, project.graph, top, *cls)}
 
 
 def _result(pair: Pair, codes: frozenset[str], unfollowed: set[str]) -> RunResult:
     """`unfollowed` are the keys that a loader may read which was not walked, or whose walk ran out of budget."""
     lost = {entry: _code(entry) for entry in pair.lost if unfollowed.isdisjoint(entry.keys)}
-    rows = {entry.name: _row(entry, use, lost.get(entry), codes) for entry, use in pair.entries}
+    rows = {entry.name: _row(entry, use, lost.get(entry), codes) for entry, use in pair.verdict.entries}
     summary = RunSummary(pair.loader.head, True, "its loop was not followed", tuple(rows.values()), (), has_loop=False)
     return RunResult(None, (), summary, tuple(_findings(pair, {e: code for e, code in lost.items() if code in codes})))
 
@@ -165,7 +169,7 @@ def _findings(pair: Pair, lost: dict[Written, str]) -> Iterator[Finding]:
         related = (Related(pair.loader.head, "the checkpoint is restored here"),)
         variant = "default" if code == "RSM305" else "unread"
         found = catalogue.finding(code, variant, entry.place.head, related, name=entry.name)
-        first = next((use for _, use in pair.entries if use), None)
+        first = next((use for _, use in pair.verdict.entries if use), None)
         order = guessed_order(first, holder_set(entry))
         yield replace(found, message=found.message + (f" (when {order})" if order else ""), no_fix=_NO_FIX)
 

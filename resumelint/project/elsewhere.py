@@ -9,19 +9,38 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from resumelint.project.effects import Effect
-from resumelint.project.graph import Graph, Part
-from resumelint.project.key_roles import role_of_number, role_of_state
+from resumelint.project.graph import Graph, Part, spread
+from resumelint.project.key_roles import may_be_same, role_of_number, role_of_state
+from resumelint.project.key_uses import Handover, KeyUses
 from resumelint.project.registries import MAX_FILES, code_in, top_package
 from resumelint.project.root import is_install_folder, is_shared
 from resumelint.project.subclasses import subclasses
-from resumelint.project.summary import FileSummary, Summary
+from resumelint.project.summary import Definition, FileSummary, Summary
 from resumelint.source.limits import UnreadableError
 from resumelint.source.workspace import Workspace
 
 _CONSTRUCTORS = ("__init__", "__post_init__")
+_LOADS = Effect.RESTORE | Effect.LOAD
 _GOES_OVER_STATE = Effect.RESTORE | Effect.LOOP
+
+
+class Checkpoint(NamedTuple):
+    keys: Collection[str]
+    saver: Path
+    loaders: Collection[str]
+    """Their names."""
+    followed: Collection[Summary]
+    """The functions whose use of the keys is known."""
+
+
+class Changes(NamedTuple):
+    """Of an attribute that nothing sets to more than a constant once its object is built."""
+
+    is_advanced: bool
+    starts_at_constant: bool
 
 
 class Elsewhere:
@@ -29,6 +48,7 @@ class Elsewhere:
 
     def __init__(self, workspace: Workspace, graph: Graph, root: Path, path: Path) -> None:
         self._workspace, self._graph, self._path = workspace, graph, path
+        self._uses: dict[Path, KeyUses] = {}
         is_own = root in path.parents and not is_install_folder(root) and not is_shared(root)
         self.top = root if is_own else top_package(workspace, path)
 
@@ -40,15 +60,50 @@ class Elsewhere:
                 if wanted.search(data := self._workspace.read_bytes(path)):
                     yield path, data
 
-    def may_read(self, key: str, loaders: Collection[str], followed: Collection[Summary]) -> bool:
-        """Code other than `followed` spells the key, in a file that restores, loads or calls one of the loaders."""
+    def _uses_in(self, path: Path) -> KeyUses:
+        if path not in self._uses:
+            self._uses[path] = KeyUses(self._workspace.parse(path).tree(), self._graph.effects)
+        return self._uses[path]
+
+    def may_read(self, key: str, checkpoint: Checkpoint) -> bool:
+        """Code that is not followed may take the key, in a file that restores, loads, calls a loader or names it."""
         for path, _ in self._files(_quoted(key)):
             file = self._graph.file(path)
-            is_near = file.error or file.whole.effects & (Effect.RESTORE | Effect.LOAD) or _calls(file.whole, loaders)
-            others = (each for each in _parts(file) if each not in followed and not self._only_writes(path, each))
-            if is_near and (file.error or any(key in each.words for each in others)):
+            is_near = file.whole.effects & _LOADS or _calls(file.whole, checkpoint.loaders) or _names(file, key)
+            rows = self._uses_in(path).reads(key, checkpoint.keys) if is_near else ()
+            if file.error or any(self._reads_at(path, row, key, checkpoint) for row in rows):
                 return True
         return False
+
+    def _reads_at(self, path: Path, row: int, key: str, checkpoint: Checkpoint) -> bool:
+        """Not if the class or the file around the row has a checkpoint of its own with that key."""
+        file = self._graph.file(path)
+        around = sorted((each for named in file.functions.values() for each in named if _holds(each, row)), key=_size)
+        part = next((each.summary for each in around if each.bases is None), file.whole)
+        is_spelt = any(may_be_same(key, word) for word in part.words)
+        if not is_spelt or part in checkpoint.followed or self._only_writes(path, part):
+            return False
+        cls = next((each for each in around if each.bases is not None), None)
+        unit = cls.summary if cls else file.whole
+        has_saver = any(cls is None or _holds(cls, each) for each in self._uses_in(path).writes(key))
+        overridden = cls.members.keys() if cls and "super" not in part.calls else set()
+        is_ours = path in (checkpoint.saver, self._path) or _calls(unit, {*checkpoint.loaders} - overridden)
+        return is_ours or not has_saver
+
+    def keys_taken(self, handed: Collection[Handover]) -> set[str] | None:
+        """The keys that the project's functions take from a dict which they get. None if it may go anywhere else."""
+        found: set[str | None] = set()
+
+        def onward(one: Handover) -> list[Handover]:
+            files = [path for path, _ in self._files(rb"\bdef %s\b" % re.escape(one.name.encode()))]
+            is_library = one.name in self._graph.effects.of_method or any(self._graph.file(e).error for e in files)
+            functions = [] if is_library else [each for path in files for each in self._uses_in(path).given(one)]
+            uses = [use for each in functions for use in each] if functions else [None]
+            found.update(each for each in uses if not isinstance(each, Handover))
+            return [] if None in found else [each for each in uses if isinstance(each, Handover)]
+
+        list(spread(handed, onward))
+        return None if None in found else set(filter(None, found))
 
     def _only_writes(self, path: Path, part: Summary) -> bool:
         """As one that strips a checkpoint for release."""
@@ -56,58 +111,87 @@ class Elsewhere:
             [Part(path, part)], Effect.RESTORE | Effect.STEP
         )
 
-    def callers(self, names: Collection[str]) -> list[Summary]:
-        """The code that calls a function or a method of one of these names."""
-        words = b"|".join(re.escape(name.encode()) for name in names)
-        files = (self._graph.file(path) for path, _ in self._files(rb"\b(?:%s)\(" % words)) if names else ()
-        return [each for file in files for each in _parts(file) if _calls(each, names)]
+    def callers(self, names: Collection[str], attributes: Collection[str] = ()) -> list[Summary]:
+        """The code that calls a function or a method of one of these names, or reads one of these attributes."""
+        words = b"|".join(re.escape(each.encode()) for each in (*names, *attributes))
+        files = (self._graph.file(path) for path, _ in self._files(rb"\b(?:%s)\b" % words)) if words else ()
+        parts = (each for file in files for each in _parts(file))
+        return [each for each in parts if _calls(each, names) or not each.own_reads.isdisjoint(attributes)]
+
+    def only_fetches(self, name: str) -> bool:
+        """The project has functions of that name, and neither they nor their classes lead to a restore."""
+        files = [path for path, _ in self._files(rb"\bdef %s\b" % re.escape(name.encode()))]
+        found = [
+            Part(path, each.summary)
+            for path in files
+            for own, each in self._graph.file(path).definitions.items()
+            if name in (own, *each.members)
+        ]
+        return bool(found) and not self._graph.leads_to(found, Effect.RESTORE)
 
     def _own_methods(self, cls: str) -> list[tuple[str, Summary]]:
         family = [each for _, each in self._graph.lineage(self._path, cls)]
         family += subclasses(self._workspace, self._graph, self.top, self._path, cls)
         return [member for each in family for member in each.members.items()]
 
-    def changes(self, cls: str, attribute: str) -> int | None:
-        """How often the class and its relatives add to the attribute. None if anything sets it once it is built."""
+    def changes(self, cls: str, attribute: str) -> Changes | None:
+        """What the class and its relatives do to the attribute. None if anything may set it once it is built."""
+
+        def computed(part: Summary) -> int:
+            return part.stores.count(attribute) - part.increments.count(attribute) - part.resets.count(attribute)
+
         methods = self._own_methods(cls)
+        first = [each for name, each in methods if name in _CONSTRUCTORS and computed(each)]
         later = [each for name, each in methods if name not in _CONSTRUCTORS]
-        added = sum(each.increments.count(attribute) for each in later)
-        first = (each.stores.count(attribute) for name, each in methods if name in _CONSTRUCTORS)
-        if sum(each.stores.count(attribute) for each in later) > added or max(first, default=0) > 1:
+        if any(map(computed, later)) or any(each.stores.count(attribute) > 1 for each in first):
             return None
         for path, _ in self._files(rb"(?<!\bself)\.%s\s*(?:=[^=]|,.*=)" % re.escape(attribute.encode())):
-            if attribute in self._graph.file(path).whole.stores:
+            if computed(self._graph.file(path).whole):
                 return None
-        return added
+        is_constant = not first and any(attribute in each.resets for _, each in methods)
+        is_open = any("*" in each.own_writes or "__dict__" in each.own_reads for _, each in methods)
+        return Changes(any(attribute in each.increments for each in later), is_constant and not is_open)
 
     def saver(self) -> Path | None:
-        """The one other file with a function that takes state and spells most of the keys that this one restores."""
-        loading = (each for each in _parts(self._graph.file(self._path)) if Effect.LOAD in each.effects)
+        """The other file with a function that takes state, and spells the most of the keys that this one restores."""
+        loading = (each for each in _parts(self._graph.file(self._path)) if each.effects & _LOADS)
         keys = {word for each in loading for word in each.words if role_of_state(word) or role_of_number(word)}
 
-        def fits(part: Summary) -> bool:
-            is_saver = Effect.CAPTURE in part.effects and not part.effects & (Effect.STEP | Effect.RESTORE)
-            return is_saver and 2 * len(keys & part.words) > len(keys)
+        def shared(path: Path) -> int:
+            parts = _parts(self._graph.file(path))
+            savers = (
+                each
+                for each in parts
+                if each.effects & (Effect.CAPTURE | Effect.STEP | Effect.RESTORE) is Effect.CAPTURE
+            )
+            return max((len(keys & each.words) for each in savers), default=0)
 
         files = self._files(rb"state_dict\(\)") if len(keys) > 1 else ()
         likely = (path for path, data in files if 2 * sum(bool(re.search(_quoted(k), data)) for k in keys) > len(keys))
-        found = list(islice((path for path in likely if any(map(fits, _parts(self._graph.file(path))))), 2))
-        return found[0] if len(found) == 1 and found != [self._path] else None
+        counts = {path: count for path in likely if 2 * (count := shared(path)) > len(keys)}
+        best = [path for path, count in counts.items() if count == max(counts.values())]
+        return best[0] if len(best) == 1 and best != [self._path] else None
 
 
-def constant_starts(tree: ast.AST) -> set[str]:
-    """Each `first` of a `range(self.first, n)`, if the file only ever gives that attribute a constant."""
-    starts, computed, given = set[str](), set[str](), set[str]()
-    plain: set[ast.AST] = set()
-    for node in ast.walk(tree):
-        match node:
-            case ast.For(iter=ast.Call(func=ast.Name(id="range"), args=[first, _, *_])):
-                starts |= {each.attr for each in ast.walk(first) if isinstance(each, ast.Attribute)}
-            case ast.Assign(targets=targets, value=ast.Constant()):
-                plain.update(targets)
-            case ast.Attribute(attr=name, ctx=ast.Store()):
-                (given if node in plain else computed).add(name)
-    return starts & given - computed
+def range_starts(tree: ast.AST) -> set[str]:
+    """Each `first` of a loop over `range(self.first, n)`."""
+    calls = (node.iter for node in ast.walk(tree) if isinstance(node, ast.For) and isinstance(node.iter, ast.Call))
+    starts = (call.args[0] for call in calls if ast.unparse(call.func) == "range" and len(call.args) > 1)
+    return {each.attr for start in starts for each in ast.walk(start) if isinstance(each, ast.Attribute)}
+
+
+def _names(file: FileSummary, key: str) -> bool:
+    """It has a constant for the key, at its top level or in a class."""
+    constants = (each for name, named in file.named.items() if name not in file.definitions for each in named)
+    return any(key in each.words for each in constants) or any(key in e.labels for e in file.definitions.values())
+
+
+def _holds(definition: Definition, row: int) -> bool:
+    return definition.first_row <= row <= definition.last_row
+
+
+def _size(definition: Definition) -> int:
+    return definition.last_row - definition.first_row
 
 
 def _list(workspace: Workspace, top: Path) -> list[Path]:
@@ -115,7 +199,7 @@ def _list(workspace: Workspace, top: Path) -> list[Path]:
 
 
 def _quoted(key: str) -> bytes:
-    return rb"""["']%s["']""" % re.escape(key.encode())
+    return rb"""["']%s["']""" % rb"[^\s'\"]*".join(re.escape(part.encode()) for part in key.split("*"))
 
 
 def _parts(file: FileSummary) -> list[Summary]:

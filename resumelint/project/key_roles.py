@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+ONLY_FOR_TRAINING = ("optimizer", "scheduler", "scaler")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _ROLES = {
     "scheduler": re.compile(r"(lr)?sched\w*"),
@@ -38,3 +39,14 @@ def role_of_number(key: str, advances: bool = False) -> str:
         return "counter"
     words = " ".join(_words(key))
     return "counter" if _PROGRESS.fullmatch(words) else "best" if _BEST.fullmatch(words) else ""
+
+
+def may_be_same(key: str, other: str) -> bool:
+    """A `*` stands for a part of either that is computed."""
+    if "*" not in key or "*" not in other:
+        pattern, text = (key, other) if "*" in key else (other, key)
+        return key == other or bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), text))
+    (first, *_, last), (its_first, *_, its_last) = key.split("*"), other.split("*")
+    begin_alike = first.startswith(its_first) or its_first.startswith(first)
+    end_alike = last.endswith(its_last) or its_last.endswith(last)
+    return key == other or (begin_alike and end_alike and bool((first and its_first) or (last and its_last)))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from resumelint.project.effects import Effect, combined
 from resumelint.project.graph import Graph, Part, spread
-from resumelint.project.key_roles import role_of_number, role_of_state
-from resumelint.project.summary import Definition, FileSummary
+from resumelint.project.key_roles import ONLY_FOR_TRAINING, role_of_number, role_of_state
+from resumelint.project.summary import Definition, FileSummary, Summary
 
 TRAINS = Effect.STEP | Effect.TRAINER | Effect.WRITE_DATA
 MAX_HALF_WORK = 16
@@ -91,13 +91,20 @@ def may_hold_pair(graph: Graph, path: Path) -> bool:
     """It takes or puts back state and has a key for an optimizer or the like, so it may save or load a checkpoint."""
     whole, hooks = graph.file(path).whole, graph.effects.models.checkpoint_hooks
     if not whole.effects & (Effect.CAPTURE | Effect.RESTORE):
-        return False
+        functions = graph.file(path).functions
+        return any(is_own_saver(name, each.summary) for name in functions for each in functions[name])
     if all(hooks(moment) & graph.file(path).functions.keys() for moment in ("save", "load")):
         return True
     keys = (*whole.words, *whole.stored_keys, *whole.own_reads)
     if Effect.RESTORE | Effect.LOAD in whole.effects and "counter" in map(role_of_number, whole.words):
         return True
-    return any(role_of_state(key) in ("optimizer", "scheduler", "scaler") for key in keys)
+    return any(role_of_state(key) in ONLY_FOR_TRAINING for key in keys)
+
+
+def is_own_saver(name: str, function: Summary) -> bool:
+    """It may take state by a protocol of the project's: it writes a file, or asks its parts as it is asked itself."""
+    may_save = Effect.SAVE in function.effects or (name in function.methods and "super" not in function.calls)
+    return may_save and any(role_of_state(key) in ONLY_FOR_TRAINING for key in function.words)
 
 
 def is_half(graph: Graph, part: Part, effect: Effect) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from resumelint.project.effects import Effect
 from resumelint.project.graph import Graph, spread
@@ -20,11 +21,27 @@ _WORD = re.compile(rb"\w+")
 _LOADS = Effect.RESTORE | Effect.LOAD
 
 
-def keys_of_subclasses(workspace: Workspace, graph: Graph, top: Path, path: Path, name: str) -> set[str]:
+class Loader(NamedTuple):
+    name: str
+    keys: frozenset[str]
+    """Those of the optimizers and schedulers that it restores."""
+
+
+def keys_of_subclasses(
+    workspace: Workspace, graph: Graph, top: Path, path: Path, name: str, loader: Loader
+) -> set[str]:
     """The keys that its subclasses in other files spell where they load, or in a method that its own loader calls."""
     own = [member for _, cls in graph.lineage(path, name) for member in cls.members.values()]
     hooks = {method for member in own if member.effects & _LOADS for method in member.methods}
-    extending = (cls for cls in subclasses(workspace, graph, top, path, name) if not _has_own_pair(cls))
+    extending = [cls for cls in subclasses(workspace, graph, top, path, name) if not _has_own_pair(cls)]
+
+    def resumes_alone(cls: Definition) -> bool:
+        alone = {method: each.words for method, each in cls.members.items() if "super" not in each.calls}
+        return loader.name in alone or any(loader.keys and loader.keys <= words for words in alone.values())
+
+    # One with a whole loader of its own does nothing for those that inherit this one.
+    heirs = [cls for cls in extending if not resumes_alone(cls)]
+    extending = heirs if any(name in base.split(".") for cls in heirs for base in cls.bases or ()) else extending
     members = (each for cls in extending for each in cls.members.items())
     loaders = (member for method, member in members if member.effects & _LOADS or method in hooks)
     return {word for member in loaders for word in member.words}

@@ -49,6 +49,7 @@ class _Scope:
         self.params: set[str] = set()
         self.stores: list[str] = []
         self.increments: list[str] = []
+        self.resets: list[str] = []
         self.assigned: list[str] = []
         self.outputs = self.yields = self.work = 0
 
@@ -57,6 +58,7 @@ class _Scope:
             getattr(self, name).update(getattr(inner, name))
         self.stores += inner.stores
         self.increments += inner.increments
+        self.resets += inner.resets
         self.effects |= inner.effects
 
     def drop_locals(self) -> None:
@@ -125,6 +127,10 @@ class _Scope:
             self.outputs += 1
             if isinstance(node.slice, ast.Constant):
                 self.stored_keys.add(str(node.slice.value))
+
+    def note_reset(self, targets: Sequence[ast.expr], value: ast.expr | None) -> None:
+        if type(value.operand if type(value) is ast.UnaryOp else value) is ast.Constant:
+            self.resets += [each.attr for each in targets if type(each) is ast.Attribute]
 
     def hint(self, annotations: Iterable[ast.expr | None]) -> None:
         if given := [each for each in annotations if each]:
@@ -258,10 +264,13 @@ class _Pass:
             scope.shared.update(node.names)
         elif isinstance(node, ast.AnnAssign):
             scope.hint([node.annotation])
+            scope.note_reset([node.target], node.value)
             return scope.read(node.target, node.value) if node.value else []
         else:
             if type(node) is ast.Assign and getattr(node.value, "id", None) in scope.params:
                 scope.keeps_in.update(_root(each) for each in node.targets if type(each) is ast.Subscript)
+            elif type(node) is ast.Assign:
+                scope.note_reset(node.targets, node.value)
             elif isinstance(node, (*_LOOPS, ast.Break)):
                 scope.effects |= Effect.ADVANCE if isinstance(node, ast.Break) else Effect.LOOP
             elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Attribute):
@@ -291,7 +300,7 @@ class _Pass:
         effects += [each & _HINTED for each in self._of_names(scope.hints) if each is not Effect.NONE]
         scope.uses |= scope.hints
         sets: dict[str, Any] = {name: frozenset(getattr(scope, name)) or _NO_NAMES for name in _SETS if name != "hints"}
-        sets |= {"stores": tuple(scope.stores), "increments": tuple(scope.increments)}
+        sets |= {"stores": tuple(scope.stores), "increments": tuple(scope.increments), "resets": tuple(scope.resets)}
         return Summary(combined(effects), **sets, yields=scope.yields, work=scope.work)
 
 

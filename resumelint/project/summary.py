@@ -43,6 +43,8 @@ class Summary:
     """The attributes that it assigns, on any object, once for each assignment."""
     increments: tuple[str, ...] = ()
     """Those of them that are augmented, as by `+=`."""
+    resets: tuple[str, ...] = ()
+    """Those of them that are given a constant."""
     stored_keys: frozenset[str] = frozenset()
     """The `key` of each `x["key"] = ...`."""
     words: frozenset[str] = frozenset()

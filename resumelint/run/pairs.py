@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from resumelint.project.key_roles import role_of_state
+from resumelint.project.key_roles import ONLY_FOR_TRAINING, may_be_same, role_of_state
 from resumelint.project.summary import FileSummary
-from resumelint.run.halves import Keys, Reading, Writing, Written, attribute_of, readings, writings
+from resumelint.run.halves import Keys, Writing, Written, writings
+from resumelint.run.pair_losses import STATE, Verdict, judge
+from resumelint.run.readings import Reading, readings
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import Logic
 from resumelint.trace.trace import Trace
-from resumelint.trace.values import Class, Loaded, Object, Snapshot, Value, owners
-
-_ONLY_FOR_TRAINING = ("optimizer", "scheduler", "scaler")
-_STATE = (*_ONLY_FOR_TRAINING, "ema", "loader", "rng")
+from resumelint.trace.values import Class, Object, Snapshot, Value, is_term, owners
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,34 +43,41 @@ class Walk:
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    save: Event
+    writing: Writing
+    saver: Walk
     loader: Place
     """The first restore of a resume."""
-    entries: list[tuple[Written, Event | None]]
-    """The training state and the progress that are saved, each with where it is put to use."""
-    lost: list[Written]
-    """Those of them that do not come back, unless other code of the project gets the checkpoint."""
-    unread: list[Written]
-    """Further counts that no loader reads, and that may yet be worked out from others."""
-    is_kept: bool
-    """The whole checkpoint is in an attribute."""
-    saver: Walk
-    loaders: list[Walk]
+    verdict: Verdict
+    loaders: Sequence[Walk] = ()
     """Those that resume from it."""
-    is_returned: bool = False
+    readings: Sequence[Reading] = ()
+    """What they and their helpers make of it."""
+    is_partial: bool = False
+    """They may be meant to restore only a part, and leave the rest to other code."""
+
+    @property
+    def lost(self) -> list[Written]:
+        return self.verdict.lost
+
+    def with_lost(self, lost: Iterable[Written]) -> Pair:
+        return replace(self, verdict=replace(self.verdict, lost=list(lost)))
 
 
 def checkpoints_in(walk: Walk, file: FileSummary) -> list[Writing]:
     """What it writes that is for a resume, and more than an export of weights."""
     found = writings(walk.trace, file.whole.increments)
-    roles = _STATE if walk.is_hook("save") else _ONLY_FOR_TRAINING
+    roles = STATE if walk.is_hook("save") else ONLY_FOR_TRAINING
     return [each for each in found if each.save not in walk.copies and any(e.role in roles for e in each.entries)]
 
 
 def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
     read = [(walk, reading) for walk in walks for reading in readings(walk.trace, _own_state(walk))]
-    # What a helper hands back is judged by what its callers do with it.
-    read = [(walk, each) for walk, each in read if not (each.goes_out and any(_calls(o, walk, each) for o in read))]
+    # What a helper hands back is judged by what its callers do with it; and a run knows the objects that it fills.
+    read = [
+        (walk, each)
+        for walk, each in read
+        if not any((each.goes_out or caller[0].resumed) and _calls(caller, walk, each) for caller in read)
+    ]
     written = {walk: checkpoints_in(walk, file) for walk in walks}
     every = [writing for each in written.values() for writing in each]
     for walk in walks:
@@ -88,15 +94,22 @@ def find_pairs(walks: Sequence[Walk], file: FileSummary) -> Iterator[Pair]:
             if resuming and writing.save.name == "state_dict":
                 pool = own  # an object's own state is for its own methods to put back
             resuming = resuming or [each for other, each in pool if _resumes(writing, each, other, False)]
+            is_partial = not resuming
+            resuming = resuming or [each for other, each in pool if _sets_out_to_resume(writing, each, other)]
             resuming = [each for each in resuming if not any(_taken(each, writing) < _taken(each, w) for w in every)]
             if resuming:
                 loaders = [other for other, each in fitting if each in resuming]
                 helpers = _with_helpers(writing, resuming, [each for _, each in pool])
-                pair = Pair(writing.save, *_judge(writing, resuming, helpers, file), walk, loaders)
+                verdict = judge(writing, resuming, helpers, file)
+                pair = Pair(writing, walk, _first_restore(resuming), verdict, loaders, helpers, is_partial)
                 # A run that resumes has judged the objects that it knows, whichever entries hold them.
                 lost = [each for each in pair.lost if not (each.is_modelled and walk.resumed)]
-                lost = [each for each in lost if not _is_left_to_caller(each, pair, loaders)]
-                yield replace(pair, lost=lost, is_returned=any(each.is_returned for each in helpers))
+                yield pair.with_lost(each for each in lost if not _is_left_to_caller(each, pair))
+
+
+def _first_restore(resuming: list[Reading]) -> Place:
+    uses = (use for each in resuming for use in each.used.values())
+    return min(uses, key=lambda use: use.kind is not Kind.RESTORE).place
 
 
 def _class_at(event: Event) -> Class | None:
@@ -128,10 +141,10 @@ def _with_load_hook(saver: Walk, written: list[Writing], read: list[tuple[Walk, 
             continue
         is_empty = not (function.summary.calls or function.summary.methods or function.summary.work)
         for writing in written:
-            entries = [(entry, reading.use_of(entry)) for entry in writing.entries if entry.role in _STATE]
+            entries = [(entry, reading.use_of(entry)) for entry in writing.entries if entry.role in STATE]
             unused = [entry for entry, use in entries if not use and entry.attribute not in reading.changed]
             lost = [entry for entry in unused if is_empty or function.summary.words.issuperset(entry.keys[:1])]
-            yield Pair(writing.save, given.place, entries, [] if reading.goes_out else lost, [], False, saver, [])
+            yield Pair(writing, saver, given.place, Verdict(entries, [] if reading.goes_out else lost))
 
 
 def _is_same_class(one: Walk, other: Walk) -> bool:
@@ -145,29 +158,32 @@ def _leads_on(reading: Reading, writing: Writing, walk: Walk) -> bool:
 
 def is_at_hand(entry: Written, pair: Pair) -> bool:
     """A method that hands the checkpoint back still answers for its own object, if it restores training state."""
-    if not any(use and each.role in _ONLY_FOR_TRAINING for each, use in pair.entries):
+    if not any(use and each.role in ONLY_FOR_TRAINING for each, use in pair.verdict.entries):
         return False
-    is_own = isinstance(entry.value, Snapshot) and entry.place.frame.receiver in {*owners(entry.value.owner)}
+    *_, origin = owners(entry.value.owner if isinstance(entry.value, Snapshot) else Value())
+    is_own = entry.place.frame.receiver in (origin, *(origin.parts() if is_term(origin, "dynamic") else ()))
     return is_own and any(are_related(pair.saver.owner, each.owner) for each in pair.loaders)
 
 
-def _is_left_to_caller(entry: Written, pair: Pair, loaders: list[Walk]) -> bool:
+def _is_left_to_caller(entry: Written, pair: Pair) -> bool:
     """A function that is given no scheduler hands the step back, and its caller can build one at that step."""
-    is_handed_back = any(each.role == "counter" and use for each, use in pair.entries)
-    given = (each.cell.name for walk in loaders for each in parameters(walk) if each.cell)
+    is_handed_back = any(each.role == "counter" and use for each, use in pair.verdict.entries)
+    given = (each.cell.name for walk in pair.loaders for each in parameters(walk) if each.cell)
     has_one = any(name == entry.name or role_of_state(name) == "scheduler" for name in given)
-    is_function = all(walk.start and walk.owner is None for walk in loaders)
+    is_function = all(walk.start and walk.owner is None for walk in pair.loaders)
     return entry.role == "scheduler" and is_function and is_handed_back and not has_one and not entry.attribute
 
 
 def _taken(reading: Reading, writing: Writing) -> set[Keys]:
     """The keys that it reads of those. If another dict has them all and more, that one is its checkpoint."""
-    return {entry.keys[:1] for entry in writing.entries if reading.use_of(entry)}
+    return {entry.keys[:1] for entry in writing.entries if reading.use_of(replace(entry, is_state=False))}
 
 
 def _own_state(walk: Walk) -> list[Value]:
-    """What a `load_state_dict` is given, or a hook that loads."""
-    own = parameters(walk)[1:2] if walk.name == "load_state_dict" else []
+    """What a `load_state_dict` is given, or a method that passes its own name on to its parts, or a hook that loads."""
+    own = parameters(walk)[1:2]
+    function = own[0].place.frame.function if own and walk.owner else None
+    own = own if function and walk.name in ("load_state_dict", *function.summary.methods) else []
     return [each.value for each in (parameters(walk)[-1:] if walk.is_hook("load") else own) if each.value]
 
 
@@ -196,11 +212,11 @@ def are_related(one: Class | None, other: Class | None) -> bool:
 
 def _resumes(writing: Writing, reading: Reading, walk: Walk, same_class: bool) -> bool:
     """Evaluation and fine-tuning take weights, and may look at the epoch. A resume takes more, or keeps the epoch."""
-    if not isinstance(reading.root, Loaded) and not same_class and walk.start:
+    if not reading.is_from_file and not same_class and walk.start:
         return False  # whoever has read the file may restore the rest
     uses = [(entry, use) for entry in writing.entries if entry.keys and (use := reading.use_of(entry))]
-    restored = {entry.role for entry, use in uses if entry.is_state and use.kind is Kind.RESTORE}
-    if restored.intersection(_ONLY_FOR_TRAINING):
+    restored = {entry.role for entry, use in uses if entry.is_put_back_by(use)}
+    if restored.intersection(ONLY_FOR_TRAINING):
         # One entry may be all that a helper of the saver's class restores. Beside a loop in sight, it shows no resume.
         return (same_class and not writing.save.loops) or len({entry.keys for entry, _ in uses}) > 1
     if same_class and writing.save.name == "state_dict" and walk.name == "load_state_dict":
@@ -210,8 +226,19 @@ def _resumes(writing: Writing, reading: Reading, walk: Walk, same_class: bool) -
     counts = [use for entry, use in uses if entry.role == "counter"]
     kept = any(use.kind is Kind.STORE and (same_class or use.subject in _holders(reading)) for use in counts)
     kept |= same_class and any(use.kind is Kind.SAVE for use in counts)  # handed back
+    trains = any(each.kind is Kind.BACKWARD for each in walk.trace.events)
     takes_weights = any(entry.is_state or use.kind is Kind.RESTORE for entry, use in uses)
-    return takes_weights and bool(counts) and (kept or _has_optimizer(writing, walk))
+    return takes_weights and bool(counts) and (kept or trains or _is_given_optimizer(writing, walk))
+
+
+def _sets_out_to_resume(writing: Writing, reading: Reading, walk: Walk) -> bool:
+    """It puts something back, and restores, asks for or is handed what only training needs."""
+    uses = [(each, use) for each in writing.entries if (use := reading.use_of(each))]
+    restored = [each for each, use in uses if use.kind in (Kind.RESTORE, Kind.MUTATE) or each.is_put_back_by(use)]
+    needed = [each for each in writing.entries if each.role in ONLY_FOR_TRAINING]
+    is_asked = any(may_be_same(key, entry.keys[0]) for entry in needed if entry.keys for key in reading.asked)
+    is_restored = not writing.save.loops and not set(needed).isdisjoint(restored)
+    return bool(restored) and (is_asked or is_restored or _is_given_optimizer(writing, walk))
 
 
 def _holders(reading: Reading) -> set[Value]:
@@ -220,75 +247,8 @@ def _holders(reading: Reading) -> set[Value]:
     return {holder for each in restored for holder in owners(each)}
 
 
-def _has_optimizer(writing: Writing, walk: Walk) -> bool:
-    """The loader is handed what the saver's optimizer goes by, or goes on to train."""
+def _is_given_optimizer(writing: Writing, walk: Walk) -> bool:
+    """The loader is handed what the saver's optimizer goes by."""
     optimizers = [entry for entry in writing.entries if entry.role == "optimizer"]
     names = {name for entry in optimizers for name in (entry.name, entry.attribute, *entry.keys)}
-    events = walk.trace.events
-    given = (each.cell.name for each in parameters(walk) if each.cell)
-    return not names.isdisjoint(given) or any(each.kind is Kind.BACKWARD for each in events)
-
-
-def _judge(
-    writing: Writing, resuming: list[Reading], pool: list[Reading], file: FileSummary
-) -> tuple[Place, list[tuple[Written, Event | None]], list[Written], list[Written], bool]:
-    uses = {entry: next(filter(None, (each.use_of(entry) for each in pool)), None) for entry in writing.entries}
-    back = [entry for entry, use in uses.items() if use]
-    changed = {entry.attribute for entry in back if entry.attribute}.union(*(each.changed for each in pool))
-    names = {entry.name for entry in back}
-    unused = [
-        each for each in uses if each not in back and _known_by(each, back) not in changed and each.name not in names
-    ]
-    unused = [entry for entry in unused if all(each.deferred.isdisjoint(entry.keys) for each in pool)]
-    # A number may be a buffer of a module that comes back.
-    modules = {entry.value.owner for entry in back if isinstance(entry.value, Snapshot)}
-    unused = [entry for entry in unused if entry.is_state or modules.isdisjoint(owners(entry.value))]
-    known = {entry.keys[:1] for entry in writing.entries}
-    if any(keys[:1] not in known for each in resuming for keys in each.used):
-        unused = [entry for entry in unused if entry.keys]  # a computed key may be any of these
-    lost = [entry for entry in unused if entry.role in _STATE]
-    # Whoever hands a loader the dict may take the numbers out itself, unless the dict is an object's own state.
-    if writing.save.name == "state_dict" or any(isinstance(each.root, Loaded) for each in resuming):
-        lost += [entry for entry in unused if not entry.is_state and _is_lost_number(entry, writing, back, pool, file)]
-    first = min((use for each in resuming for use in each.used.values()), key=lambda use: use.kind is not Kind.RESTORE)
-    shown = [(entry, use) for entry, use in uses.items() if entry.role or entry in lost]
-    is_shared = all(map(_is_shared, resuming))
-    if any(each.escapes for each in pool) or (is_shared and not all(attribute_of(each.root) for each in resuming)):
-        return first.place, shown, [], [], False
-    counts = [] if any(each.has_other_progress for each in pool) else unused
-    unread = [entry for entry in counts if entry.role == "counter" and entry not in lost]
-    return first.place, shown, lost, unread, is_shared or any(each.is_kept for each in pool)
-
-
-def _known_by(entry: Written, back: list[Written]) -> str:
-    """Its attribute, unless a restore of that name is one of another object that is saved too."""
-    twins = (each for each in back if each.attribute == entry.attribute and each.keys != entry.keys)
-    is_told_apart = entry.is_state and entry.attribute and any(each.way != entry.way for each in twins)
-    return entry.way if is_told_apart else entry.attribute
-
-
-def _is_shared(reading: Reading) -> bool:
-    """It is an attribute, or comes from unseen code, so that others may read it too."""
-    return not isinstance(reading.root, Loaded) and type(reading.root) is not Value
-
-
-def _is_lost_number(
-    entry: Written, writing: Writing, back: list[Written], pool: list[Reading], file: FileSummary
-) -> bool:
-    stores, increments = file.whole.stores.count(entry.attribute), file.whole.increments.count(entry.attribute)
-    is_alone = all(other.role != entry.role for other in back)
-    if entry.role == "best":
-        return is_alone and stores > 0
-    if entry.role == "counter":
-        if any(each.has_other_progress for each in pool):
-            return False
-        # The number in the file's name may be what a caller asks for, and keeps in an attribute of the key's name.
-        set_anew = file.whole.stores.count(entry.name) - file.whole.increments.count(entry.name) > 1
-        if writing.is_numbered and not entry.attribute and set_anew:
-            return False
-        # With another counter back, this one may be derived from it; but not if it is only ever set once and advanced.
-        only_advances = increments > 0 and stores - increments <= 1
-        return only_advances or (is_alone and not (writing.is_numbered and writing.save.place.frame.receiver is None))
-    constructors = file.functions.get("__init__", [])
-    changes = stores > sum(each.summary.stores.count(entry.attribute) for each in constructors)
-    return changes and writing.save.name == "state_dict"
+    return not names.isdisjoint(each.cell.name for each in parameters(walk) if each.cell)
