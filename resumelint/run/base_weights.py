@@ -60,10 +60,12 @@ def _is_used(run: Core, load: Event, entry: Entry) -> bool:
 
 
 def _gives_base(run: Core, restore: Event, reads: list[Event], saved: list[tuple[Event, Entry]]) -> bool:
-    """A new run does it too, from a file that has nothing to do with those of the resume."""
+    """Only a new run does it; or a new run does it too, from a file that has nothing to do with the resume's."""
     timeline, origins = run.timeline, run.checkpoints.origins(restore.value)
     if not timeline.possible(restore.guard, run.loop.guard, run.logic.negate(run.resuming)):
         return False
+    if not timeline.possible(restore.guard, run.logic.any(load.guard for load in reads)):
+        return True  # it stands in another branch
     if not origins:
         return _is_from_stock_network(run, restore)
     resumed = {part for load in reads for part in name_parts(load.path)}

@@ -214,3 +214,9 @@ AVERAGED = (
 def test_a_comparison_with_what_is_no_count_does_not_make_up_for_one(understand, text):
     assert "RSM401" not in codes(understand.report(text))
     assert "RSM401" in codes(understand.report(without("step", {"train.py": text})))
+
+
+def test_weights_that_only_another_branch_loads_are_no_resume(understand):
+    first = """if zoo.FIRST:\n    model.load_state_dict(torch.load(zoo.FIRST)["model"])\nelif os.path"""
+    assert codes(understand.report(script("import zoo", restore=RESTORE.replace("if os.path", first)))) == []
+    assert codes(understand.report(script("import zoo", restore=NO_WEIGHTS.replace("if os.path", first)))) == ["RSM305"]
