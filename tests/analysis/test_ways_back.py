@@ -83,13 +83,14 @@ def test_code_that_sets_an_optimizer_up_does_not_restore_it(handed, found, tmp_p
     assert codes(check(tmp_path, text)) == found
 
 
-@pytest.mark.parametrize(("update", "resumes"), [("pass", True), ("optimizer.step()", False)])
-def test_gradients_that_are_only_measured_do_not_part_a_resume_from_its_loop(update, resumes, tmp_path):
+@pytest.mark.parametrize(("update", "restored"), [("pass", "yes"), ("optimizer.step()", "unknown")])
+def test_gradients_that_are_only_measured_do_not_part_a_resume_from_its_loop(update, restored, tmp_path):
     restore = without("scheduler", {"": RESTORE})[""].replace('    optimizer.load_state_dict(saved["optimizer"])\n', "")
     probe = f'if os.getenv("PROBE"):\n    for batch in loader:\n        model(batch).sum().backward()\n        {update}'
     save = 'torch.save({"model": model.state_dict(), "epoch": epoch + 1}, "last.pt")'
     report = check(tmp_path, script(restore=restore + probe, save=save))
-    assert report.runs[-1].resumes == resumes
+    assert [row.restored for row in report.runs[-1].state if row.role == "model"] == [restored]
+    assert "RSM305" not in codes(report)
 
 
 def test_a_long_table_of_settings_does_not_hide_the_state_in_it(tmp_path):
