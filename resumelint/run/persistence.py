@@ -143,7 +143,8 @@ def _read_from(run: Core, restore: Event) -> list[Origin]:
 def _is_part_of(optimizer: State, other: State) -> bool:
     """An optimizer that wraps others may be saved through them."""
     is_attribute = is_term(other.value, "attr") and optimizer.value in sources(other.value)
-    return is_attribute or (other.role != "model" and other.value in contents(optimizer.value))
+    given = optimizer.value.args if isinstance(optimizer.value, Object) and optimizer.value.opaque else ()
+    return is_attribute or (other.role != "model" and other.value in contents(optimizer.value, *given))
 
 
 def _may_be_same(run: Core, state: State, other: State) -> bool:

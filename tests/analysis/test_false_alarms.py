@@ -264,3 +264,17 @@ def score():
 def test_a_sampler_that_only_evaluation_moves(understand, decorator, lost):
     source = script(COUNTING.format(decorator=decorator), save=f"score()\n{SAVE}")
     assert codes(understand.report(source)) == ["RSM310"] * lost
+
+
+@pytest.mark.parametrize(("given", "expected"), [("inner", []), ("model.parameters()", ["RSM301"])])
+def test_an_optimizer_that_unseen_code_makes_may_be_saved_through_the_one_that_it_wraps(understand, given, expected):
+    build = f"""
+        model = torch.nn.Linear(4, 1)
+        inner = getattr(torch.optim, args.name)([{{"params": args.groups}}])
+        optimizer = library.Distributed({given})
+        loader = DataLoader(torch.ones(64, 4), batch_size=4)
+    """
+    text = script(f"{OPTIONS}\nimport library", build=build)
+    lines = [line for line in text.splitlines(True) if "scheduler" not in line]
+    text = "".join(lines).replace("optimizer.state_dict", "inner.state_dict").replace("optimizer.load_", "inner.load_")
+    assert codes(understand.report(text)) == expected
