@@ -417,3 +417,56 @@
     kind: library
     files: [main.py, diffusion.py]
     restores: [diffusion.py:170, diffusion.py:239]
+
+- - repository: facebookresearch/VideoPose3D
+    commit: 1afb1ca0f1237776518469876342fc8669d3f6a9
+    kind: script
+    files: [run.py]
+    restores: [run.py:294, run.py:296]
+  - repository: LiheYoung/UniMatch
+    commit: 0324f3dd4a22128105a5eb135d2586c0bb3cc647
+    kind: script
+    files: [unimatch.py]
+    restores: [unimatch.py:100, unimatch.py:101]
+  - repository: awslabs/sockeye
+    commit: 871d9863d6a657d87de1c90f44977c5b70c99c7e
+    kind: framework
+    files: [sockeye/train.py, sockeye/training.py]
+    restores: [sockeye/training.py:675, sockeye/training.py:685]
+  - repository: facebookresearch/DPR
+    commit: a31212dc0a54dfa85d8bfa01e1669f149ac832b7
+    kind: framework
+    files: [train_dense_encoder.py]
+    restores: [train_dense_encoder.py:597, train_dense_encoder.py:601]
+  - repository: huggingface/nanotron
+    commit: 2411b022a75fb7f7561a1bb4166706da5e1b76de
+    kind: framework
+    files: [run_train.py, src/nanotron/serialize/optimizer.py]
+    restores: [src/nanotron/serialize/optimizer.py:357, src/nanotron/serialize/optimizer.py:369]
+  - repository: knazeri/edge-connect
+    commit: 3142579785c5c8cc92ad655616d40f4f52fc7ec1
+    kind: framework
+    files: [train.py, src/models.py]
+    restores: [src/models.py:30, src/models.py:41]
+  - repository: Deci-AI/super-gradients
+    commit: e0ccacf8868ffa1296fa4f8407c03d2bc227312c
+    kind: framework
+    files: [src/super_gradients/train_from_recipe.py, src/super_gradients/training/sg_trainer/sg_trainer.py]
+    restores:
+      - src/super_gradients/training/sg_trainer/sg_trainer.py:1420
+      - src/super_gradients/training/sg_trainer/sg_trainer.py:1934
+  - repository: kakaobrain/rq-vae-transformer
+    commit: 341395e562ac347f5eb62db9f5f08b9f2cc42a60
+    kind: framework
+    files: [main_stage1.py]
+    restores: [main_stage1.py:93, main_stage1.py:95]
+  - repository: jwohlwend/boltz
+    commit: e89b3e0b5a4e79fd1a35d0eba8ce32fb6ca7ea49
+    kind: library
+    files: [scripts/train/train.py, src/boltz/model/model.py, src/boltz/model/modules/utils.py]
+    restores: [src/boltz/model/model.py:1222, src/boltz/model/modules/utils.py:215]
+  - repository: CompVis/zigma
+    commit: 37d837bfb787cbd2c349d8bc37596c2009443187
+    kind: library
+    files: [train_acc.py]
+    restores: [train_acc.py:260, train_acc.py:262]
