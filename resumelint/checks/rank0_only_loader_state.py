@@ -27,6 +27,9 @@ def _is_per_rank(run: Run, restore: Event) -> bool:
 
 def _differs_by_rank(run: Run, loader: Loader) -> bool:
     """The loader's state holds something that is the rank's own. A bare position is the same on all ranks."""
+    state = loader.state
+    if state.model and not (state.has("stateful") or state.defines("state_dict") or loader.prepared):
+        return False  # it has no state to give, so a test that was too intricate to follow keeps it out
     kept = [each.generator for each in loader.shuffles if each.sampler is None or each.sampler.has("stateful")]
     seeds = [seed for each in kept if not loader.seeded_each_epoch(each) for seed in start_seeds(run, each)[-1:]]
     in_parts = any(differs_by_rank(run, part) for part in loader.parts[1:])

@@ -8,7 +8,7 @@ from resumelint.run.loaders import Loader
 from resumelint.run.pipelines import restarted_stages
 from resumelint.run.positions import replays_from_start
 from resumelint.run.run import Run
-from resumelint.run.samplers import may_get_new_order, may_give_restored_epoch, ordered_by_epoch
+from resumelint.run.samplers import is_told_or_rebuilt, may_get_new_order, may_give_restored_epoch, ordered_by_epoch
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import Guard
 
@@ -22,6 +22,8 @@ def check(run: Run) -> Hazards:
         for guard, sampler in loader.samplers + loader.datasets:
             guard = run.timeline.all(guard, loader.guard, run.resuming, ordered_by_epoch(run, sampler))
             guard = run.logic.without(guard, sampler.escape.guard) if sampler.escape else guard
+            if is_told_or_rebuilt(run, loader, sampler, guard):
+                continue
             calls = run.timeline.about(sampler.value, Kind.SET_EPOCH)
             calls = [call for call in calls if run.timeline.possible(call.guard, guard)]
             hazard = about(sampler, loader.passes[0].taken.place, related=[built_here(sampler)], detail=loader)

@@ -7,7 +7,7 @@ from resumelint.run.run import Run
 from resumelint.run.states import State, contents
 from resumelint.trace.events import Event, Kind
 from resumelint.trace.logic import ALWAYS, NEVER, Guard
-from resumelint.trace.values import Choice, Term, Value, constant, owners
+from resumelint.trace.values import Choice, Object, Term, Value, constant, owners
 
 _SAMPLERS = ("sampler", "batch_sampler")
 
@@ -41,6 +41,25 @@ def may_get_new_order(run: Run, loader: Loader, sampler: State, guard: Guard) ->
     calls = (call for call in run.events(Kind.SET_EPOCH) if call.subject not in others)
     calls = (call for call in calls if not _is_default_sampler(run, loader, call.subject))
     return any(intricate or timeline.possible(call.guard, guard) for call in calls)
+
+
+def is_told_or_rebuilt(run: Run, loader: Loader, sampler: State, guard: Guard) -> bool:
+    """The loop either gives the epoch to the sampler that it has, or calls the code that made it for a new one.
+
+    The settings that choose the second way are likely to choose other data there too.
+    """
+    made = sampler.value
+    if not isinstance(made, Object) or loader.epoch_loop not in made.built.loops:
+        return False
+    return any(
+        isinstance(call.subject, Object)
+        and call.subject.built.place.node is made.built.place.node
+        and run.before(call.subject.built)
+        and loader.epoch_loop in call.loops
+        and not run.timeline.possible(call.guard, guard)
+        and may_give_restored_epoch(run, call)
+        for call in run.timeline.events(Kind.SET_EPOCH)
+    )
 
 
 def _is_default_sampler(run: Run, loader: Loader, value: Value | None) -> bool:
