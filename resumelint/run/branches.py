@@ -10,7 +10,7 @@ from resumelint.run.stakes import at_stake
 from resumelint.run.states import State, parts_of
 from resumelint.trace.events import Event, Kind, Place
 from resumelint.trace.logic import Guard
-from resumelint.trace.values import Const, Loaded, Object, Reach, Value
+from resumelint.trace.values import Const, Loaded, Object, Reach, Value, is_term
 
 
 def branch_without(run: Run, state: State) -> Place | None:
@@ -72,7 +72,11 @@ def _ways_past(run: Run, state: State) -> Iterator[tuple[Event, Event, Guard]]:
             yield load, load, load.guard
     others = _optimizer_restores(run)
     if not timeline.possible(any_of(run, others), any_of(run, state.restores)):
-        yield from ((each, load, each.guard) for each in others for load in loads_behind(run, each) if load in read)
+        # A loop over the checkpoint's entries takes one branch in one turn, and the other in the next.
+        turns = {loop for restore in state.restores for loop in restore.loops}
+        for each in others:
+            loads = (load for load in loads_behind(run, each) if load in read)
+            yield from ((each, load, each.guard) for load in loads if turns.intersection(each.loops) <= {*load.loops})
 
 
 def _gives_a_start(run: Run, starts: list[Value], load: Event) -> bool:
@@ -98,7 +102,8 @@ def _if_answers_stay(run: Run, when: Guard) -> Guard:
 
 def _leaves_progress(run: Run, starts: list[Value], load: Event) -> bool:
     """Other ways restore a count. This one restores none, nor an optimizer, so it starts a new run from the weights."""
-    here = (value for start in starts for value in run.timeline.values(start, load.guard))
+    is_blurred = Reach(lambda value: is_term(value, "any"))  # it no longer tells which way gives which count
+    here = (value for start in starts for value in run.timeline.values(start, load.guard) if not is_blurred(value))
     goes_on = any(map(run.progress, here)) or run.timeline.possible(load.guard, any_of(run, _optimizer_restores(run)))
     return not goes_on and any(map(run.restores_into, starts))
 

@@ -278,3 +278,47 @@ def test_an_optimizer_that_unseen_code_makes_may_be_saved_through_the_one_that_i
     lines = [line for line in text.splitlines(True) if "scheduler" not in line]
     text = "".join(lines).replace("optimizer.state_dict", "inner.state_dict").replace("optimizer.load_", "inner.load_")
     assert codes(understand.report(text)) == expected
+
+
+BY_KEY = """\
+parts = {"model": model, "optimizer": optimizer, "scheduler": scheduler}
+start = 0
+if os.path.exists("last.pt"):
+    saved = torch.load("last.pt")
+    start = saved.pop("epoch")
+    for key in saved:
+        if key in parts:
+            if isinstance(parts[key], torch.nn.parallel.DistributedDataParallel):
+                parts[key].module.load_state_dict(saved[key])
+            else:
+                parts[key].load_state_dict(saved[key])
+"""
+
+
+def test_the_turns_of_a_loop_over_the_entries_are_one_way_of_resuming(understand):
+    assert codes(understand.report(script(restore=BY_KEY))) == []
+
+
+WAYS = """\
+done = 0
+def restore(is_whole):
+    global done
+    saved = torch.load("last.pt")
+    model.load_state_dict(saved["model"])
+    scheduler.load_state_dict(saved["scheduler"])
+    if is_whole:
+        optimizer.load_state_dict(saved["optimizer"])
+    if {condition}:
+        done = saved["epoch"]
+if args.mode == "weights":
+    restore(False)
+{others}
+start = done + 1
+"""
+
+
+@pytest.mark.parametrize(("condition", "lost"), [("is_whole", 0), ("True", 1)])
+def test_a_load_without_progress_is_a_new_run_among_many_ways_to_resume(understand, condition, lost):
+    others = "".join(f'elif args.mode == "run{number}":\n    restore(True)\n' for number in range(12))
+    report = understand.report(script(OPTIONS, restore=WAYS.format(condition=condition, others=others)))
+    assert codes(report).count("RSM305") == lost
