@@ -41,6 +41,8 @@ class Spot:
         """As the object is built, or the dict gets its first entry."""
         if isinstance(holder, Object):
             return cls.of(holder.built)
+        if not holder.entries:
+            raise NoFixError("the checkpoint's dict gets no entry in sight")
         made = min((cell.writes[0] for cell in holder.entries.values()), key=lambda write: write.time)
         return cls(holder.place, made.time, made.guard)
 
