@@ -318,6 +318,12 @@
   reason: State is saved every N updates, but a resume derives only the epoch and runs the loader from its start.
 - project: diffusers@58eb52c0
   file: examples/cogview4-control/train_control_cogview4.py
+  rule: RSM305
+  line: 863
+  verdict: true
+  reason: The load hook takes the network off accelerate's list and loads nothing into it.
+- project: diffusers@58eb52c0
+  file: examples/cogview4-control/train_control_cogview4.py
   rule: RSM102
   line: 1180
   verdict: true
@@ -508,6 +514,12 @@
   verdict: true
   reason: It saves every N updates, and a resume works out only the epoch, then reads the loader from its first
     batch.
+- project: diffusers@58eb52c0
+  file: examples/flux-control/train_control_flux.py
+  rule: RSM305
+  line: 853
+  verdict: true
+  reason: The load hook takes the network off accelerate's list and loads nothing into it.
 - project: diffusers@58eb52c0
   file: examples/flux-control/train_control_flux.py
   rule: RSM102
