@@ -37,10 +37,13 @@ def saved(run: Core, state: State) -> Answer:
 
 
 def restored(run: Core, state: State) -> Answer:
-    if is_passed_over(run, state):
-        return NO
-    if state.restored:
+    is_left = is_passed_over(run, state)
+    if state.restored and not is_left:
         return Answer(True, state.restored_at)
+    if _is_filled_by_hand(run, state):
+        return Answer(None, why="its tensors are filled one by one, in a way that is not followed")
+    if is_left:
+        return NO
     if run.unseen.may_restore(state, run.resuming):
         return Answer(None, why="its saved state goes into code that is not followed")
     if may_be_loaded(run, state):
@@ -54,6 +57,19 @@ def may_be_loaded(run: Core, state: State) -> bool:
     """A checkpoint is loaded into it before the loop, though other training may come between."""
     loads = (each for member in state.members for each in run.timeline.about(member, Kind.RESTORE))
     return any(run.may_lead_to_loop(each) and run.checkpoints.origins(each.value) for each in filter(run.before, loads))
+
+
+def _is_filled_by_hand(run: Core, network: State) -> bool:
+    """As by `tensor[:] = file.get_tensor(name)`, for the items of its `state_dict` or its parameters."""
+    stores = filter(run.before, run.timeline.events(Kind.STORE)) if network.role == "model" else ()
+    return any(
+        is_term(store.subject, "element", "item")
+        and not isinstance(store.value, Const)
+        and network.value in sources(store.subject or Value())
+        and run.timeline.possible(store.guard, run.resuming)
+        and not run.timeline.follows(run.loop.guard, store.guard)
+        for store in stores
+    )
 
 
 def _is_filled_unawares(run: Core, state: State) -> bool:

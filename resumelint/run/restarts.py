@@ -10,9 +10,10 @@ from resumelint.run.passing_over import catches_up, counts_passed_over
 from resumelint.run.paths import Match
 from resumelint.run.run import Run
 from resumelint.run.shadows import shadowing_writes
+from resumelint.run.stakes import share_a_slot
 from resumelint.run.states import State
 from resumelint.trace.events import Entry, Event, Kind
-from resumelint.trace.values import Const, Loaded, Reach, Snapshot, Value, constant, descendants, is_term
+from resumelint.trace.values import Const, Loaded, Object, Reach, Snapshot, Value, constant, descendants, is_term
 
 STOPPING = "when training stops"
 ENDLESS_EPOCHS = 1_000_000
@@ -34,7 +35,16 @@ def progress_counters(run: Run) -> list[Counter]:
     shadowed = {each.shadows for each in run.counters if each.shadows and each.saves and each.start.no}
     counters = [each for each in run.counters if each.role == "counter" and not each.belongs_elsewhere]
     own = [each for each in counters if each.symbol not in indexes and each not in shadowed]
-    return [each for each in own if not _limits_one_launch(run, each)]
+    return [each for each in own if not _limits_one_launch(run, each) and not _is_of_stand_in(run, each)]
+
+
+def _is_of_stand_in(run: Run, counter: Counter) -> bool:
+    """Its owner is built where a resume has none to restore, and is saved in the place of the restored one."""
+    owner = counter.cell.owner if counter.cell and not counter.restored else None
+    if not isinstance(owner, Object) or owner.cls is None or (state := run.states.get(owner)) is None:
+        return False
+    twins = (each for each in run.states.values() if getattr(each.value, "cls", None) is owner.cls)
+    return any(each is not state and each.restores and share_a_slot(each, state) for each in twins)
 
 
 def has_no_start(counter: Counter) -> bool:

@@ -110,10 +110,15 @@ def _fills_unsaved(run: Run, restore: Event) -> bool:
     return target is None or (target.role in ("model", "custom") and not target.saves)
 
 
+def share_a_slot(one: State, other: State) -> bool:
+    """Both go under one key of one save."""
+    slots = {(save, entry.keys or entry) for save, entry in one.saves}
+    return not slots.isdisjoint((save, entry.keys or entry) for save, entry in other.saves)
+
+
 def _takes_place_of(run: Run, other: State, state: State) -> bool:
-    """Both go under one key of one save, and the other is restored, or is a scheduler built at the saved step."""
-    slots = {(save, entry.keys or entry) for save, entry in state.saves}
-    if slots.isdisjoint((save, entry.keys or entry) for save, entry in other.saves):
+    """They share a slot, and the other is restored, or is a scheduler built at the saved step."""
+    if not share_a_slot(state, other):
         return False
     if other.role == "scheduler" and not scheduler_has_state(run, other):
         # That an option can choose one which needs no state does nothing for the others.

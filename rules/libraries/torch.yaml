@@ -314,7 +314,7 @@ functions:
 methods:
   state_dict: capture
   load_state_dict: {effect: restore, params: [state_dict], use: {data: state_dict}, traits: [in-place]}
-  step step_update: step
+  step step_update _initial_step: step
   zero_grad parameters named_parameters buffers: use
   backward: backward
   set_epoch: {effect: set_epoch, params: [epoch]}

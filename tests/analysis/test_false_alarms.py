@@ -322,3 +322,42 @@ def test_a_load_without_progress_is_a_new_run_among_many_ways_to_resume(understa
     others = "".join(f'elif args.mode == "run{number}":\n    restore(True)\n' for number in range(12))
     report = understand.report(script(OPTIONS, restore=WAYS.format(condition=condition, others=others)))
     assert codes(report).count("RSM305") == lost
+
+
+@pytest.mark.parametrize(("target", "expected"), [("tensor[:]", []), ("sizes[name]", ["RSM305"])])
+def test_weights_that_are_filled_by_slices(understand, target, expected):
+    filling = f"sizes = {{}}\n    for name, tensor in model.state_dict().items():\n        {target} = shelf.read(name)"
+    restore = RESTORE.replace('model.load_state_dict(saved["model"])', filling)
+    assert codes(understand.report(script("import shelf", restore=restore))) == expected
+
+
+WARMING_AVERAGE = """
+class Average:
+    def __init__(self, weights):
+        self.count, self.shadows = 0, [each.clone() for each in weights]
+    def update(self, weights):
+        self.count += 1
+        for shadow, each in zip(self.shadows, weights):
+            shadow.lerp_(each, 1 / self.count)
+    def state_dict(self):
+        return {"count": self.count, "shadows": self.shadows}
+    def load_state_dict(self, state):
+        self.count, self.shadows = state["count"], state["shadows"]
+    def reset(self, state):
+        self.shadows = state["shadows"]
+"""
+
+
+@pytest.mark.parametrize(("method", "is_lost"), [("load_state_dict", False), ("reset", True)])
+def test_the_count_of_an_object_that_stands_in_for_one_that_does_not_fit(understand, method, is_lost):
+    restore = f"""average = None\n{RESTORE}
+    if library.fits(saved["epoch"]):
+        average = Average(model.parameters())
+        average.{method}(saved["average"])
+if average is None:
+    average = Average(model.parameters())
+"""
+    save = SAVE.replace('"epoch"', '"average": average.state_dict(),\n    "epoch"')
+    step = f"{STEP}average.update(model.parameters())"
+    text = script(f"import library{WARMING_AVERAGE}", restore=restore, save=save, step=step)
+    assert bool(codes(understand.report(text))) is is_lost
