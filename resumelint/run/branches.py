@@ -27,7 +27,7 @@ def branch_without(run: Run, state: State) -> Place | None:
 def only_when_wrapped(run: Run, network: State) -> Event | None:
     """Its weights are restored under one answer to what wraps it, and under the other the optimizer alone is."""
     timeline, others = run.timeline, _optimizer_restores(run)
-    asked = {term for term in (*timeline.terms("isinstance"), *timeline.terms("has")) if term.args[0] is network.value}
+    asked = {term for op in ("isinstance", "has") for term in timeline.terms(op) if network.value in term.args[:1]}
     if not asked or not others or network.holder or not at_stake(run, network):
         return None
     asks, reading = Reach(asked.__contains__), any_of(run, (load for e in others for load in loads_behind(run, e)))

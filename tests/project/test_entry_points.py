@@ -198,6 +198,7 @@ def test_a_lone_script_in_the_home_folder_causes_no_search_below_it(tmp_path, mo
 
 def test_one_file_at_a_time_searches_once_but_sees_every_change(tmp_path, listed, monkeypatch):
     monkeypatch.setattr("resumelint.lint.memory._SETTLED_NS", -(10**9))
+    monkeypatch.setattr("resumelint.lint.memory._last", None)  # what other tests left would be looked over too
     script = f"{RESUMES}import ckpt\nckpt.save()\n"
     root = write(tmp_path / "p", {".git": "", "ckpt.py": HELPER.replace("\n", "\r\n"), "a.py": script, "b.py": "#"})
     for _ in range(2):
