@@ -131,6 +131,7 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
     found = {root: Reading(root) for root in (*roots, *parameters)}
     changed = {name(event.subject or Value()) for event in restores for name in (attribute_of, way_to)}
     items_in, algebra = _Items(found), trace.algebra()
+    alone = {root: _Items([root]) for root in found}
     for event in trace.events if found else ():
         is_local = event.cell is not None and isinstance(event.cell.owner, Frame) and bool(event.cell.owner.function)
         if event.kind in _USES or event.kind is Kind.ASSIGN:
@@ -140,7 +141,7 @@ def readings(trace: Trace, parameters: Iterable[Value] = ()) -> list[Reading]:
                 if keys:
                     _note_item(found[root], keys, event, is_named, algebra)
                 elif not is_named or _is_kept(event):
-                    _note_whole(found[root], event, restores)
+                    _note_whole(found[root], event, restores, alone[root])
                 if event.kind in (Kind.STORE, Kind.STEP, Kind.CALL):
                     changed |= {event.name, attribute_of(event.subject or Value())}
     for key, mapping in (term.args for term in trace.terms.get("in", ())):
@@ -294,26 +295,25 @@ def _note_item(reading: Reading, keys: tuple[Value, ...], event: Event, is_named
         reading.any_key.append(AnyKey(event, but))
 
 
-def _note_whole(reading: Reading, event: Event, restores: list[Event]) -> None:
+def _note_whole(reading: Reading, event: Event, restores: list[Event], items: _Items) -> None:
     if event.kind is Kind.SAVE and event.place.frame.function is None and event.path is None:
         reading.is_returned = True
     elif event.kind in (Kind.ASSIGN, Kind.STORE):
         reading.is_kept = True
-    elif _is_followed_anyway(reading, event, restores):
+    elif _is_followed_anyway(reading, event, restores, items):
         return
-    elif handed := _handovers(reading.root, event):
+    elif handed := _handovers(reading.root, event, items):
         reading.handed |= handed
     else:
         reading.escapes = True
 
 
-def _handovers(root: Value, call: Event) -> set[Handover]:
+def _handovers(root: Value, call: Event, items: _Items) -> set[Handover]:
     """The arguments that are the dict itself, if the call may be of the project's code and gets it in no other way."""
     *_, origin = owners(call.subject or Value())
     if call.kind is not Kind.CALL or not call.name or not call.args or isinstance(origin, External):
         return set()
     given: dict[int | str, Value] = dict((*enumerate(call.args.positional), *call.args.keywords.items()))
-    items = _Items([root])
     plain = {slot: each for slot, each in given.items() if (root, ()) in items.direct(each)}
     others = (each for each in (*call.args, call.subject) if each and each not in plain.values())
     return set() if any((root, ()) in items(each) for each in others) else {Handover(call.name, slot) for slot in plain}
@@ -325,7 +325,7 @@ def _is_kept(assignment: Event) -> bool:
     return isinstance(owner, Frame) and owner.function is None and owner is not assignment.place.frame
 
 
-def _is_followed_anyway(reading: Reading, event: Event, restores: list[Event]) -> bool:
+def _is_followed_anyway(reading: Reading, event: Event, restores: list[Event], items: _Items) -> bool:
     """The whole goes to the project's own code; or to a network, for the case that the file holds bare weights."""
     subject = event.subject
     if event.kind is Kind.BUILD:
@@ -337,4 +337,4 @@ def _is_followed_anyway(reading: Reading, event: Event, restores: list[Event]) -
     if isinstance(subject, Object) and subject.cls and subject.cls.member("load_state_dict"):
         return True
     values = [each.value for each in restores if each.subject is subject and each.value]
-    return any(keys for items in map(_Items([reading.root]), values) for _, keys in items)
+    return any(keys for value in values for _, keys in items(value))
