@@ -121,7 +121,7 @@ class Counter:
         return not run.unseen.checkpoint and (bool(self.saves) or self._is_looked_for)
 
     @property
-    def _owner(self) -> tuple[Value | None, State | None]:
+    def owner(self) -> tuple[Value | None, State | None]:
         """The object or dict that it is kept in."""
         owner = self.cell.owner if self.cell else None
         return (owner, self.run.states.get(owner)) if isinstance(owner, Value) else (None, None)
@@ -129,7 +129,7 @@ class Counter:
     @property
     def is_out_of_sight(self) -> bool:
         """Unseen code gets its owner, may have a part in the resume, and has no `load_state_dict` to go through."""
-        (owner, state), unseen = self._owner, self.run.unseen
+        (owner, state), unseen = self.owner, self.run.unseen
         if not (owner and unseen.holds(owner)) or (state and state.restores and state.defines("load_state_dict")):
             return False
         return not unseen.has_no_part(filter(self.run.before, unseen.calls_with(owner)), self.saves)
@@ -169,7 +169,7 @@ class Counter:
     @cached_property
     def belongs_elsewhere(self) -> bool:
         """It is part of an object that is judged as a whole, and that a resume does not restore."""
-        owner, state = self._owner
+        owner, state = self.owner
         wrappers = [each.taken.place.frame.receiver for loader in self.loaders for each in loader.passes]
         in_wrapper = owner is not None and owner in wrappers and all("generator" in each.modes for each in self.changes)
         if in_wrapper and any(loader.mid_saves and not (loader.restores or loader.skips) for loader in self.loaders):

@@ -28,7 +28,7 @@ def judge(writing: Writing, resuming: list[Reading], pool: list[Reading], file: 
     """`pool` are those that resume, and their helpers."""
     uses = {entry: next(filter(None, (each.use_of(entry) for each in pool)), None) for entry in writing.entries}
     back = [entry for entry, use in uses.items() if use]
-    unused = [each for each in uses if each not in back and not _comes_back_otherwise(each, writing, back, pool)]
+    unused = _not_back_otherwise([each for each in uses if each not in back], writing, back, pool)
     known = {entry.keys[:1] for entry in writing.entries}
     if any(keys[:1] not in known for each in resuming for keys in each.used):
         unused = [entry for entry in unused if entry.keys]  # a computed key may be any of these
@@ -45,14 +45,20 @@ def judge(writing: Writing, resuming: list[Reading], pool: list[Reading], file: 
     return Verdict(shown, lost, [entry for entry in counts if entry.role == "counter" and entry not in lost])
 
 
-def _comes_back_otherwise(entry: Written, writing: Writing, back: list[Written], pool: list[Reading]) -> bool:
-    """Its object comes back from another entry or file; or it is a number, and a buffer of a module that does."""
+def _not_back_otherwise(
+    left: list[Written], writing: Writing, back: list[Written], pool: list[Reading]
+) -> list[Written]:
+    """An object may come back from another entry or file; and a number may be a buffer of a module that does."""
     changed = {each.attribute for each in back if each.attribute}.union(*(each.changed for each in pool))
     modules = {each.value.owner for each in back if isinstance(each.value, Snapshot)}
-    if _known_by(entry, back) in changed or any(each.name == entry.name for each in back):
-        return True
-    is_buffer = not entry.is_state and not modules.isdisjoint(owners(entry.value))
-    return is_buffer or any(each.may_use(entry, writing) for each in pool)
+
+    def comes_back(entry: Written) -> bool:
+        if _known_by(entry, back) in changed or any(each.name == entry.name for each in back):
+            return True
+        is_buffer = not entry.is_state and not modules.isdisjoint(owners(entry.value))
+        return is_buffer or any(each.may_use(entry, writing) for each in pool)
+
+    return [entry for entry in left if not comes_back(entry)]
 
 
 def _known_by(entry: Written, back: list[Written]) -> str:

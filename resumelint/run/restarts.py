@@ -40,8 +40,8 @@ def progress_counters(run: Run) -> list[Counter]:
 
 def _is_of_stand_in(run: Run, counter: Counter) -> bool:
     """Its owner is built where a resume has none to restore, and is saved in the place of the restored one."""
-    owner = counter.cell.owner if counter.cell and not counter.restored else None
-    if not isinstance(owner, Object) or owner.cls is None or (state := run.states.get(owner)) is None:
+    owner, state = counter.owner
+    if counter.restored or state is None or not isinstance(owner, Object) or owner.cls is None:
         return False
     twins = (each for each in run.states.values() if getattr(each.value, "cls", None) is owner.cls)
     return any(each is not state and each.restores and share_a_slot(each, state) for each in twins)
